@@ -1,0 +1,52 @@
+// The places where MPI allows more than one outcome, and records of what was chosen there.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "simcore/base/ids.hpp"
+
+namespace mpisim {
+
+enum class ChoiceKind : std::uint8_t {
+  Source,   // pick: the world rank whose message a wildcard receive or a probe gets
+  Request,  // pick: the position of the request that a wait or test reports next
+  Cancel,   // pick: kCancelWins or kMatchWins
+  Buffer,   // pick: kBuffer; stuck sends are buffered and stuck collectives let go
+};
+
+// Picks other than ranks and positions.
+constexpr int kMiss = -1;         // a poll finds nothing
+constexpr int kKeepMissing = -2;  // and so do the rank's next polls, for a long while
+constexpr int kNoMore = -3;       // a wait for some requests reports no further one
+constexpr int kCancelWins = -4;
+constexpr int kMatchWins = -5;
+constexpr int kBuffer = -6;
+
+// Names a choice by its place in one rank's own history, so that it outlives a recompile.
+struct ChoiceKey {
+  RankId rank = 0;
+  std::uint32_t operation = 0;  // counts the rank's operations and waits from 1, without missed polls
+  std::uint32_t turn = 0;       // counts the earlier choices about the same operation
+  ChoiceKind kind = ChoiceKind::Source;
+
+  auto operator<=>(const ChoiceKey&) const = default;
+};
+
+struct Decision {
+  ChoiceKey key;
+  std::string call;  // such as "MPI_Recv"
+  int pick = 0;
+  int naturalPick = 0;  // what would have happened unprompted
+  Address site = 0;     // not stored in schedule files
+
+  bool deviates() const { return pick != naturalPick; }
+};
+
+// Decisions in the order in which they were made. A choice that is not listed goes the natural way.
+using Schedule = std::vector<Decision>;
+
+// "rank 0's MPI_Recv at line 14 took rank 2's message, not rank 1's", given "line 14" as `where`.
+std::string describe(const Decision& decision, const std::string& where);
+
+}  // namespace mpisim

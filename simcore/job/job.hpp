@@ -1,0 +1,60 @@
+// What the command asks of the worker: the user's executable, with mpisim's library inside it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "simcore/choice/choice.hpp"
+
+namespace mpisim {
+
+enum class Mode : std::uint8_t {
+  Run,     // one execution in simulated time, following `schedule` where it has a decision
+  Check,   // every execution
+  Follow,  // one execution under the rules of Check, following `schedule`
+};
+
+// As the user gave them; platforms/ interprets them. An empty text or a zero means the default.
+struct HardwareOptions {
+  std::string platform;
+  std::string hostfile;
+  std::string network;
+  std::string placement;
+  std::string latency;
+  std::string bandwidth;
+  std::string speed;
+  int cores = 0;
+};
+
+struct SearchOptions {
+  bool keepGoing = false;
+  int jobs = 1;
+  double timeLimit = 60;  // seconds of real time
+  int shard = 1;          // of shardCount, from 1
+  int shardCount = 1;
+};
+
+// A finding to leave out.
+struct Silence {
+  std::string code;
+  std::vector<Address> sites;  // where its first place may be; empty for anywhere
+};
+
+struct Job {
+  Mode mode = Mode::Run;
+  int ranks = 1;
+  HardwareOptions hardware;
+  std::uint64_t seed = 0;  // nonzero: Run chooses at random
+  SearchOptions search;
+  Schedule schedule;
+  bool strict = false;  // warnings count as faults
+  std::vector<Silence> silenced;
+  // Follow stops at the first choice that `schedule` does not decide, and lists what is open.
+  bool pauseAtOpenChoice = false;
+  // Instructions that a rank may execute between two MPI calls; 0 for the mode's default.
+  std::uint64_t spinLimit = 0;
+  bool underDebugger = false;
+  std::string tracePath;  // where Run and Follow stream their TraceEvents; empty for nowhere
+};
+
+}  // namespace mpisim

@@ -1,0 +1,57 @@
+// What the worker answers.
+#pragma once
+
+#include <optional>
+
+#include "simcore/choice/choice.hpp"
+#include "simcore/findings/finding.hpp"
+
+namespace mpisim {
+
+// A loaded file, for turning addresses into source lines.
+struct Module {
+  std::string path;
+  Address bias = 0;
+};
+
+struct Evidence {
+  Finding finding;
+  Schedule schedule;
+  std::optional<Schedule> contrast;  // a schedule that behaves otherwise
+};
+
+struct RunSummary {
+  Seconds computing = 0;  // these three are sums over the ranks
+  Seconds waiting = 0;
+  Seconds sleeping = 0;
+  std::uint64_t messages = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t instructions = 0;
+};
+
+enum class Coverage : std::uint8_t { Complete, StoppedAtFault, OutOfTime, OutOfMemory, Interrupted };
+
+// With Job::pauseAtOpenChoice.
+struct Pause {
+  std::vector<Place> ranks;       // where each one stands
+  std::vector<Decision> options;  // the natural one first
+};
+
+struct Outcome {
+  std::vector<Evidence> findings;  // in the order found
+  Coverage coverage = Coverage::Complete;
+  std::uint64_t schedules = 1;  // covered, whether executed or merged; stops growing at 2^63
+  Seconds simulatedSeconds = 0;
+  RunSummary summary;
+  int programStatus = 0;  // what a real launcher would return
+  // Sentences for the user: bounds that were reached, features of a platform that were ignored.
+  std::vector<std::string> remarks;
+  Schedule schedule;  // the decisions of Run or Follow
+  std::optional<Pause> pause;
+  // Why the job could not be done, such as an unsupported call or a schedule that does not fit.
+  std::optional<std::string> refusal;
+  Address refusalSite = 0;
+  std::vector<Module> modules;
+};
+
+}  // namespace mpisim

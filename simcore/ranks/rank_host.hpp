@@ -1,0 +1,61 @@
+// How ranks execute, as the engine sees it.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "simcore/base/fingerprint.hpp"
+#include "simcore/base/shared.hpp"
+#include "simcore/findings/finding.hpp"
+
+namespace mpisim {
+
+// All the memory and registers of one suspended rank.
+class Snapshot : public Shared<Snapshot> {
+ public:
+  virtual ~Snapshot() = default;
+
+  // Equal for ranks that will behave alike, and the same in every process forked from the worker.
+  Fingerprint fingerprint;
+};
+
+enum class Stop : std::uint8_t {
+  Suspended,
+  Exited,   // see exitStatus()
+  Crashed,  // by a signal, an assertion, an exception or an endless loop; see crash()
+};
+
+class RankHost {
+ public:
+  virtual ~RankHost() = default;
+
+  // Starts or continues a rank, until it suspends itself or ends.
+  virtual Stop resume(RankId rank) = 0;
+  // Called by the running rank; returns when it is resumed.
+  virtual void suspend() = 0;
+  // About the rank that stopped last. After a crash the status is 128 plus the signal.
+  virtual int exitStatus() const = 0;
+  virtual Finding crash() const = 0;
+
+  // Puts a rank back to before its first instruction.
+  virtual void reset(RankId rank) = 0;
+  // Works in every mode. `previous`, an earlier snapshot of the rank or null, lends its unchanged parts.
+  virtual Ref<Snapshot> save(RankId rank, const Snapshot* previous) = 0;
+  // Only on a host that was made for exploring.
+  virtual void restore(RankId rank, const Snapshot& snapshot) = 0;
+  // Roughly how many bytes save() would have to read. Cheap.
+  virtual std::size_t stateSize(RankId rank) const = 0;
+
+  // Runs `look` as the engine, with the memory of a suspended rank in place.
+  virtual void inspect(RankId rank, const std::function<void()>& look) = 0;
+  // Return addresses of a suspended rank, innermost first, without mpisim's own.
+  virtual std::vector<Address> backtrace(RankId rank) = 0;
+  // True if this memory of the running rank stays where it is while other ranks run.
+  virtual bool staysInPlace(Bytes memory) const = 0;
+  // Instructions that the running rank, or the one that just stopped, executed since the last call.
+  virtual std::uint64_t takeInstructions() = 0;
+  // Bytes that the engine has allocated and not freed, snapshots included.
+  virtual std::size_t engineMemory() const = 0;
+};
+
+}  // namespace mpisim

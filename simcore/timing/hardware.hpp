@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "simcore/timing/event_queue.hpp"
+
+namespace mpisim {
+
+// Larger messages wait for their receive before they travel.
+constexpr std::uint64_t kEagerLimit = 65536;
+
+// A platform with ranks placed on it, and a network model working on an EventQueue.
+class Hardware {
+ public:
+  virtual ~Hardware() = default;
+
+  // Starts a transfer at the queue's present time; `arrived` fires from the queue when it is over.
+  virtual void transfer(RankId from, RankId to, std::uint64_t bytes, Callback arrived) = 0;
+  // Allows for ranks that share a core.
+  virtual Seconds secondsPerInstruction(RankId rank) const = 0;
+  virtual int nodeOf(RankId rank) const = 0;
+  virtual const std::string& nodeName(int node) = 0;
+};
+
+}  // namespace mpisim

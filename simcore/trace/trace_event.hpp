@@ -1,0 +1,42 @@
+// What an execution did, for pictures. Events of one rank come in that rank's order.
+#pragma once
+
+#include <string_view>
+
+#include "simcore/base/ids.hpp"
+
+namespace mpisim {
+
+enum class TraceKind : std::uint8_t {
+  Send,        // `request` was posted: peer, tag, bytes; `link` names the message
+  Receive,     // `request` was posted: peer and tag, which may be wildcards
+  Collective,  // `request` was posted: bytes; `link` is shared by all members
+  Block,       // the rank begins to wait, in `call`
+  Complete,    // the rank learnt that `request` is over; for a receive: peer, tag, bytes, `link`
+  Resume,      // the wait is over
+  Sleep,       // for `bytes` nanoseconds
+  Output,      // `text`, on stream `tag`
+  Exit,
+};
+
+struct TraceEvent {
+  TraceKind kind = TraceKind::Exit;
+  RankId rank = 0;
+  Seconds time = 0;             // simulated; under Follow, the count of events so far in microseconds
+  std::uint32_t operation = 0;  // as in ChoiceKey
+  RequestId request = 0;
+  RankId peer = 0;
+  int tag = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t link = 0;
+  Origin origin;
+  std::string_view text;
+};
+
+class TraceSink {
+ public:
+  virtual ~TraceSink() = default;
+  virtual void record(const TraceEvent& event) = 0;
+};
+
+}  // namespace mpisim
