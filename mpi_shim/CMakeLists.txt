@@ -1,0 +1,20 @@
+# libmpisim.so: the MPI library that users link, with the engine inside it.
+mpisim_sources(sources .)
+list(FILTER sources EXCLUDE REGEX "/mpi_shim/(\\./)?(generator|fortran|cxx)/")
+add_library(mpisim_runtime SHARED ${sources})
+set_target_properties(mpisim_runtime PROPERTIES OUTPUT_NAME mpisim
+                      LIBRARY_OUTPUT_DIRECTORY ${MPISIM_PRIVATE_DIR})
+target_link_libraries(mpisim_runtime PRIVATE simcore $<TARGET_NAME_IF_EXISTS:simcore_ranks>
+                      $<TARGET_NAME_IF_EXISTS:platforms>)
+target_compile_options(mpisim_runtime PRIVATE -fno-plt)
+# Its own hidden C++ runtime keeps the engine apart from the one whose state each rank owns, and
+# spares C programs the time to load one. Binding at once keeps the loader off the ranks' stacks.
+target_link_options(mpisim_runtime PRIVATE -static-libstdc++ -static-libgcc
+                    LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions LINKER:-z,now LINKER:--as-needed)
+
+include(generate.cmake OPTIONAL)
+foreach(binding fortran cxx)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${binding}/CMakeLists.txt)
+    add_subdirectory(${binding})
+  endif()
+endforeach()
