@@ -1,0 +1,30 @@
+// The options that decide what code a compiler generates for mpisim.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace mpisim::toolchain {
+
+enum class Family : std::uint8_t { Gcc, Clang };
+
+// They go after the user's options, and so win over them.
+inline std::vector<std::string> codeOptions(Family family) {
+  std::vector<std::string> options = {
+      // A frame larger than the stack's guard must not step over it.
+      "-fstack-clash-protection",
+      // The return address of a call names its source line only if the call is a call of its own.
+      "-fno-optimize-sibling-calls",
+      // Instructions are counted in the assembly text, so there must be one.
+      "-fno-lto"};
+  if (family == Family::Gcc) {
+    options.insert(options.end(), {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"});
+  } else {
+    options.insert(options.end(), {"-mllvm", "-enable-tail-merge=0", "-mllvm", "-simplifycfg-hoist-common=0",
+                                   "-mllvm", "-simplifycfg-sink-common=0"});
+  }
+  return options;
+}
+
+}  // namespace mpisim::toolchain

@@ -1,0 +1,215 @@
+#include "toolchain/compiler.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <sstream>
+
+#include "simcore/base/refusal.hpp"
+#include "toolchain/code_options.hpp"
+
+namespace mpisim::toolchain {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+
+bool isOneOf(std::string_view word, Names names) {
+  return std::find(names.begin(), names.end(), word) != names.end();
+}
+
+bool hasAny(const Words& words, Names names) {
+  return std::any_of(words.begin(), words.end(), [&](const auto& word) { return isOneOf(word, names); });
+}
+
+Words& operator+=(Words& words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+struct CompilerChoice {
+  const char* variable;  // after MPISIM_, MPICH_ or OMPI_
+  const char* standard;
+};
+
+CompilerChoice choiceFor(Language language) {
+  constexpr std::array<CompilerChoice, 3> choices = {{{"CC", "gcc"}, {"CXX", "g++"}, {"FC", "gfortran"}}};
+  return choices.at(static_cast<std::size_t>(language));
+}
+
+Words splitAtSpaces(const std::string& text) {
+  if (access(text.c_str(), X_OK) == 0) return {text};
+  Words words;
+  std::istringstream stream(text);
+  for (std::string word; stream >> word;) words.push_back(word);
+  return words;
+}
+
+// One call of a wrapper, with the wrapper's own options taken out of the arguments.
+struct Invocation {
+  Invocation(Language languageOfWrapper, const Words& given) : language(languageOfWrapper) {
+    const CompilerChoice choice = choiceFor(language);
+    compiler = {choice.standard};
+    for (const std::string prefix : {"OMPI_", "MPICH_", "MPISIM_"}) {
+      if (const char* value = std::getenv((prefix + choice.variable).c_str())) useCompiler(value);
+    }
+    for (const std::string& word : given) take(word);
+  }
+
+  void useCompiler(const std::string& text) {
+    if (Words words = splitAtSpaces(text); !words.empty()) compiler = std::move(words);
+  }
+
+  void take(const std::string& word) {
+    const std::size_t equals = word.find('=');
+    if (equals != std::string::npos &&
+        isOneOf(word.substr(0, equals), {"-cc", "-cxx", "-fc", "-f77", "-f90"})) {
+      useCompiler(word.substr(equals + 1));
+    } else if (isOneOf(word, {"-static", "--static", "-static-pie"})) {
+      throw Refusal("mpisim runs dynamically linked programs only: build without " + word);
+    } else if (isOneOf(word, {"-lc", "-lstdc++", "-lgfortran", "-lgomp"})) {
+      runtimeLibraries.push_back(word);
+    } else if (!isOneOf(word, {"-lmpi", "-lmpich", "-lmpi_cxx", "-lmpicxx", "-lmpichcxx", "-lmpifort",
+                               "-lmpichfort", "-lmpi_mpifh"})) {
+      arguments.push_back(word);
+    }
+  }
+
+  Family family() const {
+    const bool clang = std::any_of(compiler.begin(), compiler.end(), [](const std::string& word) {
+      return std::filesystem::path(word).filename().string().find("clang") != std::string::npos;
+    });
+    return clang ? Family::Clang : Family::Gcc;
+  }
+
+  // `mpicc -v` must not try to link a program out of mpisim's library alone.
+  bool hasInput() const {
+    return std::any_of(arguments.begin(), arguments.end(),
+                       [](const std::string& word) { return word == "-" || !word.starts_with('-'); });
+  }
+
+  bool links() const { return !hasAny(arguments, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r"}); }
+
+  Language language;
+  Words compiler;
+  Words arguments;
+  // mpisim replaces parts of these, so they are linked after it.
+  Words runtimeLibraries;
+};
+
+// What a build system adds to its own compiler's command. Every compiler understands these.
+Words compileFlags(Language language, const Layout& layout) {
+  Words flags = {"-I" + layout.include()};
+  // mpif.h declares no interfaces, so old code passes buffers of several types to one routine.
+  if (language == Language::Fortran) flags.emplace_back("-fallow-argument-mismatch");
+  return flags;
+}
+
+Words linkFlags(Language /*language*/, const Layout& layout) {
+  return {"-L" + layout.lib(), "-Xlinker", "-rpath", "-Xlinker", layout.lib(), "-Wl,-z,now", "-lmpisim"};
+}
+
+Words commandFor(const Invocation& call, const Layout& layout, bool link) {
+  const bool clang = call.family() == Family::Clang;
+  Words command = call.compiler;
+  if (clang) command.emplace_back("-Qunused-arguments");
+  command.emplace_back("-g");
+  command += compileFlags(call.language, layout);
+  command += call.arguments;
+  command += codeOptions(call.family());
+  if (link) {
+    command.emplace_back("-Wl,--push-state,--no-as-needed");
+    command += linkFlags(call.language, layout);
+    command.emplace_back("-Wl,--pop-state");
+    command += call.runtimeLibraries;
+  }
+  return command;
+}
+
+// Quotes the way that both a shell and CMake's FindMPI read: after the option's letter.
+std::string shellWord(const std::string& word) {
+  if (!word.empty() && word.find_first_of(" \t\n\"'\\$`&|;<>()*?[]{}#~!") == std::string::npos) return word;
+  const std::size_t start = word.size() > 2 && word[0] == '-' && std::isalpha(word[1]) != 0 ? 2 : 0;
+  std::string text = word.substr(0, start) + '"';
+  for (const char letter : word.substr(start)) {
+    if (std::strchr("\"\\$`", letter) != nullptr) text += '\\';
+    text += letter;
+  }
+  return text + '"';
+}
+
+// The answer to one of MPICH's or Open MPI's questions, if `option` is one.
+std::optional<Words> answer(std::string_view option, const Invocation& call, const Layout& layout) {
+  if (option.starts_with("--showme")) option.remove_prefix(1);
+  if (isOneOf(option, {"-show", "-showme"})) return commandFor(call, layout, call.links());
+  if (isOneOf(option, {"-compile-info", "-compile_info"})) return commandFor(call, layout, false);
+  if (isOneOf(option, {"-link-info", "-link_info"})) return commandFor(call, layout, true);
+  if (isOneOf(option, {"-showme:compile", "-show-compile-info"})) return compileFlags(call.language, layout);
+  if (isOneOf(option, {"-showme:link", "-show-link-info"})) return linkFlags(call.language, layout);
+  if (option == "-showme:command") return call.compiler;
+  if (option == "-showme:incdirs") return Words{layout.include()};
+  if (option == "-showme:libdirs") return Words{layout.lib()};
+  if (option == "-showme:libs") return Words{"mpisim"};
+  if (option == "-showme:version") return Words{"mpisim", MPISIM_VERSION};
+  return std::nullopt;
+}
+
+void printLine(const Words& words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + shellWord(word);
+  std::puts(line.c_str());
+}
+
+}  // namespace
+
+std::optional<Language> languageOf(std::string_view path) {
+  const std::string extension = std::filesystem::path(path).extension();
+  if (extension == ".c") return Language::C;
+  if (isOneOf(extension, {".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP"})) return Language::Cxx;
+  if (isOneOf(extension, {".f", ".for", ".ftn", ".f90", ".f95", ".f03", ".f08", ".F", ".FOR", ".FTN", ".F90",
+                          ".F95", ".F03", ".F08"})) {
+    return Language::Fortran;
+  }
+  return std::nullopt;
+}
+
+Words compilerCommand(Language language, const Words& arguments, const Layout& layout) {
+  const Invocation call(language, arguments);
+  return commandFor(call, layout, call.links() && call.hasInput());
+}
+
+Words buildCommand(Language language, const std::string& source, const std::string& executable,
+                   const Layout& layout) {
+  Words arguments = {source.starts_with('-') ? "./" + source : source, "-o", executable, "-lm"};
+  if (language == Language::Fortran) {
+    // Keeps module files out of the user's folder.
+    arguments.push_back("-J" + std::filesystem::absolute(executable).parent_path().string());
+  }
+  return compilerCommand(language, arguments, layout);
+}
+
+int runWrapper(Language language, const Words& arguments) {
+  const Layout layout = Layout::ofRunningProgram();
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i].find("show") == std::string::npos && !arguments[i].ends_with("info")) continue;
+    Words others = arguments;
+    others.erase(others.begin() + static_cast<std::ptrdiff_t>(i));
+    if (const auto words = answer(arguments[i], Invocation(language, others), layout)) {
+      printLine(*words);
+      return 0;
+    }
+  }
+  Words command = compilerCommand(language, arguments, layout);
+  std::vector<char*> pointers;
+  for (std::string& word : command) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  execvp(pointers[0], pointers.data());
+  throw Refusal("cannot run the compiler " + command[0] + ": " + std::strerror(errno) +
+                ". Install it, or name another in MPISIM_" + choiceFor(language).variable);
+}
+
+}  // namespace mpisim::toolchain
