@@ -1,0 +1,62 @@
+// What the program's debug information says about an address in the running rank. The command reads it
+// on demand; answers are kept, so a repeated question costs a table look-up.
+//
+// An answer is certain or absent. There is none without debug information, where variables share a
+// place, or where the compiler may have lent a variable's place to something else.
+//
+// Call these as the rank, on its stack. They allocate nothing from its heap. The texts belong to the
+// engine and differ in address between forked workers: copy them rather than keep the pointers.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "simcore/base/ids.hpp"
+
+namespace mpisim {
+
+enum class ScalarKind : std::uint8_t {
+  Unknown,    // padding, a union, a bit field, an enumeration, the inside of a library's class
+  Character,  // any one-byte integer, which programs also use as raw storage for other types
+  Signed,
+  Unsigned,
+  Boolean,
+  Floating,
+  Complex,
+  Pointer,
+};
+
+struct ScalarType {
+  ScalarKind kind = ScalarKind::Unknown;
+  std::size_t size = 0;
+  std::string_view name;  // without typedefs, such as "unsigned int" or "real(kind=8)"
+};
+
+struct DeclaredVariable {
+  std::string_view name;
+  std::string_view type;  // such as "double[10]" or "std::vector<int>"
+  Address begin = 0;      // of the whole variable, even if the address lies in a member or an element
+  Address end = 0;
+  ScalarType scalar;  // the one that begins exactly at the address
+  // The variable is one such scalar, or an array of them of any dimension: it has no structure in it.
+  bool uniform = false;
+  // A std::vector, std::string or the like begins at the address: its elements are elsewhere.
+  bool container = false;
+  // False if the block that declares it has been left, in a function that has not yet returned.
+  bool inScope = true;
+};
+
+// The local, static or global variable that holds `address`.
+std::optional<DeclaredVariable> variableAt(const void* address);
+
+struct PointerVariable {
+  std::string_view name;
+  ScalarType pointee;  // never Unknown or Character
+};
+
+// The pointer variable through which the user's call at `site` passed `address`, which lies in a heap
+// block that starts at `blockBegin`. It must point into that block, at or before the address, and stand
+// without a cast in the call's source text, as in `p`, `p + i` or `&p[i]`.
+std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin, Address site);
+
+}  // namespace mpisim
