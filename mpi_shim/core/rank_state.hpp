@@ -1,0 +1,61 @@
+// All that MPI remembers for one rank. It lives in the rank's heap, which `check` hashes to merge equal
+// states, so it holds no history: no counters of calls, and nothing stale in freed places.
+#pragma once
+
+#include "mpi_shim/core/call.hpp"
+#include "mpi_shim/core/communicator.hpp"
+#include "mpi_shim/core/id_table.hpp"
+#include "simcore/ranks/this_rank.hpp"
+
+namespace mpisim::shim {
+
+class Request;
+struct BufferWatch;
+
+enum class Phase : std::uint8_t { BeforeInit, Running, Finalized };
+
+struct RankLocalSlot {
+  const void* key;
+  void* value;
+};
+
+struct RankState {
+  Call* call = nullptr;
+  Phase phase = Phase::BeforeInit;
+  bool thorough = false;  // costly checks are on
+  bool threadsFunneled = false;
+  IdTable<Request> requests;
+  BufferWatch* pendingWrites = nullptr;
+  Communicator world{valueOf(MPI_COMM_WORLD)};
+  IdTable<Object> objects;
+  Ref<Communicator> self;  // made on first use
+  Origin phaseBegan;       // MPI_Init or MPI_Finalize
+  std::vector<RankLocalSlot> locals;
+};
+
+// These need an MPI call to have begun on this rank.
+inline RankState& rankState() { return *static_cast<RankState*>(this_rank::mpiState); }
+inline Call& currentCall() { return *rankState().call; }
+inline Origin currentOrigin() { return currentCall().record.origin(); }
+
+// The rank's own T, or null if rankLocal has not made it yet.
+template <class T>
+inline constexpr char kRankLocalKey = 0;
+template <class T>
+T* findRankLocal() {
+  for (const RankLocalSlot& slot : rankState().locals) {
+    if (slot.key == &kRankLocalKey<T>) return static_cast<T*>(slot.value);
+  }
+  return nullptr;
+}
+
+// The rank's own T, made on first use: where a family of calls keeps what a static would hold.
+template <class T>
+T& rankLocal() {
+  if (T* found = findRankLocal<T>()) return *found;
+  T* made = new T();
+  rankState().locals.push_back({&kRankLocalKey<T>, made});
+  return *made;
+}
+
+}  // namespace mpisim::shim

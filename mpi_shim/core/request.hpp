@@ -1,0 +1,79 @@
+// What an MPI_Request stands for. Each family of calls derives its own kinds.
+//
+//   auto request = std::make_unique<MyRequest>(comm);
+//   request->watch(buffer, Access::Writes);
+//   startRequest(std::move(request), handle);
+#pragma once
+
+#include <memory>
+
+#include "mpi_shim/core/rank_state.hpp"
+#include "mpi_shim/misuse/buffer_watch.hpp"
+#include "simcore/rules/operations.hpp"
+
+namespace mpisim::shim {
+
+// Two ids that no Request has, for calls that post an operation and wait for it before they return.
+constexpr RequestId kBlockingRequest = 0;
+constexpr RequestId kSecondBlockingRequest = 1;
+
+// Further ids for the port, which belong to no MPI_Request.
+RequestId reserveRequestId();
+void freeRequestId(RequestId id);
+
+// Waits for one operation of the current call. The answer lasts until the next call that blocks.
+const Completion& awaitCompletion(RequestId id = kBlockingRequest);
+
+class Request {
+ public:
+  enum class State : std::uint8_t {
+    Inactive,  // persistent, and not started
+    Active,
+    Done,  // complete() has run, but the program has not yet been told
+  };
+
+  // Takes an id and remembers the current call. `source` takes its errors, and may be null.
+  explicit Request(ErrorSource* source);
+  virtual ~Request();
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
+
+  // Posts an operation to the port under `id`, or calls port::completed. Must not block.
+  virtual void start() = 0;
+  // Takes the completion of `awaited`: delivers the data and fills in `status`, which starts empty.
+  // Returns false if the request has a further stage, which is then pending under `awaited`.
+  // It may reject, and must not block.
+  virtual bool complete(const Completion& completion, MPI_Status& status) = 0;
+  // By default these two are rejected while the request is active, as for collectives.
+  virtual void cancel();
+  // MPI_Request_free of an active request. Returns false if the request must live on until it completes.
+  virtual bool abandon();
+  // Runs when the program is told of the completion, once the port's answers are no longer needed.
+  virtual void conclude(MPI_Status& /*status*/, bool /*keepsRequest*/) {}
+
+  // Has the buffer checked for misuse whenever the request is active, and keeps its datatype alive.
+  void watch(const Buffer& buffer, Access access) { watches.add(*this, buffer, access); }
+  Origin origin() const { return call.origin(); }
+
+  const RequestId id;
+  RequestId awaited;  // `id` at each start
+  State state = State::Inactive;
+  bool persistent = false;
+  bool abandoned = false;  // its handle has been freed
+  bool listed = false;     // while a list of requests is searched for duplicates
+  CallRecord call;
+  Ref<ErrorSource> errorSource;
+  const MPI_Request* storedAt = nullptr;  // where the program had its handle put
+  Origin overwrittenBy;                   // the call that put another handle there
+  std::unique_ptr<MPI_Status> result;     // while Done
+  BufferWatches watches;
+};
+
+// Starts the request and stores its handle.
+void startRequest(std::unique_ptr<Request> request, MPI_Request& handle);
+// Stores the handle of a persistent request, which MPI_Start starts.
+void keepPersistentRequest(std::unique_ptr<Request> request, MPI_Request& handle);
+// Stores the handle of a request whose work is already done. `status` may be null.
+void startFinishedRequest(ErrorSource* source, const MPI_Status* status, MPI_Request& handle);
+
+}  // namespace mpisim::shim
