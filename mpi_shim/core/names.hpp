@@ -14,5 +14,10 @@ std::string nameOf(std::uintptr_t handle);
 std::string describeHandle(HandleKind kind, std::uintptr_t handle);
 // Such as "communicator".
 const char* nounFor(HandleKind kind);
+std::uintptr_t nullHandle(HandleKind kind);
+// Such as "MPI_INT" or "MPI_ERR_RANK". Null if there is none.
+const char* predefinedHandleName(std::uintptr_t handle);
+const char* predefinedErrorName(int errorClass);
+void forgetName(std::uintptr_t handle);
 
 }  // namespace mpisim::shim

@@ -24,12 +24,16 @@ struct RankState {
   Phase phase = Phase::BeforeInit;
   bool thorough = false;  // costly checks are on
   bool threadsFunneled = false;
+  // For one-sided communication. Set whenever a wait or probe returns anything.
+  bool heardFromOthers = false;
+  void (*beforeCommunicating)() = nullptr;  // runs as each call begins, but for those in callbacks
   IdTable<Request> requests;
   BufferWatch* pendingWrites = nullptr;
   Communicator world{valueOf(MPI_COMM_WORLD)};
   IdTable<Object> objects;
-  Ref<Communicator> self;  // made on first use
-  Origin phaseBegan;       // MPI_Init or MPI_Finalize
+  Ref<Communicator> self;             // made on first use
+  Origin phaseBegan;                  // MPI_Init or MPI_Finalize
+  void (*afterFinalize)() = nullptr;  // runs once every rank has entered MPI_Finalize
   std::vector<RankLocalSlot> locals;
 };
 

@@ -49,6 +49,7 @@ struct Call {
   bool legacy = false;
   bool cOnly = false;
   bool variadic = false;
+  bool cast = false;
 
   std::string cName() const { return "MPI_" + name + (large ? "_c" : ""); }
   // With a prefix of "" or "P", and no semicolon.

@@ -1,0 +1,79 @@
+// What the generated entry points are made of.
+#pragma once
+
+#include <limits>
+
+#include "mpi_shim/core/names.hpp"
+#include "mpi_shim/core/rank_state.hpp"
+#include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/misuse/checks.hpp"
+
+namespace mpisim::shim {
+
+// Makes its call the rank's current one for as long as it lives.
+struct Entry {
+  Call call;
+
+  ~Entry();
+  void begin(const void* frame);
+  void beginAnyTime(const void* frame);
+  // These check a handle, and let its object take the call's errors.
+  Communicator& enter(MPI_Comm handle, const char* name);
+  void enter(HandleKind kind, std::uintptr_t handle, const char* name);
+  void enterFileCall();
+  // Runs the program's error handler, if it has one.
+  void fail(int errorCode);
+};
+
+namespace entry {
+
+inline std::int32_t shown(int value) { return value; }
+inline std::int32_t shown(MPI_Count value) {
+  using Limits = std::numeric_limits<std::int32_t>;
+  return static_cast<std::int32_t>(std::clamp<MPI_Count>(value, Limits::min(), Limits::max()));
+}
+inline std::int32_t shown(const void* handle) { return static_cast<std::int32_t>(valueOf(handle)); }
+
+inline void notNull(const void* pointer, const char* name) {
+  if (pointer == nullptr) check::notNull(pointer, name);
+}
+inline void count(MPI_Count value, const char* name) {
+  if (value < 0) check::count(value, name);
+}
+void natural(int value, const char* name);
+inline void size(MPI_Aint value, const char* name) { check::notNegative(value, name, MPI_ERR_SIZE); }
+inline void tag(int value, const char* name) {
+  if (value < 0 || value > check::kTagUpperBound) check::tag(value, name);
+}
+inline void anytag(int value, const char* name) {
+  if (value != MPI_ANY_TAG) tag(value, name);
+}
+
+void unusualPeer(int value, const char* name, const Communicator& comm);
+void unusualRoot(int value, const char* name, const Communicator& comm);
+inline void dest(int value, const char* name, const Communicator& comm) {
+  if (value < 0 || value >= comm.peers.size()) unusualPeer(value, name, comm);
+}
+inline void source(int value, const char* name, const Communicator& comm) {
+  if (value != MPI_ANY_SOURCE) dest(value, name, comm);
+}
+inline void root(int value, const char* name, const Communicator& comm) {
+  if (value < 0 || value >= comm.peers.size()) unusualRoot(value, name, comm);
+}
+
+inline void store(MPI_Count value, MPI_Count* result) { *result = value; }
+inline void store(MPI_Count value, int* result) {
+  *result = shown(value) == value ? shown(value) : MPI_UNDEFINED;
+}
+
+// A tail call, so that the entry point's own frame is scrubbed too.
+int scrubAndReturn(int result);
+MPI_Aint scrubAndReturn(MPI_Aint result);
+double scrubAndReturn(double result);
+template <class Result>
+[[gnu::always_inline]] inline Result leave(Result result) {
+  return this_rank::scrubbing ? scrubAndReturn(result) : result;
+}
+
+}  // namespace entry
+}  // namespace mpisim::shim
