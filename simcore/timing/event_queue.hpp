@@ -1,8 +1,11 @@
 // Simulated time. Events fire by time, and in the order in which they were scheduled when times tie.
+//
+// Events are scheduled nearly in order, so they are dealt into a few sorted lanes as in patience sorting:
+// each joins the first lane whose last event is no later. The lanes' last times then strictly decrease,
+// so only the final lane can run empty, and of two tied events the older is never in a later lane.
 #pragma once
 
 #include <limits>
-#include <queue>
 #include <vector>
 
 #include "simcore/base/ids.hpp"
@@ -25,32 +28,114 @@ struct Callback {
 class EventQueue {
  public:
   Seconds now() const { return now_; }
-  bool empty() const { return events_.empty(); }
-  Seconds nextTime() const { return empty() ? std::numeric_limits<Seconds>::infinity() : events_.top().time; }
+  bool empty() const { return active_ == 0; }
+  Seconds nextTime() const { return empty() ? std::numeric_limits<Seconds>::infinity() : heads_[0].time; }
 
   // `time` is not before now().
-  void schedule(Seconds time, Callback callback) { events_.push({time, scheduled_++, callback}); }
+  void schedule(Seconds time, Callback callback) {
+    const std::size_t lane = laneFor(time);
+    if (lane == active_) openLane(time);
+    lastTimes_[lane] = time;
+    lanes_[lane].push({time, callback});
+  }
 
   void fireNext() {
-    const Event event = events_.top();
-    events_.pop();
+    const std::size_t index = heads_[0].lane;
+    Lane& lane = lanes_[index];
+    const Event event = lane.pop();
+    if (lane.empty()) {
+      --active_;
+      replaceEarliest(heads_[active_]);
+    } else if (lane.front().time != event.time) {
+      replaceEarliest({lane.front().time, index});
+    }
     now_ = event.time;
     event.callback.target->fire(event.callback.token);
   }
 
  private:
   struct Event {
-    Seconds time;
-    std::uint64_t order;
+    Seconds time = 0;
     Callback callback;
-    bool operator<(const Event& other) const {
-      return time != other.time ? time > other.time : order > other.order;
+  };
+
+  // A ring whose capacity is a power of two.
+  class Lane {
+   public:
+    bool empty() const { return begin_ == end_; }
+    const Event& front() const { return ring_[begin_ & (capacity_ - 1)]; }
+    Event pop() { return ring_[begin_++ & (capacity_ - 1)]; }
+    void push(const Event& event) {
+      if (end_ - begin_ == capacity_) grow();
+      ring_[end_++ & (capacity_ - 1)] = event;
+    }
+    // Keeps a lane that is seldom long within a few cache lines.
+    void rewind() { begin_ = end_ = 0; }
+
+   private:
+    [[gnu::noinline]] void grow() {
+      std::vector<Event> larger(capacity_ == 0 ? 2 : 2 * capacity_);
+      for (std::size_t i = 0; i < capacity_; ++i) larger[i] = pop();
+      begin_ = 0;
+      end_ = capacity_;
+      capacity_ = larger.size();
+      ring_.swap(larger);
+    }
+
+    std::vector<Event> ring_;
+    std::size_t capacity_ = 0;
+    std::size_t begin_ = 0;
+    std::size_t end_ = 0;
+  };
+
+  struct Head {
+    Seconds time = 0;
+    std::size_t lane = 0;
+    bool before(const Head& other) const {
+      return (time < other.time) | ((time == other.time) & (lane < other.lane));
     }
   };
 
-  std::priority_queue<Event> events_;
+  std::size_t laneFor(Seconds time) const {
+    if (active_ == 0 || lastTimes_[0] <= time) return 0;
+    std::size_t later = 0;  // a lane that ends after `time`
+    for (std::size_t span = active_; span > 1; span -= span / 2) {
+      later += lastTimes_[later + span / 2] > time ? span / 2 : 0;
+    }
+    return later + 1;
+  }
+
+  void openLane(Seconds time) {
+    if (active_ == lastTimes_.size()) addLane();
+    lanes_[active_].rewind();
+    const Head head{time, active_};
+    std::size_t at = active_++;
+    for (; at > 0 && time < heads_[(at - 1) / 2].time; at = (at - 1) / 2) heads_[at] = heads_[(at - 1) / 2];
+    heads_[at] = head;
+  }
+
+  [[gnu::noinline]] void addLane() {
+    lanes_.emplace_back();
+    lastTimes_.emplace_back();
+    heads_.emplace_back();
+  }
+
+  void replaceEarliest(Head head) {
+    std::size_t at = 0;
+    for (std::size_t child = 1; child < active_; child = 2 * at + 1) {
+      if (child + 1 < active_) child += heads_[child + 1].before(heads_[child]) ? 1 : 0;
+      if (head.before(heads_[child])) break;
+      heads_[at] = heads_[child];
+      at = child;
+    }
+    heads_[at] = head;
+  }
+
+  std::vector<Lane> lanes_;
+  std::vector<Seconds> lastTimes_;  // by lane
+  std::vector<Head> heads_;         // a binary heap of the active lanes' first events
+  std::size_t active_ = 0;          // lanes beyond these are empty, and kept for their storage
   Seconds now_ = 0;
-  std::uint64_t scheduled_ = 0;
 };
 
 }  // namespace mpisim

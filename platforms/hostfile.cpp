@@ -1,0 +1,120 @@
+#include "platforms/hostfile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "platforms/text.hpp"
+#include "simcore/base/refusal.hpp"
+
+namespace mpisim {
+namespace {
+
+using namespace platform_text;
+
+bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+int saturatingSum(int first, int second) { return first + std::min(second, Hostfile::kUnlimited - first); }
+
+// People type "name : 4" and "slots = 4" too.
+std::string withoutBlanksAroundSigns(std::string_view line) {
+  std::string tight;
+  for (const std::string_view word : split(line, " \t")) {
+    const auto isSign = [](char c) { return c == ':' || c == '='; };
+    if (!tight.empty() && !isSign(tight.back()) && !isSign(word.front())) tight += ' ';
+    tight += word;
+  }
+  return tight;
+}
+
+class HostfileReader {
+ public:
+  explicit HostfileReader(const std::string& path) { hostfile_.path = path; }
+
+  void readLine(std::string_view line, int number) {
+    const std::string tight = withoutBlanksAroundSigns(line.substr(0, line.find('#')));
+    const std::vector<std::string_view> words = split(tight, " ");
+    if (words.empty()) return;
+    where_ = fmt::format("{}:{}", hostfile_.path, number);
+    slots_ = mostRanks_ = 0;
+
+    const std::size_t colon = words[0].find(':');
+    if (colon != std::string_view::npos) slots_ = positiveCount(words[0].substr(colon + 1), where_);
+    const std::string_view name = hostName(words[0].substr(0, colon));
+    for (std::size_t i = 1; i < words.size(); ++i) readSetting(words[i]);
+    if (slots_ == 0) slots_ = std::max(mostRanks_, 1);
+    if (mostRanks_ > 0 && slots_ > mostRanks_) throw Refusal(where_ + ": slots is larger than max_slots");
+    add(name, number);
+  }
+
+  Hostfile finish(std::vector<std::string>& remarks) {
+    if (hostfile_.hosts.empty()) throw Refusal(fmt::format("the hostfile {} names no host", hostfile_.path));
+    for (const std::string& key : ignored_)
+      remarks.push_back(fmt::format("{}: {}= is ignored", hostfile_.path, key));
+    return std::move(hostfile_);
+  }
+
+ private:
+  std::string_view hostName(std::string_view word) const {
+    const std::string_view name = word.substr(word.find('@') + 1);  // drops "user@", if any
+    const auto isForeign = [](unsigned char c) {
+      return c <= ' ' || std::string_view("=,;<>\"").find(c) != std::string_view::npos;
+    };
+    if (name.empty() || std::any_of(name.begin(), name.end(), isForeign)) {
+      throw Refusal(fmt::format("{}: {} is not a host name; {}", where_, quoted(word), kForms));
+    }
+    return name;
+  }
+
+  void readSetting(std::string_view word) {
+    const std::size_t sign = word.find('=');
+    const std::string key = sign == std::string_view::npos ? "" : lowerCase(word.substr(0, sign));
+    if (isOneOf(key, {"slots", "cpu", "count"})) {
+      if (slots_ != 0) throw Refusal(where_ + ": the number of slots is given twice");
+      slots_ = positiveCount(word.substr(sign + 1), where_);
+    } else if (isOneOf(key, {"max_slots", "max-slots", "slots_max", "slots-max"})) {
+      mostRanks_ = positiveCount(word.substr(sign + 1), where_);
+    } else if (isOneOf(key, {"binding", "ifhn", "user", "username", "port"})) {
+      ignored_.insert(key);
+    } else {
+      throw Refusal(fmt::format("{}: cannot make sense of {}; {}", where_, quoted(word), kForms));
+    }
+  }
+
+  void add(std::string_view name, int line) {
+    const auto [known, isNew] = indexOf_.try_emplace(lowerCase(name), hostfile_.hosts.size());
+    if (isNew) hostfile_.hosts.push_back({.name = std::string(name), .line = line, .mostRanks = 0});
+    Hostfile::Host& host = hostfile_.hosts[known->second];
+    host.slots = saturatingSum(host.slots, slots_);
+    host.mostRanks = saturatingSum(host.mostRanks, mostRanks_ > 0 ? mostRanks_ : Hostfile::kUnlimited);
+    hostfile_.entries.push_back({known->second, slots_});
+  }
+
+  static constexpr std::string_view kForms = "write one host a line, as 'name', 'name:4' or 'name slots=4'";
+
+  Hostfile hostfile_;
+  std::unordered_map<std::string, int> indexOf_;
+  std::set<std::string> ignored_;
+  // Of the line being read; 0 where it does not say.
+  std::string where_;
+  int slots_ = 0;
+  int mostRanks_ = 0;
+};
+
+}  // namespace
+
+Hostfile parseHostfile(std::string_view text, const std::string& path, std::vector<std::string>& remarks) {
+  HostfileReader reader(path);
+  for (int number = 1; !text.empty(); ++number) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    reader.readLine(text.substr(0, end), number);
+    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+  }
+  return reader.finish(remarks);
+}
+
+}  // namespace mpisim

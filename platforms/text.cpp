@@ -1,0 +1,155 @@
+#include "platforms/text.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <span>
+
+#include "simcore/base/refusal.hpp"
+
+namespace mpisim::platform_text {
+namespace {
+
+constexpr std::size_t kLargestFile = std::size_t{256} << 20;
+constexpr std::size_t kLongestQuote = 80;
+// Keeps every simulated time finite.
+constexpr double kLargestQuantity = 1e30;
+constexpr double kSmallestRate = 1e-6;
+
+struct Unit {
+  std::string_view name;
+  double value;
+};
+
+constexpr Unit kNoPrefix[] = {{"", 1}};
+constexpr Unit kPrefixes[] = {{"", 1},        {"k", 1e3},     {"K", 1e3},     {"M", 1e6},     {"G", 1e9},
+                              {"T", 1e12},    {"P", 1e15},    {"E", 1e18},    {"Z", 1e21},    {"Y", 1e24},
+                              {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}, {"Pi", 0x1p50},
+                              {"Ei", 0x1p60}, {"Zi", 0x1p70}, {"Yi", 0x1p80}, {"kilo", 1e3},  {"mega", 1e6},
+                              {"giga", 1e9},  {"tera", 1e12}, {"peta", 1e15}, {"exa", 1e18},  {"zeta", 1e21},
+                              {"yotta", 1e24}};
+constexpr Unit kTimes[] = {{"s", 1},      {"ms", 1e-3}, {"us", 1e-6}, {"µs", 1e-6}, {"ns", 1e-9},
+                           {"ps", 1e-12}, {"m", 60},    {"h", 3600},  {"d", 86400}, {"w", 604800}};
+constexpr Unit kBandwidths[] = {{"Bps", 1}, {"B/s", 1}, {"bps", 0.125}, {"b/s", 0.125}, {"bit/s", 0.125}};
+constexpr Unit kSpeeds[] = {{"f", 1}, {"flops", 1}, {"Hz", 1}};
+
+// Takes the leading number off `text`.
+std::optional<double> takeNumber(std::string_view& text) {
+  text = trimmed(text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double number = 0;
+  const auto result = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (result.ec != std::errc()) return std::nullopt;
+  text = trimmed(text.substr(result.ptr - text.data()));
+  return number;
+}
+
+std::optional<double> quantity(std::string_view text, std::span<const Unit> prefixes,
+                               std::span<const Unit> units) {
+  const std::optional<double> number = takeNumber(text);
+  if (!number || text.empty()) return number;
+  for (const Unit& unit : units) {
+    if (!text.ends_with(unit.name)) continue;
+    for (const Unit& prefix : prefixes) {
+      if (text.substr(0, text.size() - unit.name.size()) == prefix.name)
+        return *number * prefix.value * unit.value;
+    }
+  }
+  return std::nullopt;
+}
+
+double inRange(std::optional<double> value, double smallest, std::string_view text, std::string_view where,
+               std::string_view expected) {
+  if (value && *value >= smallest && *value <= kLargestQuantity) return *value;
+  throw Refusal(fmt::format("{}: {} is not {}", where, quoted(text), expected));
+}
+
+}  // namespace
+
+std::string readFile(const std::string& path, std::string_view what) {
+  const auto refusal = [&](std::string_view cause) {
+    return Refusal(fmt::format("cannot read the {} {}: {}", what, path, cause));
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) throw refusal(std::strerror(errno));
+  std::string text;
+  std::array<char, 8192> chunk{};
+  while (const std::size_t length = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    text.append(chunk.data(), length);
+    if (text.size() > kLargestFile) throw refusal("it is larger than 256 MiB");
+  }
+  if (std::ferror(file.get()) != 0) throw refusal(std::strerror(errno));
+  if (text.find('\0') != std::string::npos) throw refusal("it is not UTF-8 text; save it as UTF-8");
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kBlanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlanks) + 1 - first);
+}
+
+std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of(separators), text.size());
+    if (const std::string_view piece = trimmed(text.substr(0, end)); !piece.empty()) pieces.push_back(piece);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::string quoted(std::string_view text) {
+  std::string shown(text.substr(0, kLongestQuote));
+  for (char& c : shown) {
+    if (static_cast<unsigned char>(c) < ' ') c = '?';
+  }
+  return fmt::format("'{}{}'", shown, text.size() > kLongestQuote ? "..." : "");
+}
+
+std::optional<int> wholeNumber(std::string_view text) {
+  text = trimmed(text);
+  int number = 0;
+  const auto result = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (result.ec != std::errc() || result.ptr != text.data() + text.size() || number < 0) return std::nullopt;
+  return number;
+}
+
+int positiveCount(std::string_view text, std::string_view where) {
+  const std::optional<int> number = wholeNumber(text);
+  if (number && *number > 0) return *number;
+  throw Refusal(fmt::format("{}: {} is not a whole number of at least 1", where, quoted(text)));
+}
+
+double parseLatency(std::string_view text, std::string_view where) {
+  return inRange(quantity(text, kNoPrefix, kTimes), 0, text, where, "a time, such as 50us or 2ms");
+}
+
+double parseBandwidth(std::string_view text, std::string_view where) {
+  return inRange(quantity(text, kPrefixes, kBandwidths), kSmallestRate, text, where,
+                 "a bandwidth above zero, such as 125MBps (bytes) or 10Gbps (bits)");
+}
+
+double parseSpeed(std::string_view text, std::string_view where) {
+  return inRange(quantity(text, kPrefixes, kSpeeds), kSmallestRate, text, where,
+                 "a speed above zero, such as 2Gf (two billion instructions a second)");
+}
+
+bool isZero(std::string_view quantity) { return takeNumber(quantity) == 0.0; }
+
+}  // namespace mpisim::platform_text

@@ -1,0 +1,312 @@
+#include "simcore/timing/collective_timer.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "simcore/timing/collective_plan.hpp"
+
+namespace mpisim {
+namespace {
+
+class TimedCollective;
+
+// What all collectives send their messages through.
+struct Wire {
+  EventQueue& events;
+  Hardware& hardware;
+  Traffic traffic;
+};
+
+using Spares = std::vector<TimedCollective*>;
+
+// One collective in progress. When its last member has left, it joins the spares to be used again.
+class TimedCollective : public EventTarget {
+ public:
+  TimedCollective(Wire& wire, Spares& spares) : wire_(wire), spares_(spares) {}
+  virtual ~TimedCollective() = default;
+
+  void begin(const Collective& first) {
+    group_ = first.members;
+    toEnter_ = toLeave_ = group_.size();
+    left_.resize(group_.size());
+    prepare(first);
+  }
+
+  // Returns whether this was the last member.
+  bool enter(const Collective& operation, const CollectiveLists& lists, Seconds time, Callback left) {
+    left_[operation.member] = left;
+    declare(operation, lists);
+    wire_.events.schedule(time, {this, pack(operation.member, operation.member, kEntry)});
+    return --toEnter_ == 0;
+  }
+
+  void fire(std::uint64_t token) final {
+    const auto from = static_cast<int>(token & kMemberMask);
+    const auto to = static_cast<int>(token >> kMemberBits & kMemberMask);
+    const auto label = static_cast<int>(token >> 2 * kMemberBits);
+    if (label == kEntry) return entered(from);
+    arrived(from, to, label);
+  }
+
+ protected:
+  virtual void prepare(const Collective& first) = 0;
+  virtual void declare(const Collective& operation, const CollectiveLists& lists) = 0;
+  virtual void entered(int member) = 0;
+  virtual void arrived(int from, int to, int label) = 0;
+
+  int size() const { return group_.size(); }
+
+  // `label` is below 255, and is handed to arrived().
+  void transmit(int from, int to, std::uint64_t bytes, int label) {
+    ++wire_.traffic.messages;
+    wire_.traffic.bytes += bytes;
+    wire_.hardware.transfer(group_.worldRank(from), group_.worldRank(to), bytes,
+                            {this, pack(from, to, label)});
+  }
+
+  void leave(int member) {
+    wire_.events.schedule(wire_.events.now(), left_[member]);
+    if (--toLeave_ == 0) spares_.push_back(this);
+  }
+
+ private:
+  static constexpr int kMemberBits = 28;
+  static constexpr std::uint64_t kMemberMask = (std::uint64_t{1} << kMemberBits) - 1;
+  static constexpr int kEntry = 255;
+
+  static std::uint64_t pack(std::uint64_t from, std::uint64_t to, std::uint64_t label) {
+    return from | to << kMemberBits | label << 2 * kMemberBits;
+  }
+
+  Wire& wire_;
+  Spares& spares_;
+  Group group_;
+  std::vector<Callback> left_;
+  int toEnter_ = 0;
+  int toLeave_ = 0;
+};
+
+// Follows a CollectivePlan. A member ends a round once what it sent and what it expects have arrived.
+// A short message travels at once, and a bit remembers it if it is early. A long one, or one of a round
+// for which there is no bit, waits until its receiver has reached the same round.
+class InRounds final : public TimedCollective {
+ public:
+  using TimedCollective::TimedCollective;
+
+ private:
+  static constexpr int kEagerRounds = 64;
+
+  struct Member {
+    std::uint64_t arrivedEarly = 0;  // by round
+    int round = -1;
+    bool sending = false;
+    bool receiving = false;
+    bool awaitsReceiver = false;
+  };
+
+  void prepare(const Collective& first) override {
+    plan_.choose(first);
+    members_.assign(size(), {});
+  }
+
+  void declare(const Collective& operation, const CollectiveLists& lists) override {
+    plan_.declare(operation, lists);
+  }
+
+  void entered(int member) override { advance(member); }
+
+  void arrived(int from, int to, int round) override {
+    Member& receiver = members_[to];
+    if (round == kEagerRounds || round == receiver.round) {
+      receiver.receiving = false;
+      advance(to);
+    } else {
+      receiver.arrivedEarly |= std::uint64_t{1} << round;
+    }
+    members_[from].sending = false;
+    advance(from);
+  }
+
+  void advance(int index) {
+    Member& member = members_[index];
+    while (!member.sending && !member.receiving) {
+      if (++member.round == plan_.rounds()) return leave(index);
+      const Exchange exchange = plan_.exchange(index, member.round);
+      if (exchange.to != Exchange::kNobody) send(index, exchange);
+      if (exchange.from != Exchange::kNobody) receive(index, exchange.from);
+    }
+  }
+
+  void send(int index, const Exchange& exchange) {
+    Member& sender = members_[index];
+    sender.sending = true;
+    if (sender.round < kEagerRounds && exchange.bytes <= kEagerLimit) {
+      return transmit(index, exchange.to, exchange.bytes, sender.round);
+    }
+    sender.awaitsReceiver = members_[exchange.to].round != sender.round;
+    if (!sender.awaitsReceiver) transmit(index, exchange.to, exchange.bytes, kEagerRounds);
+  }
+
+  void receive(int index, int from) {
+    Member& receiver = members_[index];
+    receiver.receiving = receiver.round >= kEagerRounds || (receiver.arrivedEarly >> receiver.round & 1) == 0;
+    Member& sender = members_[from];
+    if (sender.awaitsReceiver && sender.round == receiver.round) {
+      sender.awaitsReceiver = false;
+      transmit(from, index, plan_.exchange(from, sender.round).bytes, kEagerRounds);
+    }
+  }
+
+  CollectivePlan plan_;
+  std::vector<Member> members_;
+};
+
+// Each member sends its listed blocks straight to their receivers, a few at a time. It leaves once all
+// who might send to it have entered, and nothing to or from it is left.
+class Direct final : public TimedCollective {
+ public:
+  using TimedCollective::TimedCollective;
+
+  static bool suits(const Collective& operation, const CollectiveLists& lists) {
+    if (operation.shape == CollectiveShape::Alltoall) return !lists.sends.empty() || operation.bytes == 0;
+    return operation.shape == CollectiveShape::Neighbours || operation.shape == CollectiveShape::Finalize;
+  }
+
+ private:
+  static constexpr int kSendsInFlight = 8;
+
+  struct Member {
+    std::size_t nextSend = 0;  // into sends_
+    std::size_t endOfSends = 0;
+    int pending = 0;  // messages to or from it, and members that it waits to see enter
+    int firstWatcher = -1;
+    bool entered = false;
+  };
+  // A member that waits for another to enter.
+  struct Watcher {
+    int member = 0;
+    int next = -1;
+  };
+
+  void prepare(const Collective& first) override {
+    shape_ = first.shape;
+    members_.assign(size(), {.pending = shape_ == CollectiveShape::Neighbours ? 1 : 2});
+    absent_ = size();
+    sends_.clear();
+    watchers_.clear();
+  }
+
+  void declare(const Collective& operation, const CollectiveLists& lists) override {
+    const int index = operation.member;
+    Member& member = members_[index];
+    member.nextSend = sends_.size();
+    if (shape_ == CollectiveShape::Alltoall && lists.sends.empty() && operation.bytes > 0) {
+      for (int to = 0; to < size(); ++to) addSend(index, {to, operation.bytes});
+    }
+    for (const PeerBytes& send : lists.sends) addSend(index, send);
+    member.endOfSends = sends_.size();
+    // Starting after oneself keeps all members from sending to member 0 first.
+    const auto first = sends_.begin() + static_cast<std::ptrdiff_t>(member.nextSend);
+    const auto isLater = [index](const PeerBytes& send) { return send.member > index; };
+    std::rotate(first, std::find_if(first, sends_.end(), isLater), sends_.end());
+
+    if (shape_ != CollectiveShape::Neighbours) return;
+    for (const int source : lists.needed) {
+      if (members_[source].entered) continue;
+      watchers_.push_back({index, members_[source].firstWatcher});
+      members_[source].firstWatcher = static_cast<int>(watchers_.size()) - 1;
+      ++member.pending;
+    }
+  }
+
+  void addSend(int from, const PeerBytes& send) {
+    if (send.member == from || (send.bytes == 0 && shape_ != CollectiveShape::Neighbours)) return;
+    sends_.push_back(send);
+    ++members_[from].pending;
+    // A receiver that did not list this sender may have left already.
+    if (members_[send.member].pending > 0) ++members_[send.member].pending;
+  }
+
+  void entered(int index) override {
+    members_[index].entered = true;
+    for (int i = 0; i < kSendsInFlight; ++i) sendNext(index);
+    for (int at = members_[index].firstWatcher; at >= 0; at = watchers_[at].next)
+      settle(watchers_[at].member);
+    settle(index);
+    if (--absent_ > 0 || shape_ == CollectiveShape::Neighbours) return;
+    for (int member = 0; member < size(); ++member) settle(member);
+  }
+
+  void arrived(int from, int to, int /*label*/) override {
+    sendNext(from);
+    if (members_[to].pending > 0) settle(to);
+    settle(from);
+  }
+
+  void sendNext(int index) {
+    Member& member = members_[index];
+    if (member.nextSend == member.endOfSends) return;
+    const PeerBytes& send = sends_[member.nextSend++];
+    transmit(index, static_cast<int>(send.member), send.bytes, 0);
+  }
+
+  void settle(int index) {
+    if (--members_[index].pending == 0) leave(index);
+  }
+
+  CollectiveShape shape_ = CollectiveShape::Finalize;
+  std::vector<Member> members_;
+  std::vector<PeerBytes> sends_;
+  std::vector<Watcher> watchers_;
+  int absent_ = 0;
+};
+
+}  // namespace
+
+class CollectiveTimer::Impl {
+ public:
+  Impl(EventQueue& events, Hardware& hardware) : wire_{events, hardware, {}} {}
+
+  void enter(const Collective& operation, const CollectiveLists& lists, Seconds time, Callback left) {
+    const auto [found, isFirst] =
+        entering_.try_emplace({operation.context, operation.sequence, operation.members.worldRank(0)});
+    if (isFirst) {
+      found->second =
+          Direct::suits(operation, lists) ? obtain<Direct>(spareDirect_) : obtain<InRounds>(spareInRounds_);
+      found->second->begin(operation);
+    }
+    if (found->second->enter(operation, lists, time, left)) entering_.erase(found);
+  }
+
+  Traffic traffic() const { return wire_.traffic; }
+
+ private:
+  template <class Kind>
+  TimedCollective* obtain(Spares& spares) {
+    if (spares.empty()) return all_.emplace_back(std::make_unique<Kind>(wire_, spares)).get();
+    TimedCollective* spare = spares.back();
+    spares.pop_back();
+    return spare;
+  }
+
+  Wire wire_;
+  std::vector<std::unique_ptr<TimedCollective>> all_;
+  Spares spareDirect_;
+  Spares spareInRounds_;
+  std::map<std::tuple<ContextId, std::uint64_t, RankId>, TimedCollective*> entering_;
+};
+
+CollectiveTimer::CollectiveTimer(EventQueue& events, Hardware& hardware)
+    : impl_(std::make_unique<Impl>(events, hardware)) {}
+
+CollectiveTimer::~CollectiveTimer() = default;
+
+void CollectiveTimer::enter(const Collective& operation, const CollectiveLists& lists, Seconds time,
+                            Callback left) {
+  impl_->enter(operation, lists, time, left);
+}
+
+Traffic CollectiveTimer::traffic() const { return impl_->traffic(); }
+
+}  // namespace mpisim
