@@ -9,3 +9,15 @@ foreach(name mpicxx mpic++ mpifort mpif90 mpif77)
 endforeach()
 
 configure_file(mpisim.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/mpisim.pc @ONLY)
+
+add_library(counting STATIC counting/instrument.cpp counting/library_costs.cpp counting/listing.cpp
+                            counting/x86_64.cpp)
+add_library(count_instructions MODULE counting/plugin.cpp)
+target_link_libraries(count_instructions PRIVATE counting)
+# A compiler brings its own copy of the C++ library, of any age.
+target_link_options(count_instructions PRIVATE -static-libstdc++ -static-libgcc
+                    LINKER:--exclude-libs,ALL LINKER:-Bsymbolic LINKER:--gc-sections)
+set_target_properties(count_instructions PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${MPISIM_PRIVATE_DIR})
+add_dependencies(mpicc count_instructions)
+
+configure_file(${PROJECT_SOURCE_DIR}/mpi_shim/skeleton/mpisim.h ${MPISIM_PRIVATE_DIR}/include/mpisim.h COPYONLY)

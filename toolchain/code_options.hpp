@@ -2,16 +2,16 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
-#include <vector>
+
+#include "toolchain/words.hpp"
 
 namespace mpisim::toolchain {
 
 enum class Family : std::uint8_t { Gcc, Clang };
 
 // They go after the user's options, and so win over them.
-inline std::vector<std::string> codeOptions(Family family) {
-  std::vector<std::string> options = {
+inline Words codeOptions(Family family) {
+  Words options = {
       // A frame larger than the stack's guard must not step over it.
       "-fstack-clash-protection",
       // The return address of a call names its source line only if the call is a call of its own.
@@ -20,9 +20,14 @@ inline std::vector<std::string> codeOptions(Family family) {
       "-fno-lto"};
   if (family == Family::Gcc) {
     options.insert(options.end(), {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"});
+    // Counting code takes a register that any function may change, so callers must expect that.
+    options.emplace_back("-fno-ipa-ra");
+    // Buffer checks must be able to tell which variable a stack address belongs to.
+    options.emplace_back("-fstack-reuse=none");
   } else {
     options.insert(options.end(), {"-mllvm", "-enable-tail-merge=0", "-mllvm", "-simplifycfg-hoist-common=0",
                                    "-mllvm", "-simplifycfg-sink-common=0"});
+    options.insert(options.end(), {"-fno-integrated-as", "-fno-integrated-cc1"});
   }
   return options;
 }

@@ -103,14 +103,14 @@ struct Invocation {
 
 // What a build system adds to its own compiler's command. Every compiler understands these.
 Words compileFlags(Language language, const Layout& layout) {
-  Words flags = {"-I" + layout.include()};
+  Words flags = {"-I" + layout.include(), "-fplugin=" + layout.plugin()};
   // mpif.h declares no interfaces, so old code passes buffers of several types to one routine.
   if (language == Language::Fortran) flags.emplace_back("-fallow-argument-mismatch");
   return flags;
 }
 
 Words linkFlags(Language /*language*/, const Layout& layout) {
-  return {"-L" + layout.lib(), "-Xlinker", "-rpath", "-Xlinker", layout.lib(), "-Wl,-z,now", "-lmpisim"};
+  return {"-L" + layout.lib(), "-Xlinker", "-rpath", "-Xlinker", layout.lib(), "-Wl,-znow", "-lmpisim"};
 }
 
 Words commandFor(const Invocation& call, const Layout& layout, bool link) {
@@ -204,10 +204,7 @@ int runWrapper(Language language, const Words& arguments) {
     }
   }
   Words command = compilerCommand(language, arguments, layout);
-  std::vector<char*> pointers;
-  for (std::string& word : command) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  execvp(pointers[0], pointers.data());
+  execvp(command[0].c_str(), argumentVector(command).data());
   throw Refusal("cannot run the compiler " + command[0] + ": " + std::strerror(errno) +
                 ". Install it, or name another in MPISIM_" + choiceFor(language).variable);
 }

@@ -5,14 +5,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "toolchain/layout.hpp"
+#include "toolchain/words.hpp"
 
 namespace mpisim::toolchain {
 
 enum class Language : std::uint8_t { C, Cxx, Fortran };
-using Words = std::vector<std::string>;
 
 // By the file's extension. Nothing if it is not a source file.
 std::optional<Language> languageOf(std::string_view path);

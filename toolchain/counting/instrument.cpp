@@ -1,0 +1,268 @@
+// The count is exact, yet most blocks of code carry no update.
+//
+// At each place in the code the counter lags behind the truth by a known number of instructions, the
+// debt. The first path that reaches a label fixes the debt there. Any other path adds the difference
+// to the counter on its way in, so a loop pays once a round. The debt is zero wherever control comes
+// from or goes to the unknown, which includes every MPI call.
+//
+// Adding to memory again and again is slow, so a function with a loop keeps the counter in a register,
+// the accumulator. It stores that before it calls or returns.
+#include "toolchain/counting/instrument.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "toolchain/counting/listing.hpp"
+
+namespace mpisim::counting {
+namespace {
+
+using Kind = Statement::Kind;
+using processor::Flags;
+using processor::Flow;
+
+class Instrumenter {
+ public:
+  Instrumenter(std::string_view text, bool sharedLibrary)
+      : text_(text),
+        listing_(text, sharedLibrary),
+        statements_(listing_.statements),
+        debtAt_(statements_.size()),
+        isTarget_(statements_.size()),
+        visited_(statements_.size()),
+        hasLoop_(listing_.functions.size()) {
+    for (std::size_t i = 0; i < statements_.size(); ++i) {
+      const Statement& statement = statements_[i];
+      if (statement.kind == Kind::Label && (isEntry(i) || listing_.cases.contains(statement.text))) {
+        debtAt_[i] = 0;
+        isTarget_[i] = true;
+      }
+      const std::size_t target = listing_.find(statement.instruction.target);
+      if (target == Listing::none) continue;
+      isTarget_[target] = true;
+      if (target < i && statement.instruction.flow != Flow::Call) hasLoop_[statement.function] = true;
+    }
+  }
+
+  std::string run() {
+    for (std::size_t first = 0; first < statements_.size(); ++first) {
+      if (statements_[first].kind != Kind::Label && statements_[first].kind != Kind::Instruction) continue;
+      // What no jump has reached by now is a function, a case of a switch, or an exception's handler.
+      if (statements_[first].kind == Kind::Label && !isTarget_[first]) continue;
+      for (waiting_ = {first}; !waiting_.empty();) {
+        const std::size_t start = waiting_.back();
+        waiting_.pop_back();
+        if (!visited_[start]) follow(start);
+      }
+    }
+    return merged();
+  }
+
+ private:
+  // Where the counter's value is up to date.
+  enum class Held : std::uint8_t { InMemory, InAccumulator, InBoth };
+
+  struct Insertion {
+    const char* place;
+    std::string code;
+  };
+
+  // Walks straight on until control cannot, or until it joins code that has been walked.
+  void follow(std::size_t start) {
+    debt_ = debtAt_[start].value_or(0);
+    blockStart_ = start;
+    held_ = Held::InMemory;
+    for (std::size_t i = start; i < statements_.size(); ++i) {
+      const Statement& statement = statements_[i];
+      if (statement.function != statements_[start].function) return;
+      if (isTarget_[i]) {
+        if (i != start) arriveAt(i, i);
+        debtAt_[i] = debt_;
+        held_ = heldAt(i);
+        blockStart_ = i + 1;
+      }
+      if (visited_[i] || statement.kind == Kind::SectionChange) return;
+      visited_[i] = true;
+      debt_ += statement.weight;
+      if (statement.kind == Kind::InlineAssembly) {
+        handOver(0, i);
+      } else if (statement.kind == Kind::Instruction && !pass(i)) {
+        return;
+      }
+    }
+  }
+
+  // Returns whether control can go on to the next statement.
+  bool pass(std::size_t index) {
+    const Statement& statement = statements_[index];
+    const Flow flow = statement.instruction.flow;
+    if (flow == Flow::Call) {
+      passCall(index);
+    } else if (flow == Flow::Repeat) {
+      handOver(debt_, index);
+      insertBefore(index, processor::addRepeats(statement.text, flagsInUse(index), surroundings(index)));
+    } else if (flow == Flow::Leave) {
+      handOver(0, index);
+    } else if (flow == Flow::Branch || flow == Flow::Jump) {
+      const std::size_t target = listing_.find(statement.instruction.target);
+      if (target == Listing::none) {
+        settle(0, accumulates(index) ? Held::InBoth : Held::InMemory, index);
+      } else {
+        arriveAt(target, index);
+        waiting_.push_back(target);
+      }
+      blockStart_ = index + 1;
+    }
+    return flow != Flow::Jump && flow != Flow::Leave;
+  }
+
+  void passCall(std::size_t index) {
+    const Statement& call = statements_[index];
+    handOver(listing_.mayCallMpi(call) ? 0 : debt_, index);
+    const LibraryCost* cost = listing_.libraryCostOf(call);
+    if (cost == nullptr) return;
+    debt_ += cost->instructions;
+    if (cost->size == Size::Result) {
+      insertAfter(index, addSize(*cost, surroundings(index)));
+    } else if (cost->size != Size::None) {
+      insertBefore(index, addSize(*cost, surroundings(index)));
+    }
+  }
+
+  // Prepares for a statement that may use the counter and change the accumulator.
+  void handOver(std::int64_t debt, std::size_t index) {
+    settle(debt, Held::InMemory, index);
+    held_ = Held::InMemory;
+    blockStart_ = index + 1;
+  }
+
+  void arriveAt(std::size_t label, std::size_t from) {
+    if (!debtAt_[label]) debtAt_[label] = debt_;
+    if (const std::size_t length = innerLoopLength(label, from)) {
+      alignments_.push_back({statements_[label].lines.data(), processor::alignLoop(length)});
+    }
+    settle(*debtAt_[label], heldAt(label), from);
+  }
+
+  // Brings the debt and the counter's place to what is wanted, before statement `last`.
+  void settle(std::int64_t debt, Held wanted, std::size_t last) {
+    const std::int64_t amount = std::exchange(debt_, debt) - debt;
+    const processor::Surroundings& around = surroundings(last);
+    const std::size_t place = lastClobberOfFlags(last);
+    std::string code;
+    if (held_ == Held::InMemory && wanted == Held::InMemory) {
+      if (amount != 0) code = addConstant(amount, place == Listing::none && flagsInUse(last), around);
+    } else {
+      if (held_ == Held::InMemory) {
+        code = loadAccumulator(around);
+        held_ = Held::InBoth;
+      }
+      if (amount != 0) {
+        code += addToAccumulator(amount, around);
+        held_ = Held::InAccumulator;
+      }
+      if (held_ == Held::InAccumulator && wanted != Held::InAccumulator) {
+        code += storeAccumulator(around);
+        held_ = Held::InBoth;
+      }
+    }
+    if (place != Listing::none) return insertBefore(place, std::move(code));
+    // Code on the way to a label goes ahead of the padding that aligns it.
+    if (statements_[last].kind == Kind::Label) return insertAfter(last - 1, std::move(code));
+    insertBefore(last, std::move(code));
+  }
+
+  // The best place for code in the block that ends at `last`: it parts no comparison from its jump.
+  std::size_t lastClobberOfFlags(std::size_t last) const {
+    for (std::size_t i = last + 1; i-- > blockStart_;) {
+      if (statements_[i].instruction.flags == Flags::Clobbers) return i;
+    }
+    return Listing::none;
+  }
+
+  // The instructions from a label to a branch back to it. Zero if they are many, or hold another loop.
+  std::size_t innerLoopLength(std::size_t label, std::size_t branch) const {
+    constexpr std::size_t longest = 100;
+    if (label >= branch || branch - label > longest) return 0;
+    if (statements_[branch].instruction.flow != Flow::Branch) return 0;
+    std::size_t length = 0;
+    for (std::size_t i = label; i < branch; ++i) {
+      if (listing_.find(statements_[i].instruction.target) < i) return 0;
+      length += statements_[i].weight;
+    }
+    return length;
+  }
+
+  bool isEntry(std::size_t label) const { return listing_.entries.contains(statements_[label].text); }
+
+  bool accumulates(std::size_t index) const {
+    return hasLoop_[statements_[index].function] && surroundings(index).hasAccumulator();
+  }
+
+  Held heldAt(std::size_t label) const {
+    return accumulates(label) && !isEntry(label) ? Held::InAccumulator : Held::InMemory;
+  }
+
+  // Whether the flags as they are before a statement may yet be read.
+  bool flagsInUse(std::size_t index) const {
+    constexpr int farthestLook = 200;
+    for (int steps = 0; steps < farthestLook && index < statements_.size(); ++steps) {
+      const Statement& statement = statements_[index];
+      if (statement.kind == Kind::InlineAssembly || statement.kind == Kind::SectionChange) return true;
+      if (statement.instruction.flags != Flags::Keeps) return statement.instruction.flags == Flags::Reads;
+      index =
+          statement.instruction.flow == Flow::Jump ? listing_.find(statement.instruction.target) : index + 1;
+    }
+    return true;
+  }
+
+  const processor::Surroundings& surroundings(std::size_t index) const {
+    return listing_.functions[statements_[index].function].surroundings;
+  }
+
+  void insertBefore(std::size_t index, std::string code) {
+    insertions_.push_back({statements_[index].lines.data(), std::move(code)});
+  }
+
+  void insertAfter(std::size_t index, std::string code) {
+    const std::string_view lines = statements_[index].lines;
+    insertions_.push_back({lines.data() + lines.size(), std::move(code)});
+  }
+
+  std::string merged() {
+    insertions_.insert(insertions_.end(), alignments_.begin(), alignments_.end());
+    std::stable_sort(insertions_.begin(), insertions_.end(),
+                     [](const Insertion& a, const Insertion& b) { return a.place < b.place; });
+    std::string result;
+    const char* copied = text_.data();
+    for (const Insertion& insertion : insertions_) {
+      result.append(copied, insertion.place).append(insertion.code);
+      copied = insertion.place;
+    }
+    result.append(copied, text_.data() + text_.size());
+    return result.append("\n\t.set ").append(countedMark).append(", 1\n");
+  }
+
+  std::string_view text_;
+  Listing listing_;
+  const std::vector<Statement>& statements_;
+  std::vector<std::optional<std::int64_t>> debtAt_;
+  std::vector<bool> isTarget_;
+  std::vector<bool> visited_;
+  std::vector<bool> hasLoop_;
+  std::vector<std::size_t> waiting_;
+  std::vector<Insertion> insertions_;
+  std::vector<Insertion> alignments_;  // last among the insertions at their place
+  std::int64_t debt_ = 0;
+  Held held_ = Held::InMemory;
+  std::size_t blockStart_ = 0;
+};
+
+}  // namespace
+
+std::string instrument(std::string_view assembly, bool sharedLibrary) {
+  return Instrumenter(assembly, sharedLibrary).run();
+}
+
+}  // namespace mpisim::counting

@@ -1,0 +1,56 @@
+// A compiler's assembly output, reduced to the lines that decide where control goes.
+#pragma once
+
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "toolchain/counting/processor.hpp"
+
+namespace mpisim::counting {
+
+struct Statement {
+  enum class Kind : std::uint8_t {
+    Label,
+    Instruction,
+    InlineAssembly,  // the user's own: nothing is known about it, and nothing goes inside
+    SectionChange,
+  };
+
+  Kind kind = Kind::Instruction;
+  // Part of the listing's text, from the start of a line to the start of another.
+  std::string_view lines;
+  // A label's name, or an instruction without its indentation.
+  std::string_view text;
+  processor::Instruction instruction;
+  int weight = 0;  // in instructions
+  std::size_t function = 0;
+};
+
+struct Function {
+  processor::Surroundings surroundings;
+  // False if it calls nothing but the C library and other functions for which this is false.
+  bool mayCallMpi = false;
+};
+
+struct Listing {
+  Listing(std::string_view text, bool sharedLibrary);
+
+  // The index of the label's statement, or `none`.
+  std::size_t find(std::string_view label) const;
+  // The cost of a call, if it goes to the C library.
+  const LibraryCost* libraryCostOf(const Statement& call) const;
+  bool mayCallMpi(const Statement& call) const;
+
+  static constexpr std::size_t none = -1;
+
+  std::vector<Statement> statements;
+  std::vector<Function> functions;
+  std::unordered_map<std::string_view, std::size_t> labels;
+  // Labels that can be reached other than by a jump that names them: from anywhere, or by a switch.
+  std::unordered_set<std::string_view> entries;
+  std::unordered_set<std::string_view> cases;
+};
+
+}  // namespace mpisim::counting

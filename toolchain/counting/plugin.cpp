@@ -1,0 +1,155 @@
+// Loaded into GCC or Clang by -fplugin, the only kind of option that CMake's FindMPI passes on and that
+// can change a compiler's output. It uses nothing of the compiler's own interface, so one build serves
+// every version of both: it reads the command line, and rewrites the assembly text as the compiler exits.
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "toolchain/code_options.hpp"
+#include "toolchain/counting/instrument.hpp"
+#include "toolchain/counting/processor.hpp"
+
+namespace mpisim::counting {
+namespace {
+
+using toolchain::Family;
+using toolchain::Words;
+
+constexpr const char* thisCompiler = "/proc/self/exe";
+
+[[noreturn]] void fail(const char* action) {
+  std::fprintf(stderr, "mpisim: cannot %s: %s\n", action, std::strerror(errno));
+  _exit(1);
+}
+
+// From the kernel, because GCC has edited its argv by now.
+Words commandLine() {
+  std::FILE* file = std::fopen("/proc/self/cmdline", "r");
+  if (file == nullptr) fail("read the compiler's arguments");
+  Words words;
+  char* word = nullptr;
+  for (std::size_t room = 0; getdelim(&word, &room, '\0', file) > 0;) words.emplace_back(word);
+  std::free(word);
+  std::fclose(file);
+  return words;
+}
+
+bool has(const Words& words, std::string_view word) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+[[noreturn]] void restartWith(Words command, const Words& more = {}) {
+  command.insert(command.end(), more.begin(), more.end());
+  execv(thisCompiler, toolchain::argumentVector(command).data());
+  fail("restart the compiler");
+}
+
+// A build system that takes its flags from the wrappers leaves out most of them.
+void ensureOptions(const Words& command, Family family) {
+  Words options = toolchain::codeOptions(family);
+  if (std::all_of(options.begin(), options.end(), [&](const auto& option) { return has(command, option); })) {
+    return;
+  }
+  if (std::none_of(command.begin(), command.end(), [](const auto& word) { return word.starts_with("-g"); })) {
+    options.emplace_back("-g");
+  }
+  restartWith(command, options);
+}
+
+// The compiler's output, until it has been instrumented.
+struct Output {
+  std::string path;
+  int realStdout = -1;
+  bool sharedLibrary = false;
+};
+Output* output = nullptr;
+
+std::string pathOf(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
+
+void rewriteOutput() {
+  std::fflush(nullptr);
+  struct stat status = {};
+  // There is nothing to rewrite after a compile error, or in /dev/null.
+  if (stat(output->path.c_str(), &status) != 0 || status.st_size == 0) return;
+  std::string text(status.st_size, '\0');
+  std::FILE* in = std::fopen(output->path.c_str(), "r");
+  if (in == nullptr || std::fread(text.data(), text.size(), 1, in) != 1) fail("read the compiler's output");
+  std::fclose(in);
+
+  text = instrument(text, output->sharedLibrary);
+  std::FILE* out =
+      output->realStdout < 0 ? std::fopen(output->path.c_str(), "w") : fdopen(output->realStdout, "w");
+  if (out == nullptr || std::fwrite(text.data(), text.size(), 1, out) != 1 || std::fclose(out) != 0) {
+    fail("write the compiler's output");
+  }
+}
+
+void instrumentAtExit(const Words& command, bool sharedLibrary) {
+  const auto option = std::find(command.begin(), command.end() - 1, "-o");
+  if (option == command.end() - 1 || !processor::supported) return;
+  output = new Output{option[1], -1, sharedLibrary};
+  if (output->path == "-") {
+    const int held = memfd_create("assembly", 0);
+    output->realStdout = dup(STDOUT_FILENO);
+    if (held < 0 || dup2(held, STDOUT_FILENO) < 0) fail("hold the compiler's output");
+    output->path = pathOf(held);
+  }
+  std::atexit(rewriteOutput);
+}
+
+void joinGcc(const Words& command) {
+  if (has(command, "-E") || has(command, "-fsyntax-only")) return;
+  ensureOptions(command, Family::Gcc);
+  instrumentAtExit(command, has(command, "-fPIC") || has(command, "-fpic"));
+}
+
+// Clang was about to write an object file directly: has it write text, and then assemble that.
+[[noreturn]] void compileInTwoSteps(Words command) {
+  const std::string text = pathOf(memfd_create("assembly", 0));
+  std::string& outputPath = std::find(command.begin(), command.end(), "-o")[1];
+  const Words assemble = {command[0], "-c", "-x", "assembler", text, "-o", outputPath};
+  outputPath = "-";
+  *std::find(command.begin(), command.end(), "-emit-obj") = "-S";
+  const pid_t child = fork();
+  if (child == 0 && std::freopen(text.c_str(), "w", stdout) != nullptr) restartWith(command);
+  int status = 0;
+  if (child <= 0 || waitpid(child, &status, 0) < 0) fail("restart the compiler");
+  if (status != 0) _exit(1);
+  restartWith(assemble);
+}
+
+void joinClang(const Words& command) {
+  if (!has(command, "-cc1")) {
+    // The compiler is running inside its driver, where its real arguments cannot be seen.
+    ensureOptions(command, Family::Clang);
+  } else if (has(command, "-emit-obj")) {
+    compileInTwoSteps(command);
+  } else if (has(command, "-S") && !has(command, "-emit-llvm")) {
+    instrumentAtExit(command, has(command, "-pic-level") && !has(command, "-pic-is-pie"));
+  }
+}
+
+[[gnu::constructor]] void joinCompiler() {
+  const Words command = commandLine();
+  const std::string_view name = basename(command.at(0).c_str());
+  if (name == "cc1" || name == "cc1plus" || name == "f951") {
+    joinGcc(command);
+  } else if (name != "lto1") {
+    joinClang(command);
+  }
+}
+
+}  // namespace
+}  // namespace mpisim::counting
+
+// GCC loads only a plugin that has these two.
+extern "C" {
+[[gnu::visibility("default")]] int plugin_is_GPL_compatible = 1;
+[[gnu::visibility("default")]] int plugin_init(void* /*arguments*/, void* /*version*/) { return 0; }
+}

@@ -1,0 +1,68 @@
+// All that counting needs to know about a processor and its assembly language.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "toolchain/counting/library_costs.hpp"
+
+namespace mpisim::counting::processor {
+
+// False if the machine that mpisim was built for is not the one described here.
+extern const bool supported;
+
+enum class Flow : std::uint8_t {
+  Next,
+  Branch,  // to the target, or on to the next instruction
+  Jump,
+  Call,
+  Leave,   // returns or traps
+  Repeat,  // one instruction that copies or fills a whole block of memory
+  Prefix,  // part of the next instruction
+};
+
+// What happens to the condition flags. `Clobbers` means that their old value is of no further use.
+enum class Flags : std::uint8_t { Keeps, Reads, Clobbers };
+
+struct Instruction {
+  Flow flow = Flow::Next;
+  Flags flags = Flags::Keeps;
+  // Empty for an indirect call or jump.
+  std::string_view target;
+};
+
+Instruction decode(std::string_view text);
+
+// What inserted code may take for granted in one function.
+struct Surroundings {
+  // Takes in each line of the function, without its indentation.
+  void observe(std::string_view text);
+  // Whether a register is free to hold the counter from one call to the next.
+  bool hasAccumulator() const;
+  Surroundings ofNextFunction() const { return {sharedLibrary, otherSyntax}; }
+
+  bool sharedLibrary = false;
+  bool otherSyntax = false;
+  bool scratchInUse = false;
+  bool vectorInUse = false;
+  bool wideVectors = false;
+  bool unwindsByStackPointer = false;
+};
+
+// Lines that keep a short loop within one cache line. Inserted code would else push many across two.
+std::string alignLoop(std::size_t instructions);
+
+// These return lines that work on the accumulator and disturb nothing else.
+std::string loadAccumulator(const Surroundings& around);
+std::string addToAccumulator(std::int64_t amount, const Surroundings& around);
+std::string storeAccumulator(const Surroundings& around);
+
+// These return lines that add to the counter and disturb nothing else.
+std::string addConstant(std::int64_t amount, bool flagsInUse, const Surroundings& around);
+// Goes right before the call, or right after it for Size::Result.
+std::string addSize(const LibraryCost& cost, const Surroundings& around);
+// Goes right before a Flow::Repeat instruction.
+std::string addRepeats(std::string_view text, bool flagsInUse, const Surroundings& around);
+
+}  // namespace mpisim::counting::processor
