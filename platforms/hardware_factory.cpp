@@ -7,6 +7,7 @@
 #include "platforms/placement.hpp"
 #include "platforms/presets.hpp"
 #include "platforms/text.hpp"
+#include "platforms/xml/platform_file.hpp"
 #include "simcore/base/refusal.hpp"
 
 namespace mpisim {
@@ -32,7 +33,6 @@ Placement placementOf(const HardwareOptions& options) {
 
 Platform platformOf(const HardwareOptions& options, int ranks, const Hostfile& hostfile,
                     std::vector<std::string>& remarks) {
-  (void)remarks;
   const Adjustments adjustments = adjustmentsOf(options);
   const std::string& name = options.platform;
   if (const Preset* preset = findPreset(name)) return buildPreset(*preset, ranks, adjustments, hostfile);
@@ -42,7 +42,7 @@ Platform platformOf(const HardwareOptions& options, int ranks, const Hostfile& h
     throw Refusal(
         fmt::format("there is no platform {}; give one of {}or a SimGrid XML file", quoted(name), names));
   }
-  throw Refusal("platform files are not supported");
+  return loadPlatformFile(readFile(name, "platform file"), name, adjustments, remarks);
 }
 
 }  // namespace

@@ -14,10 +14,6 @@ namespace {
 
 using namespace platform_text;
 
-bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 int saturatingSum(int first, int second) { return first + std::min(second, Hostfile::kUnlimited - first); }
 
 // People type "name : 4" and "slots = 4" too.

@@ -15,6 +15,7 @@ std::string_view trimmed(std::string_view text);
 std::string lowerCase(std::string_view text);
 // The pieces between any of the separators, trimmed, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words);
 // In quotes, shortened, and without control characters: fit for a message.
 std::string quoted(std::string_view text);
 

@@ -1,0 +1,50 @@
+// A well-formed platform file, cleared of the features that mpisim ignores.
+#pragma once
+
+#include <pugixml.hpp>
+#include <set>
+#include <string_view>
+
+#include "platforms/platform.hpp"
+
+namespace mpisim {
+
+// What SimGrid is given. Every element is on the line that it has in the user's file.
+struct SimGridInput {
+  std::string path;
+  std::string xml;
+  std::vector<std::string> wifiBandwidths;  // as route_protocol.hpp spells them
+  bool declaresLoopback = false;
+};
+
+class PlatformDocument {
+ public:
+  // Throws Refusal.
+  PlatformDocument(std::string_view text, std::string path, std::vector<std::string>& remarks);
+
+  pugi::xml_node root() const { return document_.document_element(); }
+  // "file:line", and the attribute's name if one is given.
+  std::string where(pugi::xml_node element, std::string_view attribute = {}) const;
+  // The host numbers that a <cluster> or <cabinet> lists as, say, "0-99,200".
+  std::vector<int> radicals(pugi::xml_node element) const;
+  SimGridInput forSimGrid() const;
+
+ private:
+  int lineAt(std::ptrdiff_t offset) const;
+  void checkRoot();
+  void clean(pugi::xml_node element, int depth);
+  void cleanAttributes(pugi::xml_node element);
+  void checkQuantity(pugi::xml_node element, pugi::xml_attribute attribute);
+  void checkHostCount(pugi::xml_node element, std::size_t hosts) const;
+  void ignore(pugi::xml_node element, std::string_view feature);
+  void write(pugi::xml_node element, int& line, SimGridInput& input) const;
+
+  std::string path_;
+  std::vector<std::ptrdiff_t> lineStarts_;
+  pugi::xml_document document_;
+  std::vector<std::string>& remarks_;
+  std::set<std::string_view> ignored_;
+  std::size_t hosts_ = 0;
+};
+
+}  // namespace mpisim
