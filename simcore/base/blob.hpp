@@ -14,9 +14,10 @@ class alignas(16) Blob {
   static Ref<Blob> uninitialised(std::size_t size) {
     return {new (::operator new(sizeof(Blob) + size)) Blob(size)};
   }
-  static Ref<Blob> copyOf(Bytes bytes) {
-    Ref<Blob> blob = uninitialised(bytes.size());
+  static Ref<Blob> copyOf(Bytes bytes, Bytes more = {}) {
+    Ref<Blob> blob = uninitialised(bytes.size() + more.size());
     if (!bytes.empty()) std::memcpy(blob->storage(), bytes.data(), bytes.size());
+    if (!more.empty()) std::memcpy(blob->storage() + bytes.size(), more.data(), more.size());
     return blob;
   }
 

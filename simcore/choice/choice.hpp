@@ -22,12 +22,15 @@ constexpr int kNoMore = -3;       // a wait for some requests reports no further
 constexpr int kCancelWins = -4;
 constexpr int kMatchWins = -5;
 constexpr int kBuffer = -6;
+// Only as natural picks.
+constexpr int kSooner = -7;   // the same pick, after fewer missed polls
+constexpr int kNothing = -8;  // nothing was ready
 
 // Names a choice by its place in one rank's own history, so that it outlives a recompile.
 struct ChoiceKey {
   RankId rank = 0;
-  std::uint32_t operation = 0;  // counts the rank's operations and waits from 1, without missed polls
-  std::uint32_t turn = 0;       // counts the earlier choices about the same operation
+  std::uint32_t operation = 0;  // counts the rank's operations and waits from 1; a run of polls is one
+  std::uint32_t turn = 0;       // how many polls of that run found nothing first
   ChoiceKind kind = ChoiceKind::Source;
 
   auto operator<=>(const ChoiceKey&) const = default;

@@ -18,6 +18,11 @@ struct Place {
   std::string label;  // its part in the finding, such as "waits for rank 1"
 };
 
+struct Wait {
+  RankId from = 0;
+  RankId to = 0;
+};
+
 // In `message`, `notes` and `fix`, "{@2}" stands for the source line of places[2] ("line 14").
 struct Finding {
   FindingKind kind = FindingKind::Error;
@@ -26,6 +31,7 @@ struct Finding {
   std::vector<Place> places;  // the one to blame first
   std::vector<std::string> notes;
   std::string fix;
+  std::vector<Wait> waits;  // of a deadlock
 
   bool isFault() const { return kind != FindingKind::Warning; }
 };

@@ -37,7 +37,8 @@ struct SearchOptions {
 // A finding to leave out.
 struct Silence {
   std::string code;
-  std::vector<Address> sites;  // where its first place may be; empty for anywhere
+  std::string file;  // empty for anywhere
+  int line = 0;
 };
 
 struct Job {

@@ -15,8 +15,8 @@ static void members(HardwareOptions& value, auto& visit) {
 }
 
 static void members(Silence& value, auto& visit) {
-  auto& [code, sites] = value;
-  visit(code, sites);
+  auto& [code, file, line] = value;
+  visit(code, file, line);
 }
 
 static void members(Job& value, auto& visit) {
@@ -32,8 +32,8 @@ static void members(Place& value, auto& visit) {
 }
 
 static void members(Finding& value, auto& visit) {
-  auto& [kind, code, message, places, notes, fix] = value;
-  visit(kind, code, message, places, notes, fix);
+  auto& [kind, code, message, places, notes, fix, waits] = value;
+  visit(kind, code, message, places, notes, fix, waits);
 }
 
 static void members(Evidence& value, auto& visit) {

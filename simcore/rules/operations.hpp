@@ -30,6 +30,7 @@ struct Send {
   SendMode mode = SendMode::Standard;
   Signature signature;
   Origin origin;
+  std::uint64_t extraBytes = 0;  // priced on top of the data
 };
 
 enum class ReceiveRole : std::uint32_t {
@@ -77,7 +78,7 @@ using Combiner = Ref<Blob> (*)(std::span<const Bytes> contributions, std::uint64
 // What all members of one collective must say alike. The core reports a difference in the first three.
 struct Agreement {
   std::uint64_t call = 0;  // equal for calls that may match each other
-  std::int64_t root = -1;  // an index into `members`, or -1
+  std::int64_t root = -1;  // an index into `members`, or -1, which agrees with any
   std::uint64_t operation = 0;
 };
 

@@ -21,7 +21,8 @@ bool exploring();
 // unchanged until the request has completed, and never to release the request.
 void send(const Send& operation, Bytes data, bool lend = false);
 void receive(const Receive& operation);
-void collective(const Collective& operation, Bytes contribution, const CollectiveLists& lists = {});
+// The contribution is `head` followed by `body`.
+void collective(const Collective& operation, Bytes head, Bytes body = {}, const CollectiveLists& lists = {});
 // A request that is complete from the start, so that it can take part in a wait for any or some.
 void completed(RequestId request, const Origin& origin);
 // Asks to cancel a send or receive; its completion tells whether that worked.
@@ -33,6 +34,8 @@ void release(RequestId request);
 std::span<const Completion> wait(WaitFor mode, std::span<const RequestId> requests, const Origin& origin);
 // As wait, but may return nothing.
 std::span<const Completion> test(WaitFor mode, std::span<const RequestId> requests, const Origin& origin);
+// A poll that finds nothing, but lets the rank's service handler run.
+void idle(const Origin& origin);
 // Finds a message that `pattern` could receive, and with `take` receives it. Null only if `poll`.
 const Completion* probe(const Receive& pattern, bool poll, bool take);
 

@@ -1,0 +1,46 @@
+#include "simcore/choice/choice.hpp"
+
+#include <fmt/core.h>
+
+namespace mpisim {
+namespace {
+
+std::string outcomeOf(const Decision& decision) {
+  const int pick = decision.pick;
+  const int natural = decision.naturalPick;
+  const bool contrasts = natural >= 0 && natural != pick;
+  switch (pick) {
+    case kMiss:
+      return "found nothing yet";
+    case kKeepMissing:
+      return "kept finding nothing";
+    case kNoMore:
+      return "reported no further request";
+    case kCancelWins:
+      return "was cancelled before it was matched";
+    case kMatchWins:
+      return "was matched before it could be cancelled";
+    case kBuffer:
+      return "returned without waiting for the other side";
+    default:
+      break;
+  }
+  if (decision.key.kind == ChoiceKind::Request) {
+    if (decision.call == "MPI_Test" || decision.call == "MPI_Testall") return "succeeded";
+    return fmt::format("completed request {}", pick) + (contrasts ? fmt::format(", not request {}", natural) : "");
+  }
+  const char* verb = decision.call.find("robe") == std::string::npos ? "took" : "found";
+  return fmt::format("{} rank {}'s message", verb, pick) + (contrasts ? fmt::format(", not rank {}'s", natural) : "");
+}
+
+}  // namespace
+
+std::string describe(const Decision& decision, const std::string& where) {
+  std::string text = fmt::format("rank {}'s {}", decision.key.rank, decision.call.empty() ? "call" : decision.call);
+  if (!where.empty()) text += " at " + where;
+  const std::uint32_t misses = decision.key.turn;
+  if (misses > 0) text += fmt::format(", after {} poll{} that found nothing,", misses, misses == 1 ? "" : "s");
+  return text + " " + outcomeOf(decision);
+}
+
+}  // namespace mpisim
