@@ -37,6 +37,9 @@ Ref<Communicator> makeCommunicator(const Communicator& parent, ContextId context
 // on `parent`.
 Ref<Communicator> copyOf(const Communicator& parent);
 
+// Makes it an intercommunicator. `bothGroups` is in the same order on both sides.
+void connect(Communicator& comm, const Group& remote, const Group& bothGroups);
+
 // Collective. Null for the colour MPI_UNDEFINED.
 Ref<Communicator> split(Communicator& comm, int colour, int key);
 

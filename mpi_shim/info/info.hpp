@@ -32,6 +32,8 @@ class Hints {
   std::vector<Entry> entries_;
 };
 
+// What a checked handle other than MPI_INFO_NULL holds.
+Hints& contentsOf(MPI_Info info);
 // A copy of what a checked handle holds. Empty for MPI_INFO_NULL.
 Hints hintsOf(MPI_Info info);
 // A new info object, which the program must free.

@@ -29,4 +29,11 @@ struct Topology : Shared<Topology> {
 // Rejects with MPI_ERR_TOPOLOGY unless the communicator has a topology, and of `kind` if that is given.
 const Topology& topologyOf(const Communicator& comm, int kind = MPI_UNDEFINED);
 
+// Rejects a rank that is not one of `nodes`, even MPI_PROC_NULL.
+void checkNode(int rank, int nodes);
+// Rejects a topology with more nodes than the communicator has ranks.
+void checkRoomFor(long nodes, const Communicator& comm);
+// A communicator of the first `nodes` ranks, of which this is one. Ranks are never reordered.
+MPI_Comm publishTopology(const Communicator& parent, int nodes, const Ref<Topology>& topology);
+
 }  // namespace mpisim::shim

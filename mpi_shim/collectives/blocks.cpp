@@ -1,0 +1,60 @@
+#include "mpi_shim/collectives/blocks.hpp"
+
+#include "mpi_shim/collectives/mistakes.hpp"
+#include "mpi_shim/misuse/checks.hpp"
+
+namespace mpisim::shim {
+
+std::vector<Buffer> Blocks::stretches() const {
+  std::vector<Buffer> joined;
+  if (areEven() && whole().bytes() > 0) joined.push_back(whole());
+  for (const Buffer& block : listed_) {
+    if (block.count == 0) continue;
+    if (!joined.empty() && joined.back().type == block.type &&
+        joined.back().slice(joined.back().count, 0).address == block.address) {
+      joined.back().count += block.count;
+    } else {
+      joined.push_back(block);
+    }
+  }
+  return joined;
+}
+
+void Blocks::leaveOut(int index) {
+  if (areEven()) {
+    std::vector<Buffer> listed(size_, nothing());
+    for (int i = 0; i < size_ && first_.bytes() > 0; ++i) listed[i] = (*this)[i];
+    listed_ = std::move(listed);
+  }
+  listed_[index] = nothing();
+}
+
+void Blocks::lendTo(Request& request, Access access) const {
+  for (const Buffer& stretch : stretches()) request.watch(stretch, access);
+}
+
+Blocks BufferArguments::divide(int blocks, const BufferNames& names) const {
+  if (inPlace()) rejectInPlace(names.buffer);
+  if (form == Form::Even) {
+    check::count(count, names.count);
+    const Buffer first{address, count, &check::datatype(type, names.type)};
+    return Blocks(first, blocks);
+  }
+  if (blocks == 0) return {};
+
+  if (counts.isNull()) check::notNull(nullptr, names.counts);
+  if (displacements.isNull()) check::notNull(nullptr, "the array of displacements");
+  if (form == Form::Typed) check::notNull(types, names.types);
+  const Datatype* common = form == Form::Varying ? &check::datatype(type, names.type) : nullptr;
+  std::vector<Buffer> listed(blocks, Blocks::nothing());
+  for (int i = 0; i < blocks; ++i) {
+    if (counts[i] == 0) continue;
+    if (counts[i] < 0) rejectElement(MPI_ERR_COUNT, names.counts, i, counts[i], "A count is 0 or more.");
+    Buffer block{address, counts[i], common != nullptr ? common : &check::datatype(types[i], names.types)};
+    block.address = block.at(displacements[i] * (common != nullptr ? common->extent : 1));
+    if (block.bytes() > 0) listed[i] = block;
+  }
+  return Blocks(std::move(listed));
+}
+
+}  // namespace mpisim::shim

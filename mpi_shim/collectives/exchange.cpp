@@ -1,0 +1,123 @@
+#include "mpi_shim/collectives/exchange.hpp"
+
+#include "mpi_shim/communicators/creation.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::shim {
+namespace {
+
+// A call matches its large-count form, but not its non-blocking one.
+std::uint64_t identityOf(const char* call) {
+  std::uint64_t hash = 0;
+  for (; *call != '\0' && !(call[0] == '_' && call[1] == 'c' && call[2] == '\0'); ++call) {
+    hash = hash * 127 + *call;
+  }
+  return hash;
+}
+
+class CollectiveRequest final : public Request {
+ public:
+  CollectiveRequest(Communicator& comm, std::unique_ptr<Exchange> exchange)
+      : Request(&comm), exchange_(std::move(exchange)) {
+    exchange_->operation.request = id;
+    exchange_->lendBuffers(*this);
+  }
+
+  void start() override {
+    exchange_->post();
+    ++exchange_->operation.sequence;
+  }
+
+  bool complete(const Completion& completion, MPI_Status& /*status*/) override {
+    exchange_->deliver(completion, &call);
+    return true;
+  }
+
+  Exchange& exchange() { return *exchange_; }
+
+ private:
+  std::unique_ptr<Exchange> exchange_;
+};
+
+const Completion& meet(Communicator& comm, Exchange& exchange, Bytes own) {
+  exchange.takeTurn(comm);
+  exchange.contribute({}, own);
+  return awaitCompletion();
+}
+
+}  // namespace
+
+bool labelledAlike(std::span<const Bytes> contributions) {
+  const auto first = readAs<Label>(contributions.front());
+  return std::all_of(contributions.begin(), contributions.end(),
+                     [&](Bytes contribution) { return readAs<Label>(contribution) == first; });
+}
+
+Exchange::Exchange(const Communicator& comm, CollectiveShape shape, Needs needs)
+    : operation{.request = kBlockingRequest,
+                .member = comm.rank,
+                .members = comm.group,
+                .shape = shape,
+                .needs = needs,
+                .origin = currentOrigin()} {
+  operation.agreement.call = identityOf(operation.origin.call);
+  if (!comm.isInter) return;
+  const CommunicatorExtras& extras = *findExtras(comm);
+  operation.members = extras.bothGroups;
+  if (extras.localGroupIsFirst) {
+    firstPeer = comm.size();
+  } else {
+    operation.member += comm.peers.size();
+  }
+}
+
+void Exchange::setRoot(int root) {
+  if (root != MPI_PROC_NULL)
+    operation.agreement.root = root == MPI_ROOT ? operation.member : firstPeer + root;
+}
+
+void Exchange::contribute(Bytes head, Bytes body, const CollectiveLists& lists) const {
+  port::collective(operation, head, body, lists);
+}
+
+void launchRequest(Communicator& comm, std::unique_ptr<Exchange> exchange, const Launch& how) {
+  if (how.form == Launch::Form::Nonblocking) {
+    auto request = std::make_unique<CollectiveRequest>(comm, std::move(exchange));
+    request->exchange().takeTurn(comm);
+    startRequest(std::move(request), *how.request);
+    return;
+  }
+  // Persistent collectives match in the order of their initialisation, and may then start in any order.
+  Exchange initialisation(comm, CollectiveShape::Barrier, Needs::Nobody);
+  initialisation.operation.agreement = exchange->operation.agreement;
+  meet(comm, initialisation, {});
+  exchange->operation.context = childContext(comm);
+  keepPersistentRequest(std::make_unique<CollectiveRequest>(comm, std::move(exchange)), *how.request);
+}
+
+void synchronise(Communicator& comm) {
+  Exchange exchange(comm, CollectiveShape::Barrier);
+  meet(comm, exchange, {});
+}
+
+Bytes shareFromRoot(Communicator& comm, int root, Bytes data) {
+  Exchange exchange(comm, CollectiveShape::Broadcast, Needs::Root);
+  exchange.setRoot(root);
+  exchange.operation.bytes = data.size();
+  return bytesOf(meet(comm, exchange, comm.rank == root ? data : Bytes{}).contributions[root].data);
+}
+
+std::span<const Contribution> shareWithAll(Communicator& comm, Bytes own) {
+  return combineAll(comm, own, nullptr, 0, CollectiveShape::Allgather).contributions;
+}
+
+const Completion& combineAll(Communicator& comm, Bytes own, Combiner combiner, std::uint64_t argument,
+                             CollectiveShape shape) {
+  Exchange exchange(comm, shape);
+  exchange.operation.bytes = own.size();
+  exchange.operation.combiner = combiner;
+  exchange.operation.combinerArgument = argument;
+  return meet(comm, exchange, own);
+}
+
+}  // namespace mpisim::shim

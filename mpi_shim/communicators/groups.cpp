@@ -1,0 +1,178 @@
+#include "mpi_shim/communicators/groups.hpp"
+
+#include <fmt/core.h>
+
+#include "mpi_shim/api/groups.hpp"
+#include "mpi_shim/collectives/mistakes.hpp"
+#include "mpi_shim/errors/mistake.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::shim {
+namespace {
+
+struct GroupObject final : Object {
+  explicit GroupObject(const Group& members) : Object(HandleKind::Group), group(members) {}
+  Group group;
+};
+
+int rankOrUndefined(const Group& group, RankId worldRank) {
+  const int index = group.indexOf(worldRank);
+  return index < 0 ? MPI_UNDEFINED : index;
+}
+
+// Appends the members of `group` that are in `other`, or those that are not.
+void appendFiltered(std::vector<RankId>& members, const Group& group, const Group& other, bool inOther) {
+  for (int i = 0; i < group.size(); ++i) {
+    if ((other.indexOf(group.worldRank(i)) >= 0) == inOther) members.push_back(group.worldRank(i));
+  }
+}
+
+Group filtered(const Group& group, const Group& other, bool inOther) {
+  std::vector<RankId> members;
+  appendFiltered(members, group, other, inOther);
+  return Group::of(members);
+}
+
+// Ranks of a group, each chosen at most once.
+class Selection {
+ public:
+  explicit Selection(MPI_Group handle) : group_(groupOf(handle)), chosen_(group_.size()) {}
+
+  Selection& addListed(int n, const int* ranks) {
+    for (int i = 0; i < n; ++i) add(ranks[i], MPI_ERR_RANK);
+    return *this;
+  }
+
+  Selection& addRanges(int n, const int (*ranges)[3]) {
+    for (int i = 0; i < n; ++i) {
+      const long first = ranges[i][0];
+      const long last = ranges[i][1];
+      const long stride = ranges[i][2];
+      if (stride == 0 || (last - first) * stride < 0) {
+        rejectArgument(MPI_ERR_ARG,
+                       fmt::format("In {}, a stride of {} does not lead from {} to {}.", currentOrigin().call,
+                                   stride, first, last),
+                       "Give each range as {first, last, stride}, with a stride that points towards last.");
+      }
+      for (long step = 0; step <= (last - first) / stride; ++step) {
+        add(static_cast<int>(first + step * stride), MPI_ERR_ARG);
+      }
+    }
+    return *this;
+  }
+
+  MPI_Group included() const { return publishGroup(Group::of(members_)); }
+
+  MPI_Group excluded() const {
+    std::vector<RankId> others;
+    for (int rank = 0; rank < group_.size(); ++rank) {
+      if (!chosen_[rank]) others.push_back(group_.worldRank(rank));
+    }
+    return publishGroup(Group::of(others));
+  }
+
+ private:
+  void add(int rank, int errorCode) {
+    if (rank < 0 || rank >= group_.size()) {
+      rejectArgument(errorCode,
+                     fmt::format("{} names rank {}, but the group has {} members.", currentOrigin().call,
+                                 rank, group_.size()),
+                     "Name only ranks from 0 to one less than the size of the group.");
+    }
+    if (chosen_[rank]) {
+      rejectArgument(errorCode, fmt::format("{} names rank {} twice.", currentOrigin().call, rank),
+                     "Name each rank at most once.");
+    }
+    chosen_[rank] = true;
+    members_.push_back(group_.worldRank(rank));
+  }
+
+  Group group_;
+  std::vector<bool> chosen_;
+  std::vector<RankId> members_;
+};
+
+}  // namespace
+
+Group groupOf(MPI_Group handle) {
+  return isPredefined(handle) ? Group{} : objectOf<GroupObject>(handle).group;
+}
+
+MPI_Group publishGroup(const Group& group) {
+  return group.size() == 0 ? MPI_GROUP_EMPTY : publish<MPI_Group>(*new GroupObject(group));
+}
+
+RankId firstOutsider(const Group& part, const Group& whole) {
+  if (part == whole || whole.size() == port::worldSize()) return -1;
+  for (int i = 0; i < part.size(); ++i) {
+    if (whole.indexOf(part.worldRank(i)) < 0) return part.worldRank(i);
+  }
+  return -1;
+}
+
+int compareGroups(const Group& first, const Group& second) {
+  if (first == second) return MPI_IDENT;
+  return first.size() == second.size() && firstOutsider(first, second) < 0 ? MPI_SIMILAR : MPI_UNEQUAL;
+}
+
+Group unionOf(const Group& first, const Group& second) {
+  std::vector<RankId> members = first.members();
+  appendFiltered(members, second, first, false);
+  return Group::of(members);
+}
+
+void api::Group_size(MPI_Group group, int& size) { size = groupOf(group).size(); }
+
+void api::Group_rank(MPI_Group group, int& rank) { rank = rankOrUndefined(groupOf(group), port::rank()); }
+
+void api::Group_translate_ranks(MPI_Group group1, int n, const int* ranks1, MPI_Group group2, int* ranks2) {
+  const Group from = groupOf(group1);
+  const Group to = groupOf(group2);
+  for (int i = 0; i < n; ++i) {
+    const int rank = ranks1[i];
+    if (rank != MPI_PROC_NULL && (rank < 0 || rank >= from.size())) {
+      rejectElement(MPI_ERR_RANK, "ranks1", i, rank,
+                    fmt::format("Use ranks of the first group, which has {} members.", from.size()));
+    }
+    ranks2[i] = rank == MPI_PROC_NULL ? MPI_PROC_NULL : rankOrUndefined(to, from.worldRank(rank));
+  }
+}
+
+void api::Group_compare(MPI_Group group1, MPI_Group group2, int& result) {
+  result = compareGroups(groupOf(group1), groupOf(group2));
+}
+
+void api::Group_union(MPI_Group group1, MPI_Group group2, MPI_Group& newgroup) {
+  newgroup = publishGroup(unionOf(groupOf(group1), groupOf(group2)));
+}
+
+void api::Group_intersection(MPI_Group group1, MPI_Group group2, MPI_Group& newgroup) {
+  newgroup = publishGroup(filtered(groupOf(group1), groupOf(group2), true));
+}
+
+void api::Group_difference(MPI_Group group1, MPI_Group group2, MPI_Group& newgroup) {
+  newgroup = publishGroup(filtered(groupOf(group1), groupOf(group2), false));
+}
+
+void api::Group_incl(MPI_Group group, int n, const int* ranks, MPI_Group& newgroup) {
+  newgroup = Selection(group).addListed(n, ranks).included();
+}
+
+void api::Group_excl(MPI_Group group, int n, const int* ranks, MPI_Group& newgroup) {
+  newgroup = Selection(group).addListed(n, ranks).excluded();
+}
+
+void api::Group_range_incl(MPI_Group group, int n, int (*ranges)[3], MPI_Group& newgroup) {
+  newgroup = Selection(group).addRanges(n, ranges).included();
+}
+
+void api::Group_range_excl(MPI_Group group, int n, int (*ranges)[3], MPI_Group& newgroup) {
+  newgroup = Selection(group).addRanges(n, ranges).excluded();
+}
+
+void api::Group_free(MPI_Group& group) {
+  if (!isPredefined(group)) retire(objectOf<GroupObject>(group));
+  group = MPI_GROUP_NULL;
+}
+
+}  // namespace mpisim::shim

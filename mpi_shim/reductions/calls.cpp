@@ -1,0 +1,258 @@
+// The collectives that reduce. Operands are always combined in rank order, so results repeat to the bit.
+#include "mpi_shim/api/reductions.hpp"
+#include "mpi_shim/collectives/mistakes.hpp"
+#include "mpi_shim/communicators/creation.hpp"
+#include "mpi_shim/misuse/checks.hpp"
+#include "mpi_shim/reductions/operation.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::shim {
+namespace {
+
+// Where each rank folds for itself, the work is quadratic. Above this size a run does it once instead,
+// and makes ranks wait for one another, which MPI allows.
+constexpr int kMostRanksFoldingAlone = 64;
+
+bool foldsOnce(const Communicator& comm) {
+  return comm.size() > kMostRanksFoldingAlone && !comm.isInter && !port::exploring();
+}
+
+std::uint64_t kernelName(MPI_Op op, const Datatype& type) {
+  return valueOf(op) << 32 | (type.element != nullptr ? type.element->handle : 0);
+}
+Kernel kernelNamed(std::uint64_t name) {
+  return kernelFor(handleFrom<MPI_Op>(name >> 32), handleFrom<MPI_Datatype>(name & 0xffffffff));
+}
+
+// These two combiners give the label and then the results, or nothing if the operands differ.
+
+Ref<Blob> foldAll(std::span<const Bytes> contributions, std::uint64_t name) {
+  const std::size_t bytes = contributions[0].size() - sizeof(Label);
+  if (!labelledAlike(contributions)) return Blob::uninitialised(0);
+  Ref<Blob> result = Blob::copyOf(contributions[0]);
+  if (bytes == 0) return result;
+  const Kernel kernel = kernelNamed(name);
+  for (const Bytes next : contributions.subspan(1)) {
+    kernel(next.data() + sizeof(Label), result->storage() + sizeof(Label), bytes);
+  }
+  return result;
+}
+
+Ref<Blob> foldPrefixes(std::span<const Bytes> contributions, std::uint64_t name) {
+  const std::size_t bytes = contributions[0].size() - sizeof(Label);
+  if (!labelledAlike(contributions)) return Blob::uninitialised(0);
+  Ref<Blob> result = Blob::uninitialised(sizeof(Label) + contributions.size() * bytes);
+  std::byte* prefix = std::copy(contributions[0].begin(), contributions[0].end(), result->storage());
+  if (bytes == 0) return result;
+  const Kernel kernel = kernelNamed(name);
+  for (const Bytes next : contributions.subspan(1)) {
+    std::memcpy(prefix, prefix - bytes, bytes);
+    kernel(next.data() + sizeof(Label), prefix, bytes);
+    prefix += bytes;
+  }
+  return result;
+}
+
+class Reduction final : public Exchange {
+ public:
+  // By default the result is that of all peers' operands.
+  Reduction(const Communicator& comm, CollectiveShape shape, MPI_Op op, MPI_Count count, const Datatype& type)
+      : Exchange(comm, shape), operands(comm.peers.size()), op_(op, type), type_(&type), count_(count) {
+    operation.agreement.operation = op_.identity();
+    operation.bytes = count * type.size;
+    if (!op_.isPredefined() || comm.isInter) return;
+    operation.combiner = foldAll;
+    operation.combinerArgument = kernelName(op, type);
+  }
+
+  void send(const void* address, bool inPlace) {
+    operand_ = {address, count_, type_.get()};
+    inPlace_ = inPlace;
+    check::buffer(operand_, Access::Reads, inPlace ? "recvbuf" : "sendbuf");
+  }
+
+  // `count` elements of the result, from element `first` on. Comes after send.
+  void receive(void* address, MPI_Count first, MPI_Count count) {
+    if (address == MPI_IN_PLACE) rejectInPlace("recvbuf");
+    result_ = {address, count, type_.get()};
+    resultOffset_ = first * type_->size;
+    check::buffer(result_, Access::Writes, "recvbuf");
+    if (operand_.type != nullptr && !inPlace_) checkApart(operand_, result_);
+  }
+
+  void need(Needs needs) {
+    operation.needs = needs;
+    operation.combiner = nullptr;
+  }
+
+  void post() const override {
+    if (operand_.type == nullptr) {
+      contribute(asBytes(Label{}), {});
+    } else {
+      contribute(asBytes(label()), Packed(operand_).bytes());
+    }
+  }
+
+  void deliver(const Completion& completion, const CallRecord* call) const override {
+    if (result_.type == nullptr) return;
+    if (operation.combiner == nullptr || completion.data.empty()) {
+      foldHere(completion, call);
+      return;
+    }
+    const MPI_Count earlierResults = operation.combiner == foldPrefixes ? operands - 1 : 0;
+    unpack(partOf(completion.data.subspan(earlierResults * operation.bytes)), result_);
+  }
+
+  void lendBuffers(Request& request) const override {
+    const bool written = inPlace_ && result_.type != nullptr;
+    if (operand_.type != nullptr) request.watch(operand_, written ? Access::Writes : Access::Reads);
+    if (result_.type != nullptr && !inPlace_) request.watch(result_, Access::Writes);
+  }
+
+  int operands;                // how many peers' operands make this rank's result
+  std::uint64_t division = 0;  // stands for recvcounts
+
+ private:
+  Label label() const { return Label::of({nullptr, count_, type_.get()}, division); }
+  Bytes partOf(Bytes labelled) const {
+    return labelled.subspan(sizeof(Label) + resultOffset_, result_.bytes());
+  }
+
+  [[gnu::noinline]] void foldHere(const Completion& completion, const CallRecord* call) const {
+    const Label own = label();
+    std::vector<Bytes> parts;
+    parts.reserve(operands);
+    bool reported = false;
+    for (int member = firstPeer; member < firstPeer + operands; ++member) {
+      const Bytes contribution = bytesOf(completion.contributions[member].data);
+      const auto theirs = readAs<Label>(contribution);
+      if (theirs != own && (!reported || theirs.bytes != own.bytes)) {
+        reportOperands(Partner::at(member, operation, completion, theirs), own, call);
+        reported = true;
+      }
+      parts.push_back(partOf(contribution));
+    }
+    op_.fold(parts, result_);
+  }
+
+  Operation op_;
+  Ref<const Datatype> type_;
+  MPI_Count count_;
+  Buffer operand_;  // these two have no type on a rank that lacks them
+  Buffer result_;
+  MPI_Count resultOffset_ = 0;
+  bool inPlace_ = false;
+};
+
+void sendOperand(Reduction& reduction, const void* sendbuf, const void* recvbuf, const Communicator& comm) {
+  const bool inPlace = meansInPlace(sendbuf, comm);
+  if (inPlace && recvbuf == MPI_IN_PLACE) rejectInPlace("recvbuf");
+  reduction.send(inPlace ? recvbuf : sendbuf, inPlace);
+}
+
+// Rank 0 runs the program's function for all, and passes on the result.
+[[gnu::noinline]] void allreduceThroughFirstRank(Reduction& reduction, const Buffer& result,
+                                                 Communicator& comm) {
+  reduction.operation.shape = CollectiveShape::Reduce;
+  reduction.setRoot(0);
+  if (comm.rank == 0) {
+    launch(comm, reduction);
+  } else {
+    reduction.need(Needs::Nobody);
+    reduction.takeTurn(comm);
+    reduction.post();
+    awaitCompletion();
+  }
+  unpack(shareFromRoot(comm, 0, Packed(result).bytes()), result);
+}
+
+void reduceScatter(const void* sendbuf, void* recvbuf, MPI_Count total, MPI_Count first, MPI_Count count,
+                   std::uint64_t division, const Datatype& datatype, MPI_Op op, Communicator& comm,
+                   const Launch& how) {
+  Reduction reduction(comm, CollectiveShape::ReduceScatter, op, total, datatype);
+  reduction.operation.bytes = count * datatype.size;
+  // The two groups of an intercommunicator may divide the result differently.
+  reduction.division = comm.isInter ? 0 : division;
+  sendOperand(reduction, sendbuf, recvbuf, comm);
+  reduction.receive(recvbuf, first, count);
+  launch(comm, reduction, how);
+}
+
+void scan(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& datatype, MPI_Op op,
+          int operands, Communicator& comm, const Launch& how) {
+  requireIntra(comm);
+  Reduction reduction(comm, CollectiveShape::Scan, op, count, datatype);
+  reduction.operands = operands;
+  if (isPredefined(op) && foldsOnce(comm)) {
+    reduction.operation.combiner = foldPrefixes;
+  } else {
+    reduction.need(Needs::Earlier);
+  }
+  sendOperand(reduction, sendbuf, recvbuf, comm);
+  if (operands > 0) reduction.receive(recvbuf, 0, count);
+  launch(comm, reduction, how);
+}
+
+}  // namespace
+
+void api::Reduce(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& datatype, MPI_Op op,
+                 int root, Communicator& comm, Launch how) {
+  Reduction reduction(comm, CollectiveShape::Reduce, op, count, datatype);
+  reduction.setRoot(root);
+  if (facesRoot(root)) {
+    if (!isRoot(comm, root) && meansInPlace(sendbuf, comm)) rejectInPlaceAwayFromRoot("sendbuf", root);
+    sendOperand(reduction, sendbuf, recvbuf, comm);
+  }
+  if (isRoot(comm, root)) {
+    reduction.receive(recvbuf, 0, count);
+  } else {
+    reduction.need(Needs::Nobody);
+  }
+  launch(comm, reduction, how);
+}
+
+void api::Allreduce(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& datatype, MPI_Op op,
+                    Communicator& comm, Launch how) {
+  Reduction reduction(comm, CollectiveShape::Allreduce, op, count, datatype);
+  sendOperand(reduction, sendbuf, recvbuf, comm);
+  reduction.receive(recvbuf, 0, count);
+  if (!isPredefined(op) && how.form == Launch::Form::Blocking && foldsOnce(comm)) {
+    allreduceThroughFirstRank(reduction, {recvbuf, count, &datatype}, comm);
+  } else {
+    launch(comm, reduction, how);
+  }
+}
+
+void api::Reduce_scatter(const void* sendbuf, void* recvbuf, Numbers recvcounts, const Datatype& datatype,
+                         MPI_Op op, Communicator& comm, Launch how) {
+  if (recvcounts.isNull()) check::notNull(nullptr, "recvcounts");
+  MPI_Count total = 0;
+  MPI_Count first = 0;
+  Fingerprint division;
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    const MPI_Count count = recvcounts[rank];
+    if (count < 0) rejectElement(MPI_ERR_COUNT, "recvcounts", rank, count, "A count is 0 or more.");
+    if (rank == comm.rank) first = total;
+    total += count;
+    division.add(count);
+  }
+  reduceScatter(sendbuf, recvbuf, total, first, recvcounts[comm.rank], division.low, datatype, op, comm, how);
+}
+
+void api::Reduce_scatter_block(const void* sendbuf, void* recvbuf, MPI_Count recvcount,
+                               const Datatype& datatype, MPI_Op op, Communicator& comm, Launch how) {
+  reduceScatter(sendbuf, recvbuf, recvcount * comm.size(), recvcount * comm.rank, recvcount, 0, datatype, op,
+                comm, how);
+}
+
+void api::Scan(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& datatype, MPI_Op op,
+               Communicator& comm, Launch how) {
+  scan(sendbuf, recvbuf, count, datatype, op, comm.rank + 1, comm, how);
+}
+
+void api::Exscan(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& datatype, MPI_Op op,
+                 Communicator& comm, Launch how) {
+  scan(sendbuf, recvbuf, count, datatype, op, comm.rank, comm, how);
+}
+
+}  // namespace mpisim::shim
