@@ -1,8 +1,14 @@
-add_library(toolchain STATIC compiler.cpp layout.cpp)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
+
+add_library(toolchain STATIC compiler.cpp layout.cpp uncounted.cpp)
+target_link_libraries(toolchain PRIVATE PkgConfig::libelf)
+target_compile_options(toolchain PRIVATE -O1)
 target_compile_definitions(toolchain PRIVATE MPISIM_VERSION="${PROJECT_VERSION}")
 
 add_executable(mpicc wrapper_main.cpp)
 target_link_libraries(mpicc PRIVATE toolchain)
+target_link_options(mpicc PRIVATE LINKER:--as-needed)
 foreach(name mpicxx mpic++ mpifort mpif90 mpif77)
   add_custom_command(TARGET mpicc POST_BUILD
                      COMMAND ${CMAKE_COMMAND} -E create_symlink mpicc ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
@@ -21,3 +27,5 @@ set_target_properties(count_instructions PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIR
 add_dependencies(mpicc count_instructions)
 
 configure_file(${PROJECT_SOURCE_DIR}/mpi_shim/skeleton/mpisim.h ${MPISIM_PRIVATE_DIR}/include/mpisim.h COPYONLY)
+
+include(package.cmake)
