@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "toolchain/counting/processor.hpp"
 #include "toolchain/words.hpp"
 
 namespace mpisim::toolchain {
@@ -22,6 +23,7 @@ inline Words codeOptions(Family family) {
     options.insert(options.end(), {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"});
     // Counting code takes a register that any function may change, so callers must expect that.
     options.emplace_back("-fno-ipa-ra");
+    if (counting::processor::supported) options.emplace_back(counting::processor::reserveRegister);
     // Buffer checks must be able to tell which variable a stack address belongs to.
     options.emplace_back("-fstack-reuse=none");
   } else {

@@ -186,6 +186,8 @@ Words buildCommand(Language language, const std::string& source, const std::stri
                    const Layout& layout) {
   Words arguments = {source.starts_with('-') ? "./" + source : source, "-o", executable, "-lm"};
   if (language == Language::Fortran) {
+    // Silences the warning for each MPI routine that is given buffers of two types.
+    arguments.emplace_back("-w");
     // Keeps module files out of the user's folder.
     arguments.push_back("-J" + std::filesystem::absolute(executable).parent_path().string());
   }

@@ -10,7 +10,14 @@
 namespace mpisim::counting::processor {
 
 // False if the machine that mpisim was built for is not the one described here.
-extern const bool supported;
+#if defined(__x86_64__)
+inline constexpr bool supported = true;
+#else
+inline constexpr bool supported = false;
+#endif
+
+// Has GCC leave the best register for the counter alone. Clang has no such option.
+inline constexpr const char* reserveRegister = "-ffixed-r11";
 
 enum class Flow : std::uint8_t {
   Next,

@@ -126,12 +126,6 @@ std::string moveAccumulator(bool toMemory, const Surroundings& around) {
 
 }  // namespace
 
-#if defined(__x86_64__)
-const bool supported = true;
-#else
-const bool supported = false;
-#endif
-
 Instruction decode(std::string_view text) {
   std::string_view mnemonic = takeWord(text);
   const bool repeated = mnemonic.starts_with("rep");
