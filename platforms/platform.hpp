@@ -41,7 +41,7 @@ class Route {
     latency_ += link.latency;
     secondsPerByte_ = std::max(secondsPerByte_, link.secondsPerByte);
     if (!link.shared) return;
-    if (hopCount_ == hops_.size()) hops_.resize(2 * hopCount_ + 2);
+    if (hopCount_ == hops_.size()) grow();
     hops_[hopCount_++] = {id, link.secondsPerByte};
   }
 
@@ -51,6 +51,8 @@ class Route {
   std::span<const Hop> sharedHops() const { return {hops_.data(), hopCount_}; }
 
  private:
+  [[gnu::noinline]] void grow() { hops_.resize(2 * hopCount_ + 2); }
+
   std::vector<Hop> hops_;
   std::size_t hopCount_ = 0;
   Seconds latency_ = 0;

@@ -11,8 +11,9 @@ namespace {
 
 using namespace platform_text;
 
-// Beyond this many nodes a preset grows by adding cores.
-constexpr int kMostGrownNodes = 16384;
+// For more ranks than this, a preset's nodes are large ones.
+constexpr int kMostSmallNodes = 131072;
+constexpr int kCoresOfLargeNode = 64;
 constexpr std::string_view kNodePrefix = "node-";
 
 int dividedUp(int dividend, int divisor) { return (dividend - 1) / divisor + 1; }
@@ -102,7 +103,7 @@ std::vector<int> ownNumbers(const Hostfile& hostfile) {
   for (const Hostfile::Host& host : hostfile.hosts) {
     const std::string name = lowerCase(host.name);
     const int number = wholeNumber(name.substr(std::min(kNodePrefix.size(), name.size()))).value_or(0);
-    if (number >= kMostGrownNodes || name != nodeName(number)) return {};
+    if (number >= kMostSmallNodes || name != nodeName(number)) return {};
     numbers.push_back(number);
   }
   return numbers;
@@ -137,7 +138,7 @@ const Preset* findPreset(std::string_view name) {
 Platform buildPreset(const Preset& preset, int ranks, const Adjustments& adjustments,
                      const Hostfile& hostfile) {
   const bool grows = preset.mostNodes > 1;
-  const int grownCores = grows ? std::max(preset.cores, dividedUp(ranks, kMostGrownNodes)) : preset.cores;
+  const int grownCores = grows && ranks > kMostSmallNodes ? kCoresOfLargeNode : preset.cores;
   const Node model{.speed = adjustments.speed.value_or(parseSpeed(preset.speed, preset.name)),
                    .cores = adjustments.cores.value_or(grownCores)};
   Platform platform;

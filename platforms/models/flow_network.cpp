@@ -3,11 +3,10 @@
 //
 // Flows between the same two nodes always have the same rate, so they are solved as one bundle. A change
 // is solved only for the bundles connected to it through links, and once for all changes of one instant.
-#include <functional>
-#include <queue>
 #include <unordered_map>
 #include <utility>
 
+#include "platforms/models/containers.hpp"
 #include "platforms/models/placed_hardware.hpp"
 
 namespace mpisim {
@@ -16,30 +15,6 @@ namespace {
 constexpr double kNever = std::numeric_limits<double>::infinity();
 // Flows that would end together but for rounding do end together.
 constexpr double kTimeTolerance = 1e-12;
-
-template <class Item>
-using MinHeap = std::priority_queue<Item, std::vector<Item>, std::greater<>>;
-
-// Items with stable indices, which are used again.
-template <class Item>
-class Pool {
- public:
-  std::uint32_t obtain() {
-    if (spare_.empty()) {
-      spare_.push_back(items_.size());
-      items_.emplace_back();
-    }
-    const std::uint32_t index = spare_.back();
-    spare_.pop_back();
-    return index;
-  }
-  void release(std::uint32_t index) { spare_.push_back(index); }
-  Item& operator[](std::uint32_t index) { return items_[index]; }
-
- private:
-  std::vector<Item> items_;
-  std::vector<std::uint32_t> spare_;
-};
 
 class FlowNetwork final : public PlacedHardware, private EventTarget {
  public:
@@ -279,8 +254,8 @@ class FlowNetwork final : public PlacedHardware, private EventTarget {
   }
 
   EventQueue& events_;
-  Pool<Waiting> waiting_;
-  Pool<Bundle> bundles_;
+  IndexPool<Waiting> waiting_;
+  IndexPool<Bundle> bundles_;
   std::unordered_map<std::uint64_t, std::uint32_t> bundleOf_;
   std::vector<SharedLink> links_;
   std::vector<std::uint32_t> changed_;

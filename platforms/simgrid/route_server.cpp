@@ -10,6 +10,7 @@
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "platforms/simgrid/route_protocol.hpp"
 
@@ -47,7 +48,9 @@ class RouteServer {
         wifiBandwidths_[sign + 1] = std::strtod(argv[i], nullptr);
     }
     // The engine's own lists are sorted by name, which puts node-10 before node-2.
-    s4u::Host::on_creation_cb([this](s4u::Host& host) { hosts_.push_back(&host); });
+    s4u::Host::on_creation_cb([this](s4u::Host& host) {
+      if (announced_.insert(&host).second) hosts_.push_back(&host);
+    });
     s4u::Link::on_creation_cb([this](s4u::Link& link) { linkIds_.try_emplace(&link, linkIds_.size()); });
     engine.load_platform(kPlatformPath);
     engine.seal_platform();
@@ -82,6 +85,7 @@ class RouteServer {
   }
 
   std::vector<const s4u::Host*> hosts_;
+  std::unordered_set<const s4u::Host*> announced_;  // SimGrid announces a host each time it is sealed
   std::unordered_map<const s4u::Link*, std::uint32_t> linkIds_;
   std::unordered_map<std::string, double> wifiBandwidths_;
 };

@@ -36,13 +36,16 @@ class EventQueue {
     const std::size_t lane = laneFor(time);
     if (lane == active_) openLane(time);
     lastTimes_[lane] = time;
-    lanes_[lane].push({time, callback});
+    Event& event = lanes_[lane].append();
+    event.target = callback.target;
+    event.time = time;
+    event.token = callback.token;
   }
 
   void fireNext() {
     const std::size_t index = heads_[0].lane;
     Lane& lane = lanes_[index];
-    const Event event = lane.pop();
+    const Event& event = lane.pop();
     if (lane.empty()) {
       --active_;
       replaceEarliest(heads_[active_]);
@@ -50,13 +53,14 @@ class EventQueue {
       replaceEarliest({lane.front().time, index});
     }
     now_ = event.time;
-    event.callback.target->fire(event.callback.token);
+    event.target->fire(event.token);
   }
 
  private:
   struct Event {
+    EventTarget* target = nullptr;
     Seconds time = 0;
-    Callback callback;
+    std::uint64_t token = 0;
   };
 
   // A ring whose capacity is a power of two.
@@ -64,10 +68,10 @@ class EventQueue {
    public:
     bool empty() const { return begin_ == end_; }
     const Event& front() const { return ring_[begin_ & (capacity_ - 1)]; }
-    Event pop() { return ring_[begin_++ & (capacity_ - 1)]; }
-    void push(const Event& event) {
+    const Event& pop() { return ring_[begin_++ & (capacity_ - 1)]; }
+    Event& append() {
       if (end_ - begin_ == capacity_) grow();
-      ring_[end_++ & (capacity_ - 1)] = event;
+      return ring_[end_++ & (capacity_ - 1)];
     }
     // Keeps a lane that is seldom long within a few cache lines.
     void rewind() { begin_ = end_ = 0; }
