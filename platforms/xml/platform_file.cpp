@@ -30,7 +30,6 @@ class FlatCluster {
 
   Platform build(const Adjustments& adjustments) const {
     Star star{.uplink = adjustments.applyTo(link("lat", "bw")), .loopback = kDefaultLoopback};
-    star.uplink.shared = text("sharing_policy") != "FATPIPE";
     star.duplex = text("sharing_policy") != "SHARED";
     if (has("bb_bw")) {
       star.backbone = adjustments.applyTo(link("bb_lat", "bb_bw"));
@@ -60,7 +59,7 @@ class FlatCluster {
     }
     return has("radical") && has("speed") && has("bw") && has("lat") &&
            isOneOf(text("topology"), {"", "FLAT"}) &&
-           isOneOf(text("sharing_policy"), {"", "SPLITDUPLEX", "FULLDUPLEX", "SHARED", "FATPIPE"}) &&
+           isOneOf(text("sharing_policy"), {"", "SPLITDUPLEX", "SHARED"}) &&
            isOneOf(text("bb_sharing_policy"), {"", "SHARED", "FATPIPE"});
   }
 

@@ -110,7 +110,7 @@ TEST(Routes, OfAFlatClusterEqualSimGrids) {
   for (const char* attributes : {
            R"(bw="1.25GBps" lat="2us" core="4")",
            R"(bw="1Gbps" lat="50us" sharing_policy="SHARED" bb_bw="2GiBps" bb_lat="500us")",
-           R"(bw="1MBps" lat="0" sharing_policy="FATPIPE" bb_bw="3MBps" bb_sharing_policy="FATPIPE")",
+           R"(bw="1MBps" lat="0" bb_bw="3MBps" bb_sharing_policy="FATPIPE")",
            R"(bw="1MBps" lat="1ms" limiter_link="1.5MBps" loopback_bw="1GBps" loopback_lat="1ns")",
        }) {
     SCOPED_TRACE(attributes);
