@@ -1,0 +1,18 @@
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+
+mpisim_sources(sources .)
+add_executable(mpisim ${sources})
+target_compile_options(mpisim PRIVATE -O1)
+# CLI11 takes several times as long to optimise as to compile.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_definitions(mpisim PRIVATE MPISIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(mpisim PRIVATE report toolchain platforms CLI11::CLI11 spdlog::spdlog
+                      $<TARGET_NAME_IF_EXISTS:report_pictures>)
+target_link_options(mpisim PRIVATE LINKER:--as-needed)
+add_dependencies(mpisim mpicc)
+
+foreach(name mpiexec mpirun)
+  add_custom_command(TARGET mpisim POST_BUILD
+                     COMMAND ${CMAKE_COMMAND} -E create_symlink mpisim ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
+endforeach()

@@ -21,7 +21,7 @@ constexpr const char* kVariable = "MPISIM_WORKER";
 constexpr const char* kVersion = "1";
 
 enum Channel : int {
-  kAssignment,  // the Heartbeat, then the Job
+  kAssignment,  // a SharedWithWorker, then the Job
   kAnswers,     // an Outcome with modules only, then the real one; each behind its size
   kInput,       // what has been read from standard input
   kQuestions,   // datagrams, each behind the asker's process id
@@ -57,10 +57,10 @@ void append(int descriptor, std::string_view bytes) {
   }
 }
 
-Heartbeat* mapHeartbeat(int descriptor) {
-  void* memory = mmap(nullptr, sizeof(Heartbeat), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+SharedWithWorker* mapShared(int descriptor) {
+  void* memory = mmap(nullptr, sizeof(SharedWithWorker), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
   checked(memory == MAP_FAILED ? -1 : 0);
-  return static_cast<Heartbeat*>(memory);
+  return static_cast<SharedWithWorker*>(memory);
 }
 
 std::optional<Outcome> answerNumber(int descriptor, int number) {
@@ -119,7 +119,7 @@ bool sendDatagram(int descriptor, const std::string& datagram) {
   return TEMP_FAILURE_RETRY(send(descriptor, datagram.data(), datagram.size(), MSG_NOSIGNAL)) >= 0;
 }
 
-bool attached = false;
+SharedWithWorker* attached = nullptr;
 
 }  // namespace
 
@@ -134,10 +134,12 @@ std::optional<command_link::Assignment> command_link::attach() {
   for (int channel = 0; channel < kChannelCount; ++channel) {
     checked(fcntl(descriptorOf(channel), F_SETFD, FD_CLOEXEC));
   }
-  attached = true;
+  // A debugger may start the program again.
+  checked(ftruncate(descriptorOf(kAnswers), 0));
   answer({});
-  Heartbeat* heartbeat = mapHeartbeat(descriptorOf(kAssignment));
-  return Assignment{decodeJob(readFrom(descriptorOf(kAssignment), sizeof(Heartbeat))), heartbeat};
+  attached = mapShared(descriptorOf(kAssignment));
+  return Assignment{decodeJob(readFrom(descriptorOf(kAssignment), sizeof(SharedWithWorker))),
+                    &attached->heartbeat};
 }
 
 void command_link::answer(Outcome outcome) {
@@ -158,8 +160,17 @@ std::size_t command_link::readStandardInput(std::uint64_t offset, std::span<std:
   return checked(pread(kept, into.data(), into.size(), offset));
 }
 
+void command_link::aboutToPrint(std::string_view text) {
+  if (attached == nullptr || text.empty()) return;
+  attached->outputMidLine = text.back() != '\n';
+  if (!attached->progressShown) return;
+  attached->progressShown = false;
+  constexpr std::string_view kEraseLine = "\r\x1b[K";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kEraseLine.data(), kEraseLine.size());
+}
+
 std::string command_link::ask(std::string_view question) {
-  if (!attached) return {};
+  if (attached == nullptr) return {};
   const pid_t self = getpid();
   const std::string asker(reinterpret_cast<const char*>(&self), sizeof self);
   const Turn turn(kAssignment);
@@ -171,7 +182,7 @@ std::string command_link::ask(std::string_view question) {
   return {};
 }
 
-WorkerLink::WorkerLink(const Job& job) {
+WorkerLink::WorkerLink(const Job& job, std::string_view input) {
   for (const Channel file : {kAssignment, kAnswers, kInput}) {
     inherited_[file] = checked(memfd_create("mpisim", MFD_CLOEXEC));
   }
@@ -179,13 +190,14 @@ WorkerLink::WorkerLink(const Job& job) {
   checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends));
   questions_ = ends[0];
   inherited_[kQuestions] = ends[1];
-  checked(ftruncate(inherited_[kAssignment], sizeof(Heartbeat)));
-  heartbeat_ = new (mapHeartbeat(inherited_[kAssignment])) Heartbeat;
+  checked(ftruncate(inherited_[kAssignment], sizeof(SharedWithWorker)));
+  shared_ = new (mapShared(inherited_[kAssignment])) SharedWithWorker;
   append(inherited_[kAssignment], encodeJob(job));
+  append(inherited_[kInput], input);
 }
 
 WorkerLink::~WorkerLink() {
-  munmap(heartbeat_, sizeof(Heartbeat));
+  munmap(shared_, sizeof(SharedWithWorker));
   for (const int descriptor : inherited_) close(descriptor);
   close(questions_);
 }

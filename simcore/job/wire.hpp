@@ -37,16 +37,26 @@ void answer(Outcome outcome);
 // what is asked for, and keeps that: for other schedules, for other processes and for the schedule file.
 std::size_t readStandardInput(std::uint64_t offset, std::span<std::byte> into);
 
+// Call just before writing the program's output, to get the command's progress line out of its way.
+void aboutToPrint(std::string_view text);
+
 // Waits for the command's reply, which is empty if there is no command. Both are at most kLongestQuestion.
 std::string ask(std::string_view question);
 constexpr std::size_t kLongestQuestion = 65536;
 
 }  // namespace command_link
 
+struct SharedWithWorker {
+  Heartbeat heartbeat;
+  volatile bool progressShown = false;
+  volatile bool outputMidLine = false;
+};
+
 // The command's end, for one worker.
 class WorkerLink {
  public:
-  explicit WorkerLink(const Job& job);
+  // The program reads `input` before it reads the worker's own standard input.
+  WorkerLink(const Job& job, std::string_view input);
   ~WorkerLink();
   WorkerLink(const WorkerLink&) = delete;
   WorkerLink& operator=(const WorkerLink&) = delete;
@@ -56,7 +66,7 @@ class WorkerLink {
   // Puts the descriptors where the worker expects them. Call between fork and exec.
   void passToThisProcess() const;
 
-  Heartbeat& heartbeat() const { return *heartbeat_; }
+  SharedWithWorker& shared() const { return *shared_; }
 
   // Readable when a question waits.
   int questionDescriptor() const { return questions_; }
@@ -72,7 +82,7 @@ class WorkerLink {
  private:
   std::array<int, 4> inherited_{};
   int questions_ = -1;
-  Heartbeat* heartbeat_ = nullptr;
+  SharedWithWorker* shared_ = nullptr;
 };
 
 }  // namespace mpisim

@@ -1,0 +1,80 @@
+#include "cli/delivery.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "report/json_report.hpp"
+#include "report/text_report.hpp"
+#include "simcore/base/refusal.hpp"
+#include "toolchain/compiler.hpp"
+
+namespace mpisim {
+
+void requireFitForOutput(const std::string& path, const std::vector<std::string>& inputs) {
+  if (path.empty() || path == "-") return;
+  for (const std::string& input : inputs) {
+    if (isSameFile(path, input)) throw Refusal("will not write over " + path + ", which this command reads");
+  }
+  if (toolchain::languageOf(path))
+    throw Refusal("will not write a report to " + path + ", a source file's name");
+  requireWritable(path);
+}
+
+void Delivery::declare(Options& options) {
+  options.group("Output");
+  options.text("--json", json_, "FILE", "Write the report as JSON; - is standard output");
+  options.text("--schedule-dir", scheduleFolder_, "FOLDER",
+               "Where to save schedules (default: mpisim-schedules)");
+  options.flag("-q,--quiet", quiet, "Print nothing but findings");
+}
+
+Execution Delivery::perform(const Program& program, Job job, const LaunchOptions& options) const {
+  const std::vector<std::string> inputs = {program.file(), replayed, job.hardware.platform,
+                                           job.hardware.hostfile};
+  requireFitForOutput(json_, inputs);
+  Execution execution = launch(program, job, options);
+  saveSchedules(program, job, execution);
+  if (!json_.empty()) writeJson(execution.report, json_);
+  return execution;
+}
+
+int Delivery::conclude(const Report& report) const {
+  const bool colour = wantsColour(STDERR_FILENO);
+  tell(quiet && report.exitStatus() != kExitIncomplete ? findingsText(report, colour)
+                                                       : reportText(report, colour));
+  return report.exitStatus();
+}
+
+void Delivery::saveSchedules(const Program& program, const Job& job, Execution& execution) const {
+  Report& report = execution.report;
+  const auto save = [&](const ReportedFinding& finding, const Schedule& schedule, const std::string& suffix) {
+    ScheduleFile file = scheduleFileFor(program, job, schedule, execution.input);
+    file.title = std::string(kindName(finding.kind)) + "[" + finding.code + "]" + suffix;
+    return saveSchedule(file, scheduleFolder_, stemOf(program.name()) + "-" + finding.code + suffix);
+  };
+  try {
+    for (ReportedFinding& finding : report.findings) {
+      // A warning that any execution shows is not worth a file in the user's folder.
+      const bool plain = !report.fails(finding) && finding.choices.empty() && !finding.contrast &&
+                         report.coverage != Coverage::OutOfTime;
+      if (!replayed.empty()) {
+        finding.replay = replayed;
+      } else if (!plain) {
+        finding.replay = save(finding, finding.schedule, "");
+        if (finding.contrast) finding.contrastReplay = save(finding, *finding.contrast, "-contrast");
+      }
+    }
+  } catch (const Refusal& refusal) {
+    report.remarks.push_back(std::string("no schedule was saved (") + refusal.what() +
+                             "); --schedule-dir names another folder");
+  }
+}
+
+void writeJson(const Report& report, const std::string& path) {
+  const std::string json = reportJson(report);
+  if (path != "-") return writeFile(path, json);
+  std::fwrite(json.data(), 1, json.size(), stdout);
+}
+
+}  // namespace mpisim

@@ -1,0 +1,31 @@
+// Groups of options that several commands share.
+#pragma once
+
+#include "cli/command.hpp"
+#include "simcore/job/job.hpp"
+
+namespace mpisim {
+
+// PROGRAM [ARG...], for Program's constructor.
+void declareProgram(Options& options, std::vector<std::string>& words);
+
+// -n. It is required: call requireRanks in execute().
+void declareRanks(Options& options, Job& job);
+void requireRanks(const Job& job);
+
+void declareSeed(Options& options, Job& job);
+
+// All the hardware options but --platform, which a command may want to take several times.
+void declareHardwareDetails(Options& options, HardwareOptions& hardware);
+void declareHardware(Options& options, HardwareOptions& hardware);
+
+// --keep-going, --jobs, --time-limit and --shard.
+void declareSearch(Options& options, SearchOptions& search);
+
+// --strict, --silence and --spin-limit.
+void declareFindingOptions(Options& options, Job& job);
+
+// The cores that this process may use.
+int availableCores();
+
+}  // namespace mpisim

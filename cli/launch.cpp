@@ -1,0 +1,80 @@
+#include "cli/launch.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/supervisor.hpp"
+#include "simcore/base/fingerprint.hpp"
+#include "simcore/base/refusal.hpp"
+
+namespace mpisim {
+namespace {
+
+constexpr std::size_t kMostStepsKept = 200;
+constexpr std::size_t kMostInputKept = std::size_t{4} << 20;
+
+// Covers all that decides what a search finds, and nothing that may differ between its machines.
+std::string searchIdentity(const Program& program, const Job& job, const std::string& input) {
+  ScheduleFile settings = scheduleFileFor(program, job, {}, "");
+  settings.folder = settings.program = "";
+  Fingerprint print;
+  for (const std::string& part :
+       {std::string(MPISIM_VERSION), readFile(program.file(), SIZE_MAX), scheduleText(settings), input}) {
+    print.add(Fingerprint::of(std::as_bytes(std::span(part))));
+  }
+  return fmt::format("{:016x}", print.add(job.search.shardCount).low);
+}
+
+}  // namespace
+
+Execution launch(const Program& program, const Job& job, const LaunchOptions& options) {
+  Execution execution = supervise(program, job, options);
+  Symbolizer symbolizer(execution.outcome.modules);
+  Report& report = execution.report = makeReport(job, execution.outcome, symbolizer);
+  report.program = program.name();
+  report.arguments = program.arguments();
+  if (job.search.shardCount > 1) report.search = searchIdentity(program, job, execution.input);
+  return execution;
+}
+
+ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Schedule& schedule,
+                             const std::string& input) {
+  const bool timed = job.mode == Mode::Run;
+  ScheduleFile file{.folder = program.folder(),
+                    .program = program.name(),
+                    .arguments = program.arguments(),
+                    .input = input.size() <= kMostInputKept ? std::optional(input) : std::nullopt,
+                    .job = {.mode = timed ? Mode::Run : Mode::Follow,
+                            .ranks = job.ranks,
+                            .hardware = timed ? job.hardware : HardwareOptions{},
+                            .seed = timed ? job.seed : 0,
+                            .schedule = schedule,
+                            .strict = job.strict,
+                            .silenced = job.silenced,
+                            .spinLimit = job.spinLimit}};
+  // What is left out happens by itself: the natural way, or as the seed and the platform decide.
+  if (schedule.size() > kMostStepsKept) {
+    std::erase_if(file.job.schedule, [timed](const Decision& step) { return timed || !step.deviates(); });
+  }
+  return file;
+}
+
+Program programOf(const ScheduleFile& file, const std::string& replacement) {
+  std::vector<std::string> words = file.arguments;
+  words.insert(words.begin(), file.program);
+  const bool inPlace = pathExists(joinPaths(file.folder, file.program)) && pathExists(file.folder);
+  // A schedule that was mailed or moved meets its program in the current folder.
+  const std::string folder = inPlace ? file.folder : ".";
+  if (!replacement.empty()) {
+    words[0] = folder == "." ? replacement : absolutePath(replacement);
+  } else if (!inPlace && !pathExists(file.program)) {
+    throw Refusal("cannot find the schedule's program " + displayPath(joinPaths(file.folder, file.program)) +
+                  "; name it with --program");
+  }
+  return Program(words, folder);
+}
+
+LaunchOptions replayOptions(const ScheduleFile& file) {
+  return {.input = file.input.value_or(""), .thenOwnInput = !file.input};
+}
+
+}  // namespace mpisim

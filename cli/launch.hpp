@@ -1,0 +1,45 @@
+// Runs one Job in a worker process and watches it from outside. Not for use from several threads.
+#pragma once
+
+#include "cli/program.hpp"
+#include "report/files.hpp"
+#include "report/report.hpp"
+#include "report/schedule_file.hpp"
+
+namespace mpisim {
+
+enum class OutputUse : std::uint8_t { Show, Discard, Capture };
+
+struct LaunchOptions {
+  OutputUse output = OutputUse::Show;
+  // The program reads `input` and then, if `thenOwnInput`, the command's standard input. Pass an earlier
+  // Execution::input to give a second launch the same input.
+  std::string input;
+  bool thenOwnInput = true;
+  // A command, such as {"gdb", "--args"}, that gets the executable and its arguments behind it. It is
+  // left alone: it has the terminal and Ctrl-C, and no limit applies.
+  std::vector<std::string> wrapper;
+  bool progress = true;  // shown only on a terminal
+};
+
+struct Execution {
+  // A worker that dies or hangs gives a finding too. If it could not start, `refusal` is set.
+  Outcome outcome;
+  Report report;
+  std::string input;   // all that the program took from standard input
+  std::string output;  // these two with OutputUse::Capture
+  std::string errors;
+  int wrapperStatus = 0;
+};
+
+Execution launch(const Program& program, const Job& job, const LaunchOptions& options = {});
+
+// What replays one schedule of `job`: Run stays Run, and Check becomes Follow.
+ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Schedule& schedule,
+                             const std::string& input);
+// The schedule's program, or `replacement` with the schedule's arguments. Throws Refusal.
+Program programOf(const ScheduleFile& file, const std::string& replacement = "");
+// The options that give the program a saved schedule's input.
+LaunchOptions replayOptions(const ScheduleFile& file);
+
+}  // namespace mpisim

@@ -1,0 +1,36 @@
+#include "cli/lessons.hpp"
+
+#include <algorithm>
+
+#include "report/files.hpp"
+#include "report/words.hpp"
+#include "simcore/base/refusal.hpp"
+#include "toolchain/layout.hpp"
+
+namespace mpisim {
+namespace {
+
+std::string lessonFolder() { return toolchain::Layout::ofRunningProgram().share() + "/lessons"; }
+
+}  // namespace
+
+std::vector<std::string> knownCodes() {
+  std::vector<std::string> codes = listFolder(lessonFolder());
+  for (std::string& code : codes) code = stemOf(code);
+  return codes;
+}
+
+void requireKnownCode(const std::string& code) {
+  const std::vector<std::string> codes = knownCodes();
+  if (std::find(codes.begin(), codes.end(), code) != codes.end()) return;
+  const std::string meant = closestWord(code, codes);
+  throw Refusal("no finding has the code '" + code + "'; " +
+                (meant.empty() ? "`mpisim explain` lists them all" : "did you mean " + meant + "?"));
+}
+
+std::string lessonMarkdown(const std::string& code) {
+  requireKnownCode(code);
+  return readFile(joinPaths(lessonFolder(), code + ".md"));
+}
+
+}  // namespace mpisim

@@ -1,0 +1,35 @@
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "platforms/presets.hpp"
+#include "report/report.hpp"
+
+namespace mpisim {
+namespace {
+
+class Platforms : public Command {
+  void declare(Options& /*options*/) override {}
+
+  int execute() override {
+    constexpr const char* kRow = "{:<12}{:>5}  {:<7}{:<9}{:<11}{}\n";
+    fmt::print(kRow, "name", "cores", "speed", "latency", "bandwidth", "description");
+    for (const Preset& preset : presets()) {
+      fmt::print(kRow, preset.name, preset.cores, preset.speed, preset.latency, preset.bandwidth,
+                 preset.description);
+    }
+    fmt::print(
+        "\nThe default is {}. Each grows to fit -n. Cores are per node; latency and bandwidth are per link.\n"
+        "Choose with --platform NAME, and adjust with --cores, --speed, --latency and --bandwidth.\n",
+        presets().front().name);
+    return kExitOk;
+  }
+};
+
+const CommandEntry entry({.name = "platforms",
+                          .position = 90,
+                          .summary = "List the built-in hardware that --platform can name",
+                          .examples = "mpisim platforms"},
+                         make<Platforms>);
+
+}  // namespace
+}  // namespace mpisim

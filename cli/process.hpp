@@ -1,0 +1,59 @@
+// Child processes, and the signals that ask the command to stop. Nothing outlives the command.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace mpisim {
+
+// Call first in main.
+void prepareProcess();
+
+// While it exists, a signal that ends the command removes this file or empty folder first, newest first.
+class RemovedOnSignal {
+ public:
+  explicit RemovedOnSignal(std::string path);
+  ~RemovedOnSignal();
+  RemovedOnSignal(const RemovedOnSignal&) = delete;
+  RemovedOnSignal& operator=(const RemovedOnSignal&) = delete;
+
+ private:
+  std::string path_;
+};
+
+// While a Child exists, Ctrl-C and its relatives are only noted, for its owner to act on.
+class Child {
+ public:
+  // Forks. `start` runs in the child, and returns only if its exec failed.
+  explicit Child(const std::function<void()>& start);
+  // Kills the child and all that it started.
+  ~Child();
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  enum class Event { Ended, Readable, Nothing };
+  // Returns when the child has ended, `descriptor` is readable, a signal came or the time has passed.
+  Event await(int milliseconds, int descriptor = -1);
+  void kill();
+
+  // As waitpid gives it, once the child has ended.
+  int status() const { return status_; }
+  // How many signals have asked the command to stop since the child began.
+  int stopRequests() const;
+
+ private:
+  std::vector<int> otherChildren_;
+  int id_ = 0;
+  int status_ = 0;
+  bool ended_ = false;
+};
+
+// Pointers to the words and a null pointer, as exec takes them.
+std::vector<char*> execArguments(const std::vector<std::string>& words);
+// An unnamed file with this content, positioned at its start.
+int memoryFile(const std::string& content = "");
+// Closes the descriptor too.
+std::string takeContent(int memoryFile);
+
+}  // namespace mpisim

@@ -1,0 +1,128 @@
+#include "cli/program.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "cli/command.hpp"
+#include "cli/log.hpp"
+#include "cli/process.hpp"
+#include "report/debug_info.hpp"
+#include "report/files.hpp"
+#include "report/words.hpp"
+#include "simcore/base/refusal.hpp"
+#include "toolchain/compiler.hpp"
+
+namespace mpisim {
+namespace {
+
+// As launchers do, it looks in the folder and then along PATH.
+std::string locate(const std::string& name, const std::string& folder) {
+  std::string here = joinPaths(folder, name);
+  if (isRegularFile(here)) return here;
+  if (pathExists(here)) throw Refusal(name + " is not a file; PROGRAM is a source file or an executable");
+  const char* searchPath = std::getenv("PATH");
+  std::string_view rest = searchPath != nullptr && name.find('/') == std::string::npos ? searchPath : "";
+  while (!rest.empty()) {
+    const std::string entry(rest.substr(0, rest.find(':')));
+    rest.remove_prefix(std::min(entry.size() + 1, rest.size()));
+    std::string candidate = joinPaths(entry, name);
+    if (isRegularFile(candidate) && access(candidate.c_str(), X_OK) == 0) return candidate;
+  }
+  throw Refusal("cannot find the program " + here + ": no such file");
+}
+
+void requireBuiltForMpisim(const std::string& name, const std::string& path) {
+  if (access(path.c_str(), R_OK) != 0) throw Refusal("cannot read " + name + ": permission denied");
+  const DebugInfo file(path);
+  if (!file.isElf()) {
+    throw Refusal(name +
+                  " is neither an executable from mpisim's compilers nor a C, C++ or Fortran source file");
+  }
+  const std::vector<std::string> libraries = file.neededLibraries();
+  const auto needs = [&libraries](const char* prefix) {
+    return std::any_of(libraries.begin(), libraries.end(),
+                       [prefix](const std::string& library) { return library.starts_with(prefix); });
+  };
+  const std::string advice =
+      "; build it with `mpisim cc`, `mpisim cxx` or `mpisim fort`, or name its source file";
+  if (!needs("libmpisim")) {
+    const bool otherMpi = needs("libmpi") || needs("libsimgrid");
+    throw Refusal(name + (otherMpi ? " was built against another MPI" : " was not built for mpisim") +
+                  advice);
+  }
+  if (access(path.c_str(), X_OK) != 0) throw Refusal("cannot run " + name + ": it is not marked executable");
+}
+
+std::string withoutFolder(std::string text, const std::string& folder) {
+  for (std::size_t at = 0; (at = text.find(folder + "/", at)) != std::string::npos;) {
+    text.erase(at, folder.size() + 1);
+  }
+  return text;
+}
+
+}  // namespace
+
+struct Program::Build {
+  TemporaryFolder folder;
+  RemovedOnSignal folderGuard{folder.path()};
+  std::string executable = joinPaths(folder.path(), "program");
+  RemovedOnSignal executableGuard{executable};
+};
+
+Program::Program(const std::vector<std::string>& words, std::string folder) : folder_(std::move(folder)) {
+  if (words.empty() || words[0].empty()) throw Refusal("name the program: a source file or an executable");
+  name_ = words[0];
+  arguments_.assign(words.begin() + 1, words.end());
+  file_ = absolutePath(locate(name_, folder_));
+  if (!toolchain::languageOf(name_)) {
+    requireBuiltForMpisim(name_, file_);
+    executable_ = file_;
+    return;
+  }
+  compile();
+}
+
+std::string Program::ownName() const { return build_ ? "./" + stemOf(name_) : name_; }
+
+void Program::compile() {
+  build_ = std::make_shared<Build>();
+  executable_ = build_->executable;
+  const std::string& scratch = build_->folder.path();
+  const std::vector<std::string> command =
+      toolchain::buildCommand(*toolchain::languageOf(name_), name_, executable_);
+  const int messages = memoryFile();
+  logStep("compiling " + name_);
+  int status = 0;
+  bool interrupted = false;
+  {
+    Child compiler([&] {
+      dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+      dup2(messages, STDOUT_FILENO);
+      dup2(messages, STDERR_FILENO);
+      setenv("TMPDIR", scratch.c_str(), 1);
+      if (chdir(folder_.c_str()) == 0) execvp(command[0].c_str(), execArguments(command).data());
+      std::perror(("cannot run the compiler " + command[0]).c_str());
+    });
+    while (compiler.stopRequests() == 0 && compiler.await(1000) != Child::Event::Ended) {
+    }
+    interrupted = compiler.stopRequests() != 0;
+    status = compiler.status();
+  }
+  if (interrupted) throw Refusal("interrupted while compiling " + name_);
+  const std::string said = withoutFolder(takeContent(messages), scratch);
+  for (const std::string_view line : linesOf(said)) tell(harmless(line) + "\n");
+  if (status != 0) {
+    const bool severalSources = !arguments_.empty() && toolchain::languageOf(arguments_[0]);
+    throw Refusal(name_ + " did not compile" +
+                  (severalSources ? "; PROGRAM is one file, so build several with `mpisim cc` first" : ""));
+  }
+  for (const std::string& name : listFolder(scratch)) {
+    if (const std::string path = joinPaths(scratch, name); path != executable_) unlink(path.c_str());
+  }
+}
+
+}  // namespace mpisim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace mpisim {
+
+// The user's PROGRAM, ready to launch: an executable built for mpisim, or a source file, compiled into a
+// temporary folder that lives as long as this object and its copies.
+class Program {
+ public:
+  // `words` is PROGRAM [ARG...]. It is found, and will run, in `folder`. The compiler's messages go to
+  // standard error. Throws Refusal.
+  explicit Program(const std::vector<std::string>& words, std::string folder = ".");
+
+  const std::string& name() const { return name_; }  // as the user gave it
+  const std::vector<std::string>& arguments() const { return arguments_; }
+  const std::string& folder() const { return folder_; }
+  const std::string& executable() const { return executable_; }  // absolute
+  // The source file or executable that the user named; absolute.
+  const std::string& file() const { return file_; }
+  // What the program sees as argv[0]: never a temporary path.
+  std::string ownName() const;
+
+ private:
+  void compile();
+
+  std::string name_;
+  std::vector<std::string> arguments_;
+  std::string folder_;
+  std::string file_;
+  std::string executable_;
+  struct Build;
+  std::shared_ptr<Build> build_;
+};
+
+}  // namespace mpisim

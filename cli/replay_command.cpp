@@ -1,0 +1,32 @@
+#include "cli/delivery.hpp"
+
+namespace mpisim {
+namespace {
+
+class Replay : public Command {
+  void declare(Options& options) override {
+    options.text("FILE", delivery_.replayed, "", "A schedule that run, check or step saved");
+    options.text("--program", program_, "PROGRAM", "Follow the schedule with this program instead");
+    delivery_.declare(options);
+  }
+
+  int execute() override {
+    const ScheduleFile file = loadSchedule(delivery_.replayed);
+    const Program program = programOf(file, program_);
+    return delivery_.conclude(delivery_.perform(program, file.job, replayOptions(file)).report);
+  }
+
+  std::string program_;
+  Delivery delivery_;
+};
+
+const CommandEntry entry({.name = "replay",
+                          .position = 30,
+                          .summary = "Make a saved schedule happen again, exactly",
+                          .examples = "mpisim replay mpisim-schedules/ring-send-needs-buffering.schedule\n"
+                                      "mpisim replay --gdb failure.schedule\n"
+                                      "mpisim replay --program repaired.c failure.schedule"},
+                         make<Replay>);
+
+}  // namespace
+}  // namespace mpisim

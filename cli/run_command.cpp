@@ -1,0 +1,36 @@
+#include "cli/delivery.hpp"
+#include "cli/job_options.hpp"
+
+namespace mpisim {
+namespace {
+
+class Run : public Command {
+  void declare(Options& options) override {
+    declareProgram(options, words_);
+    declareRanks(options, job_);
+    declareSeed(options, job_);
+    declareHardware(options, job_.hardware);
+    declareFindingOptions(options, job_);
+    delivery_.declare(options);
+  }
+
+  int execute() override {
+    requireRanks(job_);
+    return delivery_.conclude(delivery_.perform(Program(words_), job_).report);
+  }
+
+  std::vector<std::string> words_;
+  Job job_{.mode = Mode::Run};
+  Delivery delivery_;
+};
+
+const CommandEntry entry({.name = "run",
+                          .position = 10,
+                          .summary = "Run a program once on simulated hardware",
+                          .examples = "mpisim run -n 4 ring.c\n"
+                                      "mpisim run -n 1024 --platform fat-tree ./halo 20 128\n"
+                                      "mpisim run -n 4 --seed 7 --html farm.html farm.c"},
+                         make<Run>);
+
+}  // namespace
+}  // namespace mpisim

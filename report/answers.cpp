@@ -1,0 +1,249 @@
+#include "report/answers.hpp"
+
+#include <dwarf.h>
+
+#include <algorithm>
+#include <set>
+
+#include "report/call_text.hpp"
+#include "report/files.hpp"
+#include "report/type_layout.hpp"
+#include "simcore/job/wire.hpp"
+
+namespace mpisim {
+namespace {
+
+#if defined(__x86_64__)
+constexpr int kFramePointer = 6;
+constexpr int kStackPointer = 7;
+#else
+constexpr int kFramePointer = 29;
+constexpr int kStackPointer = 31;
+#endif
+
+// Empty for a location that changes as the code runs.
+std::span<const Dwarf_Op> expressionOf(Dwarf_Die entry, unsigned attribute) {
+  Dwarf_Attribute found;
+  Dwarf_Op* operations = nullptr;
+  std::size_t count = 0;
+  if (dwarf_getlocation(dwarf_attr(&entry, attribute, &found), &operations, &count) != 0) return {};
+  return {operations, count};
+}
+
+std::optional<Address> fixedAddressOf(Dwarf_Die variable) {
+  const std::span<const Dwarf_Op> location = expressionOf(variable, DW_AT_location);
+  if (location.size() != 1) return std::nullopt;
+  if (location[0].atom == DW_OP_addr) return location[0].number;
+  Dwarf_Attribute attribute;
+  Dwarf_Attribute indexed;
+  Dwarf_Addr address = 0;
+  if (location[0].atom != DW_OP_addrx ||
+      dwarf_getlocation_attr(dwarf_attr(&variable, DW_AT_location, &attribute), location.data(), &indexed) !=
+          0 ||
+      dwarf_formaddr(&indexed, &address) != 0) {
+    return std::nullopt;
+  }
+  return address;
+}
+
+std::optional<Slot::Base> baseOf(std::uint8_t operation) {
+  if (operation == DW_OP_call_frame_cfa) return Slot::Base::FrameAddress;
+  if (operation == DW_OP_reg0 + kFramePointer || operation == DW_OP_breg0 + kFramePointer) {
+    return Slot::Base::FramePointer;
+  }
+  if (operation == DW_OP_reg0 + kStackPointer || operation == DW_OP_breg0 + kStackPointer) {
+    return Slot::Base::StackPointer;
+  }
+  return std::nullopt;
+}
+
+struct Compilation {
+  Compilation(Dwarf_Die unit, Dwarf_Die function) {
+    const std::string producer = textAttribute(unit, DW_AT_producer) + " ";
+    if (producer.starts_with("GNU ")) {
+      const std::size_t level = producer.rfind(" -O");
+      optimised = level != std::string::npos && producer.compare(level, 5, " -O0 ") != 0;
+      const std::size_t reuse = producer.rfind("-fstack-reuse=");
+      slotsAreOwn = reuse != std::string::npos && producer.compare(reuse, 18, "-fstack-reuse=none") == 0;
+    } else if (producer.find("clang") != std::string::npos) {
+      optimised = dwarf_hasattr(&function, DW_AT_call_all_calls) != 0 ||
+                  dwarf_hasattr(&function, DW_AT_GNU_all_call_sites) != 0;
+      slotsAreOwn = !optimised;
+    }
+  }
+
+  bool optimised = true;
+  // No variable's place on the stack ever holds anything else.
+  bool slotsAreOwn = false;
+};
+
+// Lists the variables of one function as they stand at one of its calls.
+class FrameReader {
+ public:
+  FrameReader(Dwarf_Die function, Address call, Address bias, bool optimised, const CallText& text,
+              Layouts& layouts)
+      : call_(call),
+        bias_(bias),
+        optimised_(optimised),
+        text_(text),
+        layouts_(layouts),
+        types_(layouts.types) {
+    const std::span<const Dwarf_Op> frameBase = expressionOf(function, DW_AT_frame_base);
+    if (frameBase.size() == 1 && frameBase[0].number == 0) frameBase_ = baseOf(frameBase[0].atom);
+  }
+
+  // Inner blocks come first, as their names hide those further out.
+  void addBlock(Dwarf_Die block, bool inScope) {
+    std::vector<Dwarf_Die> entries = childrenOf(block);
+    for (Dwarf_Die& entry : entries) {
+      const int tag = dwarf_tag(&entry);
+      if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) {
+        // The optimiser moves code out of its block.
+        addBlock(entry, optimised_ || (inScope && dwarf_haspc(&entry, call_) == 1));
+      }
+    }
+    for (Dwarf_Die& entry : entries) {
+      const int tag = dwarf_tag(&entry);
+      if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) addVariable(entry, inScope);
+    }
+  }
+
+  // Only those that the call passes as pointers.
+  void addGlobalPointers(Dwarf_Die unit) {
+    for (Dwarf_Die entry : childrenOf(unit)) {
+      if (dwarf_tag(&entry) == DW_TAG_variable && fixedAddressOf(entry)) addVariable(entry, true);
+    }
+  }
+
+ private:
+  std::optional<Slot> slotOf(const Dwarf_Op& operation) const {
+    const bool fromRegister = operation.atom >= DW_OP_breg0 && operation.atom <= DW_OP_breg31;
+    const auto base = operation.atom == DW_OP_fbreg ? frameBase_
+                      : fromRegister                ? baseOf(operation.atom)
+                                                    : std::nullopt;
+    if (!base) return std::nullopt;
+    return Slot{*base, static_cast<std::int64_t>(operation.number)};
+  }
+
+  // The slot that holds the value of an expression which only reads it.
+  std::optional<Slot> slotBehind(std::span<const Dwarf_Op> expression) const {
+    return expression.size() == 2 && expression[1].atom == DW_OP_deref ? slotOf(expression[0]) : std::nullopt;
+  }
+
+  void addVariable(Dwarf_Die entry, bool inScope) {
+    VariableLayout variable{.name = textAttribute(entry, DW_AT_name), .inScope = inScope};
+    std::optional<Dwarf_Die> type = typeOf(entry);
+    if (variable.name.empty() || !type) return;
+    const bool visible = inScope && !optimised_ && names_.insert(variable.name).second;
+    if (visible && dwarf_tag(&*type) == DW_TAG_pointer_type)
+      variable.passing = text_.passingOf(variable.name);
+
+    const std::span<const Dwarf_Op> location = expressionOf(entry, DW_AT_location);
+    std::optional<Slot> slot;
+    if (const std::optional<Address> fixed = fixedAddressOf(entry)) {
+      if (variable.passing != Passing::None)
+        slot = {Slot::Base::Zero, static_cast<std::int64_t>(*fixed + bias_)};
+    } else if (location.size() == 1) {
+      slot = slotOf(location[0]);
+    } else if (visible && text_.mentions(variable.name) && findUpperBounds(*type, variable.upperBounds)) {
+      slot = slotBehind(location);
+    }
+    if (!slot) return;
+    variable.slot = *slot;
+    variable.type =
+        variable.upperBounds.empty() ? types_.add(*type) : types_.addElementOfVariableArray(*type);
+    if (variable.type != kNoType) layouts_.variables.push_back(std::move(variable));
+  }
+
+  // True for a C array all of whose lengths are variables.
+  bool findUpperBounds(Dwarf_Die type, std::vector<Slot>& bounds) const {
+    if (dwarf_tag(&type) != DW_TAG_array_type) return false;
+    for (const Dwarf_Die& dimension : childrenOf(type)) {
+      const std::optional<Slot> bound = slotBehind(expressionOf(dimension, DW_AT_upper_bound));
+      if (!bound) return false;
+      bounds.push_back(*bound);
+    }
+    return !bounds.empty();
+  }
+
+  Address call_;
+  Address bias_;
+  bool optimised_;
+  const CallText& text_;
+  Layouts& layouts_;
+  TypeTable types_;
+  std::optional<Slot::Base> frameBase_;
+  std::set<std::string> names_;
+};
+
+}  // namespace
+
+std::string Answers::to(std::string_view question) {
+  if (question.size() != sizeof(Question)) return "";
+  const auto [topic, address] = wire::decode<Question>(question);
+  if (topic == Topic::Line) {
+    const SourceLine where = symbolizer_.lineOf(address);
+    return where.line == 0 ? "" : wire::encode(FileAndLine{absolutePath(where.file), where.line});
+  }
+  std::string reply = wire::encode(topic == Topic::Frame ? frameAt(address) : globalAt(address));
+  return reply.size() <= command_link::kLongestQuestion ? reply : "";
+}
+
+Layouts Answers::frameAt(Address returnAddress) {
+  Symbolizer::LoadedFile* file = symbolizer_.fileAt(returnAddress - 1);
+  if (file == nullptr) return {};
+  const Address call = returnAddress - 1 - file->module.bias;
+  const std::vector<Dwarf_Die> scopes = file->info->scopesAt(call);
+  const std::optional<Dwarf_Die> unit = file->info->unitAt(call);
+  if (scopes.empty() || !unit) return {};
+  const Compilation compilation(*unit, scopes[0]);
+  if (!compilation.slotsAreOwn) return {};
+
+  const SourceLine where = symbolizer_.lineOf(returnAddress);
+  const CallText text(sources_.lines(isFortran(*unit) ? "" : where.file), where.line, where.column);
+  Layouts layouts;
+  FrameReader reader(scopes[0], call, file->module.bias, compilation.optimised, text, layouts);
+  reader.addBlock(scopes[0], true);
+  reader.addGlobalPointers(*unit);
+  return layouts;
+}
+
+const std::vector<Answers::StaticVariable>& Answers::staticsOf(Symbolizer::LoadedFile& file) {
+  const auto [place, isNew] = statics_.try_emplace(&file);
+  if (!isNew) return place->second;
+  for (const Dwarf_Die& entry : file.info->staticVariables()) {
+    const std::optional<Address> address = fixedAddressOf(entry);
+    const std::optional<Dwarf_Die> type = typeOf(entry);
+    const std::optional<std::size_t> size = type ? fixedSizeOf(*type) : std::nullopt;
+    // The linker gives address 0 to what it has dropped.
+    if (!address || *address == 0 || !size) continue;
+    const Address begin = *address + file.module.bias;
+    place->second.push_back({begin, begin + *size, entry});
+  }
+  return place->second;
+}
+
+Layouts Answers::globalAt(Address address) {
+  Symbolizer::LoadedFile* file = symbolizer_.fileAt(address);
+  if (file == nullptr) return {};
+  const std::vector<StaticVariable>& statics = staticsOf(*file);
+  const auto found = std::find_if(statics.begin(), statics.end(), [address](const StaticVariable& variable) {
+    return variable.begin <= address && address < variable.end;
+  });
+  if (found == statics.end()) return {};
+  const std::string name = textAttribute(found->entry, DW_AT_name);
+  // Fortran's EQUIVALENCE and merged constants overlap. A variable from a header is listed once for each
+  // user.
+  const bool shared = std::any_of(statics.begin(), statics.end(), [&](const StaticVariable& other) {
+    return other.begin < found->end && found->begin < other.end &&
+           (other.end != found->end || textAttribute(other.entry, DW_AT_name) != name);
+  });
+  const std::optional<Dwarf_Die> type = typeOf(found->entry);
+  if (shared || name.empty() || !type) return {};
+  Layouts layouts;
+  const Slot slot{Slot::Base::Zero, static_cast<std::int64_t>(found->begin)};
+  layouts.variables.push_back({.name = name, .slot = slot, .type = TypeTable(layouts.types).add(*type)});
+  return layouts;
+}
+
+}  // namespace mpisim

@@ -1,0 +1,36 @@
+// A saved execution: all that it takes to make it happen again. docs/formats.md gives the format.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "simcore/job/job.hpp"
+
+namespace mpisim {
+
+struct ScheduleFile {
+  std::string title;         // a comment at the top, such as "deadlock[wait-cycle]"
+  std::string folder = ".";  // where the program ran; the paths below start there
+  std::string program;
+  std::vector<std::string> arguments;
+  // What the program read from standard input. Empty if that was too long to keep: replay then uses its own.
+  std::optional<std::string> input = "";
+  Job job;  // mode (Run or Follow), ranks, hardware, seed, schedule, strict, silenced and spinLimit
+};
+
+// In these two, `folder` is as it stands in the text: relative to the file. parseSchedule throws Refusal.
+std::string scheduleText(const ScheduleFile& file);
+ScheduleFile parseSchedule(std::string_view text, const std::string& name);
+
+// In these three, `folder` is relative to the current folder. They throw Refusal.
+ScheduleFile loadSchedule(const std::string& path);
+// Refuses to replace a file that holds something else.
+void saveScheduleAs(ScheduleFile file, const std::string& path);
+// Saves as FOLDER/NAME.schedule, or NAME-2 and so on where that holds something else. Returns the path.
+std::string saveSchedule(const ScheduleFile& file, const std::string& folder, const std::string& name);
+
+// "CODE", "CODE@FILE" or "CODE@FILE:LINE". Throws Refusal.
+Silence parseSilence(const std::string& text);
+std::string silenceText(const Silence& silence);
+
+}  // namespace mpisim

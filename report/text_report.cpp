@@ -1,0 +1,350 @@
+#include "report/text_report.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "report/words.hpp"
+
+namespace mpisim {
+namespace {
+
+constexpr std::size_t kMostExcerpts = 8;
+constexpr std::size_t kMostLabels = 6;
+constexpr std::size_t kMostFrames = 8;
+constexpr std::size_t kMostStatementLines = 4;
+constexpr std::size_t kLongestSourceLine = 200;
+
+constexpr const char* kBold = "1";
+constexpr const char* kRed = "1;31";
+constexpr const char* kGreen = "1;32";
+constexpr const char* kYellow = "1;33";
+constexpr const char* kBlue = "1;34";
+
+// Places with the same call stack share one excerpt.
+using Excerpt = std::vector<const ReportedPlace*>;
+
+std::vector<Excerpt> excerptsOf(const std::vector<ReportedPlace>& places) {
+  std::vector<Excerpt> excerpts;
+  for (const ReportedPlace& place : places) {
+    const auto same = std::find_if(excerpts.begin(), excerpts.end(),
+                                   [&](const Excerpt& known) { return known[0]->stack == place.stack; });
+    (same != excerpts.end() ? *same : excerpts.emplace_back()).push_back(&place);
+  }
+  return excerpts;
+}
+
+std::vector<RankId> ranksOf(const Excerpt& places) {
+  std::vector<RankId> ranks;
+  for (const ReportedPlace* place : places)
+    ranks.insert(ranks.end(), place->ranks.begin(), place->ranks.end());
+  std::sort(ranks.begin(), ranks.end());
+  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
+  return ranks;
+}
+
+std::string shownSource(std::string_view line) {
+  std::string shown;
+  for (const char letter : harmless(line.substr(0, kLongestSourceLine))) {
+    shown.append(letter == '\t' ? 4 : 1, letter == '\t' ? ' ' : letter);
+  }
+  return line.size() > kLongestSourceLine ? shown + " ..." : shown;
+}
+
+std::size_t widthOf(std::string_view text) {
+  return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+std::string_view withoutComment(std::string_view line) {
+  const std::size_t code = std::min(line.find_first_not_of(" \t"), line.size());
+  for (const char* opening : {" //", " /*", "\t//", "\t/*", " ! "})
+    line = line.substr(0, line.find(opening, code));
+  return line.substr(0, line.find_last_not_of(" \t") + 1);
+}
+
+int openBrackets(std::string_view line) {
+  line = withoutComment(line);
+  return std::count(line.begin(), line.end(), '(') - std::count(line.begin(), line.end(), ')');
+}
+
+// The first and last line, from 1, of a call that is spread over several. C compilers name its first
+// line, and Fortran's its last.
+std::pair<int, int> statementAround(const std::vector<std::string>& lines, int line) {
+  int first = line;
+  int last = line;
+  int open = openBrackets(lines[line - 1]);
+  for (std::size_t added = 1; open != 0 && added < kMostStatementLines; ++added) {
+    if (open < 0 && first > 1) {
+      open += openBrackets(lines[--first - 1]);
+    } else if (open > 0 && last < static_cast<int>(lines.size())) {
+      open += openBrackets(lines[++last - 1]);
+    }
+  }
+  return open == 0 ? std::pair(first, last) : std::pair(line, line);
+}
+
+std::string labelOf(const ReportedPlace& place) {
+  std::string text = ranksInWords(place.ranks);
+  if (!place.call.empty()) text += (text.empty() ? "" : " in ") + place.call;
+  if (!place.label.empty()) text += (text.empty() ? "" : ": ") + place.label;
+  return text;
+}
+
+std::string timeShares(const RunSummary& summary) {
+  const Seconds total = summary.computing + summary.waiting + summary.sleeping;
+  if (total <= 0) return "";
+  const auto share = [total](Seconds part, const char* name) {
+    return fmt::format("{:.0f}% {}", 100 * part / total, name);
+  };
+  return fmt::format(" ({}, {}{})", share(summary.computing, "computing"), share(summary.waiting, "waiting"),
+                     summary.sleeping > 0 ? ", " + share(summary.sleeping, "sleeping") : "");
+}
+
+std::string whyIncomplete(Coverage coverage) {
+  if (coverage == Coverage::OutOfTime) return "the time limit was reached";
+  if (coverage == Coverage::OutOfMemory) return "the memory limit was reached";
+  return "it was interrupted";
+}
+
+class Writer {
+ public:
+  explicit Writer(bool colour) : colour_(colour) {}
+
+  void finding(const ReportedFinding& finding) {
+    accent_ = finding.kind == FindingKind::Warning ? kYellow : kRed;
+    line(paint(accent_, fmt::format("{}[{}]", kindName(finding.kind), finding.code)) +
+         paint(kBold, ": " + finding.message));
+    places(finding.places);
+    for (const std::string& choice : finding.choices) aside("choice", choice);
+    for (const std::string& note : finding.notes) aside("note", note);
+    if (!finding.fix.empty()) aside("fix", finding.fix);
+    aside("lesson", "mpisim explain " + finding.code);
+  }
+
+  void places(const std::vector<ReportedPlace>& places) {
+    int lastLine = 0;
+    for (const ReportedPlace& place : places) lastLine = std::max(lastLine, place.where().line);
+    margin_.assign(std::max<std::size_t>(2, std::to_string(lastLine + kMostStatementLines).size()), ' ');
+
+    const std::vector<Excerpt> excerpts = excerptsOf(places);
+    Excerpt others;
+    for (std::size_t i = 0; i < excerpts.size(); ++i) {
+      if (i < kMostExcerpts) {
+        excerpt(excerpts[i], i == 0);
+      } else {
+        others.insert(others.end(), excerpts[i].begin(), excerpts[i].end());
+      }
+    }
+    if (others.empty()) return;
+    aside("also", fmt::format("{} at {}; --json lists them", ranksInWords(ranksOf(others)),
+                              counted(excerpts.size() - kMostExcerpts, "other place")));
+  }
+
+  void findings(const Report& report) {
+    bool lacksLines = false;
+    for (const ReportedFinding& one : report.findings) {
+      finding(one);
+      if (&one != report.firstFailure() && !one.replay.empty()) aside("replay", replayCommand(one.replay));
+      if (!one.contrastReplay.empty()) aside("compare with", replayCommand(one.contrastReplay));
+      line("");
+      for (const ReportedPlace& place : one.places)
+        lacksLines |= !place.stack.empty() && place.where().line == 0;
+    }
+    if (lacksLines) remark("note", kBold, "compile with -g to see source lines here");
+    for (const std::string& sentence : report.remarks) remark("note", kBold, sentence);
+    if (report.refusal) remark("error", kRed, *report.refusal);
+  }
+
+  void verdict(const Report& report) {
+    const int status = report.exitStatus();
+    if (status == kExitRefused) return;
+    const char* style = status == kExitOk ? kGreen : status == kExitFault ? kRed : kYellow;
+    remark(report.verdict(), style, report.mode == Mode::Check ? searchSummary(report) : runSummary(report));
+    if (status != kExitIncomplete || report.mode != Mode::Check || !report.missingShards.empty()) return;
+    line("This is not a pass: a schedule that was not tried may still fail. To cover more:");
+    line("  - use fewer ranks or a smaller input; most mistakes show on 2 to 4 ranks");
+    line("  - allow more time with --time-limit SECONDS");
+    line("  - split the search over machines with --shard K/N, and join the parts with mpisim combine");
+  }
+
+  void replay(const Report& report) {
+    const ReportedFinding* failure = report.firstFailure();
+    if (failure == nullptr || failure->replay.empty()) return;
+    line("To see it happen again:");
+    line("  " + paint(kBold, replayCommand(failure->replay)));
+  }
+
+  std::string text;
+
+ private:
+  static std::string replayCommand(const std::string& path) { return "mpisim replay " + shellWord(path); }
+
+  static std::string tally(const Report& report) {
+    const auto warnings = std::count_if(report.findings.begin(), report.findings.end(),
+                                        [](const auto& one) { return one.kind == FindingKind::Warning; });
+    const std::size_t faults = report.findings.size() - warnings;
+    const std::string found = faults == 0 ? "no fault" : counted(faults, "fault");
+    return warnings == 0 ? found : found + " and " + counted(warnings, "warning");
+  }
+
+  static std::string searchSummary(const Report& report) {
+    const bool saturated = report.schedules >= std::uint64_t{1} << 63;
+    const std::string schedules = (saturated ? "more than " : "") + counted(report.schedules, "schedule");
+    std::string summary =
+        fmt::format("{} in {} on {}", tally(report), schedules, counted(report.ranks, "rank"));
+    if (!report.missingShards.empty()) return summary + ", but shards are missing: " + report.missingShards;
+    if (report.coverage == Coverage::StoppedAtFault) return summary + "; --keep-going looks for more";
+    if (report.coverage != Coverage::Complete) return summary + ", but " + whyIncomplete(report.coverage);
+    if (report.shardCount > 1) {
+      return fmt::format("{}; that is all of shard {}/{}, and mpisim combine gives the verdict of all shards",
+                         summary, report.shard, report.shardCount);
+    }
+    return summary + "; that covers all that MPI allows for this input";
+  }
+
+  static std::string runSummary(const Report& report) {
+    const std::string ranks = counted(report.ranks, "rank");
+    const bool cutShort = report.exitStatus() == kExitIncomplete;
+    if (report.mode == Mode::Follow) {
+      return fmt::format("{} in this schedule on {}{}", tally(report), ranks,
+                         cutShort ? ", but " + whyIncomplete(report.coverage) : "");
+    }
+    const std::string time = durationInWords(report.simulatedSeconds);
+    if (report.exitStatus() == kExitFault) {
+      return fmt::format("{} on {}, in {} of simulated time", tally(report), ranks, time);
+    }
+    if (cutShort) return fmt::format("{} after {} of simulated time", whyIncomplete(report.coverage), time);
+    return fmt::format("{} took {} of simulated time{} and sent {} ({})", ranks, time,
+                       timeShares(report.summary), counted(report.summary.messages, "message"),
+                       sizeInWords(report.summary.bytes));
+  }
+
+  // All of the user's text passes through here.
+  std::string paint(const char* style, std::string_view words) const {
+    if (!colour_ || style == nullptr) return harmless(words);
+    return fmt::format("\x1b[{}m{}\x1b[0m", style, harmless(words));
+  }
+
+  void line(const std::string& painted) { text += painted + "\n"; }
+
+  void paragraph(const std::string& opening, std::size_t indent, const std::string& words) {
+    std::string start = opening;
+    for (const std::string_view part : linesOf(words)) {
+      line(start + paint(nullptr, part));
+      start.assign(indent, ' ');
+    }
+  }
+
+  void remark(const std::string& word, const char* style, const std::string& words) {
+    paragraph("mpisim: " + paint(style, word) + ": ", 2, words);
+  }
+
+  void aside(const std::string& word, const std::string& words) {
+    paragraph(margin_ + paint(kBlue, " = ") + paint(kBold, word) + ": ", margin_.size() + word.size() + 5,
+              words);
+  }
+
+  void gutter(const std::string& painted, int number = 0) {
+    const std::string left = number == 0 ? margin_ : fmt::format("{:>{}}", number, margin_.size());
+    line(paint(kBlue, left + " |") + (painted.empty() ? "" : " " + painted));
+  }
+
+  // Returns the statement's indentation.
+  std::string statement(const SourceLine& where, const char* style, char underline) {
+    const std::vector<std::string>& lines = sources_.lines(where.file);
+    if (where.line < 1 || where.line > static_cast<int>(lines.size())) return "";
+    const auto [first, last] = statementAround(lines, where.line);
+    std::size_t begin = std::string::npos;
+    std::size_t end = 0;
+    for (int number = first; number <= last; ++number) {
+      const std::string shown = shownSource(lines[number - 1]);
+      gutter(shown, number);
+      begin = std::min(begin, shown.find_first_not_of(' '));
+      end = std::max(end, widthOf(withoutComment(shown)));
+    }
+    if (begin >= end) return "";
+    std::string indent(begin, ' ');
+    gutter(indent + paint(style, std::string(end - begin, underline)));
+    return indent;
+  }
+
+  void excerpt(const Excerpt& places, bool blamed) {
+    const std::vector<SourceLine>& stack = places[0]->stack;
+    const char* style = blamed ? accent_ : kBlue;
+    std::string indent;
+    if (!stack.empty()) {
+      const std::string function = stack[0].function.empty() ? "" : ", in " + stack[0].function;
+      line(margin_ + paint(kBlue, "--> ") + paint(nullptr, fileAndLine(stack[0]) + function));
+      gutter("");
+      indent = statement(stack[0], style, blamed ? '^' : '-');
+    }
+    const std::size_t shown = places.size() > kMostLabels ? kMostLabels - 2 : places.size();
+    for (std::size_t i = 0; i < shown; ++i) {
+      if (const std::string label = labelOf(*places[i]); !label.empty()) gutter(indent + paint(style, label));
+    }
+    if (shown < places.size()) {
+      gutter(indent +
+             paint(style, "and likewise " + ranksInWords(ranksOf({places.begin() + shown, places.end()}))));
+    }
+    callers(stack, indent);
+    gutter("");
+  }
+
+  void callers(const std::vector<SourceLine>& stack, const std::string& indent) {
+    std::size_t shown = 0;
+    for (auto frame = stack.begin() + (stack.empty() ? 0 : 1); frame != stack.end();) {
+      if (++shown > kMostFrames) return gutter(indent + "and " + counted(stack.end() - frame, "more caller"));
+      const auto next = std::find_if(frame, stack.end(), [&](const auto& other) { return other != *frame; });
+      const std::string repeats = next - frame > 1 ? " (" + counted(next - frame, "time") + ")" : "";
+      gutter(indent +
+             paint(nullptr, fmt::format("called from {}{}{}{}", fileAndLine(*frame),
+                                        frame->function.empty() ? "" : ", in ", frame->function, repeats)));
+      frame = next;
+    }
+  }
+
+  bool colour_;
+  const char* accent_ = kBlue;
+  std::string margin_;
+  SourceFiles sources_;
+};
+
+}  // namespace
+
+bool wantsColour(int descriptor) {
+  const char* off = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (off == nullptr || *off == '\0') &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+std::string reportText(const Report& report, bool colour) {
+  Writer writer(colour);
+  writer.findings(report);
+  writer.verdict(report);
+  writer.replay(report);
+  return std::move(writer.text);
+}
+
+std::string findingsText(const Report& report, bool colour) {
+  Writer writer(colour);
+  writer.findings(report);
+  writer.replay(report);
+  return std::move(writer.text);
+}
+
+std::string findingText(const ReportedFinding& finding, bool colour) {
+  Writer writer(colour);
+  writer.finding(finding);
+  return std::move(writer.text);
+}
+
+std::string placesText(const std::vector<ReportedPlace>& places, bool colour) {
+  Writer writer(colour);
+  writer.places(places);
+  return std::move(writer.text);
+}
+
+}  // namespace mpisim

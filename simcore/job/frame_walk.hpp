@@ -1,0 +1,21 @@
+// Finds a frame on the current stack. Call as the engine. Unwinding takes microseconds, so a walk is
+// remembered, and reused while the stack holds the same return addresses in the same places.
+#pragma once
+
+#include <optional>
+
+#include "simcore/base/ids.hpp"
+
+namespace mpisim {
+
+struct StackFrame {
+  Address resumesAt = 0;  // the return address of the call that it is making
+  Address stackPointer = 0;
+  Address framePointer = 0;
+  Address frameAddress = 0;  // DWARF's canonical frame address: where the caller's frame begins
+};
+
+std::optional<StackFrame> frameHolding(Address address);
+std::optional<StackFrame> frameResumingAt(Address returnAddress);
+
+}  // namespace mpisim

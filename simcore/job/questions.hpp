@@ -1,0 +1,85 @@
+// What the worker asks the command about the program's source, and the forms of the replies.
+#pragma once
+
+#include "simcore/job/variable_query.hpp"
+#include "simcore/job/wire_codec.hpp"
+
+namespace mpisim {
+
+enum class Topic : std::uint8_t {
+  Frame,   // a return address: the Layouts of its function's variables
+  Global,  // an address in a program file: the Layouts of the variable there
+  Line,    // a return address: its FileAndLine, which is empty outside the user's code
+};
+
+struct Question {
+  Topic topic = Topic::Frame;
+  Address address = 0;
+};
+
+struct FileAndLine {
+  std::string file;  // absolute
+  int line = 0;
+};
+
+// Types refer to each other by their position in Layouts::types.
+using TypeIndex = std::int32_t;
+constexpr TypeIndex kNoType = -1;
+
+struct TypeLayout {
+  struct Member {
+    std::size_t offset = 0;
+    TypeIndex type = kNoType;
+  };
+
+  std::string name;
+  std::size_t size = 0;
+  ScalarKind kind = ScalarKind::Unknown;
+  bool container = false;
+  TypeIndex element = kNoType;  // of an array
+  TypeIndex pointee = kNoType;  // of a pointer to scalars
+  std::vector<Member> members;
+};
+
+// A place in memory, counted from one of a frame's landmarks or from 0.
+struct Slot {
+  enum class Base : std::uint8_t { Zero, FrameAddress, FramePointer, StackPointer };
+
+  Base base = Base::Zero;
+  std::int64_t offset = 0;
+};
+
+// How the source text of the frame's MPI call passes a pointer variable.
+enum class Passing : std::uint8_t { None, Itself, WithOffset };
+
+struct VariableLayout {
+  std::string name;
+  Slot slot;
+  TypeIndex type = kNoType;
+  bool inScope = true;
+  Passing passing = Passing::None;
+  // Of a variable-length array: where its highest indices are. `slot` then holds the array's address, and
+  // `type` is that of an element.
+  std::vector<Slot> upperBounds;
+};
+
+struct Layouts {
+  std::vector<VariableLayout> variables;
+  std::vector<TypeLayout> types;
+};
+
+void members(FileAndLine& value, auto& visit) { visit(value.file, value.line); }
+
+void members(TypeLayout& value, auto& visit) {
+  auto& [name, size, kind, container, element, pointee, parts] = value;
+  visit(name, size, kind, container, element, pointee, parts);
+}
+
+void members(VariableLayout& value, auto& visit) {
+  auto& [name, slot, type, inScope, passing, upperBounds] = value;
+  visit(name, slot, type, inScope, passing, upperBounds);
+}
+
+void members(Layouts& value, auto& visit) { visit(value.variables, value.types); }
+
+}  // namespace mpisim

@@ -1,0 +1,138 @@
+#include "simcore/job/variable_query.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "simcore/base/engine_scope.hpp"
+#include "simcore/job/frame_walk.hpp"
+#include "simcore/job/questions.hpp"
+#include "simcore/job/wire.hpp"
+#include "simcore/ranks/this_rank.hpp"
+
+namespace mpisim {
+namespace {
+
+Layouts askFor(Topic topic, Address address) {
+  const std::string reply = command_link::ask(wire::encode(Question{topic, address}));
+  return reply.empty() ? Layouts{} : wire::decode<Layouts>(reply);
+}
+
+const Layouts& layoutsOf(const StackFrame& frame) {
+  static auto& known = *new std::unordered_map<Address, Layouts>;
+  const auto [place, isNew] = known.try_emplace(frame.resumesAt);
+  if (isNew) place->second = askFor(Topic::Frame, frame.resumesAt);
+  return place->second;
+}
+
+// An address that lies in no variable is remembered as a stretch of one byte.
+const Layouts& layoutsAround(Address global) {
+  struct Stretch {
+    Address begin = 0;
+    Layouts layouts;
+  };
+  static auto& byEnd = *new std::map<Address, Stretch>;
+  if (const auto next = byEnd.upper_bound(global); next != byEnd.end() && next->second.begin <= global) {
+    return next->second.layouts;
+  }
+  Layouts layouts = askFor(Topic::Global, global);
+  const VariableLayout* variable = layouts.variables.empty() ? nullptr : &layouts.variables.front();
+  const Address begin = variable != nullptr ? variable->slot.offset : global;
+  const Address end = begin + (variable != nullptr ? layouts.types[variable->type].size : 1);
+  return byEnd.try_emplace(end, Stretch{begin, std::move(layouts)}).first->second.layouts;
+}
+
+Address addressOf(const Slot& slot, const StackFrame& frame) {
+  switch (slot.base) {
+    case Slot::Base::FrameAddress:
+      return frame.frameAddress + slot.offset;
+    case Slot::Base::FramePointer:
+      return frame.framePointer + slot.offset;
+    case Slot::Base::StackPointer:
+      return frame.stackPointer + slot.offset;
+    case Slot::Base::Zero:
+      break;
+  }
+  return slot.offset;
+}
+
+Address contentOf(const Slot& slot, const StackFrame& frame) {
+  return *reinterpret_cast<const Address*>(addressOf(slot, frame));
+}
+
+ScalarType scalarOf(const TypeLayout& type) { return {type.kind, type.size, type.name}; }
+
+// Follows elements and members down to the scalar or container at the offset.
+void describeAt(const Layouts& layouts, TypeIndex index, std::size_t offset, DeclaredVariable& variable) {
+  const TypeLayout& type = layouts.types[index];
+  if (type.element != kNoType) {
+    return describeAt(layouts, type.element, offset % layouts.types[type.element].size, variable);
+  }
+  variable.uniform = variable.uniform && type.kind != ScalarKind::Unknown;
+  variable.container = type.container && offset == 0;
+  if (type.kind != ScalarKind::Unknown && offset == 0) variable.scalar = scalarOf(type);
+  const auto holds = [&](const TypeLayout::Member& member) {
+    return offset - member.offset < layouts.types[member.type].size;
+  };
+  if (std::count_if(type.members.begin(), type.members.end(), holds) != 1) return;
+  const auto member = std::find_if(type.members.begin(), type.members.end(), holds);
+  describeAt(layouts, member->type, offset - member->offset, variable);
+}
+
+std::optional<DeclaredVariable> variableIn(const Layouts& layouts, const StackFrame& frame, Address address) {
+  std::optional<DeclaredVariable> found;
+  for (const VariableLayout& layout : layouts.variables) {
+    const TypeLayout& type = layouts.types[layout.type];
+    const bool sizedAtRunTime = !layout.upperBounds.empty();
+    const Address begin = sizedAtRunTime ? contentOf(layout.slot, frame) : addressOf(layout.slot, frame);
+    std::size_t size = type.size;
+    for (const Slot& bound : layout.upperBounds) size *= contentOf(bound, frame) + 1;
+    if (address - begin >= size) continue;
+    if (found) return std::nullopt;
+    found = {.name = layout.name,
+             .type = type.name,
+             .begin = begin,
+             .end = begin + size,
+             .uniform = true,
+             .inScope = layout.inScope};
+    describeAt(layouts, layout.type, address - begin, *found);
+  }
+  return found;
+}
+
+}  // namespace
+
+std::optional<DeclaredVariable> variableAt(const void* address) {
+  const this_rank::Storage storage = this_rank::regionAround(address).storage;
+  const auto where = reinterpret_cast<Address>(address);
+  const EngineScope engine;
+  if (storage == this_rank::Storage::Global || storage == this_rank::Storage::ReadOnly) {
+    return variableIn(layoutsAround(where), {}, where);
+  }
+  const bool inLiveFrame = storage == this_rank::Storage::Stack && address > __builtin_frame_address(0);
+  const std::optional<StackFrame> frame = inLiveFrame ? frameHolding(where) : std::nullopt;
+  return frame ? variableIn(layoutsOf(*frame), *frame, where) : std::nullopt;
+}
+
+std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin, Address site) {
+  const auto where = reinterpret_cast<Address>(address);
+  const EngineScope engine;
+  const std::optional<StackFrame> frame = frameResumingAt(site);
+  if (!frame) return std::nullopt;
+  const Layouts& layouts = layoutsOf(*frame);
+  std::optional<PointerVariable> found;
+  for (const VariableLayout& layout : layouts.variables) {
+    if (layout.passing == Passing::None) continue;
+    const Address value = contentOf(layout.slot, *frame);
+    const bool leadsThere =
+        layout.passing == Passing::Itself ? value == where : blockBegin <= value && value <= where;
+    if (!leadsThere) continue;
+    const TypeIndex pointee = layouts.types[layout.type].pointee;
+    if (pointee == kNoType || (found && found->pointee.name != layouts.types[pointee].name))
+      return std::nullopt;
+    found = {layout.name, scalarOf(layouts.types[pointee])};
+  }
+  return found;
+}
+
+}  // namespace mpisim
