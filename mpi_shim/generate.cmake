@@ -37,3 +37,5 @@ add_dependencies(update_calls_page mpisim_generated)
 add_dependencies(mpisim_runtime mpisim_generated)
 target_sources(mpisim_runtime PRIVATE ${entry_points})
 target_include_directories(mpisim_runtime PRIVATE ${generated})
+set_property(SOURCE core/environment.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+             MPISIM_LIBRARY_VERSION="${PROJECT_VERSION}")

@@ -73,10 +73,13 @@ class ErrorSource : public Object {
   // Predefined, or kept alive by `userErrorHandler`. Set both through errors/handlers.hpp.
   MPI_Errhandler errorHandler = MPI_ERRORS_ARE_FATAL;
   Ref<Object> userErrorHandler;
+  // False for files until the program sets a handler: their errors return, and few programs look.
+  bool handlerWasChosen = true;
 
   void inheritErrorHandler(const ErrorSource& parent) {
     errorHandler = parent.errorHandler;
     userErrorHandler = parent.userErrorHandler;
+    handlerWasChosen = parent.handlerWasChosen;
   }
 };
 

@@ -24,11 +24,14 @@ struct RankState {
   Phase phase = Phase::BeforeInit;
   bool thorough = false;  // costly checks are on
   bool threadsFunneled = false;
+  bool buffersConflicted = false;  // reported already, and the cause of any buffer that changes later
   // For one-sided communication. Set whenever a wait or probe returns anything.
   bool heardFromOthers = false;
   void (*beforeCommunicating)() = nullptr;  // runs as each call begins, but for those in callbacks
+  std::uint32_t abandonedRequests = 0;  // freed by the program, and not yet complete
   IdTable<Request> requests;
   BufferWatch* pendingWrites = nullptr;
+  BufferWatch* pendingReads = nullptr;  // only if thorough
   Communicator world{valueOf(MPI_COMM_WORLD)};
   IdTable<Object> objects;
   Ref<Communicator> self;             // made on first use

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/misuse/buffer_watch.hpp"
@@ -64,8 +65,9 @@ class Request {
   CallRecord call;
   Ref<ErrorSource> errorSource;
   const MPI_Request* storedAt = nullptr;  // where the program had its handle put
-  Origin overwrittenBy;                   // the call that put another handle there
-  std::unique_ptr<MPI_Status> result;     // while Done
+  const CallInfo* overwrittenBy = nullptr;  // the call that put another handle there
+  Address overwrittenAt = 0;
+  MPI_Status result{};  // while Done
   BufferWatches watches;
 };
 
@@ -75,5 +77,19 @@ void startRequest(std::unique_ptr<Request> request, MPI_Request& handle);
 void keepPersistentRequest(std::unique_ptr<Request> request, MPI_Request& handle);
 // Stores the handle of a request whose work is already done. `status` may be null.
 void startFinishedRequest(ErrorSource* source, const MPI_Status* status, MPI_Request& handle);
+
+// Null unless it is the handle of a request, freed ones that live on included.
+Request* findRequest(MPI_Request handle);
+// Runs start() and makes the request active.
+void activate(Request& request);
+// Passes it the completion of `awaited`. Afterwards it is Done, unless it has a further stage.
+void advance(Request& request, const Completion& completion);
+// Completes those that the program has freed, as far as their operations have finished.
+void finishAbandonedRequests();
+std::string describeRequest(RequestId id);
+
+// An operation that the rank itself completes later, by opening it.
+void postLatch(RequestId id, const Origin& origin);
+void openLatch(RequestId id);
 
 }  // namespace mpisim::shim

@@ -90,6 +90,7 @@ class Datatype final : public Object {
   bool solid = false;           // one element is `size` bytes in order, from trueLowerBound
   bool dense = false;           // and so is an array of them
   bool overlapsItself = false;  // known once committed
+  bool placedByAddress = false;  // its parts may lie in different variables
   bool explicitLowerBound = false;
   bool explicitUpperBound = false;
   std::uint8_t alignment = 1;

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "mpi_shim/core/object.hpp"
+#include "mpi_shim/core/call.hpp"
 
 namespace mpisim::shim {
 
@@ -16,6 +16,8 @@ int errorClassOf(int errorCode);
 // Such as "MPI_ERR_RANK".
 std::string errorClassName(int errorCode);
 
+// Whose handler takes the errors of the call.
+ErrorSource& errorSourceOf(const Call& call);
 // Whether an error of the current call ends the program.
 bool errorsAreFatal();
 // Calls the source's handler, if it is one of the program's.

@@ -50,6 +50,7 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"callback", "void"},
     {"argc", "int*"},
     {"argv", "char***"},
+    {"arguments", "char**"},
 });
 
 std::vector<std::string> split(const std::string& text, char separator) {

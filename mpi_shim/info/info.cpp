@@ -136,8 +136,7 @@ void api::Info_get_nthkey(MPI_Info info, int n, char* key) {
   copyString(entries[n].key, key, MPI_MAX_INFO_KEY);
 }
 
-void api::Info_create_env(int argc, void* words, MPI_Info& info) {
-  const auto* argv = static_cast<char**>(words);
+void api::Info_create_env(int argc, char** argv, MPI_Info& info) {
   Hints hints = hintsOf(MPI_INFO_ENV);
   if (argc > 0 && argv != nullptr) {
     std::string arguments;

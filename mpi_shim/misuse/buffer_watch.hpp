@@ -10,13 +10,36 @@ class Request;
 enum class Access : std::uint8_t { Reads, Writes };
 
 struct BufferWatch {
-  Buffer buffer;
-  Ref<const Datatype> type;
+  BufferWatch() = default;
+  BufferWatch(const BufferWatch&) = delete;
+  BufferWatch& operator=(const BufferWatch&) = delete;
+  ~BufferWatch() {
+    if (buffer.type != nullptr) intrusive_ptr_release(buffer.type);
+  }
+
+  Buffer buffer;  // holds a reference to its type
   const Request* owner = nullptr;
   std::unique_ptr<BufferWatch> next;  // of the same request
   Access access = Access::Reads;
+
+  // The rest is zero unless it is active.
   bool active = false;
+  bool indexed = false;      // in the rank's tree of pending buffers
+  std::uint32_t variable = 0;  // a hash of the local variable that it lies in, if that is known
+  std::uint64_t checksum = 0;
+  BufferWatch* lower = nullptr;
+  BufferWatch* higher = nullptr;
+  Address reach = 0;  // the highest end in this subtree
 };
+
+enum class Fate : std::uint8_t { Alive, Freed, OutOfScope };
+// Stands for the local variable at the address. 0 if there is none, or costly checks are off.
+std::uint32_t localVariableAt(const void* address);
+// What has become of memory since localVariableAt gave `variable` for it.
+Fate fateOf(const void* address, std::uint32_t variable = 0);
+
+// Reports a pending request whose use of the memory conflicts with the current call's.
+void checkNotInUse(const Buffer& buffer, Access access, const char* name);
 
 class BufferWatches {
  public:

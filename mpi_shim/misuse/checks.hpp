@@ -5,6 +5,7 @@
 #include "mpi_shim/core/call.hpp"
 #include "mpi_shim/core/communicator.hpp"
 #include "mpi_shim/datatypes/buffer.hpp"
+#include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/buffer_watch.hpp"
 
 namespace mpisim::shim::check {
@@ -27,6 +28,11 @@ void rank(int value, int size, const char* name);
 // The memory exists, is large enough and holds that type, and no pending request is to write it.
 // MPI_IN_PLACE is rejected, so a call that allows it looks for it first.
 void buffer(const Buffer& buffer, Access access, const char* name);
+// For a receive, whose message may be shorter than its buffer: goes on even if the memory is too small, and
+// returns the part that exists.
+Buffer receiveBuffer(const Buffer& buffer, const char* name);
+// An array of arguments is as long as the call says. Checked only where costly checks are on.
+void array(const void* elements, MPI_Count count, std::size_t elementSize, const char* name);
 // Whether they have a byte in common.
 bool overlap(const Buffer& first, const Buffer& second);
 
@@ -43,6 +49,8 @@ bool typesMatch(const Signature& signature, MPI_Count bytes, const Datatype& int
 // Reports "type-mismatch" and goes on if the types differ; then rejects with MPI_ERR_TRUNCATE if the data
 // is longer than `into`. `receiver` is the call that named the buffer, or null for the current one.
 void arrival(const Sent& sent, const Buffer& into, const CallRecord* receiver = nullptr);
+// As an error; under `run`, as a warning if the two are stored alike or one is raw bytes.
+void reportTypeMismatch(Mistake mistake, const Signature& sent, const Signature& expected);
 // Such as "4 MPI_INT" or "24 bytes of mixed types".
 std::string describeData(const Signature& signature, MPI_Count bytes);
 

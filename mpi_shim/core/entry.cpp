@@ -1,0 +1,85 @@
+#include "mpi_shim/core/entry.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "mpi_shim/core/lifecycle.hpp"
+#include "mpi_shim/core/request.hpp"
+#include "mpi_shim/errors/handlers.hpp"
+
+namespace mpisim::shim {
+namespace {
+
+// Set by a binding and taken by the call that follows at once, so it is no part of any rank's state.
+const void* bindingFrame = nullptr;
+
+[[noreturn, gnu::noinline]] void rejectOutsideMpi() {
+  const RankState& state = rankState();
+  const char* name = currentOrigin().call;
+  if (state.phase == Phase::BeforeInit) {
+    stopWithError({.code = "mpi-not-running",
+                   .message = fmt::format("{} is called before MPI_Init", name),
+                   .fix = "Call MPI_Init first, at the start of main. Constructors of global objects run before it."});
+  }
+  stopWithError({.code = "mpi-not-running",
+                 .message = fmt::format("{} is called after MPI_Finalize", name),
+                 .fix = "Move this call before MPI_Finalize. If a destructor makes it, put the object in a "
+                        "block that ends before MPI_Finalize.",
+                 .places = {here("too late"), placeOf(state.world.rank, state.phaseBegan, "MPI ended here")}});
+}
+
+template <class Result>
+[[gnu::always_inline]] inline Result scrubbed(Result result) {
+  this_rank::scrubDeadStack();
+  return result;
+}
+
+[[gnu::always_inline]] inline void makeCurrent(Call& call, const void* frame) {
+  this_rank::scrub();
+  if (bindingFrame != nullptr) frame = std::exchange(bindingFrame, nullptr);
+  if (this_rank::mpiState == nullptr) createRankState();
+  call.frame = static_cast<const Frame*>(frame);
+  call.record.site = call.frame->returnAddress;
+  call.outer = std::exchange(rankState().call, &call);
+}
+
+}  // namespace
+
+void Entry::beginAnyTime(const void* frame) { makeCurrent(call, frame); }
+
+void Entry::begin(const void* frame) {
+  makeCurrent(call, frame);
+  const RankState& state = rankState();
+  if (state.phase != Phase::Running) rejectOutsideMpi();
+  if (state.beforeCommunicating != nullptr && call.outer == nullptr) state.beforeCommunicating();
+}
+
+Entry::~Entry() {
+  RankState& state = rankState();
+  if (state.abandonedRequests > 0 && call.outer == nullptr) finishAbandonedRequests();
+  state.call = call.outer;
+}
+
+Communicator& Entry::enter(MPI_Comm handle, const char* name) {
+  Communicator& comm = handle == MPI_COMM_WORLD ? rankState().world : check::communicator(handle, name);
+  call.errorSource = &comm;
+  return comm;
+}
+
+void Entry::enter(HandleKind kind, std::uintptr_t handle, const char* name) {
+  check::handle(kind, handle, name);
+  call.errorSource = static_cast<ErrorSource*>(findObject(kind, handle));
+}
+
+void Entry::enterFileCall() { call.errorSource = &defaultFileErrorSource(); }
+
+void Entry::fail(int errorCode) { callUserErrorHandler(errorSourceOf(call), errorCode); }
+
+int entry::scrubAndReturn(int result) { return scrubbed(result); }
+MPI_Aint entry::scrubAndReturn(MPI_Aint result) { return scrubbed(result); }
+double entry::scrubAndReturn(double result) { return scrubbed(result); }
+
+}  // namespace mpisim::shim
+
+void mpisim_call_from(const void* frame) { mpisim::shim::bindingFrame = frame; }

@@ -1,0 +1,112 @@
+// From MPI_Init to the rank's exit.
+#include "mpi_shim/core/lifecycle.hpp"
+
+#include <fmt/core.h>
+
+#include "mpi_shim/api/environment.hpp"
+#include "mpi_shim/core/families.hpp"
+#include "mpi_shim/core/request.hpp"
+#include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/misuse/leaks.hpp"
+#include "mpi_shim/p2p/attached_buffer.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::shim {
+namespace {
+
+void checkExit(int status) {
+  // A failing status is a finding already.
+  if (this_rank::mpiState == nullptr || rankState().phase != Phase::Running || status != 0) return;
+  const RankState& state = rankState();
+  stopWithError({.code = "missing-finalize",
+                 .message = "the program ends without calling MPI_Finalize",
+                 .fix = "Call MPI_Finalize on every rank before it returns from main or calls exit. "
+                        "To end all ranks after an error, call MPI_Abort.",
+                 .places = {placeOf(state.world.rank, state.phaseBegan, "MPI starts here and is never ended")}});
+}
+
+std::string describeCurrentCall() {
+  return this_rank::mpiState != nullptr && rankState().call != nullptr ? currentCall().record.describe() : "";
+}
+
+[[gnu::constructor]] void installHooks() {
+  this_rank::atExit = checkExit;
+  port::shimHooks.describeCurrentCall = describeCurrentCall;
+  port::shimHooks.describeRequest = describeRequest;
+}
+
+void meetAtFinalize() {
+  const Communicator& world = worldCommunicator();
+  port::collective({.request = kBlockingRequest,
+                    .member = world.rank,
+                    .context = deriveContext(world.context, static_cast<std::uint64_t>(CollectiveShape::Finalize)),
+                    .members = world.group,
+                    .shape = CollectiveShape::Finalize,
+                    .origin = currentOrigin()},
+                   {});
+  awaitCompletion();
+}
+
+}  // namespace
+
+void createRankState() {
+  auto* state = new RankState();
+  this_rank::mpiState = state;
+  state->thorough = port::exploring();
+  state->world.context = deriveContext(0, valueOf(MPI_COMM_WORLD));
+  state->world.group = state->world.peers = Group::range(0, port::worldSize());
+  state->world.rank = port::rank();
+  for (RequestId id = 0; id <= kSecondBlockingRequest; ++id) reserveRequestId();
+}
+
+void api::Init(int* /*argc*/, char*** /*argv*/) {
+  RankState& state = rankState();
+  if (state.phase != Phase::BeforeInit) {
+    const bool running = state.phase == Phase::Running;
+    reject(MPI_ERR_OTHER,
+           {.code = "mpi-not-running",
+            .message = running ? "MPI is initialised a second time" : "MPI cannot start again after MPI_Finalize",
+            .fix = "Call MPI_Init once and MPI_Finalize once. MPI_Initialized tells whether MPI has started.",
+            .places = {here(), placeOf(state.world.rank, state.phaseBegan,
+                                       running ? "MPI started here" : "MPI ended here")}});
+  }
+  state.phase = Phase::Running;
+  state.phaseBegan = currentOrigin();
+}
+
+void api::Init_thread(int* argc, char*** argv, int required, int& provided) {
+  Init(argc, argv);
+  rankState().threadsFunneled = required != MPI_THREAD_SINGLE;
+  Query_thread(provided);
+}
+
+void api::Query_thread(int& provided) {
+  provided = rankState().threadsFunneled ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE;
+}
+
+void api::Initialized(int& flag) { flag = rankState().phase != Phase::BeforeInit; }
+void api::Finalized(int& flag) { flag = rankState().phase == Phase::Finalized; }
+
+void api::Finalize() {
+  RankState& state = rankState();
+  deleteAttributes(HandleKind::Comm, valueOf(MPI_COMM_SELF));
+  deleteAttributes(HandleKind::Comm, valueOf(MPI_COMM_WORLD));
+  reportPendingRequests();
+  releaseAttachedBuffers();
+  meetAtFinalize();
+  if (state.afterFinalize != nullptr) state.afterFinalize();
+  reportLeakedHandles();
+  state.phase = Phase::Finalized;
+  state.phaseBegan = currentOrigin();
+}
+
+void api::Abort(MPI_Comm /*comm*/, int errorcode) {
+  port::fail({.kind = FindingKind::Crash,
+              .code = "mpi-abort",
+              .message = fmt::format("the program calls MPI_Abort with code {}", errorcode),
+              .places = {here()},
+              .fix = "See what the program printed, and which condition leads to this call."},
+             errorcode);
+}
+
+}  // namespace mpisim::shim

@@ -1,0 +1,133 @@
+// The words by which reports know handles and calls.
+#include "mpi_shim/core/names.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+#include <map>
+
+#include "mpi_shim/core/handles.hpp"
+
+namespace mpisim::shim {
+namespace {
+
+struct NamedConstant {
+  std::uintptr_t value;
+  bool isHandle;
+  const char* name;
+};
+
+constexpr NamedConstant kConstants[] = {
+#include "mpi_shim/api/constant_names.inc"
+};
+
+const char* constantName(std::uintptr_t value, bool isHandle) {
+  for (const NamedConstant& constant : kConstants) {
+    if (constant.value == value && constant.isHandle == isHandle) return constant.name;
+  }
+  return nullptr;
+}
+
+struct GivenNames {
+  std::map<std::uintptr_t, std::string> byHandle;
+};
+
+std::string describeRank(int rank) {
+  switch (rank) {
+    case MPI_ANY_SOURCE:
+      return "MPI_ANY_SOURCE";
+    case MPI_PROC_NULL:
+      return "MPI_PROC_NULL";
+    case MPI_ROOT:
+      return "MPI_ROOT";
+    default:
+      return std::to_string(rank);
+  }
+}
+
+std::string describeArgument(char letter, std::string_view name, std::int32_t value) {
+  const auto handle = static_cast<std::uint32_t>(value);
+  switch (letter) {
+    case 'C':
+      return describeHandle(HandleKind::Comm, handle);
+    case 'D':
+      return describeHandle(HandleKind::Datatype, handle);
+    case 'O':
+      return describeHandle(HandleKind::Op, handle);
+    case 'W':
+      return describeHandle(HandleKind::Win, handle);
+    case 'F':
+      return describeHandle(HandleKind::File, handle);
+    case 'r':
+      return fmt::format("{}={}", name, describeRank(value));
+    case 't':
+      return fmt::format("{}={}", name, value == MPI_ANY_TAG ? "MPI_ANY_TAG" : std::to_string(value));
+    default:
+      return fmt::format("{}{}={}", name, value == std::numeric_limits<std::int32_t>::max() ? ">" : "", value);
+  }
+}
+
+}  // namespace
+
+const char* predefinedHandleName(std::uintptr_t handle) { return constantName(handle, true); }
+const char* predefinedErrorName(int errorClass) { return constantName(errorClass, false); }
+
+void setName(std::uintptr_t handle, const char* name) {
+  std::string kept = std::string(name).substr(0, MPI_MAX_OBJECT_NAME - 1);
+  // The standard keeps leading spaces only.
+  kept.erase(kept.find_last_not_of(' ') + 1);
+  rankLocal<GivenNames>().byHandle[handle] = kept;
+}
+
+void forgetName(std::uintptr_t handle) {
+  if (auto* names = findRankLocal<GivenNames>()) names->byHandle.erase(handle);
+}
+
+std::string nameOf(std::uintptr_t handle) {
+  if (const auto* names = findRankLocal<GivenNames>()) {
+    if (const auto found = names->byHandle.find(handle); found != names->byHandle.end()) return found->second;
+  }
+  const char* predefined = predefinedHandleName(handle);
+  return predefined != nullptr ? predefined : "";
+}
+
+std::string describeHandle(HandleKind kind, std::uintptr_t handle) {
+  if (const char* predefined = predefinedHandleName(handle)) return predefined;
+  if (const std::string name = nameOf(handle); !name.empty()) return fmt::format("{} \"{}\"", nounFor(kind), name);
+  if (const Object* object = findObject(kind, handle)) {
+    return fmt::format("{} from {}", nounFor(kind), object->created.call);
+  }
+  return fmt::format("{} {}", idOf(kind, handle) < kIdsPerKind ? "freed" : "invalid", nounFor(kind));
+}
+
+const char* nounFor(HandleKind kind) {
+  constexpr std::array kNouns = {"communicator", "datatype", "operation", "group",         "info object",
+                                 "window",       "file",     "message",   "error handler", "request"};
+  return kNouns[static_cast<std::size_t>(kind)];
+}
+
+std::uintptr_t nullHandle(HandleKind kind) {
+  static const std::array kNulls = {valueOf(MPI_COMM_NULL),       valueOf(MPI_DATATYPE_NULL), valueOf(MPI_OP_NULL),
+                                    valueOf(MPI_GROUP_NULL),      valueOf(MPI_INFO_NULL),     valueOf(MPI_WIN_NULL),
+                                    valueOf(MPI_FILE_NULL),       valueOf(MPI_MESSAGE_NULL),
+                                    valueOf(MPI_ERRHANDLER_NULL), valueOf(MPI_REQUEST_NULL)};
+  return kNulls[static_cast<std::size_t>(kind)];
+}
+
+std::string CallRecord::describe() const {
+  std::string arguments;
+  const std::int32_t* value = shown.data();
+  for (std::string_view rest = info->shown; !rest.empty(); rest.remove_prefix(rest.find(',') + 1)) {
+    if (!arguments.empty()) arguments += ", ";
+    arguments += describeArgument(rest[0], rest.substr(1, rest.find(',') - 1), *value++);
+  }
+  return arguments.empty() ? info->name : fmt::format("{}({})", info->name, arguments);
+}
+
+int copyString(std::string_view text, char* destination, std::size_t room) {
+  const std::size_t length = text.copy(destination, room - 1);
+  destination[length] = '\0';
+  return static_cast<int>(length);
+}
+
+}  // namespace mpisim::shim

@@ -1,0 +1,55 @@
+#include "mpi_shim/core/handles.hpp"
+#include "mpi_shim/core/names.hpp"
+#include "mpi_shim/datatypes/datatype.hpp"
+#include "simcore/base/fingerprint.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::shim {
+
+void refuseMoreHandles() {
+  port::refuse("a rank holds more than 16,777,216 MPI handles at once; free those that it no longer needs",
+               currentOrigin());
+}
+
+std::uintptr_t publishObject(Object& object) {
+  intrusive_ptr_add_ref(&object);
+  object.created = currentOrigin();
+  object.handle = handleFor(object.kind, rankState().objects.add(&object));
+  return object.handle;
+}
+
+void retire(const Object& object) {
+  Object& retired = objectAt(object.handle);
+  forgetName(retired.handle);
+  rankState().objects.remove(idOf(retired.kind, retired.handle));
+  retired.handle = 0;
+  intrusive_ptr_release(&retired);
+}
+
+Object* findObject(HandleKind kind, std::uintptr_t value) {
+  if (Object* object = rankState().objects.find(idOf(kind, value))) return object->kind == kind ? object : nullptr;
+  if (kind == HandleKind::Datatype) return const_cast<Datatype*>(findPredefinedType(value));
+  if (kind == HandleKind::Comm && value == valueOf(MPI_COMM_WORLD)) return &worldCommunicator();
+  if (kind == HandleKind::Comm && value == valueOf(MPI_COMM_SELF)) return &selfCommunicator();
+  return nullptr;
+}
+
+Object& objectAt(std::uintptr_t value) { return *rankState().objects.find(value % kIdsPerKind); }
+
+Communicator& worldCommunicator() { return rankState().world; }
+
+Communicator& selfCommunicator() {
+  RankState& state = rankState();
+  if (!state.self) {
+    state.self = new Communicator(valueOf(MPI_COMM_SELF));
+    state.self->context = deriveContext(0, valueOf(MPI_COMM_SELF), state.world.rank);
+    state.self->group = state.self->peers = Group::range(state.world.rank, 1);
+  }
+  return *state.self;
+}
+
+ContextId deriveContext(ContextId parent, std::uint64_t purpose, std::uint64_t detail) {
+  return Fingerprint{}.add(parent).add(purpose).add(detail).add(0).low;
+}
+
+}  // namespace mpisim::shim

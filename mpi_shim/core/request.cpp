@@ -1,0 +1,166 @@
+#include "mpi_shim/core/request.hpp"
+
+#include <fmt/core.h>
+
+#include "mpi_shim/core/handles.hpp"
+#include "mpi_shim/core/status.hpp"
+#include "mpi_shim/errors/mistake.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::shim {
+namespace {
+
+class FinishedRequest final : public Request {
+ public:
+  FinishedRequest(ErrorSource* source, const MPI_Status& status) : Request(source), status_(status) {}
+
+  void start() override { port::completed(id, origin()); }
+  bool complete(const Completion& /*completion*/, MPI_Status& status) override {
+    status = status_;
+    return true;
+  }
+  void cancel() override {}
+  bool abandon() override {
+    port::release(id);
+    return true;
+  }
+
+ private:
+  MPI_Status status_;
+};
+
+void storeHandle(Request& request, MPI_Request& handle) {
+  // A copy of the old handle may exist, so this only explains a request that is never completed.
+  if (Request* previous = findRequest(handle); previous != nullptr && previous->storedAt == &handle) {
+    previous->overwrittenBy = request.call.info;
+    previous->overwrittenAt = request.call.site;
+    previous->storedAt = nullptr;
+  }
+  request.storedAt = &handle;
+  handle = handleFrom<MPI_Request>(handleFor(HandleKind::Request, request.id));
+}
+
+[[noreturn]] void rejectWhileActive(const Request& request, const char* verb) {
+  reject(MPI_ERR_REQUEST, {.code = "invalid-argument",
+                           .message = fmt::format("an active request from {} cannot be {}", request.call.info->name, verb),
+                           .fix = "Complete the request with MPI_Wait.",
+                           .places = {here(), placeOf(request.call, "the request is made here")}});
+}
+
+ContextId latchContext() { return deriveContext(0, valueOf(MPI_REQUEST_NULL)); }
+
+}  // namespace
+
+RequestId reserveRequestId() { return rankState().requests.add(nullptr); }
+void freeRequestId(RequestId id) { rankState().requests.remove(id); }
+
+const Completion& awaitCompletion(RequestId id) {
+  const Completion& completion = port::wait(WaitFor::All, {&id, 1}, currentOrigin()).front();
+  rankState().heardFromOthers = true;
+  return completion;
+}
+
+Request::Request(ErrorSource* source)
+    : id(rankState().requests.add(this)), awaited(id), call(currentCall().record), errorSource(source) {}
+
+Request::~Request() {
+  watches.drop();
+  if (abandoned) --rankState().abandonedRequests;
+  freeRequestId(id);
+}
+
+void Request::cancel() { rejectWhileActive(*this, "cancelled"); }
+bool Request::abandon() { rejectWhileActive(*this, "freed"); }
+
+Request* findRequest(MPI_Request handle) {
+  return rankState().requests.find(idOf(HandleKind::Request, valueOf(handle)));
+}
+
+void activate(Request& request) {
+  request.awaited = request.id;
+  request.start();
+  request.state = Request::State::Active;
+  request.watches.begin();
+}
+
+void advance(Request& request, const Completion& completion) {
+  if (request.state == Request::State::Done) return;
+  request.watches.end();
+  request.result = kEmptyStatus;
+  // The request's own handler takes its errors.
+  Ref<ErrorSource>& errorSource = currentCall().errorSource;
+  if (errorSource != request.errorSource) errorSource = request.errorSource;
+  try {
+    if (!request.complete(completion, request.result)) return;
+  } catch (const CallFailed& failure) {
+    request.result.MPI_ERROR = failure.errorCode;
+  }
+  request.state = Request::State::Done;
+}
+
+void startRequest(std::unique_ptr<Request> request, MPI_Request& handle) {
+  activate(*request);
+  storeHandle(*request.release(), handle);
+}
+
+void keepPersistentRequest(std::unique_ptr<Request> request, MPI_Request& handle) {
+  request->persistent = true;
+  storeHandle(*request.release(), handle);
+}
+
+void startFinishedRequest(ErrorSource* source, const MPI_Status* status, MPI_Request& handle) {
+  startRequest(std::make_unique<FinishedRequest>(source, status != nullptr ? *status : kEmptyStatus), handle);
+}
+
+void finishAbandonedRequests() {
+  RankState& state = rankState();
+  std::vector<Request*> requests;
+  std::vector<RequestId> ids;
+  for (Request* request : state.requests.items()) {
+    if (request == nullptr || !request->abandoned) continue;
+    requests.push_back(request);
+    ids.push_back(request->awaited);
+  }
+  for (const Completion& completion : port::wait(WaitFor::Finished, ids, currentOrigin())) {
+    advance(*requests[completion.position], completion);
+    state.heardFromOthers = true;
+  }
+  for (Request* request : requests) {
+    if (request->state == Request::State::Done) delete request;
+  }
+}
+
+std::string describeRequest(RequestId id) {
+  const IdTable<Request>& requests = rankState().requests;
+  const Request* request = requests.find(id);
+  if (request == nullptr) {
+    const auto awaits = [id](const Request* other) { return other != nullptr && other->awaited == id; };
+    const auto found = std::find_if(requests.items().begin(), requests.items().end(), awaits);
+    if (found != requests.items().end()) request = *found;
+  }
+  if (request == nullptr) {
+    return id <= kSecondBlockingRequest && rankState().call != nullptr ? currentCall().record.describe() : "";
+  }
+  if (request->overwrittenBy == nullptr) return request->call.describe();
+  return fmt::format("{}, whose request was overwritten by a later {}", request->call.describe(),
+                     request->overwrittenBy->name);
+}
+
+void postLatch(RequestId id, const Origin& origin) {
+  port::receive({.request = id,
+                 .source = port::rank(),
+                 .context = latchContext(),
+                 .tag = static_cast<int>(id),
+                 .origin = origin});
+}
+
+void openLatch(RequestId id) {
+  port::send({.destination = port::rank(),
+              .context = latchContext(),
+              .tag = static_cast<int>(id),
+              .mode = SendMode::Immediate,
+              .origin = currentOrigin()},
+             {});
+}
+
+}  // namespace mpisim::shim

@@ -1,0 +1,169 @@
+// Checks of single arguments.
+#include <fmt/core.h>
+
+#include "mpi_shim/core/entry.hpp"
+#include "mpi_shim/core/handles.hpp"
+#include "mpi_shim/core/request.hpp"
+
+namespace mpisim::shim {
+namespace {
+
+struct KindFacts {
+  int errorClass;
+  std::uintptr_t predefinedRange;  // the ABI keeps this many values for the kind, from its null handle on
+  const char* nullAdvice;
+};
+
+const KindFacts& factsOf(HandleKind kind) {
+  constexpr const char* kUsual = "Create it before this call, and free it only after its last use.";
+  static constexpr std::array<KindFacts, 10> kFacts = {{
+      {MPI_ERR_COMM, 8,
+       "A rank gets MPI_COMM_NULL when it is left out of a new communicator, and from MPI_Comm_free. "
+       "Make this call only if the handle differs from MPI_COMM_NULL."},
+      {MPI_ERR_TYPE, 0, kUsual},
+      {MPI_ERR_OP, 0x20, kUsual},
+      {MPI_ERR_GROUP, 8, kUsual},
+      {MPI_ERR_INFO, 8, kUsual},
+      {MPI_ERR_WIN, 8, kUsual},
+      {MPI_ERR_FILE, 8, "Check the code that MPI_File_open returns, and close the file only after its last use."},
+      {MPI_ERR_REQUEST, 8, "Receive each message from MPI_Mprobe or MPI_Improbe once."},
+      {MPI_ERR_ERRHANDLER, 8, kUsual},
+      {MPI_ERR_REQUEST, 0,
+       "A request becomes MPI_REQUEST_NULL when it completes or is freed. Make this call only before that."},
+  }};
+  return kFacts[static_cast<std::size_t>(kind)];
+}
+
+// What a value that is no valid handle of the wanted kind turns out to be.
+std::string describeImpostor(HandleKind kind, std::uintptr_t value) {
+  if (const char* predefined = predefinedHandleName(value)) {
+    return fmt::format("{}, which is no {}", predefined, nounFor(kind));
+  }
+  if (idOf(kind, value) < kIdsPerKind) {
+    return fmt::format("a copy of a handle whose {} has {}", nounFor(kind),
+                       kind == HandleKind::Request ? "already completed or been freed" : "been freed");
+  }
+  return fmt::format("not a valid {}: it was never set, or has been overwritten", nounFor(kind));
+}
+
+[[noreturn, gnu::cold]] void rejectHandle(HandleKind kind, std::uintptr_t value, const char* name) {
+  const KindFacts& facts = factsOf(kind);
+  if (value == nullHandle(kind)) {
+    reject(facts.errorClass, {.code = "invalid-handle",
+                              .message = fmt::format("{} is {}", name, predefinedHandleName(value)),
+                              .fix = facts.nullAdvice});
+  }
+  reject(facts.errorClass,
+         {.code = "invalid-handle",
+          .message = fmt::format("{} is {}", name, describeImpostor(kind, value)),
+          .fix = kind == HandleKind::Request
+                     ? "Pass only requests that a call has filled in, and set the others to MPI_REQUEST_NULL."
+                     : fmt::format("Pass a {} that has been created and not yet freed.", nounFor(kind))});
+}
+
+[[noreturn, gnu::cold]] void rejectUncommitted(const Datatype& type, const char* name) {
+  reject(MPI_ERR_TYPE, {.code = "uncommitted-datatype",
+                        .message = fmt::format("{} has not been committed", name),
+                        .fix = "Call MPI_Type_commit on the datatype after {@1} and before its first use.",
+                        .places = {here(), placeOf(rankState().world.rank, type.created, "it is made here")}});
+}
+
+std::string describeRanks(int size) {
+  return size == 1 ? "the only rank is 0" : fmt::format("the ranks are 0 to {}", size - 1);
+}
+
+[[noreturn]] void rejectRank(int errorClass, int value, int size, const char* name) {
+  const bool isSource = std::string_view(name) == "source";
+  std::string hint;
+  if (value == MPI_ANY_SOURCE && !isSource) hint = " (or MPI_ANY_SOURCE, which only a receive may use)";
+  if (value == MPI_PROC_NULL) hint = " (MPI_PROC_NULL)";
+  if (value == MPI_ROOT) hint = " (MPI_ROOT)";
+  if (value == MPI_UNDEFINED) hint = " (MPI_UNDEFINED)";
+  rejectArgument(errorClass, fmt::format("{} is {}{}, but {}", name, value, hint, describeRanks(size)),
+                 errorClass == MPI_ERR_ROOT
+                     ? "Pass the rank of the root within this communicator, the same on every rank."
+                     : "Keep the rank below the communicator's size, and run with as many ranks as the program "
+                       "needs. At the end of a row of ranks, wrap around or pass MPI_PROC_NULL.");
+}
+
+}  // namespace
+
+namespace check {
+
+void handle(HandleKind kind, std::uintptr_t value, const char* name) {
+  if (kind == HandleKind::Request) {
+    const Request* request = findRequest(handleFrom<MPI_Request>(value));
+    if (request != nullptr && !request->abandoned) return;
+  } else if (findObject(kind, value) != nullptr) {
+    return;
+  }
+  const std::uintptr_t offset = value - nullHandle(kind);
+  if (offset > 0 && offset < factsOf(kind).predefinedRange && predefinedHandleName(value) != nullptr) return;
+  rejectHandle(kind, value, name);
+}
+
+Communicator& communicator(MPI_Comm handle, const char* name) {
+  Object* found = findObject(HandleKind::Comm, valueOf(handle));
+  if (found == nullptr) rejectHandle(HandleKind::Comm, valueOf(handle), name);
+  return static_cast<Communicator&>(*found);
+}
+
+const Datatype& anyDatatype(MPI_Datatype handle, const char* name) {
+  if (const Datatype* predefined = findPredefinedType(valueOf(handle))) return *predefined;
+  const Object* found = findObject(HandleKind::Datatype, valueOf(handle));
+  if (found == nullptr) rejectHandle(HandleKind::Datatype, valueOf(handle), name);
+  return static_cast<const Datatype&>(*found);
+}
+
+const Datatype& datatype(MPI_Datatype handle, const char* name) {
+  const Datatype& type = anyDatatype(handle, name);
+  if (!type.committed) rejectUncommitted(type, name);
+  return type;
+}
+
+void count(MPI_Count value, const char* name) { notNegative(value, name, MPI_ERR_COUNT); }
+
+void notNegative(MPI_Count value, const char* name, int errorClass) {
+  if (value >= 0) return;
+  rejectArgument(errorClass,
+                 fmt::format("{} is {}, but must not be negative", name,
+                             value == MPI_UNDEFINED ? "MPI_UNDEFINED" : std::to_string(value)),
+                 "Check how it is computed, and that it has been set on this rank.");
+}
+
+void notNull(const void* pointer, const char* name) {
+  if (pointer != nullptr) return;
+  rejectArgument(MPI_ERR_ARG, fmt::format("{} is a null pointer", name),
+                 "Pass the address of a variable or array, as in &variable.");
+}
+
+void tag(int value, const char* name) {
+  if (value >= 0 && value <= kTagUpperBound) return;
+  rejectArgument(MPI_ERR_TAG,
+                 value == MPI_ANY_TAG
+                     ? fmt::format("{} is MPI_ANY_TAG, which only a receive may use", name)
+                     : fmt::format("{} is {}, but tags go from 0 to {}", name, value, kTagUpperBound),
+                 "Give the message a tag from 0 to 32767, which every MPI library accepts.");
+}
+
+void rank(int value, int size, const char* name) {
+  if ((value < 0 || value >= size) && value != MPI_PROC_NULL) rejectRank(MPI_ERR_RANK, value, size, name);
+}
+
+}  // namespace check
+
+namespace entry {
+
+void natural(int value, const char* name) {
+  if (value < 0) check::notNegative(value, name, std::string_view(name).ends_with("count") ? MPI_ERR_COUNT : MPI_ERR_ARG);
+}
+
+void unusualPeer(int value, const char* name, const Communicator& comm) { check::rank(value, comm.peers.size(), name); }
+
+void unusualRoot(int value, const char* name, const Communicator& comm) {
+  if (comm.isInter && (value == MPI_ROOT || value == MPI_PROC_NULL)) return;
+  rejectRank(MPI_ERR_ROOT, value, comm.peers.size(), name);
+}
+
+}  // namespace entry
+}  // namespace mpisim::shim

@@ -1,0 +1,180 @@
+#include "mpi_shim/p2p/attached_buffer.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "mpi_shim/api/p2p.hpp"
+#include "mpi_shim/errors/mistake.hpp"
+
+namespace mpisim::shim {
+namespace {
+
+// The process's own buffer serves the communicators that have none.
+constexpr ContextId kWholeProcess = 0;
+
+struct AttachedBuffer {
+  void* address = nullptr;
+  MPI_Count size = 0;
+  Origin attached;
+  MPI_Count used = 0;
+  std::vector<RequestId> sends;  // that may still be in it
+  std::vector<MPI_Count> sizes;  // in step with `sends`
+
+  bool isAutomatic() const { return address == MPI_BUFFER_AUTOMATIC; }
+
+  void reclaimFinished() {
+    for (const Completion& completion : port::wait(WaitFor::Finished, sends, currentOrigin())) {
+      freeRequestId(completion.request);
+      used -= sizes[completion.position];
+      sends[completion.position] = kBlockingRequest;
+      sizes[completion.position] = 0;
+    }
+    std::erase(sends, kBlockingRequest);
+    std::erase(sizes, 0);
+  }
+
+  std::vector<RequestId> takeSends() {
+    used = 0;
+    sizes = std::vector<MPI_Count>();
+    return std::exchange(sends, {});
+  }
+
+  void flush() {
+    const std::vector<RequestId> taken = takeSends();
+    if (taken.empty()) return;
+    port::wait(WaitFor::All, taken, currentOrigin());
+    rankState().heardFromOthers = true;
+    for (const RequestId id : taken) freeRequestId(id);
+  }
+};
+
+struct AttachedBuffers {
+  std::map<ContextId, AttachedBuffer> byContext;
+};
+
+AttachedBuffer* findBuffer(ContextId context) {
+  auto& byContext = rankLocal<AttachedBuffers>().byContext;
+  const auto found = byContext.find(context);
+  return found != byContext.end() ? &found->second : nullptr;
+}
+
+[[noreturn]] void rejectForLackOfRoom(const AttachedBuffer* buffer, MPI_Count bytes) {
+  Mistake mistake{.code = "bsend-buffer-too-small",
+                  .message = "a buffered send needs a buffer, and none is attached",
+                  .fix = "Give MPI_Buffer_attach room for all messages that can be on their way at once: for "
+                         "each, its MPI_Pack_size plus MPI_BSEND_OVERHEAD."};
+  if (buffer != nullptr) {
+    mistake.message = fmt::format("the message needs {} bytes plus MPI_BSEND_OVERHEAD ({}), but the attached buffer has {}",
+                                  bytes, MPI_BSEND_OVERHEAD, buffer->size - buffer->used);
+    if (buffer->used > 0) {
+      mistake.message += " left";
+      mistake.notes.push_back(fmt::format("Earlier messages that have not been received may hold {} of its {} bytes.",
+                                          buffer->used, buffer->size));
+    }
+    mistake.places = {here(), placeOf(port::rank(), buffer->attached, "the buffer is attached here")};
+  }
+  reject(MPI_ERR_BUFFER, std::move(mistake));
+}
+
+void attach(ContextId context, void* address, MPI_Count size) {
+  if (const AttachedBuffer* earlier = findBuffer(context)) {
+    reject(MPI_ERR_BUFFER, {.code = "invalid-argument",
+                            .message = "a buffer is already attached",
+                            .fix = "Detach the first buffer before attaching another, or attach a larger one once.",
+                            .places = {here(), placeOf(port::rank(), earlier->attached, "it is attached here")}});
+  }
+  if (address == MPI_BUFFER_AUTOMATIC) size = 0;
+  check::buffer({address, size, &predefinedType(MPI_BYTE)}, Access::Writes, "buffer");
+  rankLocal<AttachedBuffers>().byContext[context] = {address, size, currentOrigin()};
+}
+
+void detach(ContextId context, void*& address, MPI_Count& size) {
+  AttachedBuffer* buffer = findBuffer(context);
+  if (buffer != nullptr) buffer->flush();
+  address = buffer != nullptr ? buffer->address : nullptr;
+  size = buffer != nullptr ? buffer->size : 0;
+  rankLocal<AttachedBuffers>().byContext.erase(context);
+}
+
+void flush(ContextId context) {
+  if (AttachedBuffer* buffer = findBuffer(context)) buffer->flush();
+}
+
+// Waits for the sends one after another.
+class FlushRequest final : public Request {
+ public:
+  FlushRequest(ErrorSource* source, ContextId context) : Request(source) {
+    if (AttachedBuffer* buffer = findBuffer(context)) sends_ = buffer->takeSends();
+  }
+
+  void start() override {
+    if (!awaitNext()) port::completed(id, origin());
+  }
+  bool complete(const Completion& /*completion*/, MPI_Status& /*status*/) override {
+    if (awaited != id) freeRequestId(awaited);
+    return !awaitNext();
+  }
+  bool abandon() override { return false; }
+
+ private:
+  bool awaitNext() {
+    if (sends_.empty()) return false;
+    awaited = sends_.back();
+    sends_.pop_back();
+    return true;
+  }
+
+  std::vector<RequestId> sends_;
+};
+
+}  // namespace
+
+void sendBuffered(const Communicator& comm, Envelope to, const Buffer& data, const Origin& origin) {
+  AttachedBuffer* buffer = findBuffer(comm.context);
+  if (buffer == nullptr) buffer = findBuffer(kWholeProcess);
+  if (buffer == nullptr) rejectForLackOfRoom(buffer, data.bytes());
+  const MPI_Count needed = data.bytes() + MPI_BSEND_OVERHEAD;
+  const auto hasRoom = [&] { return buffer->isAutomatic() || needed <= buffer->size - buffer->used; };
+  if (!hasRoom() && !buffer->sends.empty()) buffer->reclaimFinished();
+  if (!hasRoom()) rejectForLackOfRoom(buffer, data.bytes());
+
+  const RequestId id = reserveRequestId();
+  port::send(sendTo(comm, to, SendMode::Buffered, data, id, origin), Packed(data).bytes());
+  if (buffer->isAutomatic()) {
+    port::release(id);
+    return freeRequestId(id);
+  }
+  buffer->sends.push_back(id);
+  buffer->sizes.push_back(needed);
+  buffer->used += needed;
+}
+
+void releaseAttachedBuffers() {
+  auto* buffers = findRankLocal<AttachedBuffers>();
+  if (buffers == nullptr) return;
+  for (auto& [context, buffer] : buffers->byContext) {
+    for (const RequestId id : buffer.takeSends()) port::release(id);
+  }
+}
+
+namespace api {
+
+void Buffer_attach(void* buffer, MPI_Count size) { attach(kWholeProcess, buffer, size); }
+void Buffer_detach(void*& buffer_addr, MPI_Count& size) { detach(kWholeProcess, buffer_addr, size); }
+void Buffer_flush() { flush(kWholeProcess); }
+void Buffer_iflush(MPI_Request& request) {
+  startRequest(std::make_unique<FlushRequest>(nullptr, kWholeProcess), request);
+}
+
+void Comm_attach_buffer(Communicator& comm, void* buffer, MPI_Count size) { attach(comm.context, buffer, size); }
+void Comm_detach_buffer(Communicator& comm, void*& buffer_addr, MPI_Count& size) {
+  detach(comm.context, buffer_addr, size);
+}
+void Comm_flush_buffer(Communicator& comm) { flush(comm.context); }
+void Comm_iflush_buffer(Communicator& comm, MPI_Request& request) {
+  startRequest(std::make_unique<FlushRequest>(&comm, comm.context), request);
+}
+
+}  // namespace api
+}  // namespace mpisim::shim
