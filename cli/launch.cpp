@@ -9,7 +9,7 @@
 namespace mpisim {
 namespace {
 
-constexpr std::size_t kMostStepsKept = 200;
+constexpr std::size_t kMostStepsKept = 1000;
 constexpr std::size_t kMostInputKept = std::size_t{4} << 20;
 
 // Covers all that decides what a search finds, and nothing that may differ between its machines.
@@ -51,9 +51,9 @@ ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Sched
                             .strict = job.strict,
                             .silenced = job.silenced,
                             .spinLimit = job.spinLimit}};
-  // What is left out happens by itself: the natural way, or as the seed and the platform decide.
+  // What is left out happens by itself.
   if (schedule.size() > kMostStepsKept) {
-    std::erase_if(file.job.schedule, [timed](const Decision& step) { return timed || !step.deviates(); });
+    std::erase_if(file.job.schedule, [](const Decision& step) { return !step.deviates(); });
   }
   return file;
 }

@@ -137,12 +137,6 @@ void Child::kill() {
 
 int Child::stopRequests() const { return stopSignals; }
 
-std::vector<char*> execArguments(const std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1, nullptr);
-  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = const_cast<char*>(words[i].c_str());
-  return pointers;
-}
-
 int memoryFile(const std::string& content) {
   const int descriptor = memfd_create("mpisim", MFD_CLOEXEC);
   if (descriptor < 0) refuseToStart();

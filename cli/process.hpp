@@ -49,8 +49,6 @@ class Child {
   bool ended_ = false;
 };
 
-// Pointers to the words and a null pointer, as exec takes them.
-std::vector<char*> execArguments(const std::vector<std::string>& words);
 // An unnamed file with this content, positioned at its start.
 int memoryFile(const std::string& content = "");
 // Closes the descriptor too.

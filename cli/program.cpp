@@ -92,8 +92,7 @@ void Program::compile() {
   build_ = std::make_shared<Build>();
   executable_ = build_->executable;
   const std::string& scratch = build_->folder.path();
-  const std::vector<std::string> command =
-      toolchain::buildCommand(*toolchain::languageOf(name_), name_, executable_);
+  toolchain::Words command = toolchain::buildCommand(*toolchain::languageOf(name_), name_, executable_);
   const int messages = memoryFile();
   logStep("compiling " + name_);
   int status = 0;
@@ -104,7 +103,7 @@ void Program::compile() {
       dup2(messages, STDOUT_FILENO);
       dup2(messages, STDERR_FILENO);
       setenv("TMPDIR", scratch.c_str(), 1);
-      if (chdir(folder_.c_str()) == 0) execvp(command[0].c_str(), execArguments(command).data());
+      if (chdir(folder_.c_str()) == 0) execvp(command[0].c_str(), toolchain::argumentVector(command).data());
       std::perror(("cannot run the compiler " + command[0]).c_str());
     });
     while (compiler.stopRequests() == 0 && compiler.await(1000) != Child::Event::Ended) {

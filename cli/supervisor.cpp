@@ -20,6 +20,7 @@
 #include "report/answers.hpp"
 #include "report/words.hpp"
 #include "simcore/job/wire.hpp"
+#include "toolchain/words.hpp"
 
 namespace mpisim {
 namespace {
@@ -95,8 +96,10 @@ void becomeWorker(const Program& program, const LaunchOptions& options, const St
   // Ctrl-C reaches the worker through its Heartbeat.
   if (!wrapped) std::signal(SIGINT, SIG_IGN);
   fixAddresses();
+  std::vector<std::string> environment = workerEnvironment();
   if (chdir(program.folder().c_str()) == 0) {
-    execvpe(file.c_str(), execArguments(words).data(), execArguments(workerEnvironment()).data());
+    execvpe(file.c_str(), toolchain::argumentVector(words).data(),
+            toolchain::argumentVector(environment).data());
   }
   std::perror(("mpisim: " + (wrapped ? file : program.name())).c_str());
 }

@@ -1,0 +1,1 @@
+mpisim_unit_tests(cli_tests test_support)
