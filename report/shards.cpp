@@ -13,6 +13,9 @@ void requireOneSearch(const std::vector<NamedReport>& shards) {
   for (std::size_t i = 0; i < shards.size(); ++i) {
     const Report& report = shards[i].report;
     if (report.mode != Mode::Check) throw Refusal(shards[i].name + " is not a report of `mpisim check`");
+    if (!report.missingShards.empty()) {
+      throw Refusal(shards[i].name + " was combined while shards were missing; give the shards' own reports");
+    }
     if (i == 0) continue;
     const NamedReport& previous = shards[i - 1];
     if (report.search != previous.report.search || report.shardCount != previous.report.shardCount) {

@@ -208,7 +208,9 @@ TEST(Shards, AreOkOnlyIfAllOfOneSearchArePresentAndComplete) {
   EXPECT_EQ(whole.schedules, 15);
   EXPECT_EQ(combineShards({shard(1)}).missingShards, "2 to 3");
   const Report partial = combineShards({shard(1), shard(3)});
-  EXPECT_EQ(combineShards({{"again", parseReportJson(reportJson(partial), "")}}).verdict(), "incomplete");
+  EXPECT_EQ(partial.verdict(), "incomplete");
+  const NamedReport saved{"partial.json", parseReportJson(reportJson(partial), "")};
+  EXPECT_CONTAINS(refusalOf([&] { combineShards({saved}); }), "shards were missing");
 
   NamedReport second = shard(2);
   second.report.coverage = Coverage::OutOfTime;
