@@ -8,7 +8,7 @@ target_compile_options(mpisim PRIVATE -O1)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_compile_definitions(mpisim PRIVATE MPISIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mpisim PRIVATE report toolchain platforms CLI11::CLI11 spdlog::spdlog
-                      $<TARGET_NAME_IF_EXISTS:report_pictures>)
+                      report_pictures)
 target_link_options(mpisim PRIVATE LINKER:--as-needed)
 add_dependencies(mpisim mpicc)
 
@@ -16,3 +16,5 @@ foreach(name mpiexec mpirun)
   add_custom_command(TARGET mpisim POST_BUILD
                      COMMAND ${CMAKE_COMMAND} -E create_symlink mpisim ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
 endforeach()
+
+configure_file(commands.gdb ${MPISIM_SHARE_DIR}/ COPYONLY)

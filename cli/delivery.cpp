@@ -24,18 +24,21 @@ void requireFitForOutput(const std::string& path, const std::vector<std::string>
 void Delivery::declare(Options& options) {
   options.group("Output");
   options.text("--json", json_, "FILE", "Write the report as JSON; - is standard output");
+  pictures_.declare(options);
   options.text("--schedule-dir", scheduleFolder_, "FOLDER",
                "Where to save schedules (default: mpisim-schedules)");
   options.flag("-q,--quiet", quiet, "Print nothing but findings");
 }
 
-Execution Delivery::perform(const Program& program, Job job, const LaunchOptions& options) const {
+Execution Delivery::perform(const Program& program, Job job, const LaunchOptions& options) {
   const std::vector<std::string> inputs = {program.file(), replayed, job.hardware.platform,
                                            job.hardware.hostfile};
   requireFitForOutput(json_, inputs);
+  pictures_.prepare(job, inputs);
   Execution execution = launch(program, job, options);
   saveSchedules(program, job, execution);
   if (!json_.empty()) writeJson(execution.report, json_);
+  pictures_.write(program, job, execution);
   return execution;
 }
 

@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "cli/launch.hpp"
+#include "cli/pictures.hpp"
 
 namespace mpisim {
 
@@ -11,7 +12,7 @@ class Delivery {
   void declare(Options& options);
 
   // Launches the job, saves its schedules and writes the files that were asked for.
-  Execution perform(const Program& program, Job job, const LaunchOptions& options = {}) const;
+  Execution perform(const Program& program, Job job, const LaunchOptions& options = {});
   // Prints the report and returns its exit status.
   int conclude(const Report& report) const;
 
@@ -22,6 +23,7 @@ class Delivery {
   void saveSchedules(const Program& program, const Job& job, Execution& execution) const;
 
   std::string json_;
+  Pictures pictures_;
   std::string scheduleFolder_ = "mpisim-schedules";
 };
 

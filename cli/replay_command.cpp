@@ -1,4 +1,5 @@
 #include "cli/delivery.hpp"
+#include "cli/gdb.hpp"
 
 namespace mpisim {
 namespace {
@@ -7,16 +8,19 @@ class Replay : public Command {
   void declare(Options& options) override {
     options.text("FILE", delivery_.replayed, "", "A schedule that run, check or step saved");
     options.text("--program", program_, "PROGRAM", "Follow the schedule with this program instead");
+    options.flag("--gdb", gdb_, "Stop in gdb at the fault; it takes none of the Output options");
     delivery_.declare(options);
   }
 
   int execute() override {
     const ScheduleFile file = loadSchedule(delivery_.replayed);
     const Program program = programOf(file, program_);
+    if (gdb_) return debugInGdb(program, file);
     return delivery_.conclude(delivery_.perform(program, file.job, replayOptions(file)).report);
   }
 
   std::string program_;
+  bool gdb_ = false;
   Delivery delivery_;
 };
 

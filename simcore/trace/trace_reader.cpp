@@ -1,5 +1,7 @@
 #include "simcore/trace/trace_reader.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <set>
 #include <vector>
@@ -60,10 +62,11 @@ class Input {
 
 }  // namespace
 
-bool readTrace(const std::string& path, TraceSink& sink) {
+bool readTrace(const std::string& path, int ranks, TraceSink& sink) {
   Input input(path);
   if (input.text(kTraceMagic.size()) != kTraceMagic) return false;
   std::vector<Origin> origins;
+  std::vector<Seconds> clocks(ranks);
   TraceEvent event;
   while (true) {
     const std::uint8_t head = input.byte();
@@ -85,8 +88,11 @@ bool readTrace(const std::string& path, TraceSink& sink) {
     event.link = input.number();
     event.text = event.kind == TraceKind::Output ? input.text(input.number()) : std::string_view();
     if (!input.good() || origin >= origins.size() || event.kind > TraceKind::Exit) return false;
+    if (event.rank < 0 || event.rank >= ranks || !std::isfinite(event.time)) return false;
     event.origin = origins[origin];
-    sink.record(event);
+    TraceEvent inOrder = event;
+    inOrder.time = clocks[event.rank] = std::max(clocks[event.rank], event.time);
+    sink.record(inOrder);
   }
 }
 

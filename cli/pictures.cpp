@@ -1,0 +1,155 @@
+#include "cli/pictures.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "cli/delivery.hpp"
+#include "report/html/execution_page.hpp"
+#include "report/trace/chrome_trace.hpp"
+#include "simcore/base/refusal.hpp"
+
+namespace mpisim {
+namespace {
+
+constexpr std::size_t kMostExecutions = 8;
+
+Schedule deviationsOf(const Schedule& schedule) {
+  Schedule deviations;
+  std::copy_if(schedule.begin(), schedule.end(), std::back_inserter(deviations),
+               [](const Decision& decision) { return decision.deviates(); });
+  return deviations;
+}
+
+bool samePicks(const Schedule& one, const Schedule& other) {
+  return std::equal(one.begin(), one.end(), other.begin(), other.end(),
+                    [](const Decision& a, const Decision& b) { return a.key == b.key && a.pick == b.pick; });
+}
+
+// The executions that show a report's findings, each recorded once.
+class Gallery {
+ public:
+  Gallery(const Program& program, const Job& job, const Execution& execution, std::string folder)
+      : program_(program), job_(job), original_(execution), folder_(std::move(folder)) {
+    const ReportedFinding* failure = execution.report.firstFailure();
+    if (job.mode == Mode::Check) {
+      recorded(failure ? failure->schedule : Schedule());
+    } else {
+      add(job.tracePath, execution.outcome.schedule, execution);
+    }
+  }
+
+  Scene sceneOf(const ReportedFinding& finding) {
+    if (job_.mode == Mode::Run) return {0};
+    Scene scene{job_.mode == Mode::Check ? recorded(finding.schedule) : 0};
+    if (!scene.execution) return scene;
+    const std::optional<std::size_t> other = recorded(finding.contrast.value_or(Schedule()));
+    if (!other || other == scene.execution || (executions_[*other].faulty && !finding.contrast)) return scene;
+    scene.contrast = other;
+    markDifferences(*scene.execution, *other);
+    return scene;
+  }
+
+  // The first is that of the first failure.
+  const std::vector<PicturedExecution>& executions() const { return executions_; }
+
+ private:
+  struct Choices {
+    Schedule asked;  // its deviations only
+    Schedule made;
+  };
+
+  std::optional<std::size_t> recorded(const Schedule& schedule) {
+    const Schedule deviations = deviationsOf(schedule);
+    for (std::size_t index = 0; index < choices_.size(); ++index) {
+      if (samePicks(choices_[index].asked, deviations)) return index;
+    }
+    if (executions_.size() == kMostExecutions) return std::nullopt;
+    Job job = scheduleFileFor(program_, job_, schedule, original_.input).job;
+    job.tracePath = joinPaths(folder_, "events-" + std::to_string(executions_.size()));
+    add(job.tracePath, schedule,
+        launch(program_, job,
+               {.output = OutputUse::Discard,
+                .input = original_.input,
+                .thenOwnInput = false,
+                .progress = false}));
+    return executions_.size() - 1;
+  }
+
+  void add(const std::string& eventsPath, const Schedule& asked, const Execution& execution) {
+    const auto& findings = execution.report.findings;
+    const bool timed = job_.mode == Mode::Run;
+    const bool faulty = execution.report.firstFailure() != nullptr;
+    const auto isDeadlock = [](const ReportedFinding& finding) {
+      return finding.kind == FindingKind::Deadlock;
+    };
+    executions_.push_back(
+        {.eventsPath = eventsPath,
+         .timed = timed,
+         .faulty = faulty,
+         .deadlocked = std::any_of(findings.begin(), findings.end(), isDeadlock),
+         // A random schedule deviates all over, and no search has told which choice matters.
+         .decisive = job_.seed ? Schedule() : deviationsOf(execution.outcome.schedule)});
+    choices_.push_back({deviationsOf(asked), execution.outcome.schedule});
+  }
+
+  // Marks in each execution what it did at the choices where the other one deviates.
+  void markDifferences(std::size_t one, std::size_t other) {
+    for (const auto& [here, there] : {std::pair(one, other), std::pair(other, one)}) {
+      if (!executions_[here].decisive.empty()) continue;
+      std::map<ChoiceKey, int> otherPicks;
+      for (const Decision& decision : deviationsOf(choices_[there].made))
+        otherPicks[decision.key] = decision.pick;
+      for (const Decision& decision : choices_[here].made) {
+        const auto otherPick = otherPicks.find(decision.key);
+        if (otherPick != otherPicks.end() && otherPick->second != decision.pick) {
+          executions_[here].decisive.push_back(decision);
+        }
+      }
+    }
+  }
+
+  const Program& program_;
+  const Job& job_;
+  const Execution& original_;
+  std::string folder_;
+  std::vector<PicturedExecution> executions_;
+  std::vector<Choices> choices_;
+};
+
+}  // namespace
+
+void Pictures::declare(Options& options) {
+  options.text("--html", htmlPath_, "FILE", "Write a page with a timeline of the execution");
+  options.text("--trace", tracePath_, "FILE", "Write the execution in Chrome's trace format, for Perfetto");
+}
+
+void Pictures::prepare(Job& job, const std::vector<std::string>& inputs) {
+  if (htmlPath_.empty() && tracePath_.empty()) return;
+  if (htmlPath_ == tracePath_) throw Refusal("--html and --trace need different files");
+  for (const std::string& path : {htmlPath_, tracePath_}) {
+    if (path == "-") throw Refusal("--html and --trace need a file, as standard output is the program's");
+    requireFitForOutput(path, inputs);
+  }
+  scratch_ = std::make_unique<TemporaryFolder>();
+  if (job.mode != Mode::Check) job.tracePath = joinPaths(scratch_->path(), "events");
+}
+
+void Pictures::write(const Program& program, const Job& job, const Execution& execution) const {
+  const Report& report = execution.report;
+  if (!scratch_ || (report.refusal && !pathExists(job.tracePath))) return;
+  Gallery gallery(program, job, execution, scratch_->path());
+  Symbolizer symbolizer(execution.outcome.modules);
+  if (!tracePath_.empty()) {
+    const PicturedExecution& first = gallery.executions().front();
+    if (!writeChromeTrace(first.eventsPath, job.ranks, first.timed, symbolizer, tracePath_)) {
+      tell("note: the recording broke off, so the last events are missing from " + tracePath_ + "\n");
+    }
+  }
+  if (htmlPath_.empty()) return;
+  std::vector<Scene> scenes;
+  scenes.reserve(report.findings.size());
+  for (const ReportedFinding& finding : report.findings) scenes.push_back(gallery.sceneOf(finding));
+  writeFile(htmlPath_, executionPage(report, gallery.executions(), scenes, symbolizer));
+}
+
+}  // namespace mpisim

@@ -1,0 +1,181 @@
+#include "report/html/execution_page.hpp"
+
+#include <zlib.h>
+
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <nlohmann/json.hpp>
+
+#include "report/html/page.hpp"
+#include "report/html/recording.hpp"
+#include "report/words.hpp"
+
+namespace mpisim {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kDataVersion = 1;
+// Of all executions together; a browser holds each event as a few objects.
+constexpr std::uint64_t kMostEvents = 1'200'000;
+constexpr std::size_t kMostRanksPerPlace = 64;
+constexpr std::size_t kMostWaits = 4096;
+constexpr std::size_t kMostChoices = 200;
+constexpr int kCompressionLevel = 4;
+
+// The bytes of a typed array, deflated, in base 64.
+template <class T>
+std::string packed(const std::vector<T>& values) {
+  const uLong size = values.size() * sizeof(T);
+  uLongf length = compressBound(size);
+  std::vector<Bytef> deflated(length);
+  if (compress2(deflated.data(), &length, reinterpret_cast<const Bytef*>(values.data()), size,
+                kCompressionLevel) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  namespace iterators = boost::archive::iterators;
+  using Base64 = iterators::base64_from_binary<iterators::transform_width<const Bytef*, 6, 8>>;
+  return {Base64(deflated.data()), Base64(deflated.data() + length)};
+}
+
+json indexOrNull(std::optional<std::size_t> index) { return index ? json(*index) : json(); }
+
+template <class T>
+std::span<const T> firstOf(const std::vector<T>& all, std::size_t most) {
+  return {all.data(), std::min(all.size(), most)};
+}
+
+json trafficData(const Traffic& traffic) {
+  json cells = json::array();
+  for (int index = 0; index < std::ssize(traffic.cells); ++index) {
+    const TrafficCell& cell = traffic.cells[index];
+    if (cell.messages)
+      cells.push_back({index / traffic.side, index % traffic.side, cell.messages, cell.bytes});
+  }
+  return {{"ranksPerCell", traffic.ranksPerCell}, {"cells", cells}};
+}
+
+json overviewData(const Overview& overview) {
+  return {{"until", overview.until},
+          {"ranksPerRow", overview.ranksPerRow},
+          {"rows", overview.rows},
+          {"columns", overview.columns},
+          {"shares", packed(overview.shares)}};
+}
+
+json eventData(const EventColumns& events) {
+  return {{"kind", packed(events.kind)},       {"rank", packed(events.rank)},
+          {"origin", packed(events.origin)},   {"operation", packed(events.operation)},
+          {"request", packed(events.request)}, {"peer", packed(events.peer)},
+          {"tag", packed(events.tag)},         {"link", packed(events.link)},
+          {"time", packed(events.time)},       {"bytes", packed(events.bytes)}};
+}
+
+std::string summaryOf(const Report& report) {
+  const std::string ranks = counted(report.ranks, "rank");
+  if (report.mode == Mode::Check) return ranks + ", " + counted(report.schedules, "schedule") + " covered";
+  if (report.mode == Mode::Follow) return ranks + ", one schedule replayed";
+  return ranks + ", " + durationInWords(report.simulatedSeconds) + " of simulated time, " +
+         counted(report.summary.messages, "message") + ", " + sizeInWords(report.summary.bytes);
+}
+
+class PageData {
+ public:
+  PageData(const Report& report, Symbolizer& symbolizer) : report_(report), symbolizer_(symbolizer) {}
+
+  json build(const std::vector<PicturedExecution>& executions, const std::vector<Scene>& scenes) {
+    json data = {{"version", kDataVersion},       {"title", titleOf(report_)},
+                 {"ranks", report_.ranks},        {"verdict", report_.verdict()},
+                 {"summary", summaryOf(report_)}, {"remarks", report_.remarks},
+                 {"findings", json::array()}};
+    if (report_.refusal) data["remarks"].push_back(*report_.refusal);
+    for (std::size_t index = 0; index < scenes.size(); ++index) {
+      data["findings"].push_back(findingData(report_.findings[index], scenes[index]));
+    }
+    for (const PicturedExecution& execution : executions) {
+      data["executions"].push_back(executionData(execution, kMostEvents / executions.size()));
+    }
+    data["sources"] = sourceData();
+    return data;
+  }
+
+ private:
+  json lineData(const SourceLine& line) {
+    if (line.line == 0) return {{"line", 0}};
+    auto known = std::find(files_.begin(), files_.end(), line.file);
+    if (known == files_.end()) known = files_.insert(known, line.file);
+    return {{"source", known - files_.begin()}, {"line", line.line}};
+  }
+
+  json sourceData() {
+    SourceFiles sources;
+    json data = json::array();
+    for (const std::string& file : files_) data.push_back({{"name", file}, {"lines", sources.lines(file)}});
+    return data;
+  }
+
+  json findingData(const ReportedFinding& finding, const Scene& scene) {
+    json places = json::array();
+    for (const ReportedPlace& place : finding.places) {
+      places.push_back(lineData(place.where()));
+      places.back().update({{"ranks", firstOf(place.ranks, kMostRanksPerPlace)},
+                            {"who", place.ranks.empty() ? "" : ranksInWords(place.ranks)},
+                            {"call", place.call},
+                            {"label", place.label}});
+    }
+    json waits = json::array();
+    for (const auto& [from, to] : firstOf(finding.waits, kMostWaits)) waits.push_back({from, to});
+    return {{"kind", kindName(finding.kind)},
+            {"code", finding.code},
+            {"message", finding.message},
+            {"places", places},
+            {"notes", finding.notes},
+            {"fix", finding.fix},
+            {"waits", waits},
+            {"execution", indexOrNull(scene.execution)},
+            {"contrast", indexOrNull(scene.contrast)}};
+  }
+
+  json executionData(const PicturedExecution& execution, std::uint64_t eventLimit) {
+    const Recording recording = loadRecording(execution.eventsPath, report_.ranks, eventLimit);
+    json origins = json::array();
+    for (const Origin& origin : recording.origins) {
+      origins.push_back(lineData(symbolizer_.lineOf(origin.site)));
+      origins.back()["call"] = origin.call;
+    }
+    json choices = json::array();
+    for (const Decision& decision : firstOf(execution.decisive, kMostChoices)) {
+      const std::string where =
+          lineInWords(symbolizer_.lineOf(decision.site), files_.empty() ? "" : files_[0]);
+      choices.push_back({{"rank", decision.key.rank},
+                         {"operation", decision.key.operation},
+                         {"text", describe(decision, where)}});
+    }
+    return {{"timed", execution.timed},
+            {"faulty", execution.faulty},
+            {"deadlocked", execution.deadlocked},
+            {"complete", recording.complete},
+            {"eventCount", recording.eventCount},
+            {"keptCount", recording.events.kind.size()},
+            {"events", eventData(recording.events)},
+            {"origins", origins},
+            {"texts", recording.texts},
+            {"outputCut", recording.outputCut},
+            {"choices", choices},
+            {"overview", recording.overview ? overviewData(*recording.overview) : json()},
+            {"traffic", trafficData(recording.traffic)}};
+  }
+
+  const Report& report_;
+  Symbolizer& symbolizer_;
+  std::vector<std::string> files_;
+};
+
+}  // namespace
+
+std::string executionPage(const Report& report, const std::vector<PicturedExecution>& executions,
+                          const std::vector<Scene>& scenes, Symbolizer& symbolizer) {
+  return renderPage(Page::Execution, PageData(report, symbolizer).build(executions, scenes));
+}
+
+}  // namespace mpisim

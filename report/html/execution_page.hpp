@@ -1,0 +1,26 @@
+// The page that --html writes: a report together with the executions that show its findings.
+#pragma once
+
+#include "report/report.hpp"
+
+namespace mpisim {
+
+struct PicturedExecution {
+  std::string eventsPath;
+  bool timed = false;  // otherwise its times only give an order
+  bool faulty = false;
+  bool deadlocked = false;
+  Schedule decisive;  // the choices to mark
+};
+
+// The executions that show one finding, by index.
+struct Scene {
+  std::optional<std::size_t> execution;
+  std::optional<std::size_t> contrast;
+};
+
+// There is at least one execution, and one scene for each finding of the report.
+std::string executionPage(const Report& report, const std::vector<PicturedExecution>& executions,
+                          const std::vector<Scene>& scenes, Symbolizer& symbolizer);
+
+}  // namespace mpisim

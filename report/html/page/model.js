@@ -1,0 +1,202 @@
+// Turns recorded events into what a programmer thinks of: calls, their requests, and what matched what.
+'use strict';
+
+// As TraceKind.
+const [SEND, RECEIVE, COLLECTIVE, BLOCK, COMPLETE, RESUME, SLEEP, OUTPUT, EXIT] = d3.range(9);
+const ANY_SOURCE = -1;
+const ANY_TAG = -2;
+
+async function inflate(base64) {
+  const text = atob(base64);
+  const packed = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream('deflate'));
+  return new Response(stream).arrayBuffer();
+}
+
+async function unpackEvents(columns) {
+  const events = {};
+  for (const [name, base64] of Object.entries(columns)) {
+    const Type = name === 'time' || name === 'bytes' ? Float64Array : Int32Array;
+    events[name] = new Type(await inflate(base64));
+  }
+  return events;
+}
+
+const NOTHING = Object.freeze([]);
+
+// One MPI call, sleep, piece of output or exit. Its kind is BLOCK if it can wait.
+class Call {
+  constructor(kind, rank, origin, time, order) {
+    this.kind = kind;
+    this.rank = rank;
+    this.origin = origin;
+    this.began = this.ended = time;
+    this.firstEvent = this.lastEvent = order;
+    this.unfinished = false;
+    this.atOnce = true;  // nothing else happened before it returned
+    this.operation = 0;
+    this.posted = this.completed = NOTHING;
+    this.detail = null;  // of output, its text and stream; of a sleep, its length
+    // Set by layOut().
+    this.left = this.right = 0.5;
+    this.firstStep = this.lastStep = 0;
+  }
+
+  add(list, request) {
+    if (this[list] === NOTHING) this[list] = [request];
+    else this[list].push(request);
+  }
+}
+
+class MpiRequest {
+  constructor(kind, call, events, i) {
+    this.kind = kind;
+    this.call = call;
+    this.time = events.time[i];
+    this.operation = events.operation[i];
+    this.peer = events.peer[i];
+    this.tag = events.tag[i];
+    this.bytes = events.bytes[i];
+    this.completedBy = null;
+    this.match = null;    // the other end of a message
+    this.meeting = null;  // the requests of one collective
+    this.lane = 0;
+  }
+}
+
+class Rank {
+  constructor(id) {
+    this.id = id;
+    this.calls = [];
+    this.requests = [];
+  }
+
+  get last() { return this.calls[this.calls.length - 1]; }
+  get blocked() { return this.last?.unfinished ? this.last : null; }
+}
+
+class ModelBuilder {
+  constructor(recording, events) {
+    this.recording = recording;
+    this.events = events;
+    this.ranks = new Map();
+    this.open = new Map();
+    this.sends = [];
+    this.meetings = [];
+    this.outputs = [];
+  }
+
+  build() {
+    for (let i = 0; i < this.events.kind.length; i++) this.add(i);
+    return [...this.ranks.values()].sort((a, b) => a.id - b.id);
+  }
+
+  add(i) {
+    const id = this.events.rank[i];
+    if (!this.ranks.has(id)) this.ranks.set(id, new Rank(id));
+    const rank = this.ranks.get(id);
+    const kind = this.events.kind[i];
+    if (kind <= COLLECTIVE) this.post(rank, kind, i);
+    else if (kind === BLOCK) this.beginWait(rank, i).unfinished = true;
+    else if (kind === COMPLETE) this.complete(rank, i);
+    else if (kind === RESUME) this.resume(rank, i);
+    else if (kind === SLEEP) this.sleep(rank, i);
+    else if (kind === OUTPUT) this.print(rank, i);
+    else this.begin(rank, EXIT, i);
+  }
+
+  begin(rank, kind, i) {
+    const call = new Call(kind, rank.id, this.recording.origins[this.events.origin[i]], this.events.time[i], i);
+    // One-sided operations are served while their target waits. That wait stays the rank's last call.
+    rank.calls.splice(rank.calls.length - (rank.blocked ? 1 : 0), 0, call);
+    return call;
+  }
+
+  keyOf(i) { return this.events.request[i] * data.ranks + this.events.rank[i]; }
+
+  post(rank, kind, i) {
+    const request = new MpiRequest(kind, rank.blocked ?? this.begin(rank, kind, i), this.events, i);
+    request.call.add('posted', request);
+    rank.requests.push(request);
+    this.open.set(this.keyOf(i), request);
+    const link = this.events.link[i];
+    if (kind === SEND) this.sends[link] = request;
+    if (kind === COLLECTIVE) {
+      request.meeting = this.meetings[link] ??= {members: [], reached: 0};
+      request.meeting.members.push(request);
+    }
+  }
+
+  // A blocking call shows up as the requests that it posts, and then a wait from the same place.
+  beginWait(rank, i) {
+    if (rank.blocked) return rank.blocked;
+    const origin = this.recording.origins[this.events.origin[i]];
+    let first = rank.calls.length;
+    while (first > 0 && rank.calls[first - 1].origin === origin && rank.calls[first - 1].kind <= COLLECTIVE) first--;
+    const parts = rank.calls.splice(first);
+    const call = this.begin(rank, BLOCK, i);
+    call.operation = this.events.operation[i];
+    call.began = parts[0]?.began ?? call.began;
+    for (const part of parts) {
+      part.posted[0].call = call;
+      call.add('posted', part.posted[0]);
+    }
+    return call;
+  }
+
+  complete(rank, i) {
+    const request = this.open.get(this.keyOf(i));
+    if (!request) return;
+    this.open.delete(this.keyOf(i));
+    // Outside a wait it was freed, or needed no answer. The next call would be too late for that.
+    const call = rank.blocked ?? rank.last;
+    if (call.unfinished) this.extend(call, i);
+    call.add('completed', request);
+    request.completedBy = call;
+    const send = request.kind === RECEIVE && this.sends[this.events.link[i]];
+    if (send) [request.match, send.match] = [send, request];
+  }
+
+  resume(rank, i) {
+    const call = rank.blocked;
+    if (!call) return;
+    this.extend(call, i);
+    call.unfinished = false;
+  }
+
+  extend(call, i) {
+    call.atOnce &&= call.lastEvent === i - 1 && !(this.recording.timed && this.events.time[i] > call.began);
+    call.lastEvent = i;
+    call.ended = this.events.time[i];
+  }
+
+  sleep(rank, i) {
+    const call = this.begin(rank, SLEEP, i);
+    call.detail = this.events.bytes[i] * 1e-9;
+    if (this.recording.timed) call.ended += call.detail;
+  }
+
+  print(rank, i) {
+    const call = this.begin(rank, OUTPUT, i);
+    call.detail = {text: this.recording.texts[this.outputs.length], isError: this.events.tag[i] === 2};
+    this.outputs.push(call);
+  }
+}
+
+// The call at which a choice was made: a receive's is where its message was taken.
+function callOfChoice(rank, operation) {
+  const request = rank?.requests.find(candidate => candidate.operation === operation);
+  if (request) return request.completedBy ?? request.call;
+  return rank?.calls.find(call => call.operation === operation);
+}
+
+async function loadExecution(recording) {
+  const builder = new ModelBuilder(recording, await unpackEvents(recording.events));
+  const ranks = builder.build();
+  const overview = recording.overview &&
+      {...recording.overview, shares: new Uint8Array(await inflate(recording.overview.shares))};
+  const choices = recording.choices.map(
+      choice => ({...choice, call: callOfChoice(builder.ranks.get(choice.rank), choice.operation)}));
+  return {...recording, ranks, rankById: builder.ranks, outputs: builder.outputs, overview, choices};
+}

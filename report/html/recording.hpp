@@ -1,0 +1,55 @@
+// A recorded execution, cut down to what fits into a page.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "simcore/base/ids.hpp"
+
+namespace mpisim {
+
+// One entry per event, in order of time. Links are renumbered from 1.
+struct EventColumns {
+  std::vector<std::int32_t> kind, rank, origin, operation, request, peer, tag, link;
+  std::vector<double> time, bytes;
+};
+
+// What the ranks did before `until`. A cell is four bytes: the 255ths of it in which ranks were alive,
+// waiting, sleeping, and in a wait that never ended.
+struct Overview {
+  Seconds until = 0;
+  int ranksPerRow = 1;
+  int rows = 0;
+  int columns = 0;
+  std::vector<std::uint8_t> shares;
+};
+
+struct TrafficCell {
+  std::uint64_t messages = 0;
+  std::uint64_t bytes = 0;
+};
+
+// Point-to-point messages of the whole execution, by groups of senders (rows) and of receivers.
+struct Traffic {
+  int ranksPerCell = 1;
+  int side = 0;
+  std::vector<TrafficCell> cells;
+};
+
+struct Recording {
+  EventColumns events;
+  std::vector<Origin> origins;
+  std::vector<std::string> texts;    // of the Output events, in order
+  std::optional<Overview> overview;  // if early events were left out
+  Traffic traffic;
+  std::uint64_t eventCount = 0;  // kept or not
+  bool complete = true;          // as readTrace() says
+  bool outputCut = false;
+};
+
+// Keeps about the last `eventLimit` events, since a fault is at the end, and from before them the output
+// and the requests and waits that are still open.
+Recording loadRecording(const std::string& tracePath, int ranks, std::uint64_t eventLimit);
+
+}  // namespace mpisim

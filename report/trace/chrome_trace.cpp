@@ -1,0 +1,207 @@
+#include "report/trace/chrome_trace.hpp"
+
+#include <fmt/compile.h>
+
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <unordered_set>
+#include <utility>
+
+#include "simcore/base/refusal.hpp"
+#include "simcore/trace/trace_reader.hpp"
+
+namespace mpisim {
+namespace {
+
+// Whole nanoseconds, so that rounding cannot make neighbouring slices overlap.
+using Ticks = std::uint64_t;
+
+std::string jsonText(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+// A rank is a thread, numbered from 1 because viewers take thread 0 for the idle task.
+class ChromeTrace final : public TraceSink {
+ public:
+  ChromeTrace(std::ostream& out, int ranks, bool timed, Symbolizer& symbolizer)
+      : out_(out), timed_(timed), symbolizer_(symbolizer), ranks_(ranks) {
+    text_ = fmt::format(R"({{"otherData":{{"version":1,"clock":"{}"}},"displayTimeUnit":"ns","traceEvents":[)"
+                        "\n"
+                        R"({{"ph":"M","pid":1,"name":"process_name","args":{{"name":"MPI_COMM_WORLD"}}}})",
+                        timed ? "simulated time" : "order of events");
+  }
+
+  void record(const TraceEvent& event) override {
+    RankState& rank = ranks_[event.rank];
+    if (!std::exchange(rank.named, true)) nameThread(event.rank);
+    const auto now = static_cast<Ticks>(std::round(event.time * 1e9));
+    end_ = std::max(end_, now);
+    switch (event.kind) {
+      case TraceKind::Send:
+      case TraceKind::Receive:
+      case TraceKind::Collective:
+        post(event, now);
+        break;
+      case TraceKind::Complete:
+        complete(event, now);
+        break;
+      case TraceKind::Block:
+        endComputing(event.rank, now);
+        rank.waitingIn = &siteOf(event.origin);
+        break;
+      case TraceKind::Resume:
+        endWait(event.rank, now, "");
+        break;
+      case TraceKind::Sleep:
+        endComputing(event.rank, now);
+        rank.since += timed_ ? event.bytes : 0;
+        slice(event.rank, R"("sleep")", "sleeping", now, rank.since, "");
+        break;
+      case TraceKind::Output:
+        slice(event.rank, event.tag == 2 ? R"("stderr")" : R"("stdout")", "output", now, now,
+              R"("text":)" + jsonText(event.text));
+        break;
+      case TraceKind::Exit:
+        endComputing(event.rank, now);
+        break;
+    }
+  }
+
+  void finish() {
+    // A wait that began with the last event would otherwise have no length.
+    const Ticks beyondEnd = end_ + std::max<Ticks>(1000, end_ / 10);
+    for (RankId id = 0; id < std::ssize(ranks_); ++id) endWait(id, beyondEnd, R"(,"unfinished":true)");
+    out_ << text_ << "\n]}\n";
+  }
+
+ private:
+  static constexpr std::size_t kBufferSize = 1 << 16;
+
+  // Pieces of JSON.
+  struct Site {
+    std::string name;
+    std::string source;
+  };
+
+  struct RankState {
+    Ticks since = 0;
+    const Site* waitingIn = nullptr;
+    bool named = false;
+  };
+
+  static std::uint64_t keyOf(const TraceEvent& event) {
+    return std::uint64_t(event.rank) << 32 | event.request;
+  }
+
+  const Site& siteOf(const Origin& origin) {
+    const auto [entry, isNew] = sites_.try_emplace({origin.site, origin.call});
+    if (isNew) {
+      const SourceLine line = symbolizer_.lineOf(origin.site);
+      entry->second = {jsonText(origin.call),
+                       fmt::format(R"("file":{},"line":{})", jsonText(line.file), line.line)};
+    }
+    return entry->second;
+  }
+
+  void nameThread(RankId rank) {
+    begin("M", rank);
+    text_ += fmt::format(R"(,"name":"thread_name","args":{{"name":"rank {}"}}}})", rank);
+  }
+
+  void post(const TraceEvent& event, Ticks now) {
+    const Site& site = siteOf(event.origin);
+    if (event.kind == TraceKind::Collective) {
+      slice(event.rank, site.name, "collective", now, now,
+            fmt::format(FMT_COMPILE(R"({},"bytes":{})"), site.source, event.bytes));
+    } else if (event.kind == TraceKind::Receive) {
+      slice(event.rank, site.name, "receive", now, now,
+            fmt::format(FMT_COMPILE(R"({},"from":{},"tag":{})"), site.source, event.peer, event.tag));
+    } else {
+      slice(event.rank, site.name, "send", now, now,
+            fmt::format(FMT_COMPILE(R"({},"to":{},"tag":{},"bytes":{})"), site.source, event.peer, event.tag,
+                        event.bytes));
+      arrowEnd("s", event, now);
+    }
+    if (event.kind == TraceKind::Receive) openReceives_.insert(keyOf(event));
+  }
+
+  void complete(const TraceEvent& event, Ticks now) {
+    if (!openReceives_.erase(keyOf(event)) || event.link == 0) return;
+    slice(event.rank, R"("received")", "received", now, now,
+          fmt::format(FMT_COMPILE(R"("from":{},"tag":{},"bytes":{})"), event.peer, event.tag, event.bytes));
+    arrowEnd("f", event, now);
+  }
+
+  void endComputing(RankId id, Ticks now) {
+    RankState& rank = ranks_[id];
+    if (now > rank.since && timed_) slice(id, R"("computing")", "computing", rank.since, now, "");
+    rank.since = std::max(rank.since, now);
+  }
+
+  void endWait(RankId id, Ticks now, std::string_view moreArguments) {
+    RankState& rank = ranks_[id];
+    const Site* site = std::exchange(rank.waitingIn, nullptr);
+    if (site && now > rank.since) {
+      slice(id, site->name, "waiting", rank.since, now, site->source + std::string(moreArguments));
+      rank.since = now;
+    }
+  }
+
+  void slice(RankId rank, std::string_view name, std::string_view category, Ticks from, Ticks to,
+             std::string_view arguments) {
+    begin("X", rank);
+    putTime("ts", from);
+    putTime("dur", to - from);
+    text_.append(R"(,"name":)").append(name).append(R"(,"cat":")").append(category);
+    text_.append(R"(","args":{)").append(arguments).append("}}");
+  }
+
+  void arrowEnd(std::string_view phase, const TraceEvent& event, Ticks now) {
+    begin(phase, event.rank);
+    putTime("ts", now);
+    text_ += fmt::format(FMT_COMPILE(R"(,"name":"message","cat":"message","bp":"e","id":{}}})"), event.link);
+  }
+
+  void begin(std::string_view phase, RankId rank) {
+    if (text_.size() > kBufferSize) {
+      out_ << text_;
+      text_.clear();
+    }
+    text_.append(",\n{\"ph\":\"")
+        .append(phase)
+        .append(R"(","pid":1,"tid":)")
+        .append(std::to_string(rank + 1));
+  }
+
+  void putTime(std::string_view key, Ticks ticks) {
+    fmt::format_to(std::back_inserter(text_), FMT_COMPILE(R"(,"{}":{}.{:03})"), key, ticks / 1000,
+                   ticks % 1000);
+  }
+
+  std::ostream& out_;
+  bool timed_;
+  Symbolizer& symbolizer_;
+  std::vector<RankState> ranks_;
+  std::map<std::pair<Address, const char*>, Site> sites_;
+  std::unordered_set<std::uint64_t> openReceives_;
+  Ticks end_ = 0;
+  std::string text_;
+};
+
+}  // namespace
+
+bool writeChromeTrace(const std::string& eventsPath, int ranks, bool timed, Symbolizer& symbolizer,
+                      const std::string& path) {
+  std::ofstream out(path, std::ios::binary);
+  ChromeTrace trace(out, ranks, timed, symbolizer);
+  const bool complete = readTrace(eventsPath, ranks, trace);
+  trace.finish();
+  out.close();
+  if (!out) throw Refusal(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+  return complete;
+}
+
+}  // namespace mpisim
