@@ -95,7 +95,7 @@ class Reader {
       line = {listing_.statements.back().lines.data(), line.data() + line.size()};
       listing_.statements.pop_back();
     }
-    add({Kind::Instruction, line, text, instruction, 1});
+    add({Kind::Instruction, line, text, instruction, text == "nop" ? 0 : 1});
   }
 
   void readInlineAssembly(std::string_view first) {
