@@ -1,10 +1,9 @@
 # Data that the worker and the command both handle.
 mpisim_sources(sources base findings choice job)
 add_library(simcore_data STATIC ${sources})
-target_link_libraries(simcore_data PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json)
 
 # MPI's rules and the two ways of driving them. Runs on any RankHost.
-mpisim_sources(sources rules timing explore diagnosis files trace)
+mpisim_sources(sources engine rules timing explore diagnosis files trace)
 add_library(simcore STATIC ${sources})
 target_link_libraries(simcore PUBLIC simcore_data)
 

@@ -8,16 +8,16 @@ namespace mpisim {
 // whether libc's system calls are simulated.
 inline bool runningAsRank = false;
 
-// Lets code on a rank's stack touch data that belongs to the engine.
-class EngineScope {
+template <bool kAsRank>
+class Scope {
  public:
-  EngineScope() : wasRank_(std::exchange(runningAsRank, false)) { barrier(); }
-  ~EngineScope() {
+  Scope() : wasRank_(std::exchange(runningAsRank, kAsRank)) { barrier(); }
+  ~Scope() {
     barrier();
     runningAsRank = wasRank_;
   }
-  EngineScope(const EngineScope&) = delete;
-  EngineScope& operator=(const EngineScope&) = delete;
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
 
  private:
   // Compilers assume that malloc reads no global.
@@ -25,5 +25,10 @@ class EngineScope {
 
   bool wasRank_;
 };
+
+// Lets code on a rank's stack touch data that belongs to the engine.
+using EngineScope = Scope<false>;
+// Returns to the rank's own code from within an EngineScope.
+using RankScope = Scope<true>;
 
 }  // namespace mpisim

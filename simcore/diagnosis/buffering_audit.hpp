@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "simcore/rules/world.hpp"
+
+namespace mpisim {
+
+// Records the start of a timed run, and tells whether the same matches would have ended in a deadlock
+// had no send been buffered.
+class BufferingAudit {
+ public:
+  bool recording() const { return waits_.size() < kMostWaits && posts_.size() < 2 * kMostWaits; }
+
+  void matched(const Message& message, RankId receiver, const Request& receive);
+  void entered(RankId rank, const Request& collective);
+  // The rank could not go on before this request was complete.
+  void waited(const World& world, RankId rank, const Request& request);
+
+  std::optional<Finding> conclude();
+
+ private:
+  static constexpr std::size_t kMostWaits = 4000;
+
+  // A meeting is a message or a collective. It takes place once all of its parties have posted.
+  struct Post {
+    RankId rank;
+    std::uint32_t operation;
+    std::uint64_t meeting;
+  };
+  struct Waited {
+    RankId rank;
+    std::uint32_t operationsBefore;
+    std::uint64_t meeting;
+    Origin standardSend;
+  };
+
+  std::vector<Post> posts_;
+  std::vector<Waited> waits_;
+};
+
+}  // namespace mpisim

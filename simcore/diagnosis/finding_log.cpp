@@ -1,0 +1,55 @@
+#include "simcore/diagnosis/finding_log.hpp"
+
+#include <algorithm>
+
+#include "simcore/job/silence.hpp"
+
+namespace mpisim {
+namespace {
+
+void tidy(std::vector<RankId>& ranks) {
+  std::sort(ranks.begin(), ranks.end());
+  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
+}
+
+}  // namespace
+
+std::uint64_t causeOf(const Finding& finding) {
+  Fingerprint print = Fingerprint::of(std::as_bytes(std::span(finding.code)));
+  if (finding.places.empty()) return print.low;
+  // Deeper frames of a recursion tell nothing new.
+  const std::vector<Address>& stack = finding.places.front().stack;
+  const std::size_t frames = finding.kind == FindingKind::Crash ? 12 : 1;
+  for (std::size_t i = 0; i < std::min(frames, stack.size()); ++i) print.add(stack[i]);
+  return print.low;
+}
+
+bool FindingLog::isNew(const Finding& finding) const {
+  return !positions_.contains(causeOf(finding)) &&
+         (job_.silenced.empty() || !isSilenced(job_.silenced, finding));
+}
+
+Evidence* FindingLog::add(const Finding& finding) {
+  if (const auto known = positions_.find(causeOf(finding)); known != positions_.end()) {
+    if (finding.places.empty()) return nullptr;
+    std::vector<RankId>& ranks = entries_[known->second].finding.places.front().ranks;
+    const std::vector<RankId>& more = finding.places.front().ranks;
+    ranks.insert(ranks.end(), more.begin(), more.end());
+    if (ranks.size() > 2 * static_cast<std::size_t>(job_.ranks) + 1024) tidy(ranks);
+    return nullptr;
+  }
+  if (!isNew(finding)) return nullptr;
+  positions_.emplace(causeOf(finding), entries_.size());
+  hasFault_ = hasFault_ || counts(finding);
+  return &entries_.emplace_back(Evidence{finding});
+}
+
+std::vector<Evidence> FindingLog::take() {
+  for (Evidence& evidence : entries_) {
+    if (!evidence.finding.places.empty()) tidy(evidence.finding.places.front().ranks);
+  }
+  positions_.clear();
+  return std::move(entries_);
+}
+
+}  // namespace mpisim

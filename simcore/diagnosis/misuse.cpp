@@ -1,0 +1,146 @@
+#include "simcore/diagnosis/misuse.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "simcore/diagnosis/wording.hpp"
+
+namespace mpisim {
+namespace {
+
+Finding neverReceived(const Message& message) {
+  const RankId receiver = message.head.destination;
+  return {
+      FindingKind::Error,
+      "message-never-received",
+      fmt::format("rank {} ended without receiving a message that rank {} sent it", receiver, message.source),
+      {placeAt(message.source, message.head.origin,
+               fmt::format("sent {} bytes with tag {} to rank {}", message.data.size(), message.head.tag,
+                           receiver))},
+      {"Every message must be received before MPI_Finalize. If MPI does not buffer this one, its send "
+       "never completes."},
+      "Receive the message, or do not send it. Check that the sender's and the receiver's loops run "
+      "equally often."};
+}
+
+Finding neverJoined(const Gathering& gathering) {
+  const Collective& first = gathering.opener;
+  std::vector<RankId> absent;
+  for (int member = 0; member < first.members.size(); ++member) {
+    if (!gathering.contributions[member].present) absent.push_back(first.members.worldRank(member));
+  }
+  std::sort(absent.begin(), absent.end());
+  return {FindingKind::Error,
+          "collective-not-joined",
+          fmt::format("{} ended without joining this {}", rankList(absent), first.origin.call),
+          {placeAt(first.members.worldRank(first.member), first.origin, "called it here")},
+          {"A collective call must be made by every rank of its communicator."},
+          "Move the call out of any branch that only some ranks take."};
+}
+
+}  // namespace
+
+Place placeAt(RankId rank, const Origin& origin, std::string label) {
+  return {{rank}, {origin.site}, origin.call, std::move(label)};
+}
+
+std::optional<Finding> collectiveMismatch(const Collective& first, const Collective& second) {
+  const Agreement& one = first.agreement;
+  const Agreement& other = second.agreement;
+  const bool rootsAgree = one.root == other.root || one.root < 0 || other.root < 0;
+  const bool callsAgree = one.call == other.call && first.members == second.members;
+  if (callsAgree && rootsAgree && one.operation == other.operation) return std::nullopt;
+
+  const RankId firstRank = first.members.worldRank(first.member);
+  const RankId secondRank = second.members.worldRank(second.member);
+  Finding finding{FindingKind::Error, "collective-mismatch"};
+  finding.places = {placeAt(secondRank, second.origin, ""), placeAt(firstRank, first.origin, "")};
+  if (!callsAgree) {
+    finding.message = fmt::format("rank {} calls {} where rank {} calls {}", secondRank, second.origin.call,
+                                  firstRank, first.origin.call);
+    for (Place& place : finding.places) {
+      place.label = fmt::format("its {} collective call on this communicator", ordinal(first.sequence + 1));
+    }
+    finding.notes = {
+        "Collective calls have no tags: they are matched by their order on the communicator. A "
+        "blocking call never matches a non-blocking one."};
+    finding.fix = "Make every rank call the same collectives in the same order.";
+  } else if (!rootsAgree) {
+    finding.message = fmt::format("ranks {} and {} name different roots in the same {}", secondRank,
+                                  firstRank, first.origin.call);
+    finding.places[0].label = fmt::format("says that the root is {}", other.root);
+    finding.places[1].label = fmt::format("says that the root is {}", one.root);
+    finding.fix = "Pass the same root on every rank. It is not each rank's own number.";
+  } else {
+    finding.message = fmt::format("ranks {} and {} pass different operations to the same {}", secondRank,
+                                  firstRank, first.origin.call);
+    finding.places[0].label = "reduces with one operation";
+    finding.places[1].label = "reduces with another";
+    finding.fix = "Pass the same MPI_Op on every rank.";
+  }
+  return finding;
+}
+
+std::vector<Finding> leftovers(const World& world) {
+  std::vector<Finding> findings;
+  std::map<Address, std::size_t> bySite;
+  for (RankId rank = 0; rank < world.size(); ++rank) {
+    world.unreceived(rank).forEach([&](const MatchQueue::Entry& entry) {
+      const Message& message = world.message(entry.item);
+      // The shim answers for its own protocols.
+      if (message.head.mode == SendMode::Immediate) return;
+      const auto [known, isNew] = bySite.try_emplace(message.head.origin.site, findings.size());
+      if (isNew) findings.push_back(neverReceived(message));
+      findings[known->second].places.front().ranks.push_back(message.source);
+    });
+  }
+  if (!world.openGatherings().empty())
+    findings.push_back(neverJoined(*world.openGatherings().begin()->second));
+  return findings;
+}
+
+Finding readySendTooEarly(const Message& message) {
+  const RankId receiver = message.head.destination;
+  return {FindingKind::Error,
+          "ready-send-too-early",
+          fmt::format("rank {} can make a ready send before rank {} has posted the receive for it",
+                      message.source, receiver),
+          {placeAt(message.source, message.head.origin,
+                   fmt::format("sends with tag {} to rank {}", message.head.tag, receiver))},
+          {"A ready send is allowed only when its receive is certain to be posted already."},
+          "Use MPI_Send; or post the receive with MPI_Irecv, and then tell the sender with a message or a "
+          "barrier."};
+}
+
+Finding outputDiffers(RankId rank, std::string_view usual, std::size_t agreed, std::string_view text) {
+  const std::string other = std::string(usual.substr(0, agreed)) + std::string(text);
+  const std::size_t same =
+      std::mismatch(other.begin(), other.end(), usual.begin(), usual.end()).first - other.begin();
+  const std::size_t start = same == 0 ? 0 : other.rfind('\n', same - 1) + 1;
+  const auto line = [start](std::string_view output) {
+    constexpr std::size_t kLongest = 120;
+    if (start >= output.size()) return std::string("nothing more");
+    return fmt::format("\"{}\"", output.substr(start, std::min(output.find('\n', start) - start, kLongest)));
+  };
+  return {
+      FindingKind::Warning,
+      std::string(kOutputDiffers),
+      fmt::format("what rank {} prints depends on the schedule", rank),
+      {},
+      {fmt::format("In the natural schedule it prints {}, where in this one it prints {}.", line(usual),
+                   line(other))},
+      "If the output should always be the same, store results by their sender, and print or add them up in "
+      "the order of the ranks."};
+}
+
+Finding nonzeroExit(RankId rank, int status, std::vector<Address> stack) {
+  return {FindingKind::Crash,
+          "nonzero-exit",
+          fmt::format("rank {} exited with status {}", rank, status),
+          {{{rank}, std::move(stack), "", "exited here"}},
+          {"A status other than 0 tells the launcher that the program failed."},
+          "Look at the program's output for the reason. If nothing went wrong, return 0 from main."};
+}
+
+}  // namespace mpisim

@@ -1,0 +1,105 @@
+#include "simcore/diagnosis/standing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "simcore/diagnosis/misuse.hpp"
+#include "simcore/diagnosis/wording.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim {
+
+Place Scene::placeOf(RankId rank, const Origin& origin, std::string label) const {
+  Place place = placeAt(rank, origin, std::move(label));
+  load(rank);
+  std::vector<Address> stack = host.backtrace(rank);
+  const auto site = std::find(stack.begin(), stack.end(), origin.site);
+  if (site != stack.end()) place.stack.assign(site, stack.end());
+  if (port::shimHooks.describeCurrentCall != nullptr) {
+    host.inspect(rank, [&] { place.call = port::shimHooks.describeCurrentCall(); });
+  }
+  if (place.call.empty()) place.call = origin.call;
+  return place;
+}
+
+Place Scene::placeOfRequest(RankId rank, RequestId id, std::string label) const {
+  Place place = placeAt(rank, world.request(rank, id).origin, std::move(label));
+  if (port::shimHooks.describeRequest == nullptr || standingOf(rank).ended) return place;
+  load(rank);
+  host.inspect(rank, [&] {
+    if (std::string call = port::shimHooks.describeRequest(id); !call.empty()) place.call = std::move(call);
+  });
+  return place;
+}
+
+std::vector<Obstacle> obstaclesOf(const World& world, RankId rank, const Standing& standing) {
+  std::vector<Obstacle> obstacles;
+  for (const RequestId id : standing.requests) {
+    const Request& request = world.request(rank, id);
+    if (request.complete) continue;
+    Obstacle obstacle{request.kind, id, request.envelope.source, request.envelope};
+    if (request.kind == RequestKind::Collective) {
+      const Gathering* gathering = world.openGathering(request);
+      if (gathering == nullptr) continue;
+      const int needed = gathering->missingFor(request.member(), request.needs, request.listedMembers());
+      obstacle.peer = gathering->opener.members.worldRank(needed >= 0 ? needed : gathering->firstAbsent);
+      obstacle.finalizing = gathering->opener.shape == CollectiveShape::Finalize;
+    }
+    obstacles.push_back(obstacle);
+  }
+  for (const Envelope& probe : standing.probes)
+    obstacles.push_back({RequestKind::Peek, kNone, probe.source, probe});
+  if (obstacles.empty()) obstacles.emplace_back();
+  return obstacles;
+}
+
+std::string describeObstacle(const World& world, RankId rank, const Obstacle& obstacle) {
+  const std::string peer = obstacle.peer == kAnySource ? "any rank"
+                           : obstacle.peer == rank     ? "itself"
+                                                       : fmt::format("rank {}", obstacle.peer);
+  switch (obstacle.kind) {
+    case RequestKind::Send:
+      return fmt::format("{} to receive its message with tag {}", peer, obstacle.envelope.tag);
+    case RequestKind::Receive:
+      if (world.request(rank, obstacle.id).role == ReceiveRole::ServiceReply) {
+        return fmt::format("{} to grant it access to the window", peer);
+      }
+      [[fallthrough]];
+    case RequestKind::Peek:
+      return fmt::format("a message from {}", peer) +
+             (obstacle.envelope.tag == kAnyTag ? "" : fmt::format(" with tag {}", obstacle.envelope.tag));
+    case RequestKind::Collective: {
+      const Request& request = world.request(rank, obstacle.id);
+      const Gathering& gathering = *world.openGathering(request);
+      const int others = gathering.opener.members.size() - gathering.arrived - 1;
+      return fmt::format("{}{} to join its {}", peer, others > 0 ? fmt::format(" and {} more", others) : "",
+                         request.origin.call);
+    }
+    default:
+      return "another rank to change its memory";
+  }
+}
+
+std::string describeStanding(const World& world, RankId rank, const Standing& standing) {
+  constexpr std::size_t kMostListed = 3;
+  if (standing.ended) return "has ended";
+  const auto complete = [&](RequestId id) { return world.request(rank, id).complete; };
+  if (!standing.requests.empty() &&
+      std::all_of(standing.requests.begin(), standing.requests.end(), complete)) {
+    return "can go on";
+  }
+  const std::vector<Obstacle> obstacles = obstaclesOf(world, rank, standing);
+  if (obstacles.front().finalizing) return "has finished its work";
+  const bool needsAll = standing.mode == WaitFor::All && !standing.polling;
+  std::string text = standing.polling ? "polls for " : "waits for ";
+  for (std::size_t i = 0; i < std::min(obstacles.size(), kMostListed); ++i) {
+    if (i > 0) text += needsAll ? ", and for " : ", or for ";
+    text += describeObstacle(world, rank, obstacles[i]);
+  }
+  if (obstacles.size() > kMostListed)
+    text += fmt::format(" ({} more not shown)", obstacles.size() - kMostListed);
+  return text;
+}
+
+}  // namespace mpisim

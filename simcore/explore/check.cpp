@@ -1,0 +1,339 @@
+#include "simcore/explore/check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "simcore/diagnosis/debugger.hpp"
+#include "simcore/diagnosis/misuse.hpp"
+#include "simcore/explore/exhaustive.hpp"
+#include "simcore/explore/playthrough.hpp"
+#include "simcore/explore/sampling.hpp"
+#include "simcore/rules/line_buffers.hpp"
+
+namespace mpisim {
+namespace {
+
+// Budgets are in the stepper's effort, not in time, so that every machine takes the same course.
+constexpr std::uint64_t kDeviationEffort = 40'000;
+constexpr std::uint64_t kSmallSearchEffort = 100'000;
+constexpr std::uint64_t kDeeperPollsEffort = 100'000;
+constexpr std::uint64_t kRandomEffort = 60'000;
+constexpr std::uint64_t kShrinkEffort = 2'000'000;
+constexpr std::uint32_t kFirstPollBound = 2;
+constexpr std::uint32_t kLastPollBound = 64;
+constexpr std::size_t kMostOutputKept = 256U << 20U;
+
+Playthrough playAloud(Executor& executor, const Schedule& schedule, const Surroundings& surroundings,
+                      bool pauses) {
+  LineBuffers lines;
+  executor.settings.print = [&](RankId rank, int stream, std::string_view text) {
+    lines.write(rank, stream, text, surroundings.print);
+  };
+  Playthrough played = play(executor, schedule, pauses);
+  executor.settings.print = nullptr;
+  lines.flushAll(surroundings.print);
+  return played;
+}
+
+void noteRefusal(const Executor& executor, Outcome& outcome) {
+  if (!executor.refusal) return;
+  const Bytes text = executor.refusal->data->bytes();
+  outcome.refusal.emplace(reinterpret_cast<const char*>(text.data()), text.size());
+  outcome.refusalSite = executor.refusal->origin.site;
+}
+
+Schedule deviationsOf(Schedule schedule) {
+  std::erase_if(schedule, [](const Decision& decision) { return !decision.deviates(); });
+  return schedule;
+}
+
+class Check {
+ public:
+  Check(const Job& job, const Surroundings& surroundings)
+      : job_(job),
+        surroundings_(surroundings),
+        expedition_(job, surroundings),
+        executor_(expedition_.executor),
+        log_(expedition_.log) {}
+
+  Outcome perform() {
+    playNaturally();
+    const bool moreToSee = natural_.choices > 0 || natural_.stuck || !executor_.lore.cancelledSites.empty();
+    if (moreToSee && !natural_.stopped && !hasAnswer()) {
+      do {
+        search();
+      } while (expedition_.outdated() && expedition_.coverage == Coverage::Complete && !executor_.refusal &&
+               !hasAnswer());
+    }
+    outcome_.coverage = hasAnswer() ? Coverage::StoppedAtFault : expedition_.coverage;
+    if (log_.hasFault()) outcome_.schedules = std::max<std::uint64_t>(outcome_.schedules, 1);
+    if (!log_.hasFault()) noteRefusal(executor_, outcome_);
+    executor_.refusal = nullptr;
+    if (!outcome_.refusal) present();
+    return std::move(outcome_);
+  }
+
+ private:
+  struct Piece {
+    RankId rank;
+    int stream;
+    std::size_t length;
+  };
+
+  bool hasAnswer() const { return log_.hasFault() && !job_.search.keepGoing; }
+
+  void playNaturally() {
+    Printout& printout = expedition_.reference;
+    printout.resize(job_.ranks);
+    std::size_t size = 0;
+    executor_.settings.print = [&](RankId rank, int stream, std::string_view text) {
+      size += text.size() + sizeof(Piece);
+      if (size > kMostOutputKept) return;
+      printout[rank][stream - 1] += text;
+      pieces_.push_back({rank, stream, text.size()});
+    };
+    natural_ = play(executor_, {});
+    executor_.settings.print = nullptr;
+    keptAllOutput_ = size <= kMostOutputKept;
+    adopt(natural_);
+    naturalFindings_ = log_.entries().size();
+    outcome_.schedules = natural_.stopped || job_.search.shard > 1 ? 0 : 1;
+    outcome_.programStatus = executor_.now.status;
+    for (const RankPosition& position : executor_.now.ranks) {
+      outcome_.simulatedSeconds = std::max(outcome_.simulatedSeconds, position.clock);
+    }
+    expedition_.comparesOutput =
+        keptAllOutput_ && !natural_.stuck && !log_.hasFault() && log_.isNew(outputDiffers(0, "", 0, ""));
+    if (!keptAllOutput_)
+      outcome_.remarks.emplace_back("The output is too long to be compared between schedules.");
+  }
+
+  void adopt(const Playthrough& played) {
+    for (const Finding& finding : played.findings) {
+      if (Evidence* evidence = log_.add(finding)) evidence->schedule = played.schedule;
+    }
+  }
+
+  std::function<bool()> within(std::uint64_t effort) const {
+    return [this, end = executor_.stepper.effort() + effort] { return executor_.stepper.effort() > end; };
+  }
+
+  void search() {
+    std::uint64_t sampled = 1;
+    for (int deviations = 1; deviations <= 2; ++deviations) {
+      expedition_.begin(kFirstPollBound);
+      outcome_.schedules = sampled =
+          std::max(sampled, tryFewDeviations(expedition_, deviations, within(kDeviationEffort)));
+      if (expedition_.mustStop()) return;
+    }
+    Exhaustive exhaustive(expedition_, kFirstPollBound);
+    executor_.reachedPollBound = false;
+    if (exhaustive.search({}, within(kSmallSearchEffort))) {
+      outcome_.schedules = exhaustive.schedules();
+      tryCircles(exhaustive);
+      deepenPolls();
+      if (job_.search.shard > 1) outcome_.schedules = 0;
+      return;
+    }
+    outcome_.schedules = std::max(sampled, exhaustive.schedules());
+    if (expedition_.mustStop()) return;
+    expedition_.begin(kFirstPollBound);
+    sampled += tryAtRandom(expedition_, job_.search.shard, within(kRandomEffort));
+    outcome_.schedules = std::max(sampled, outcome_.schedules);
+    if (!expedition_.mustStop()) searchAtLength(exhaustive);
+  }
+
+  void searchAtLength(Exhaustive& exhaustive) {
+    const SearchOptions& options = job_.search;
+    // A search that clearly will not end spends the last of its time all over the space.
+    std::uint32_t calls = 0;
+    const auto hopeless = [&] {
+      return ++calls % 256 == 0 && expedition_.secondsSpent() > 0.75 * options.timeLimit &&
+             exhaustive.progress() * options.jobs < 0.1;
+    };
+    const bool complete = exhaustive.search({options.jobs - 1, options.shard, options.shardCount}, hopeless);
+    outcome_.schedules =
+        complete ? exhaustive.schedules() : std::max(outcome_.schedules, exhaustive.schedules());
+    if (complete) {
+      remarkOnPolls(kFirstPollBound);
+      return tryCircles(exhaustive);
+    }
+    if (hasAnswer() || expedition_.outdated() || executor_.refusal) return;
+    if (const Schedule lead = exhaustive.helpersLead(); !lead.empty()) tryOut(lead);
+    if (expedition_.mustStop()) return;
+    expedition_.begin(kFirstPollBound);
+    tryAtRandom(expedition_, options.shardCount + options.shard, [] { return false; });
+  }
+
+  // A small search is repeated with more turns of each polling loop, for as long as that stays cheap.
+  void deepenPolls() {
+    const std::function<bool()> enough = within(kDeeperPollsEffort);
+    std::uint32_t bound = kFirstPollBound;
+    while (executor_.reachedPollBound && bound < kLastPollBound && !expedition_.mustStop()) {
+      Exhaustive deeper(expedition_, bound * 2);
+      executor_.reachedPollBound = false;
+      if (!deeper.search({}, enough)) {
+        executor_.reachedPollBound = true;
+        break;
+      }
+      bound *= 2;
+      outcome_.schedules = deeper.schedules();
+    }
+    if (!expedition_.outdated()) remarkOnPolls(bound);
+  }
+
+  void remarkOnPolls(std::uint32_t bound) {
+    if (!executor_.reachedPollBound || hasAnswer()) return;
+    outcome_.remarks.push_back(
+        fmt::format("The search of polling loops was bounded: a loop that counts or works between its polls "
+                    "was tried with "
+                    "success on each of its first {} turns, and with a long run of misses.",
+                    bound));
+  }
+
+  void tryCircles(const Exhaustive& exhaustive) {
+    for (const Schedule& circle : exhaustive.circles) {
+      if (!hasAnswer()) tryOut(circle);
+    }
+  }
+
+  void tryOut(const Schedule& schedule) {
+    const Playthrough played = playToTheEnd(schedule);
+    if (!played.misfit) adopt(played);
+  }
+
+  // What has been found deserves its report, whatever the clock says.
+  std::function<bool()> withGrace() const {
+    constexpr double kGraceSeconds = 2;
+    const double end = std::max(job_.search.timeLimit, expedition_.secondsSpent()) + kGraceSeconds;
+    return [this, end] { return expedition_.secondsSpent() > end; };
+  }
+
+  Playthrough playToTheEnd(const Schedule& schedule) {
+    auto usual = std::exchange(executor_.shouldStop, withGrace());
+    Playthrough played = play(executor_, schedule);
+    executor_.shouldStop = std::move(usual);
+    return played;
+  }
+
+  // True if the schedule shows the evidence's finding, and then the evidence is replaced by it.
+  bool confirm(Evidence& evidence, const Schedule& schedule, std::size_t mostDeviations) {
+    Playthrough played = play(executor_, schedule);
+    executor_.refusal = nullptr;
+    const auto same =
+        std::find_if(played.findings.begin(), played.findings.end(),
+                     [&](const Finding& finding) { return causeOf(finding) == causeOf(evidence.finding); });
+    const bool fits = !played.misfit || played.onlyLeftSteps;
+    if (!fits || same == played.findings.end() || deviationsOf(played.schedule).size() > mostDeviations)
+      return false;
+    evidence.finding = std::move(*same);
+    evidence.schedule = std::move(played.schedule);
+    return true;
+  }
+
+  void shrink(Evidence& evidence, const std::function<bool()>& enough) {
+    const bool aboutOutput = evidence.finding.code == kOutputDiffers;
+    executor_.settings.reference = aboutOutput ? &expedition_.reference : nullptr;
+    if (aboutOutput) evidence.contrast = natural_.schedule;
+    confirm(evidence, Schedule(evidence.schedule), ~std::size_t{0});
+    Schedule deviations = deviationsOf(evidence.schedule);
+    for (std::size_t chunk = (deviations.size() + 1) / 2; chunk > 0 && !enough();) {
+      bool shrunk = false;
+      for (std::size_t first = 0; first < deviations.size() && !enough();) {
+        Schedule fewer = deviations;
+        fewer.erase(fewer.begin() + first, fewer.begin() + std::min(first + chunk, fewer.size()));
+        if (!fewer.empty() && confirm(evidence, fewer, deviations.size() - 1)) {
+          deviations = deviationsOf(evidence.schedule);
+          shrunk = true;
+        } else {
+          first += chunk;
+        }
+      }
+      if (!shrunk || chunk > 1) chunk /= 2;
+    }
+    executor_.settings.reference = nullptr;
+  }
+
+  void printNaturalOutput() {
+    LineBuffers lines;
+    std::vector<std::array<std::size_t, 2>> printed(job_.ranks);
+    for (const auto [rank, stream, length] : pieces_) {
+      std::size_t& offset = printed[rank][stream - 1];
+      lines.write(rank, stream,
+                  std::string_view(expedition_.reference[rank][stream - 1]).substr(offset, length),
+                  surroundings_.print);
+      offset += length;
+    }
+    lines.flushAll(surroundings_.print);
+  }
+
+  void present() {
+    executor_.shouldStop = withGrace();
+    executor_.settings = {};
+    std::vector<Evidence>& findings = outcome_.findings = log_.take();
+    const std::function<bool()> enough = within(kShrinkEffort);
+    for (std::size_t i = naturalFindings_; i < findings.size(); ++i) shrink(findings[i], enough);
+    const auto fault = std::find_if(findings.begin(), findings.end(),
+                                    [&](const Evidence& evidence) { return log_.counts(evidence.finding); });
+    if (fault == findings.end()) return;
+    if (keptAllOutput_ && static_cast<std::size_t>(fault - findings.begin()) < naturalFindings_) {
+      printNaturalOutput();
+    } else {
+      executor_.shouldStop = withGrace();
+      const Playthrough played = playAloud(executor_, fault->schedule, surroundings_, false);
+      outcome_.programStatus = executor_.now.status;
+      // A fault that does not stop its schedule must not hide those behind it.
+      for (const Evidence& evidence : findings) log_.add(evidence.finding);
+      for (const Finding& finding : played.findings) {
+        if (log_.add(finding) != nullptr) findings.push_back({finding, played.schedule});
+      }
+    }
+    if (outcome_.programStatus == 0) outcome_.programStatus = 1;
+  }
+
+  const Job& job_;
+  const Surroundings& surroundings_;
+  Expedition expedition_;
+  Executor& executor_;
+  FindingLog& log_;
+  Outcome outcome_;
+  Playthrough natural_;
+  std::size_t naturalFindings_ = 0;
+  std::vector<Piece> pieces_;  // of the natural output, in order
+  bool keptAllOutput_ = true;
+};
+
+}  // namespace
+
+Outcome check(const Job& job, const Surroundings& surroundings) { return Check(job, surroundings).perform(); }
+
+Outcome follow(const Job& job, const Surroundings& surroundings) {
+  Expedition expedition(job, surroundings);
+  Executor& executor = expedition.executor;
+  const DebuggerView view(executor.scene());
+  executor.settings.tracer = Tracer(surroundings.trace);
+  Playthrough played = playAloud(executor, job.schedule, surroundings, job.pauseAtOpenChoice);
+
+  Outcome outcome;
+  outcome.coverage = expedition.coverage;
+  outcome.refusal = played.misfit;
+  noteRefusal(executor, outcome);
+  for (const Finding& finding : played.findings) {
+    if (Evidence* evidence = expedition.log.add(finding)) evidence->schedule = played.schedule;
+  }
+  outcome.programStatus = executor.now.status == 0 && played.stuck ? 1 : executor.now.status;
+  for (const RankPosition& position : executor.now.ranks) {
+    outcome.simulatedSeconds = std::max(outcome.simulatedSeconds, position.clock);
+  }
+  outcome.findings = expedition.log.take();
+  outcome.schedule = std::move(played.schedule);
+  outcome.pause = std::move(played.pause);
+  if (job.underDebugger && played.stuck && !executor.now.anyDead) {
+    const RankId rank = played.findings.back().places.front().ranks.front();
+    executor.stepper.showFault(rank, executor.now.ranks[rank].at.get());
+  }
+  return outcome;
+}
+
+}  // namespace mpisim

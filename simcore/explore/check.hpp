@@ -1,0 +1,10 @@
+#pragma once
+
+#include "simcore/job/engine.hpp"
+
+namespace mpisim {
+
+Outcome check(const Job& job, const Surroundings& surroundings);
+Outcome follow(const Job& job, const Surroundings& surroundings);
+
+}  // namespace mpisim

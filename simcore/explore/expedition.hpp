@@ -1,0 +1,63 @@
+// What all ways of searching have in common: an executor, the path that it is on, and the limits.
+#pragma once
+
+#include "simcore/explore/executor.hpp"
+#include "simcore/job/engine.hpp"
+
+namespace mpisim {
+
+constexpr std::uint64_t kMostSchedules = std::uint64_t{1} << 63U;
+inline std::uint64_t addSchedules(std::uint64_t one, std::uint64_t other) {
+  return other >= kMostSchedules - one ? kMostSchedules : one + other;
+}
+
+class Expedition {
+ public:
+  Expedition(const Job& asked, const Surroundings& surroundings);
+
+  // Goes back to the start of the program.
+  void begin(std::uint32_t pollBound);
+  // Goes on to the next choice, and logs what was found on the way.
+  Executor::Halt proceed();
+  void take(const Option& option, const Option* natural);
+  std::size_t depth() const { return path_.size(); }
+  void returnTo(const Situation& situation, std::size_t depth);
+  Schedule schedule() const;
+
+  // True once the search should unwind: it has a fault, is at a limit, or must start again.
+  bool mustStop() const {
+    return stopped_ || outdated() || executor.refusal || (log.hasFault() && !job.search.keepGoing);
+  }
+  bool outdated() const { return executor.lore.size() != loreAtBegin_; }
+  double secondsSpent() const;
+  void becomeHelper();
+
+  const Job& job;
+  FindingLog log;
+  Executor executor;
+  Heartbeat* heartbeat;
+  Printout reference;
+  bool comparesOutput = false;
+  Coverage coverage = Coverage::Complete;
+  std::uint64_t discoveries = 0;  // counts the times that a new finding came up
+
+ private:
+  struct Taken {
+    Option option;
+    std::optional<Option> natural;
+    std::uint32_t deviationsBefore;
+  };
+
+  bool atLimit();
+  void found(const Finding& finding);
+
+  RankHost& host_;
+  std::vector<Taken> path_;
+  std::size_t loreAtBegin_ = 0;
+  double start_ = 0;
+  std::size_t memoryLimit_ = 0;
+  bool stopped_ = false;
+  bool isHelper_ = false;
+};
+
+}  // namespace mpisim

@@ -1,0 +1,198 @@
+#include "simcore/explore/playthrough.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "simcore/choice/script.hpp"
+#include "simcore/diagnosis/deadlock.hpp"
+
+namespace mpisim {
+namespace {
+
+constexpr std::size_t kMostNaturalDecisions = 1000;
+constexpr std::uint32_t kHighestPollBound = 64;
+constexpr std::uint64_t kChoicesInACircle = 512;  // the longest that is looked for
+
+bool misses(int pick) { return pick == kMiss || pick == kKeepMissing; }
+
+class Player {
+ public:
+  Player(Executor& executor, const Schedule& schedule, bool pauses)
+      : executor_(executor), script_(schedule), pauses_(pauses) {
+    Executor::Settings& settings = executor.settings;
+    settings.script = &script_;
+    settings.savesSteps = settings.trustsSendRecord = false;
+    settings.pollBound = 2;
+    for (const Decision& decision : schedule) {
+      settings.pollBound = std::clamp(decision.key.turn + 1, settings.pollBound, kHighestPollBound);
+    }
+  }
+  ~Player() { executor_.settings.script = nullptr; }
+  Player(const Player&) = delete;
+  Player& operator=(const Player&) = delete;
+
+  Playthrough play() {
+    executor_.restart();
+    while (step()) {
+    }
+    result_.onlyLeftSteps = !result_.misfit && !result_.stopped && !result_.pause;
+    if (result_.onlyLeftSteps) result_.misfit = script_.firstNotDone();
+    return std::move(result_);
+  }
+
+ private:
+  bool step() {
+    const Executor::Halt halt = executor_.proceed();
+    for (const Ref<SharedFinding>& each : executor_.now.unreported) result_.findings.push_back(each->finding);
+    executor_.now.unreported.clear();
+    if (executor_.now.promises.empty()) promised_ = nullptr;
+    result_.stopped = halt == Executor::Halt::Stopped;
+    if (halt == Executor::Halt::Impossible) return brokenPromise();
+    if (halt != Executor::Halt::Choice && halt != Executor::Halt::Stuck) return false;
+
+    const ChoicePoint point = executor_.choice();
+    options_.clear();
+    executor_.addReadyOptions(point, options_);
+    ready_ = options_.size();
+    if (!script_.empty() || pauses_ || ready_ == 0) executor_.addPromises(point, options_);
+    const Option* option = scriptedOption();
+    if (result_.misfit) return false;
+    if (option == nullptr) {
+      if (halt == Executor::Halt::Stuck) reportDeadlock();
+      if (pauses_ && options_.size() > (ready_ > 0 ? 1 : 0)) return pause();
+      if (halt == Executor::Halt::Stuck) return false;
+      if (ready_ == 0) return brokenPromise();
+      if (goesInCircles()) return false;
+      option = options_.data();
+    }
+    ++result_.choices;
+    Decision decision = decisionFor(*option, ready_ > 0 ? options_.data() : nullptr);
+    if (decision.deviates() || result_.schedule.size() < kMostNaturalDecisions) {
+      append(result_.schedule, std::move(decision));
+    }
+    executor_.take(*option);
+    return true;
+  }
+
+  const Option* scriptedOption() {
+    const Decision* about = nullptr;
+    const Option* leave = nullptr;
+    std::uint32_t lastTurn = 0;
+    for (const Option& option : options_) {
+      const Decision* decision = script_.find(option.key.rank, option.key.operation, option.pick == kBuffer);
+      // A run of polls that has missed as it was told goes on naturally.
+      if (decision == nullptr ||
+          (misses(decision->pick) && option.key.turn - option.poll > decision->key.turn))
+        continue;
+      about = decision;
+      lastTurn = std::max(lastTurn, option.key.turn);
+      if (misses(option.pick)) leave = &option;
+      const bool same = misses(option.pick) ? misses(decision->pick) : decision->pick == option.pick;
+      if (!same || decision->key.turn != option.key.turn || !Script::fits(*decision, option.origin.call))
+        continue;
+      script_.markDone(*decision);
+      if (promised_ == nullptr) promised_ = decision;
+      return &option;
+    }
+    if (about == nullptr) return nullptr;
+    if (leave != nullptr && (about->key.turn > lastTurn || misses(about->pick))) {
+      script_.markDone(*about, misses(about->pick));
+      return leave;
+    }
+    const char* call = options_.front().origin.call;
+    result_.misfit = script_.misfit(*about, Script::fits(*about, call) || about->key.turn > 0
+                                                ? "now that cannot happen"
+                                                : fmt::format("now it calls {} there", call));
+    return nullptr;
+  }
+
+  bool brokenPromise() {
+    result_.misfit = promised_ != nullptr ? script_.misfit(*promised_, "now that cannot happen")
+                                          : "the program no longer fits this schedule";
+    return false;
+  }
+
+  void reportDeadlock() {
+    result_.stuck = true;
+    if (!executor_.now.anyDead) result_.findings.push_back(explainDeadlock(executor_.scene()));
+  }
+
+  bool pause() {
+    const Scene scene = executor_.scene();
+    Pause& paused = result_.pause.emplace();
+    for (RankId rank = 0; rank < scene.world.size(); ++rank) {
+      const Standing standing = scene.standingOf(rank);
+      const std::string label = describeStanding(scene.world, rank, standing);
+      paused.ranks.push_back(standing.ended ? Place{{rank}, {}, "", label}
+                                            : scene.placeOf(rank, standing.origin, label));
+    }
+    for (const Option& option : options_) {
+      paused.options.push_back(decisionFor(option, ready_ > 0 ? options_.data() : nullptr));
+    }
+    return false;
+  }
+
+  // Only a long execution is looked at, and only after each doubling of its length.
+  bool goesInCircles() {
+    const std::uint64_t choices = result_.choices;
+    if (!executor_.now.fair || choices - std::bit_floor(choices) > kChoicesInACircle) return false;
+    const Fingerprint print = executor_.fingerprint();
+    if (std::has_single_bit(choices)) landmark_ = print;
+    if (std::has_single_bit(choices) || print != landmark_) return false;
+    const Option& option = options_.front();
+    const Scene scene = executor_.scene();
+    const RankId rank = option.key.rank;
+    result_.findings.push_back(
+        {FindingKind::Deadlock,
+         "endless-exchange",
+         "the ranks go round the same steps for ever",
+         {scene.placeOf(rank, scene.standingOf(rank).origin, "comes back here, with nothing changed")},
+         {"Every rank's memory and every pending message came back to an earlier state, although each rank "
+          "had "
+          "its turn."},
+         "Check the condition that should end this loop, and which rank is meant to make it true."});
+    // The circle itself is natural.
+    std::erase_if(result_.schedule, [](const Decision& decision) { return !decision.deviates(); });
+    return true;
+  }
+
+  Executor& executor_;
+  Script script_;
+  bool pauses_;
+  Playthrough result_;
+  std::vector<Option> options_;
+  std::size_t ready_ = 0;
+  const Decision* promised_ = nullptr;
+  Fingerprint landmark_;
+};
+
+}  // namespace
+
+int naturalPickFor(const Option& option, const Option* natural) {
+  if (natural == nullptr) return kNothing;
+  return !misses(option.pick) && !misses(natural->pick) && natural->key != option.key ? kSooner
+                                                                                      : natural->pick;
+}
+
+Decision decisionFor(const Option& option, const Option* natural) {
+  return {option.key, option.origin.call, option.pick, naturalPickFor(option, natural), option.origin.site};
+}
+
+void append(Schedule& schedule, Decision decision) {
+  for (auto earlier = schedule.rbegin(); decision.key.turn > 0 && earlier != schedule.rend(); ++earlier) {
+    if (earlier->key.rank != decision.key.rank) continue;
+    if (earlier->key.operation != decision.key.operation) break;
+    if (earlier->deviates() && !decision.deviates()) decision.naturalPick = kSooner;
+    schedule.erase(std::next(earlier).base());
+    break;
+  }
+  schedule.push_back(std::move(decision));
+}
+
+Playthrough play(Executor& executor, const Schedule& schedule, bool pauseAtOpenChoice) {
+  return Player(executor, schedule, pauseAtOpenChoice).play();
+}
+
+}  // namespace mpisim

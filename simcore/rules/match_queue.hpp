@@ -1,0 +1,96 @@
+// Posted receives, or unreceived messages, of one rank, in the order that MPI matches them.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "simcore/base/ids.hpp"
+
+namespace mpisim {
+
+constexpr std::uint32_t kNone = ~0U;
+
+struct Envelope {
+  ContextId context = 0;
+  RankId source = 0;
+  int tag = 0;
+
+  // Either side may have wildcards.
+  bool matches(const Envelope& other) const {
+    return context == other.context &&
+           (source == other.source || source == kAnySource || other.source == kAnySource) &&
+           (tag == other.tag || tag == kAnyTag || other.tag == kAnyTag);
+  }
+  Envelope from(RankId rank) const { return {context, rank, tag}; }
+  bool operator==(const Envelope&) const = default;
+};
+
+// Short queues are scanned. One whose scans grow long gets an index, which copies leave behind.
+// Wildcards stand either in the entries or in the queries of a queue, never in both.
+class MatchQueue {
+ public:
+  struct Entry {
+    Envelope envelope;
+    std::uint32_t item = kNone;  // kNone once removed
+  };
+
+  MatchQueue();
+  MatchQueue(const MatchQueue& other);
+  MatchQueue& operator=(const MatchQueue& other);
+  ~MatchQueue();
+
+  bool empty() const { return live_ == 0; }
+  std::uint32_t size() const { return live_; }
+
+  void push(const Envelope& envelope, std::uint32_t item) {
+    entries_.push_back({envelope, item});
+    ++live_;
+  }
+
+  // The position of the oldest match, or kNone. Positions last until the next removal.
+  std::uint32_t find(const Envelope& query) const {
+    const std::uint32_t end = std::min<std::uint32_t>(entries_.size(), head_ + kLongestScan);
+    for (std::uint32_t position = head_; position < end; ++position) {
+      const Entry& entry = entries_[position];
+      if (entry.item != kNone && entry.envelope.matches(query)) return position;
+    }
+    return end == entries_.size() ? kNone : lookUp(query);
+  }
+  std::uint32_t at(std::uint32_t position) const { return entries_[position].item; }
+  std::uint32_t first(const Envelope& query) const {
+    const std::uint32_t position = find(query);
+    return position == kNone ? kNone : at(position);
+  }
+
+  void removeAt(std::uint32_t position) {
+    entries_[position].item = kNone;
+    if (--live_ == 0 && !index_) {
+      entries_.clear();
+      head_ = 0;
+    } else {
+      tidy();
+    }
+  }
+  void remove(std::uint32_t item);
+
+  template <class Visit>
+  void forEach(Visit visit) const {
+    for (std::uint32_t position = head_; position < entries_.size(); ++position) {
+      if (entries_[position].item != kNone) visit(entries_[position]);
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t kLongestScan = 24;
+  struct Index;
+
+  std::uint32_t lookUp(const Envelope& query) const;
+  void tidy();
+
+  std::vector<Entry> entries_;
+  std::uint32_t head_ = 0;
+  std::uint32_t live_ = 0;
+  mutable std::unique_ptr<Index> index_;
+};
+
+}  // namespace mpisim

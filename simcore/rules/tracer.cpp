@@ -1,0 +1,67 @@
+#include "simcore/rules/tracer.hpp"
+
+namespace mpisim {
+namespace {
+
+TraceEvent about(TraceKind kind, Seconds time, RankId rank, RequestId id, const Request& request) {
+  TraceEvent event{kind, rank, time, request.operation, id};
+  event.origin = request.origin;
+  if (request.kind == RequestKind::Collective) {
+    event.link = Fingerprint{}.add(request.envelope.context).add(request.sequence).low;
+  } else if (request.kind != RequestKind::Local) {
+    event.peer = request.envelope.source;
+    event.tag = request.envelope.tag;
+  }
+  return event;
+}
+
+}  // namespace
+
+void Tracer::sent(Seconds time, const Message& message) const {
+  const Send& head = message.head;
+  sink_->record({TraceKind::Send, message.source, time, message.operation,
+                 message.hasRequest ? head.request : kNone, head.destination, head.tag, message.data.size(),
+                 message.link(), head.origin});
+  if (!message.hasRequest)
+    sink_->record({TraceKind::Complete, message.source, time, message.operation, kNone});
+}
+
+void Tracer::posted(Seconds time, RankId rank, RequestId id, const Request& request,
+                    std::uint64_t bytes) const {
+  TraceEvent event =
+      about(request.receives() ? TraceKind::Receive : TraceKind::Collective, time, rank, id, request);
+  event.bytes = bytes;
+  sink_->record(event);
+}
+
+void Tracer::collected(Seconds time, const World& world, RankId rank, RequestId id) const {
+  const Request& request = world.request(rank, id);
+  if (request.kind == RequestKind::Local) return;
+  TraceEvent event = about(TraceKind::Complete, time, rank, id, request);
+  if (request.receives() && request.message != kNone) {
+    const Message& message = world.message(request.message);
+    event.peer = message.source;
+    event.tag = message.head.tag;
+    event.bytes = message.data.size();
+    if (request.kind == RequestKind::Receive) event.link = message.link();
+  }
+  sink_->record(event);
+}
+
+void Tracer::mark(TraceKind kind, Seconds time, const World& world, RankId rank, const Origin& origin) const {
+  sink_->record(
+      {.kind = kind, .rank = rank, .time = time, .operation = world.operations(rank), .origin = origin});
+}
+
+void Tracer::slept(Seconds time, RankId rank, Seconds duration) const {
+  sink_->record({.kind = TraceKind::Sleep,
+                 .rank = rank,
+                 .time = time,
+                 .bytes = static_cast<std::uint64_t>(duration * 1e9)});
+}
+
+void Tracer::wrote(Seconds time, RankId rank, int stream, std::string_view text) const {
+  sink_->record({.kind = TraceKind::Output, .rank = rank, .time = time, .tag = stream, .text = text});
+}
+
+}  // namespace mpisim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "simcore/rules/world.hpp"
+#include "simcore/trace/trace_event.hpp"
+
+namespace mpisim {
+
+// Turns what happens in a world into trace events. Callers test it first, so that it costs nothing when off.
+class Tracer {
+ public:
+  explicit Tracer(TraceSink* sink) : sink_(sink) {}
+  explicit operator bool() const { return sink_ != nullptr; }
+
+  void sent(Seconds time, const Message& message) const;
+  void posted(Seconds time, RankId rank, RequestId id, const Request& request, std::uint64_t bytes = 0) const;
+  void collected(Seconds time, const World& world, RankId rank, RequestId id) const;
+  void mark(TraceKind kind, Seconds time, const World& world, RankId rank, const Origin& origin = {}) const;
+  void slept(Seconds time, RankId rank, Seconds duration) const;
+  void wrote(Seconds time, RankId rank, int stream, std::string_view text) const;
+
+ private:
+  TraceSink* sink_;
+};
+
+}  // namespace mpisim
