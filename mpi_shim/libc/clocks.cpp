@@ -1,0 +1,143 @@
+// Every clock of a rank shows its simulated time, and sleeping only moves that on.
+#include <linux/futex.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/times.h>
+
+#include <cerrno>
+#include <cmath>
+#include <ctime>
+
+#include "mpi_shim/libc/libc.hpp"
+#include "mpi_shim/libc/process.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::libc {
+namespace {
+
+// Every job starts at noon on 1 January 2025, UTC.
+constexpr time_t kEpoch = 1'735'732'800;
+constexpr long kTicksPerSecond = 100;
+
+time_t startOf(clockid_t clock) {
+  return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI ? kEpoch : 0;
+}
+
+timespec readClock(clockid_t clock) {
+  const auto nanoseconds = static_cast<long>(port::now() * 1e9);
+  return {startOf(clock) + nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
+}
+
+timeval coarsened(const timespec& time) { return {time.tv_sec, time.tv_nsec / 1000}; }
+Seconds secondsOf(const timespec& time) { return static_cast<Seconds>(time.tv_sec) + time.tv_nsec / 1e9; }
+
+long sleepFor(const timespec& time) {
+  if (time.tv_sec < 0 || time.tv_nsec < 0 || time.tv_nsec >= 1'000'000'000) return -EINVAL;
+  port::sleep(secondsOf(time));
+  return 0;
+}
+
+long sleepUntil(clockid_t clock, const timespec& time) {
+  port::sleep(std::fmax(secondsOf({time.tv_sec - startOf(clock), time.tv_nsec}) - port::now(), 0));
+  return 0;
+}
+
+// Files are always ready, so only a poll of none takes time.
+long pollFiles(std::span<pollfd> files, int milliseconds) {
+  for (pollfd& file : files) file.revents = static_cast<short>(file.events & (POLLIN | POLLOUT));
+  if (files.empty() && milliseconds > 0) port::sleep(milliseconds / 1e3);
+  return static_cast<long>(files.size());
+}
+
+long selectFiles(const SystemCall& call) {
+  long ready = 0;
+  for (int descriptor = 0; descriptor < std::min(call.at<int>(0), FD_SETSIZE); ++descriptor) {
+    for (const fd_set* set : {call.at<fd_set*>(1), call.at<fd_set*>(2)})
+      ready += set && FD_ISSET(descriptor, set);
+  }
+  const auto* limit = call.at<const timespec*>(4);  // or a timeval
+  if (ready > 0 || !limit) return ready;
+  port::sleep(static_cast<Seconds>(limit->tv_sec) +
+              limit->tv_nsec / (call.number() == SYS_select ? 1e6 : 1e9));
+  return 0;
+}
+
+// A rank has one thread, so nothing can wake it.
+long waitOnFutex(const SystemCall& call) {
+  const int operation = call.at<int>(1) & FUTEX_CMD_MASK;
+  if (operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET) return 0;
+  if (*call.at<const int*>(0) != call.at<int>(2)) return -EAGAIN;
+  const auto* limit = call.at<const timespec*>(3);
+  if (!limit) this_rank::crash(CrashCause::SelfLock, SIGKILL);
+  const clockid_t clock = call.at<int>(1) & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+  operation == FUTEX_WAIT ? sleepFor(*limit) : sleepUntil(clock, *limit);
+  return -ETIMEDOUT;
+}
+
+long timeOfDay(timeval* time) {
+  if (time) *time = coarsened(readClock(CLOCK_REALTIME));
+  return 0;
+}
+
+time_t secondsSinceEpoch(time_t* copy) {
+  const time_t now = readClock(CLOCK_REALTIME).tv_sec;
+  if (copy) *copy = now;
+  return now;
+}
+
+}  // namespace
+
+std::optional<long> timeCall(const SystemCall& call) {
+  // Processor time is all of the time, as under MPI libraries that wait by spinning.
+  switch (call.number()) {
+    case SYS_clock_gettime:
+      *call.at<timespec*>(1) = readClock(call.at<clockid_t>(0));
+      return 0;
+    case SYS_clock_getres:
+      if (auto* resolution = call.at<timespec*>(1)) *resolution = {0, 1};
+      return 0;
+    case SYS_gettimeofday:
+      return timeOfDay(call.at<timeval*>(0));
+    case SYS_time:
+      return secondsSinceEpoch(call.at<time_t*>(0));
+    case SYS_getrusage:
+      *call.at<rusage*>(1) = {.ru_utime = coarsened(readClock(CLOCK_MONOTONIC))};
+      return 0;
+    case SYS_times: {
+      const auto ticks = static_cast<clock_t>(port::now() * kTicksPerSecond);
+      if (auto* usage = call.at<tms*>(0)) *usage = {.tms_utime = ticks};
+      return ticks;
+    }
+    case SYS_nanosleep:
+      return sleepFor(*call.at<const timespec*>(0));
+    case SYS_clock_nanosleep:
+      if (call.at<int>(1) & TIMER_ABSTIME)
+        return sleepUntil(call.at<clockid_t>(0), *call.at<const timespec*>(2));
+      return sleepFor(*call.at<const timespec*>(2));
+    case SYS_poll:
+      return pollFiles({call.at<pollfd*>(0), call.at<nfds_t>(1)}, call.at<int>(2));
+    case SYS_select:
+    case SYS_pselect6:
+      return selectFiles(call);
+    case SYS_futex:
+      return waitOnFutex(call);
+    default:
+      return std::nullopt;
+  }
+}
+
+// These two never enter libc's code: the loader binds them straight to the kernel's.
+
+MPISIM_INTERPOSE time_t time(time_t* copy) noexcept {
+  return runningAsRank ? secondsSinceEpoch(copy) : machine::systemCall(SYS_time, copy);
+}
+
+MPISIM_INTERPOSE int gettimeofday(timeval* time, void* zone) noexcept {
+  if (zone) *static_cast<struct timezone*>(zone) = {};
+  return static_cast<int>(runningAsRank ? timeOfDay(time)
+                                        : machine::systemCall(SYS_gettimeofday, time, nullptr));
+}
+
+}  // namespace mpisim::libc

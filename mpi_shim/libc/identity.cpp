@@ -1,0 +1,124 @@
+// What a rank can learn about itself and its machine: the same on every run, and on every host.
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "mpi_shim/libc/process.hpp"
+#include "simcore/base/fingerprint.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::libc {
+namespace {
+
+constexpr int kLauncherId = 9999;
+
+long describeSystem(utsname& names) {
+  names = {.sysname = "Linux", .release = "6.1.0", .version = "mpisim", .machine = "x86_64"};
+  port::nodeName(port::nodeOf(this_rank::id())).copy(names.nodename, sizeof names.nodename - 1);
+  return 0;
+}
+
+long describeMemory(struct sysinfo& memory) {
+  constexpr std::size_t kNodeMemory = 16 * kGiB;
+  memory = {.totalram = kNodeMemory, .freeram = kNodeMemory, .procs = 1, .mem_unit = 1};
+  return 0;
+}
+
+long firstProcessorOnly(std::span<std::byte> mask) {
+  std::fill(mask.begin(), mask.end(), std::byte{});
+  if (!mask.empty()) mask[0] = std::byte{1};
+  return static_cast<long>(mask.size());
+}
+
+int countProcessors() {
+  if (runningAsRank) return 1;
+  cpu_set_t allowed{};
+  machine::systemCall(SYS_sched_getaffinity, 0, sizeof allowed, &allowed);
+  return std::max(CPU_COUNT(&allowed), 1);
+}
+
+int firstProcessor() { return 0; }
+
+unsigned drawFromRandomDevice() {
+  unsigned value = 0;
+  if (runningAsRank) fillWithRandomBytes(std::as_writable_bytes(std::span(&value, 1)));
+  return value;
+}
+
+}  // namespace
+
+int processId() { return kLauncherId + 1 + this_rank::id(); }
+
+void fillWithRandomBytes(std::span<std::byte> bytes) {
+  for (std::size_t done = 0; done < bytes.size(); done += sizeof(std::uint64_t)) {
+    const std::uint64_t word =
+        Fingerprint{}.add(this_rank::id()).add(process().randomWordsDrawn++).add(0).low;
+    std::memcpy(&bytes[done], &word, std::min(sizeof word, bytes.size() - done));
+  }
+}
+
+std::optional<long> identityCall(const SystemCall& call) {
+  switch (call.number()) {
+    case SYS_getpid:
+    case SYS_gettid:
+      return processId();
+    case SYS_getppid:
+    case SYS_getpgrp:
+    case SYS_getpgid:
+    case SYS_getsid:
+      return kLauncherId;
+    case SYS_uname:
+      return describeSystem(*call.at<utsname*>(0));
+    case SYS_sysinfo:
+      return describeMemory(*call.at<struct sysinfo*>(0));
+    case SYS_getrandom:
+      fillWithRandomBytes({call.at<std::byte*>(0), call.at<std::size_t>(1)});
+      return call.at<long>(1);
+    case SYS_sched_getaffinity:
+      return firstProcessorOnly({call.at<std::byte*>(2), call.at<unsigned>(1)});
+    case SYS_getcpu:
+      for (unsigned* place : {call.at<unsigned*>(0), call.at<unsigned*>(1)}) {
+        if (place) *place = 0;
+      }
+      return 0;
+    case SYS_umask:
+      return 022;
+    case SYS_getpriority:
+      return 20;  // a niceness of 0
+    case SYS_prlimit64: {
+      rlimit limit{};
+      const long result = machine::systemCall(SYS_prlimit64, 0, call.at<int>(1), nullptr, &limit);
+      if (auto* old = call.at<rlimit*>(3)) *old = limit;
+      return result;
+    }
+    case SYS_getuid:
+    case SYS_geteuid:
+    case SYS_getgid:
+    case SYS_getegid:
+      return machine::systemCall(call.number());
+    // These would tune the process that all ranks share.
+    case SYS_sched_setaffinity:
+    case SYS_sched_yield:
+    case SYS_setpriority:
+    case SYS_setrlimit:
+    case SYS_prctl:
+      return 0;
+    default:
+      return std::nullopt;
+  }
+}
+
+void redirectIdentity(Redirections& redirections) {
+  redirections.insert(redirections.end(), {
+                                              {"get_nprocs", countProcessors},
+                                              {"get_nprocs_conf", countProcessors},
+                                              {"sched_getcpu", firstProcessor},
+                                              {"_ZNSt13random_device9_M_getvalEv", drawFromRandomDevice},
+                                          });
+}
+
+}  // namespace mpisim::libc

@@ -1,0 +1,22 @@
+// Makes the C and C++ runtimes behave, for each rank, as if the rank were a process of its own.
+#pragma once
+
+#include "simcore/ranks/program_layout.hpp"
+
+namespace mpisim::libc {
+
+using MainFunction = int (*)(int count, char** arguments, char** environment);
+
+// Until this is called, what the libraries allocate counts as part of each rank's starting memory.
+void leaveBoot();
+
+// Redirects the libraries' ways to the kernel. Returns the memory that they allocated while starting.
+Range prepare(const ProgramLayout& layout, MainFunction main, char** arguments);
+
+// The whole life of a rank: constructors, main, exit handlers and destructors.
+[[noreturn]] void runProgram();
+
+// As the kernel would answer the running rank.
+long simulateSystemCall(long number, const long* arguments);
+
+}  // namespace mpisim::libc

@@ -1,0 +1,137 @@
+// Threads, child processes and libraries loaded late: code that would run outside the ranks' control.
+#include <fcntl.h>
+#include <pthread.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+
+#include "mpi_shim/libc/descriptors.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::libc {
+namespace {
+
+struct CommandResult {
+  int status = -1;
+  std::array<int, 2> outputs{};  // real descriptors, of what it wrote to stdout and stderr
+};
+
+// Runs a shell command to its end, in no simulated time.
+CommandResult runCommand(const char* function, const std::string& command) {
+  if (port::exploring()) {
+    refuse(std::string(function) + "() is not supported by `check`, which cannot undo what `" + command +
+           "` does; it works under `run`");
+  }
+  const std::string& directory = process().directory;
+  this_rank::exposeMemoryToKernel();
+  const EngineScope scope;
+  CommandResult result{.outputs = {memfd_create("stdout", MFD_CLOEXEC), memfd_create("stderr", MFD_CLOEXEC)}};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, result.outputs[0], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, result.outputs[1], STDERR_FILENO);
+  if (!directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
+  const std::array<const char*, 4> words{"sh", "-c", command.c_str()};
+  pid_t child = 0;
+  if (posix_spawn(&child, "/bin/sh", &actions, nullptr, const_cast<char**>(words.data()), environ) == 0) {
+    waitpid(child, &result.status, 0);
+  }
+  posix_spawn_file_actions_destroy(&actions);
+  return result;
+}
+
+void relay(int output, int descriptor) {
+  OpenFile source{.flags = O_RDONLY, .file = output};
+  std::array<std::byte, 4096> buffer{};
+  for (long size = 0; (size = readAt(source, buffer, source.position)) > 0; source.position += size) {
+    writeTo(descriptor, std::span(buffer).first(size));
+  }
+  askFiles({.action = FileAction::Close, .file = output});
+}
+
+}  // namespace
+
+MPISIM_INTERPOSE int system(const char* command) {
+  if (!runningAsRank) return original<int(const char*)>("system")(command);
+  if (!command) return 1;
+  const CommandResult result = runCommand("system", command);
+  relay(result.outputs[0], STDOUT_FILENO);
+  relay(result.outputs[1], STDERR_FILENO);
+  return result.status;
+}
+
+MPISIM_INTERPOSE FILE* popen(const char* command, const char* mode) {
+  if (!runningAsRank) return original<FILE*(const char*, const char*)>("popen")(command, mode);
+  if (mode[0] != 'r') refuse("popen() for writing is not supported; write to a file instead");
+  const CommandResult result = runCommand("popen", command);
+  relay(result.outputs[1], STDERR_FILENO);
+  const long descriptor =
+      addDescriptor(std::make_shared<OpenFile>(OpenFile{.flags = O_RDONLY, .file = result.outputs[0]}));
+  FILE* stream = fdopen(static_cast<int>(descriptor), "r");
+  process().commandStatuses.emplace_back(stream, result.status);
+  return stream;
+}
+
+MPISIM_INTERPOSE int pclose(FILE* stream) {
+  if (!runningAsRank) return original<int(FILE*)>("pclose")(stream);
+  auto& statuses = process().commandStatuses;
+  const auto found =
+      std::find_if(statuses.begin(), statuses.end(), [&](const auto& each) { return each.first == stream; });
+  if (found == statuses.end()) return -1;
+  const int status = found->second;
+  statuses.erase(found);
+  std::fclose(stream);
+  return status;
+}
+
+MPISIM_INTERPOSE pid_t fork() noexcept {
+  if (runningAsRank) refuse("fork() is not supported: a rank cannot start processes of its own");
+  return original<pid_t()>("fork")();
+}
+
+MPISIM_INTERPOSE int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                                    void* (*start)(void*), void* argument) noexcept {
+  if (runningAsRank) {
+    refuse(
+        "starting a thread (pthread_create, std::thread) is not supported: each rank has one thread. "
+        "OpenMP programs do run, on that one thread");
+  }
+  return original<decltype(pthread_create)>("pthread_create")(thread, attributes, start, argument);
+}
+
+// libc keeps these values with the thread, which all ranks share. Fortran's random numbers are among them.
+
+MPISIM_INTERPOSE void* pthread_getspecific(pthread_key_t key) noexcept {
+  if (!runningAsRank) return original<void*(pthread_key_t)>("pthread_getspecific")(key);
+  const std::vector<const void*>& values = process().threadSpecifics;
+  return key < values.size() ? const_cast<void*>(values[key]) : nullptr;
+}
+
+MPISIM_INTERPOSE int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
+  if (!runningAsRank) return original<int(pthread_key_t, const void*)>("pthread_setspecific")(key, value);
+  if (key >= PTHREAD_KEYS_MAX) return EINVAL;
+  std::vector<const void*>& values = process().threadSpecifics;
+  if (key >= values.size()) values.resize(key + 1);
+  values[key] = value;
+  return 0;
+}
+
+MPISIM_INTERPOSE void* dlopen(const char* path, int flags) noexcept {
+  static auto* const load = original<void*(const char*, int)>("dlopen");
+  if (runningAsRank && path && !(flags & RTLD_NOLOAD) && !load(path, flags | RTLD_NOLOAD) &&
+      load(path, flags)) {
+    refuse(std::string("dlopen of ") + path +
+           " is not supported, as all ranks would share that library's "
+           "variables. Link the program with the library instead");
+  }
+  return load(path, flags);
+}
+
+}  // namespace mpisim::libc

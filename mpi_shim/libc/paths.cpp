@@ -1,0 +1,224 @@
+// The system calls that name a file by its path.
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstring>
+
+#include "mpi_shim/libc/descriptors.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::libc {
+namespace {
+
+// Absolute, or relative to where the job started. Empty if there can be no such file.
+std::string locate(int folder, const char* name) {
+  if (!name || name[0] == '\0') return {};
+  if (name[0] == '/') return name;
+  if (folder == AT_FDCWD) return process().directory.empty() ? name : process().directory + '/' + name;
+  const OpenFile* opened = fileOf(folder);
+  return opened ? opened->path + '/' + name : std::string();
+}
+
+std::optional<FileKind> deviceAt(const std::string& path) {
+  constexpr std::array<std::pair<const char*, FileKind>, 9> kDevices{{
+      {"/dev/stdin", FileKind::Input},
+      {"/dev/stdout", FileKind::Output},
+      {"/dev/tty", FileKind::Output},
+      {"/dev/stderr", FileKind::ErrorOutput},
+      {"/dev/null", FileKind::Null},
+      {"/dev/zero", FileKind::Zero},
+      {"/dev/random", FileKind::Random},
+      {"/dev/urandom", FileKind::Random},
+      {"/dev/fd/0", FileKind::Input},
+  }};
+  for (const auto& [name, kind] : kDevices) {
+    if (path == name) return kind;
+  }
+  return std::nullopt;
+}
+
+long change(FileAction action, const std::string& path, int flags = 0, mode_t mode = 0) {
+  return path.empty() ? -ENOENT : askFiles({.action = action, .flags = flags, .mode = mode, .path = path});
+}
+
+long openPath(const std::string& path, int flags, mode_t mode) {
+  if (const auto device = deviceAt(path))
+    return addDescriptor(std::make_shared<OpenFile>(OpenFile{*device, flags}));
+  const bool creates = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
+  const long file = change(FileAction::Open, path, flags, creates ? mode : 0);
+  if (file == -EMFILE) {
+    refuse(
+        "the ranks together have more files open than `ulimit -Hn` allows one process; close each file "
+        "before the rank's next MPI call, or raise that limit");
+  }
+  if (file == -ENODEV && port::exploring()) {
+    refuse("opening " + path + " is not supported by `check`, which cannot undo what a device or pipe does");
+  }
+  if (file < 0) return file;
+  return addDescriptor(std::make_shared<OpenFile>(OpenFile{FileKind::Stored, flags, file, 0, path}));
+}
+
+long statusOfPath(const std::string& path, int flags, struct stat& status) {
+  if (const auto device = deviceAt(path)) return statusOf(OpenFile{*device}, status);
+  if (path.empty()) return -ENOENT;
+  return askStatus({.action = FileAction::StatusOfPath, .flags = flags & AT_SYMLINK_NOFOLLOW, .path = path},
+                   status);
+}
+
+long checkAccess(const std::string& path, int use) {
+  struct stat status {};
+  if (const long error = statusOfPath(path, 0, status)) return error;
+  // A file that only the schedule has belongs to the user.
+  const long result = machine::systemCall(SYS_access, path.c_str(), use);
+  return result == -ENOENT ? 0 : result;
+}
+
+long truncatePath(const std::string& path, off_t size) {
+  const long file = change(FileAction::Open, path, O_WRONLY);
+  if (file < 0) return file;
+  const long result = askFiles({.action = FileAction::Truncate, .file = file, .offset = size});
+  askFiles({.action = FileAction::Close, .file = file});
+  return result;
+}
+
+long renamePath(const std::string& from, const std::string& to) {
+  if (from.empty() || to.empty()) return -ENOENT;
+  return askFiles({.action = FileAction::Rename, .path = from, .data = to});
+}
+
+// Absolute, and without dots.
+std::string tidied(std::string_view path) {
+  std::string tidy;
+  if (!path.starts_with('/')) {
+    tidy.resize(PATH_MAX);
+    tidy.resize(std::max(machine::systemCall(SYS_getcwd, tidy.data(), tidy.size()), 1L) - 1);
+    if (tidy == "/") tidy.clear();
+  }
+  while (!path.empty()) {
+    const std::string_view name = path.substr(0, path.find('/'));
+    path.remove_prefix(std::min(name.size() + 1, path.size()));
+    if (name == "..") {
+      tidy.resize(tidy.empty() ? 0 : tidy.rfind('/'));
+    } else if (!name.empty() && name != ".") {
+      tidy.append("/").append(name);
+    }
+  }
+  return tidy.empty() ? "/" : tidy;
+}
+
+long changeDirectory(const std::string& path) {
+  struct stat status {};
+  if (const long error = statusOfPath(path, 0, status)) return error;
+  if (!S_ISDIR(status.st_mode)) return -ENOTDIR;
+  process().directory = tidied(path);
+  return 0;
+}
+
+long copyOut(std::string_view text, char* buffer, std::size_t size) {
+  return static_cast<long>(text.copy(buffer, size));
+}
+
+long currentDirectory(char* buffer, std::size_t size) {
+  const std::string path = tidied(process().directory) + '\0';
+  return path.size() > size ? -ERANGE : copyOut(path, buffer, size);
+}
+
+long readLink(const std::string& path, char* buffer, std::size_t size) {
+  struct stat status {};
+  if (const long error = statusOfPath(path, AT_SYMLINK_NOFOLLOW, status)) return error;
+  if (!S_ISLNK(status.st_mode)) return -EINVAL;
+  std::string target(PATH_MAX, '\0');
+  const long length = machine::systemCall(SYS_readlink, path.c_str(), target.data(), target.size());
+  return length < 0 ? length : copyOut({target.data(), static_cast<std::size_t>(length)}, buffer, size);
+}
+
+long makeLink(long number, const std::string& target, const std::string& path) {
+  if (port::exploring()) refuse("making a link to a file (link, symlink) is not supported by `check`");
+  return machine::systemCall(number, target.c_str(), path.c_str());
+}
+
+long changeMode(const std::string& path, mode_t mode) {
+  return port::exploring() ? checkAccess(path, F_OK) : machine::systemCall(SYS_chmod, path.c_str(), mode);
+}
+
+}  // namespace
+
+std::optional<long> pathCall(const SystemCall& call) {
+  const auto path = [&](int index) { return locate(AT_FDCWD, call.at<const char*>(index)); };
+  const auto pathAt = [&](int index) { return locate(call.at<int>(index), call.at<const char*>(index + 1)); };
+  switch (call.number()) {
+    case SYS_open:
+      return openPath(path(0), call.at<int>(1), call.at<mode_t>(2));
+    case SYS_openat:
+      return openPath(pathAt(0), call.at<int>(2), call.at<mode_t>(3));
+    case SYS_creat:
+      return openPath(path(0), O_WRONLY | O_CREAT | O_TRUNC, call.at<mode_t>(1));
+    case SYS_stat:
+      return statusOfPath(path(0), 0, *call.at<struct stat*>(1));
+    case SYS_lstat:
+      return statusOfPath(path(0), AT_SYMLINK_NOFOLLOW, *call.at<struct stat*>(1));
+    case SYS_newfstatat:
+      if (call.at<int>(3) & AT_EMPTY_PATH && pathAt(0).empty()) {
+        const OpenFile* file = fileOf(call.at<int>(0));
+        return file ? statusOf(*file, *call.at<struct stat*>(2)) : -EBADF;
+      }
+      return statusOfPath(pathAt(0), call.at<int>(3), *call.at<struct stat*>(2));
+    case SYS_access:
+      return checkAccess(path(0), call.at<int>(1));
+    case SYS_faccessat:
+    case SYS_faccessat2:
+      return checkAccess(pathAt(0), call.at<int>(2));
+    case SYS_truncate:
+      return truncatePath(path(0), call.at<off_t>(1));
+    case SYS_unlink:
+      return change(FileAction::Remove, path(0));
+    case SYS_rmdir:
+      return change(FileAction::Remove, path(0), AT_REMOVEDIR);
+    case SYS_unlinkat:
+      return change(FileAction::Remove, pathAt(0), call.at<int>(2));
+    case SYS_rename:
+      return renamePath(path(0), path(1));
+    case SYS_renameat:
+      return renamePath(pathAt(0), pathAt(2));
+    case SYS_mkdir:
+      return change(FileAction::MakeFolder, path(0), 0, call.at<mode_t>(1));
+    case SYS_mkdirat:
+      return change(FileAction::MakeFolder, pathAt(0), 0, call.at<mode_t>(2));
+    case SYS_chdir:
+      return changeDirectory(path(0));
+    case SYS_fchdir:
+      return changeDirectory(locate(call.at<int>(0), "."));
+    case SYS_getcwd:
+      return currentDirectory(call.at<char*>(0), call.at<std::size_t>(1));
+    case SYS_readlink:
+      return readLink(path(0), call.at<char*>(1), call.at<std::size_t>(2));
+    case SYS_readlinkat:
+      return readLink(pathAt(0), call.at<char*>(2), call.at<std::size_t>(3));
+    case SYS_link:
+      return makeLink(SYS_link, path(0), path(1));
+    case SYS_symlink:
+      return makeLink(SYS_symlink, call.at<const char*>(0), path(1));
+    case SYS_chmod:
+      return changeMode(path(0), call.at<mode_t>(1));
+    case SYS_fchmodat:
+      return changeMode(pathAt(0), call.at<mode_t>(2));
+    case SYS_utimensat:
+    case SYS_sync:
+      return 0;
+    // Libraries fall back on the simpler calls.
+    case SYS_statx:
+    case SYS_statfs:
+    case SYS_fstatfs:
+    case SYS_renameat2:
+    case SYS_sendfile:
+    case SYS_copy_file_range:
+      return -ENOSYS;
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace mpisim::libc

@@ -1,0 +1,114 @@
+// What the kernel and libc would keep for a process, and the helpers that the parts of the libc share.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <csignal>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "simcore/base/engine_scope.hpp"
+#include "simcore/ranks/program_layout.hpp"
+#include "simcore/ranks/rank_process.hpp"
+
+// Takes the place of a function of libc, for every caller outside libc itself.
+#define MPISIM_INTERPOSE extern "C" [[gnu::visibility("default")]]
+
+namespace mpisim::libc {
+
+struct OpenFile;
+
+struct ExitHandler {
+  void (*function)(void* argument, int status);
+  void* argument;
+};
+
+struct SignalAction {
+  int signal;
+  int flags;
+  sighandler_t handler;
+};
+
+// It lives in the rank's heap, and is made only when needed: most ranks never need it.
+struct Process {
+  std::vector<std::shared_ptr<OpenFile>> descriptors;  // empty while they are the standard three
+  std::string directory;                               // empty for where the job started
+  std::vector<ExitHandler> exitHandlers;
+  std::vector<ExitHandler> threadExitHandlers;
+  std::vector<SignalAction> signalActions;
+  std::vector<const void*> threadSpecifics;
+  std::vector<std::pair<const void*, int>> commandStatuses;  // by the stream that popen returned
+  std::uint64_t randomWordsDrawn = 0;
+  Range dataBreak;
+  bool alarmSet = false;
+};
+
+inline Process* processIfAny() { return static_cast<Process*>(this_rank::libcState.process); }
+inline Process& process() {
+  if (!this_rank::libcState.process) this_rank::libcState.process = new Process;
+  return *processIfAny();
+}
+
+inline const ProgramLayout* programLayout = nullptr;
+
+class SystemCall {
+ public:
+  SystemCall(long number, const long* arguments) : number_(number), arguments_(arguments) {}
+
+  long number() const { return number_; }
+  template <class T>
+  T at(int index) const {
+    return (T)arguments_[index];
+  }
+
+ private:
+  long number_;
+  const long* arguments_;
+};
+
+// Each answers the calls of its topic, and nothing to the others.
+std::optional<long> descriptorCall(const SystemCall& call);
+std::optional<long> pathCall(const SystemCall& call);
+std::optional<long> timeCall(const SystemCall& call);
+std::optional<long> identityCall(const SystemCall& call);
+std::optional<long> memoryCall(const SystemCall& call);
+std::optional<long> signalCall(const SystemCall& call);
+
+// Turns a system call's result into libc's: -1, with errno set.
+long withErrno(long result);
+
+// Ends the job, at the line of the user's program that led here.
+[[noreturn]] void refuse(const std::string& message);
+
+void fillWithRandomBytes(std::span<std::byte> bytes);
+int processId();
+
+// The definition that MPISIM_INTERPOSE has hidden; null if the program has not loaded its library.
+template <class Function>
+Function* original(const char* name) {
+  const EngineScope scope;
+  void* function = dlsym(RTLD_NEXT, name);
+  // Reading the error twice frees it; it would otherwise be every rank's to free.
+  if (!function && dlerror()) dlerror();
+  return reinterpret_cast<Function*>(function);
+}
+
+// Unlike MPISIM_INTERPOSE, a redirection also catches a library's calls to itself, but the original is lost.
+struct Redirection {
+  template <class Function>
+  Redirection(const char* symbol, Function* function)
+      : name(symbol), replacement(reinterpret_cast<void*>(function)) {}
+
+  const char* name;
+  void* replacement;
+};
+using Redirections = std::vector<Redirection>;
+
+void redirectSystemCalls(Redirections& redirections);
+void redirectLifetime(Redirections& redirections);
+void redirectIdentity(Redirections& redirections);
+void redirectSignals(Redirections& redirections);
+
+}  // namespace mpisim::libc

@@ -1,0 +1,171 @@
+// Every system call of a rank arrives here: from a redirected function of libc, which is quick and works
+// on any kernel, or else trapped by the kernel.
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "mpi_shim/libc/libc.hpp"
+#include "mpi_shim/libc/process.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::libc {
+namespace {
+
+std::string nameOfUnsupported(long number) {
+  switch (number) {
+    case SYS_clone:
+    case SYS_clone3:
+    case SYS_fork:
+    case SYS_vfork:
+      return "starting a process (fork, posix_spawn)";
+    case SYS_execve:
+    case SYS_execveat:
+      return "exec";
+    case SYS_pipe:
+    case SYS_pipe2:
+      return "pipe";
+    case SYS_socket:
+    case SYS_socketpair:
+      return "socket";
+    case SYS_shmget:
+    case SYS_semget:
+    case SYS_msgget:
+      return "System V communication (shmget, semget, msgget)";
+    case SYS_timer_create:
+      return "timer_create";
+    default:
+      return fmt::format("system call number {} of Linux", number);
+  }
+}
+
+long dispatch(long number, long a, long b, long c, long d, long e, long f) {
+  if (!runningAsRank) return machine::enterKernel(number, a, b, c, d, e, f);
+  const std::array arguments{a, b, c, d, e, f};
+  return simulateSystemCall(number, arguments.data());
+}
+
+// Stands in for a function that takes the arguments of its system call. Those that it lacks are ignored.
+template <long Number>
+long forward(long a, long b, long c, long d, long e, long f) {
+  return withErrno(dispatch(Number, a, b, c, d, e, f));
+}
+
+// The same, for the functions that return their error.
+template <long Number>
+long forwardReturningError(long a, long b, long c, long d) {
+  return -dispatch(Number, a, b, c, d, 0, 0);
+}
+
+long setSignalMask(long how, long set, long old) {
+  return -dispatch(SYS_rt_sigprocmask, how, set, old, sizeof(std::uint64_t), 0, 0);
+}
+
+long anySystemCall(long number, long a, long b, long c, long d, long e, long f) {
+  return withErrno(dispatch(number, a, b, c, d, e, f));
+}
+
+}  // namespace
+
+long withErrno(long result) {
+  if (!machine::failed(result)) return result;
+  errno = static_cast<int>(-result);
+  return -1;
+}
+
+void refuse(const std::string& message) {
+  const std::vector<Address> stack = this_rank::backtrace();
+  const auto site =
+      std::find_if(stack.begin(), stack.end(), [](Address each) { return programLayout->isUserCode(each); });
+  port::refuse(message, {.site = site == stack.end() ? 0 : *site});
+}
+
+long simulateSystemCall(long number, const long* arguments) {
+  const SystemCall call(number, arguments);
+  for (const auto topic : {descriptorCall, timeCall, pathCall, memoryCall, identityCall, signalCall}) {
+    if (const std::optional<long> result = topic(call)) return *result;
+  }
+  // libc tries sockets when it looks up users and hosts, and manages without.
+  if (number == SYS_socket && !programLayout->isUserCode(this_rank::backtrace().front()))
+    return -EAFNOSUPPORT;
+  refuse(nameOfUnsupported(number) +
+         " is not supported: ranks can reach each other through MPI and files only");
+}
+
+void redirectSystemCalls(Redirections& redirections) {
+  redirections.insert(redirections.end(), {
+                                              {"read", forward<SYS_read>},
+                                              {"__read_nocancel", forward<SYS_read>},
+                                              {"write", forward<SYS_write>},
+                                              {"__write_nocancel", forward<SYS_write>},
+                                              {"pread64", forward<SYS_pread64>},
+                                              {"__pread64_nocancel", forward<SYS_pread64>},
+                                              {"pwrite64", forward<SYS_pwrite64>},
+                                              {"readv", forward<SYS_readv>},
+                                              {"writev", forward<SYS_writev>},
+                                              {"lseek64", forward<SYS_lseek>},
+                                              {"open64", forward<SYS_open>},
+                                              {"__open64_nocancel", forward<SYS_open>},
+                                              {"openat64", forward<SYS_openat>},
+                                              {"creat64", forward<SYS_creat>},
+                                              {"close", forward<SYS_close>},
+                                              {"__close_nocancel", forward<SYS_close>},
+                                              {"dup", forward<SYS_dup>},
+                                              {"dup2", forward<SYS_dup2>},
+                                              {"dup3", forward<SYS_dup3>},
+                                              {"fcntl64", forward<SYS_fcntl>},
+                                              {"ioctl", forward<SYS_ioctl>},
+                                              {"flock", forward<SYS_flock>},
+                                              {"fsync", forward<SYS_fsync>},
+                                              {"fdatasync", forward<SYS_fdatasync>},
+                                              {"ftruncate64", forward<SYS_ftruncate>},
+                                              {"truncate64", forward<SYS_truncate>},
+                                              {"fstatat64", forward<SYS_newfstatat>},
+                                              {"fstat64", forward<SYS_fstat>},
+                                              {"stat64", forward<SYS_stat>},
+                                              {"lstat64", forward<SYS_lstat>},
+                                              {"access", forward<SYS_access>},
+                                              {"getdents64", forward<SYS_getdents64>},
+                                              {"unlink", forward<SYS_unlink>},
+                                              {"unlinkat", forward<SYS_unlinkat>},
+                                              {"rmdir", forward<SYS_rmdir>},
+                                              {"rename", forward<SYS_rename>},
+                                              {"renameat", forward<SYS_renameat>},
+                                              {"mkdir", forward<SYS_mkdir>},
+                                              {"mkdirat", forward<SYS_mkdirat>},
+                                              {"chdir", forward<SYS_chdir>},
+                                              {"fchdir", forward<SYS_fchdir>},
+                                              {"chmod", forward<SYS_chmod>},
+                                              {"fchmod", forward<SYS_fchmod>},
+                                              {"link", forward<SYS_link>},
+                                              {"symlink", forward<SYS_symlink>},
+                                              {"readlink", forward<SYS_readlink>},
+                                              {"clock_gettime", forward<SYS_clock_gettime>},
+                                              {"clock_nanosleep", forwardReturningError<SYS_clock_nanosleep>},
+                                              {"getrusage", forward<SYS_getrusage>},
+                                              {"times", forward<SYS_times>},
+                                              {"poll", forward<SYS_poll>},
+                                              {"select", forward<SYS_select>},
+                                              {"getpid", forward<SYS_getpid>},
+                                              {"getppid", forward<SYS_getppid>},
+                                              {"uname", forward<SYS_uname>},
+                                              {"getrandom", forward<SYS_getrandom>},
+                                              {"mmap64", forward<SYS_mmap>},
+                                              {"munmap", forward<SYS_munmap>},
+                                              {"mremap", forward<SYS_mremap>},
+                                              {"mprotect", forward<SYS_mprotect>},
+                                              {"madvise", forward<SYS_madvise>},
+                                              {"pthread_sigmask", setSignalMask},
+                                              {"kill", forward<SYS_kill>},
+                                              {"alarm", forward<SYS_alarm>},
+                                              {"setitimer", forward<SYS_setitimer>},
+                                              {"pause", forward<SYS_pause>},
+                                              {"execve", forward<SYS_execve>},
+                                              {"socket", forward<SYS_socket>},
+                                              {"syscall", anySystemCall},
+                                          });
+}
+
+}  // namespace mpisim::libc

@@ -1,0 +1,12 @@
+// Lets the worker say that a job does not fit, before the kernel kills it or the machine starts to crawl.
+#pragma once
+
+#include <cstddef>
+
+namespace mpisim {
+
+// Both are safe in a signal handler.
+std::size_t usableMemory();
+bool memoryIsExhausted();
+
+}  // namespace mpisim

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <string_view>
+
+#include "simcore/job/wire.hpp"
+
+namespace mpisim {
+
+// Gathers the ranks' output into few writes, keeping the order between stdout and stderr.
+class OutputBuffer {
+ public:
+  void print(int stream, std::string_view text) {
+    setBusy(true);
+    if (stream != stream_ || text.size() > buffer_.size() - size_) drain();
+    stream_ = stream;
+    if (text.size() > buffer_.size()) {
+      writeAll(text);
+    } else {
+      size_ += text.copy(&buffer_[0] + size_, text.size());
+    }
+    // Only a prompt comes without its line end, and the user must see it before the rank waits for input.
+    if (!text.ends_with('\n')) drain();
+    setBusy(false);
+  }
+
+  // Safe in a signal handler.
+  void flush() {
+    if (busy_) return;
+    setBusy(true);
+    drain();
+    setBusy(false);
+  }
+
+ private:
+  void setBusy(bool busy) {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    busy_ = busy;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+
+  void drain() {
+    writeAll({buffer_.data(), size_});
+    size_ = 0;
+  }
+
+  void writeAll(std::string_view text) const {
+    const int error = errno;
+    if (!text.empty()) command_link::aboutToPrint(text);
+    while (!text.empty()) {
+      const ssize_t written = write(stream_, text.data(), text.size());
+      if (written < 0 && errno != EINTR) break;
+      if (written > 0) text.remove_prefix(written);
+    }
+    errno = error;
+  }
+
+  bool busy_ = false;
+  int stream_ = 0;
+  std::size_t size_ = 0;
+  std::array<char, 65536> buffer_{};
+};
+
+}  // namespace mpisim

@@ -1,0 +1,86 @@
+#include "simcore/ranks/address_space.hpp"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+namespace mpisim {
+
+using machine::kPageSize;
+using machine::systemCall;
+
+void runOutOfMemory() {
+  if (abandonJob) {
+    abandonJob(
+        "this job does not fit in the memory that mpisim may use here. All ranks share one machine: try "
+        "fewer ranks or smaller arrays, or raise the limit that `ulimit -v` shows");
+  }
+  std::abort();
+}
+
+namespace pages {
+namespace {
+
+constexpr int kFreshPages = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+
+int protectionFor(Access access) {
+  if (access == Access::None) return PROT_NONE;
+  return access == Access::Read ? PROT_READ : PROT_READ | PROT_WRITE;
+}
+
+void require(long result) {
+  if (machine::failed(result)) runOutOfMemory();
+}
+
+}  // namespace
+
+bool tryMap(Range range) {
+  return !machine::failed(
+      systemCall(SYS_mmap, range.begin, range.size(), PROT_READ | PROT_WRITE, kFreshPages, -1, 0));
+}
+
+void map(Range range, Access access) {
+  require(systemCall(SYS_mmap, range.begin, range.size(), protectionFor(access), kFreshPages | MAP_NORESERVE,
+                     -1, 0));
+}
+
+void protect(Range range, Access access) {
+  require(systemCall(SYS_mprotect, range.begin, range.size(), protectionFor(access)));
+}
+
+void move(Range source, Address destination) {
+  require(systemCall(SYS_mremap, source.begin, source.size(), source.size(), MREMAP_MAYMOVE | MREMAP_FIXED,
+                     destination));
+}
+
+void discard(Range range) {
+  const Range whole{roundUp(range.begin, kPageSize), roundDown(range.end, kPageSize)};
+  if (whole.begin >= whole.end) {
+    std::memset(range.data(), 0, range.size());
+    return;
+  }
+  std::memset(range.data(), 0, whole.begin - range.begin);
+  systemCall(SYS_madvise, whole.begin, whole.size(), MADV_DONTNEED);
+  std::memset(whole.data() + whole.size(), 0, range.end - whole.end);
+}
+
+void preferHuge(Range range) { systemCall(SYS_madvise, range.begin, range.size(), MADV_HUGEPAGE); }
+
+}  // namespace pages
+
+bool GrowingRegion::grow(std::size_t size, bool dense) {
+  constexpr std::size_t kHugePage = 2 * kMiB;
+  if (size > end_ - next_) return false;
+  const std::size_t ahead = std::min(used().size() / 4, 64 * kMiB);
+  const Range fresh{mapped_, std::min(roundUp(next_ + size + ahead, kHugePage), end_)};
+  if (!pages::tryMap(fresh)) return false;
+  // A small program must not pay for clearing a huge page in each region.
+  if (dense && used().size() + size > kMiB) pages::preferHuge(fresh);
+  mapped_ = fresh.end;
+  return true;
+}
+
+}  // namespace mpisim

@@ -1,0 +1,80 @@
+// Where the worker keeps what. The addresses are fixed, so that pointers are the same on every run
+// and an address tells whose memory it is. Nothing is mapped before it is needed.
+#pragma once
+
+#include "simcore/ranks/machine.hpp"
+
+namespace mpisim {
+
+constexpr std::size_t kKiB = 1024;
+constexpr std::size_t kMiB = kKiB * kKiB;
+constexpr std::size_t kGiB = kKiB * kMiB;
+constexpr std::size_t kTiB = kKiB * kGiB;
+
+struct Range {
+  Address begin = 0;
+  Address end = 0;
+
+  constexpr std::size_t size() const { return end - begin; }
+  constexpr bool contains(Address address) const { return address - begin < size(); }
+  bool contains(const void* pointer) const { return contains(reinterpret_cast<Address>(pointer)); }
+  std::byte* data() const { return reinterpret_cast<std::byte*>(begin); }
+  Bytes bytes() const { return {data(), size()}; }
+};
+
+constexpr Range kBootHeapSpace{7 * kTiB, 8 * kTiB};
+constexpr Range kStackSpace{8 * kTiB, 16 * kTiB};
+constexpr Range kEngineHeapSpace{16 * kTiB, 32 * kTiB};
+constexpr Range kRankHeapSpace{32 * kTiB, 56 * kTiB};
+constexpr Range kParkingSpace{56 * kTiB, 84 * kTiB};
+
+constexpr std::size_t roundDown(std::size_t value, std::size_t unit) { return value / unit * unit; }
+constexpr std::size_t roundUp(std::size_t value, std::size_t unit) {
+  return roundDown(value + unit - 1, unit);
+}
+
+// Ends the job from anywhere, a signal handler included, and gives the user `reason`. Set by the worker.
+inline void (*abandonJob)(const char* reason) = nullptr;
+[[noreturn]] void runOutOfMemory();
+
+namespace pages {
+
+enum class Access : std::uint8_t { None, Read, ReadWrite };
+
+// Both replace what was there with zeros. tryMap fails for more than the machine could ever supply.
+bool tryMap(Range range);
+void map(Range range, Access access = Access::ReadWrite);
+void protect(Range range, Access access);
+// Leaves the source unmapped.
+void move(Range source, Address destination);
+// Zeroes any range, and gives its whole pages back to the kernel.
+void discard(Range range);
+void preferHuge(Range range);
+
+}  // namespace pages
+
+// Hands out the addresses of a range in order, and maps them as it goes.
+class GrowingRegion {
+ public:
+  constexpr GrowingRegion() = default;
+  constexpr explicit GrowingRegion(Range space)
+      : begin_(space.begin), next_(begin_), mapped_(roundDown(begin_, machine::kPageSize)), end_(space.end) {}
+
+  // Zeroed memory, or null. With `dense`, the caller expects all of it to be used.
+  std::byte* take(std::size_t size, bool dense) {
+    if (next_ + size > mapped_ && !grow(size, dense)) return nullptr;
+    next_ += size;
+    return reinterpret_cast<std::byte*>(next_ - size);
+  }
+  Range used() const { return {begin_, next_}; }
+
+ private:
+  bool grow(std::size_t size, bool dense);
+
+  Address begin_ = 0;
+  Address next_ = 0;
+  Address mapped_ = 0;
+  Address end_ = 0;
+};
+
+}  // namespace mpisim

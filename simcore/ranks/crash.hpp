@@ -1,0 +1,40 @@
+// Why a rank stopped for good, and how that is put to the user.
+#pragma once
+
+#include <string>
+
+#include "simcore/findings/finding.hpp"
+
+namespace mpisim {
+
+enum class CrashCause : std::uint8_t {
+  NullPointer,
+  BadAddress,
+  WriteToConstant,
+  StackOverflow,
+  StackOverrun,
+  IntegerDivision,
+  FloatingPointTrap,
+  IllegalInstruction,
+  Assertion,  // the detail is its condition
+  Abort,
+  Signal,     // the detail is its name
+  Exception,  // the detail is its type and text
+  DoubleFree,
+  InvalidFree,
+  HeapOverrun,
+  ProvenEndless,
+  OverBudget,  // the detail is the budget
+  SelfLock,
+};
+
+struct Crash {
+  CrashCause cause = CrashCause::Abort;
+  RankId rank = 0;
+  std::string detail;
+  std::vector<Address> stack;
+};
+
+Finding findingFor(const Crash& crash);
+
+}  // namespace mpisim

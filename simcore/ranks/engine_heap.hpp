@@ -1,0 +1,86 @@
+// The heap of everything but the ranks. libc's allocator cannot serve, as its state changes with the rank.
+#pragma once
+
+#include "simcore/ranks/size_classes.hpp"
+
+namespace mpisim {
+
+class EngineHeap {
+ public:
+  constexpr EngineHeap() {
+    for (unsigned index = 0; index < size_classes::kCount; ++index) {
+      classes_[index].fresh = GrowingRegion(size_classes::regionOf(kEngineHeapSpace, index));
+      classes_[index].size = size_classes::sizeOf(index);
+    }
+  }
+
+  // Null if there is no room.
+  void* allocate(std::size_t size, std::size_t alignment = size_classes::kAlignment) {
+    if (size > size_classes::kLargest || alignment > size_classes::kLargest) return nullptr;
+    SizeClass& sizeClass = classes_[size_classes::classFor(size, alignment)];
+    FreeBlock* block = sizeClass.free;
+    if (!block || sizeClass.size >= kLarge) return allocateRarely(sizeClass);
+    sizeClass.free = block->next;
+    bytesInUse_ += sizeClass.size;
+    return block;
+  }
+
+  void release(void* block) {
+    SizeClass& sizeClass = classes_[size_classes::classAt(kEngineHeapSpace, block)];
+    bytesInUse_ -= sizeClass.size;
+    auto* freed = static_cast<FreeBlock*>(block);
+    if (sizeClass.size >= kLarge) retire(freed, sizeClass.size);
+    freed->next = sizeClass.free;
+    sizeClass.free = freed;
+  }
+
+  std::size_t sizeOf(const void* block) const {
+    return classes_[size_classes::classAt(kEngineHeapSpace, block)].size;
+  }
+  std::size_t bytesInUse() const { return bytesInUse_; }
+
+ private:
+  struct FreeBlock {
+    FreeBlock* next;
+    bool resident;
+  };
+  struct SizeClass {
+    FreeBlock* free = nullptr;
+    std::size_t size = 0;
+    GrowingRegion fresh;
+  };
+
+  // Large free blocks keep their pages up to a total, so that big messages do not fault each time.
+  static constexpr std::size_t kLarge = kMiB;
+  static constexpr std::size_t kMostRetained = 256 * kMiB;
+
+  [[gnu::noinline]] void* allocateRarely(SizeClass& sizeClass) {
+    void* block = sizeClass.free;
+    if (block) {
+      if (sizeClass.free->resident) retained_ -= sizeClass.size;
+      sizeClass.free = sizeClass.free->next;
+    } else {
+      block = sizeClass.fresh.take(sizeClass.size, true);
+    }
+    if (block) bytesInUse_ += sizeClass.size;
+    return block;
+  }
+
+  [[gnu::noinline]] void retire(FreeBlock* block, std::size_t size) {
+    const bool resident = retained_ + size <= kMostRetained;
+    if (resident) {
+      retained_ += size;
+    } else {
+      pages::discard({reinterpret_cast<Address>(block), reinterpret_cast<Address>(block) + size});
+    }
+    block->resident = resident;
+  }
+
+  std::size_t bytesInUse_ = 0;
+  std::size_t retained_ = 0;
+  std::array<SizeClass, size_classes::kCount> classes_;
+};
+
+inline constinit EngineHeap engineHeap;
+
+}  // namespace mpisim

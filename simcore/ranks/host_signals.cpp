@@ -1,0 +1,61 @@
+#include "simcore/ranks/host_signals.hpp"
+
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+
+#include <algorithm>
+
+#include "simcore/base/engine_scope.hpp"
+#include "simcore/ranks/program_layout.hpp"
+
+namespace mpisim::host_signals {
+namespace {
+
+using machine::systemCall;
+
+constexpr std::array kFaults{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+constexpr timeval kTick{.tv_usec = 50'000};
+constexpr Range kHandlerStack{kStackSpace.end - kMiB, kStackSpace.end};
+
+bool trapsSystemCalls = false;
+
+}  // namespace
+
+void install(const Handlers& handlers) {
+  pages::map(kHandlerStack);
+  const stack_t stack{.ss_sp = kHandlerStack.data(), .ss_size = kHandlerStack.size()};
+  systemCall(SYS_sigaltstack, &stack, nullptr);
+  for (const int signal : kFaults) machine::setSignalHandler(signal, handlers.fault);
+  machine::setSignalHandler(SIGPROF, handlers.tick);
+  trapsSystemCalls = handlers.systemCall != nullptr;
+  if (trapsSystemCalls) machine::setSignalHandler(SIGSYS, handlers.systemCall);
+  const std::uint64_t noSignals = 0;
+  systemCall(SYS_rt_sigprocmask, SIG_SETMASK, &noSignals, nullptr, sizeof noSignals);
+  rearmAfterFork();
+}
+
+void rearmAfterFork() {
+  const itimerval timer{kTick, kTick};
+  systemCall(SYS_setitimer, ITIMER_PROF, &timer, nullptr);
+  // Linux before 5.11 refuses this, and then only the redirected functions of libc are simulated.
+  if (trapsSystemCalls) {
+    systemCall(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, mpisimCode().begin,
+               mpisimCode().size(), &runningAsRank);
+  }
+}
+
+bool isReserved(int signal) {
+  return signal == SIGPROF || signal == SIGSYS || std::count(kFaults.begin(), kFaults.end(), signal) > 0;
+}
+
+bool onHandlerStack(Address stackPointer) { return kHandlerStack.contains(stackPointer); }
+
+void dieOf(int signal) {
+  const struct sigaction byDefault {};
+  machine::setSignalAction(signal, &byDefault, nullptr);
+  systemCall(SYS_kill, systemCall(SYS_getpid), signal);
+  __builtin_trap();
+}
+
+}  // namespace mpisim::host_signals

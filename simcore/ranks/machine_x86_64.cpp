@@ -1,0 +1,191 @@
+#include "simcore/ranks/machine.hpp"
+
+#include <sys/syscall.h>
+#include <xmmintrin.h>
+
+#include <cstring>
+
+#include "simcore/ranks/instruction_counter.hpp"
+
+#ifndef __x86_64__
+#error "mpisim runs ranks on x86-64 only; another processor needs its own version of this file"
+#endif
+
+extern "C" void mpisimReturnFromSignal();
+extern "C" void mpisimDivertedSystemCall();
+
+// Unwinders know mpisimReturnFromSignal by its bytes, provided that no unwind table covers it.
+asm(R"(
+  .pushsection .text
+  .globl mpisimZeroDeadStack, mpisimReturnFromSignal, mpisimDivertedSystemCall
+  .hidden mpisimZeroDeadStack, mpisimReturnFromSignal, mpisimDivertedSystemCall
+
+  .type mpisimZeroDeadStack, @function
+mpisimZeroDeadStack:
+  .cfi_startproc
+  xor %eax, %eax
+  mov %rsp, %rcx
+  sub %rdi, %rcx
+  jbe 1f
+  rep stosb
+1:
+  .irp name, ecx, edx, esi, edi, r8d, r9d, r10d, r11d
+  xor %\name, %\name
+  .endr
+  .irp index, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+  pxor %xmm\index, %xmm\index
+  .endr
+  ret
+  .cfi_endproc
+
+  nop
+  .type mpisimReturnFromSignal, @function
+mpisimReturnFromSignal:
+  movq $15, %rax
+  syscall
+
+  # On entry, rcx holds the return address and r11 the handler: the two that a system call may change.
+  .type mpisimDivertedSystemCall, @function
+mpisimDivertedSystemCall:
+  .cfi_startproc
+  .cfi_def_cfa %rsp, 0
+  .cfi_register %rip, %rcx
+  lea -128(%rsp), %rsp
+  push %rcx
+  push %rbp
+  mov %rsp, %rbp
+  .cfi_def_cfa %rbp, 144
+  .cfi_offset %rip, -136
+  .cfi_offset %rbp, -144
+  .irp name, r9, r8, r10, rdx, rsi, rdi
+  push %\name
+  .endr
+  mov %rax, %rdi
+  mov %rsp, %rsi
+  sub $512, %rsp
+  and $-16, %rsp
+  fxsave (%rsp)
+  call *%r11
+  fxrstor (%rsp)
+  lea -48(%rbp), %rsp
+  .irp name, rdi, rsi, rdx, r10, r8, r9, rbp, rcx
+  pop %\name
+  .endr
+  lea 128(%rsp), %rsp
+  jmp *%rcx
+  .cfi_endproc
+  .popsection
+)");
+
+namespace mpisim::machine {
+namespace {
+
+struct KernelSignalAction {
+  void* handler = nullptr;
+  unsigned long flags = 0;
+  void (*restorer)() = nullptr;
+  std::uint64_t mask = 0;
+};
+constexpr unsigned long kHasRestorer = 0x04000000;
+constexpr greg_t kTrapFlag = 0x100;
+
+}  // namespace
+
+long enterKernel(long number, long a, long b, long c, long d, long e, long f) {
+  register long r10 asm("r10") = d;
+  register long r8 asm("r8") = e;
+  register long r9 asm("r9") = f;
+  asm volatile("syscall"
+               : "+a"(number)
+               : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+               : "rcx", "r11", "memory");
+  return number;
+}
+
+void redirect(void* function, const void* replacement) {
+  constexpr std::size_t kNearJumpSize = 5;
+  const auto distance = static_cast<std::int64_t>(reinterpret_cast<Address>(replacement) -
+                                                  reinterpret_cast<Address>(function) - kNearJumpSize);
+  if (distance == static_cast<std::int32_t>(distance)) {
+    std::array<std::uint8_t, kNearJumpSize> jump{0xe9};
+    std::memcpy(&jump[1], &distance, sizeof(std::int32_t));
+    std::memcpy(function, jump.data(), jump.size());
+  } else {
+    std::array<std::uint8_t, kRedirectSize> jumpThroughRax{0x48, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xe0};
+    std::memcpy(&jumpThroughRax[2], &replacement, sizeof replacement);
+    std::memcpy(function, jumpThroughRax.data(), jumpThroughRax.size());
+  }
+}
+
+void fixStackCanary() { asm volatile("mov %0, %%fs:0x28" : : "r"(0x5d1c0ffee7a3b900) : "memory"); }
+
+void resetFloatingPoint() {
+  _mm_setcsr(_MM_MASK_MASK);
+  asm volatile("fninit");
+}
+
+long setSignalAction(int signal, const struct sigaction* action, struct sigaction* previous) {
+  KernelSignalAction wanted;
+  KernelSignalAction old;
+  if (action) {
+    wanted = {reinterpret_cast<void*>(action->sa_handler),
+              static_cast<unsigned>(action->sa_flags) | kHasRestorer, mpisimReturnFromSignal};
+    std::memcpy(&wanted.mask, &action->sa_mask, sizeof wanted.mask);
+  }
+  const long result = systemCall(SYS_rt_sigaction, signal, action ? &wanted : nullptr, &old, sizeof old.mask);
+  if (previous) {
+    *previous = {};
+    previous->sa_handler = reinterpret_cast<sighandler_t>(old.handler);
+    previous->sa_flags = static_cast<int>(old.flags);
+    std::memcpy(&previous->sa_mask, &old.mask, sizeof old.mask);
+  }
+  return result;
+}
+
+void setSignalHandler(int signal, SignalHandler handler) {
+  struct sigaction action {};
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
+  setSignalAction(signal, &action, nullptr);
+}
+
+Address Interrupted::instruction() const { return context_->uc_mcontext.gregs[REG_RIP]; }
+
+Address Interrupted::stackPointer() const { return context_->uc_mcontext.gregs[REG_RSP]; }
+
+std::uint64_t Interrupted::instructionsCounted() const { return instruction_counter::peek(*context_); }
+
+Fingerprint Interrupted::fingerprint() const {
+  const auto unlessCounting = [](auto& word) {
+    if (instruction_counter::countIn(word) != 0) word = 0;
+  };
+  std::array<greg_t, REG_RIP + 1> integers{};  // without the flags
+  std::array<std::uint64_t, 32> vectors{};
+  std::memcpy(integers.data(), context_->uc_mcontext.gregs, sizeof integers);
+  std::memcpy(vectors.data(), context_->uc_mcontext.fpregs->_xmm, sizeof vectors);
+  unlessCounting(integers[REG_R11]);
+  unlessCounting(vectors[30]);
+  return Fingerprint::of(std::as_bytes(std::span(integers)))
+      .add(Fingerprint::of(std::as_bytes(std::span(vectors))))
+      .add(Fingerprint::of(std::as_bytes(std::span(context_->uc_mcontext.fpregs->_st))));
+}
+
+void Interrupted::setStepping(bool on) {
+  greg_t& flags = context_->uc_mcontext.gregs[REG_EFL];
+  flags = on ? flags | kTrapFlag : flags & ~kTrapFlag;
+}
+
+void Interrupted::undoCall() {
+  greg_t* registers = context_->uc_mcontext.gregs;
+  registers[REG_RIP] = *reinterpret_cast<const greg_t*>(registers[REG_RSP]) - 1;
+  registers[REG_RSP] += sizeof(Address);
+}
+
+void Interrupted::divertSystemCall(SystemCallHandler handler) {
+  greg_t* registers = context_->uc_mcontext.gregs;
+  registers[REG_RCX] = registers[REG_RIP];
+  registers[REG_R11] = reinterpret_cast<greg_t>(handler);
+  registers[REG_RIP] = reinterpret_cast<greg_t>(mpisimDivertedSystemCall);
+}
+
+}  // namespace mpisim::machine

@@ -1,0 +1,47 @@
+// The files that were loaded with the program, and where their parts are.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "simcore/ranks/address_space.hpp"
+#include "simcore/ranks/this_rank.hpp"
+
+namespace mpisim {
+
+// These two allocate nothing, and work before any constructor has run.
+Range mpisimCode();
+Range loaderCode();
+
+struct DataSegment : Range {
+  Address zerosBegin = 0;  // the rest is not in the file
+};
+
+struct LoadedFile {
+  using Constructor = void (*)(int count, char** arguments, char** environment);
+  using Destructor = void (*)();
+
+  std::string path;  // empty for the executable
+  bool system = false;
+  Range code;
+  std::vector<Range> constants;
+  std::vector<DataSegment> variables;
+  Range threadLocals;
+  std::vector<Constructor> constructors;  // both in the order of calling
+  std::vector<Destructor> destructors;
+};
+
+// The executable comes first. The loader and mpisim's own library are left out.
+class ProgramLayout {
+ public:
+  ProgramLayout();
+
+  const std::vector<LoadedFile>& files() const { return files_; }
+  bool isUserCode(Address address) const;
+  this_rank::Region segmentAround(Address address) const;
+
+ private:
+  std::vector<LoadedFile> files_;
+};
+
+}  // namespace mpisim

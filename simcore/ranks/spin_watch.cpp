@@ -1,0 +1,87 @@
+#include "simcore/ranks/spin_watch.hpp"
+
+#include <bit>
+
+namespace mpisim {
+namespace {
+
+constexpr std::uint64_t kFirstProofTick = 4;
+constexpr unsigned kProofSteps = 1000;
+constexpr unsigned kSurveySteps = 20000;
+// Keeps hashing to a few percent of the time that the rank has been running.
+constexpr std::size_t kBytesHashedPerTick = 16 * kMiB;
+
+}  // namespace
+
+void SpinWatch::tick(machine::Interrupted rank, std::uint64_t turn, bool overBudget) {
+  if (turn != turn_) {
+    turn_ = turn;
+    ticks_ = 0;
+    phase_ = Phase::Idle;
+  }
+  if (stepping()) return;
+  ++ticks_;
+  head_ = {};
+  if (overBudget) {
+    verdict_ = CrashCause::OverBudget;
+    begin(Phase::Surveying, rank);
+  } else if (ticks_ >= kFirstProofTick && std::has_single_bit(ticks_)) {
+    verdict_ = CrashCause::ProvenEndless;
+    begin(Phase::SeekingRepeat, rank);
+  }
+}
+
+void SpinWatch::begin(Phase phase, machine::Interrupted rank) {
+  phase_ = phase;
+  steps_ = 0;
+  rank.setStepping(stepping());
+}
+
+// The head is the first instruction of the outermost function that takes part in the loop.
+void SpinWatch::considerAsHead(machine::Interrupted rank) {
+  const Spot spot{rank.stackPointer(), rank.instruction()};
+  if (!layout_.isUserCode(spot.instruction) || spot.stackPointer < head_.stackPointer) return;
+  if (spot.stackPointer > head_.stackPointer || spot.instruction < head_.instruction) head_ = spot;
+}
+
+void SpinWatch::seekProof(machine::Interrupted rank) {
+  // Inside mpisim, the rank may read or change state that is not its own, such as its clock.
+  if (steps_ > kProofSteps || mpisimCode().contains(rank.instruction())) return begin(Phase::Idle, rank);
+  if (phase_ == Phase::SeekingRepeat && steps_ == 1) {
+    registers_ = rank.fingerprint();
+    return;
+  }
+  if (rank.fingerprint() != registers_) return;
+
+  const std::optional<Fingerprint> memory = printMemory_(rank.stackPointer(), ticks_ * kBytesHashedPerTick);
+  if (phase_ == Phase::SeekingRepeat) {
+    memory_ = memory;
+    begin(memory ? Phase::ConfirmingRepeat : Phase::Idle, rank);
+  } else {
+    begin(memory == memory_ ? Phase::GoingToHead : Phase::Idle, rank);
+  }
+}
+
+std::optional<CrashCause> SpinWatch::step(machine::Interrupted rank, std::uint64_t turn) {
+  if (turn != turn_ || !stepping()) {
+    begin(Phase::Idle, rank);
+    return std::nullopt;
+  }
+  ++steps_;
+  if (phase_ == Phase::GoingToHead) {
+    const bool arrived = rank.instruction() == head_.instruction && rank.stackPointer() == head_.stackPointer;
+    const bool lost = steps_ > kSurveySteps && layout_.isUserCode(rank.instruction());
+    if (!arrived && !lost) return std::nullopt;
+    begin(Phase::Idle, rank);
+    return verdict_;
+  }
+  considerAsHead(rank);
+  if (phase_ != Phase::Surveying) {
+    seekProof(rank);
+  } else if (steps_ == kSurveySteps) {
+    begin(Phase::GoingToHead, rank);
+  }
+  return std::nullopt;
+}
+
+}  // namespace mpisim

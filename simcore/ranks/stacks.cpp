@@ -1,0 +1,92 @@
+#include "simcore/ranks/stacks.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace mpisim {
+namespace {
+
+using machine::kPageSize;
+
+// The odd page keeps the tops from competing for one set of the TLB.
+constexpr std::size_t kSpacing = 128 * kMiB + kPageSize;
+// Clearing more than this is slower than having the kernel do it.
+constexpr std::size_t kMostCleared = 64 * kKiB;
+
+}  // namespace
+
+Stacks::Stacks(int ranks, bool lazily)
+    : lazily_(lazily),
+      slots_(std::min(ranks, kMostSlots)),
+      pointers_(ranks),
+      parked_(ranks > kMostSlots ? ranks : 0) {
+  for (std::size_t index = 0; index < slots_.size(); ++index) {
+    // Likewise for the caches, while leaving the first frames in one page.
+    const std::size_t stagger = index * 7 % 47 * machine::kCacheLine;
+    slots_[index].top = kStackSpace.begin + (index + 1) * kSpacing - stagger;
+  }
+}
+
+Address Stacks::bottomOf(const Slot& slot) { return roundDown(slot.top - kSize, kPageSize); }
+
+void Stacks::moveIn(RankId rank) {
+  Slot& slot = slotOf(rank);
+  if (slot.floor == 0) {
+    const Range mapped{bottomOf(slot), roundUp(slot.top, kPageSize)};
+    pages::map(mapped, lazily_ ? pages::Access::None : pages::Access::ReadWrite);
+    slot.floor = lazily_ ? mapped.end : mapped.begin;
+  }
+  if (slot.tenant >= 0 && pointer(slot.tenant) != 0) {
+    const Bytes leaving = live(slot.tenant).bytes();
+    parked_[slot.tenant].assign(leaving.begin(), leaving.end());
+  }
+  slot.tenant = rank;
+  if (pointer(rank) != 0) {
+    reach(slot, pointer(rank));
+    std::memcpy(live(rank).data(), parked_[rank].data(), parked_[rank].size());
+  }
+}
+
+void Stacks::renew(RankId rank, Address pointer) {
+  discard(rank);
+  bringIn(rank);
+  reach(slotOf(rank), pointer ? pointer : top(rank) - kPageSize);
+  setPointer(rank, pointer);
+}
+
+void Stacks::discard(RankId rank) {
+  setPointer(rank, 0);
+  if (shared()) parked_[rank] = std::vector<std::byte>();
+}
+
+void Stacks::reach(Slot& slot, Address address) {
+  if (address >= slot.floor) return;
+  const std::size_t ahead = (slot.top - address) / 8;
+  const Address floor = std::max(roundDown(address - ahead, kPageSize), bottomOf(slot));
+  pages::protect({floor, slot.floor}, pages::Access::ReadWrite);
+  slot.floor = floor;
+}
+
+void Stacks::zeroBelow(RankId rank, Address pointer) {
+  Slot& slot = slotOf(rank);
+  if (pointer - slot.floor <= kMostCleared) {
+    std::memset(reinterpret_cast<void*>(slot.floor), 0, pointer - slot.floor);
+    return;
+  }
+  pages::discard({slot.floor, pointer});
+  if (lazily_) {
+    const Address floor = roundDown(pointer - kPageSize, kPageSize);
+    pages::protect({slot.floor, floor}, pages::Access::None);
+    slot.floor = floor;
+  }
+}
+
+bool Stacks::repair(Address address) {
+  const std::size_t index = (address - kStackSpace.begin) / kSpacing;
+  if (index >= slots_.size() || address < bottomOf(slots_[index]) || address >= slots_[index].floor)
+    return false;
+  reach(slots_[index], address);
+  return true;
+}
+
+}  // namespace mpisim

@@ -1,0 +1,63 @@
+// The ranks' stacks. They lie far apart with nothing mapped between them, so an overflow always
+// faults. When there are more ranks than slots, those that share one take turns by copying.
+#pragma once
+
+#include <vector>
+
+#include "simcore/ranks/address_space.hpp"
+
+namespace mpisim {
+
+class Stacks {
+ public:
+  static constexpr std::size_t kUsableSize = 8 * kMiB;
+
+  // With `lazily`, a stack becomes accessible by faults, which tell how much of it needs clearing.
+  Stacks(int ranks, bool lazily);
+
+  Address top(RankId rank) const { return slotOf(rank).top; }
+  Range whole(RankId rank) const { return {top(rank) - kSize, top(rank)}; }
+  bool shared() const { return !parked_.empty(); }
+
+  // The stack pointer of a suspended rank; 0 if it has no stack.
+  Address pointer(RankId rank) const { return pointers_[rank]; }
+  void setPointer(RankId rank, Address pointer) { pointers_[rank] = pointer; }
+
+  void bringIn(RankId rank) {
+    if (slotOf(rank).tenant != rank) moveIn(rank);
+  }
+  // Brings in an empty stack that is accessible down to `pointer`, or to near its top if that is 0.
+  void renew(RankId rank, Address pointer);
+  void discard(RankId rank);
+
+  // The rank must be in.
+  Range live(RankId rank) const { return {pointer(rank), top(rank)}; }
+  Address floor(RankId rank) const { return slotOf(rank).floor; }
+  void zeroBelow(RankId rank, Address pointer);
+
+  bool repair(Address address);
+
+ private:
+  static constexpr int kMostSlots = 4096;
+  // mpisim's own calls run on the same stack.
+  static constexpr std::size_t kSize = kUsableSize + 256 * kKiB;
+
+  struct Slot {
+    Address top = 0;
+    Address floor = 0;  // the lowest accessible address; 0 while unmapped
+    RankId tenant = -1;
+  };
+
+  Slot& slotOf(RankId rank) { return slots_[static_cast<unsigned>(rank) % kMostSlots]; }
+  const Slot& slotOf(RankId rank) const { return slots_[static_cast<unsigned>(rank) % kMostSlots]; }
+  static Address bottomOf(const Slot& slot);
+  void moveIn(RankId rank);
+  static void reach(Slot& slot, Address address);
+
+  bool lazily_;
+  std::vector<Slot> slots_;
+  std::vector<Address> pointers_;
+  std::vector<std::vector<std::byte>> parked_;
+};
+
+}  // namespace mpisim
