@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <set>
+#include <tuple>
 
 #include "report/files.hpp"
 #include "report/report.hpp"
@@ -209,6 +210,11 @@ void readSetting(const std::string& key, Words& words, ScheduleFile& file) {
   }
 }
 
+// An operation has at most one decision about buffering, and one about anything else.
+std::tuple<RankId, std::uint32_t, bool> subjectOf(const ChoiceKey& key) {
+  return {key.rank, key.operation, key.kind == ChoiceKind::Buffer};
+}
+
 void readHeading(Words& words) {
   if (!words.skip(kFormat)) {
     throw Refusal("this is not a schedule file; check and run save them in mpisim-schedules/");
@@ -270,7 +276,7 @@ ScheduleFile parseSchedule(std::string_view text, const std::string& name) {
   const std::set<std::string> repeatable = {"step", "argument", "input", "silence"};
   ScheduleFile file;
   std::set<std::string> seen;
-  std::set<ChoiceKey> decided;
+  std::set<std::tuple<RankId, std::uint32_t, bool>> decided;
   std::size_t number = 0;
   for (const std::string_view line : linesOf(text)) {
     ++number;
@@ -286,7 +292,7 @@ ScheduleFile parseSchedule(std::string_view text, const std::string& name) {
       }
       if (!seen.insert(key).second && !repeatable.contains(key))
         throw Refusal("'" + key + "' is given twice");
-      if (key == "step" && !decided.insert(file.job.schedule.back().key).second) {
+      if (key == "step" && !decided.insert(subjectOf(file.job.schedule.back().key)).second) {
         throw Refusal("an earlier step decides the same choice");
       }
       if (!words.atEnd())
