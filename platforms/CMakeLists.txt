@@ -4,7 +4,7 @@ pkg_check_modules(SIMGRID REQUIRED IMPORTED_TARGET simgrid)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp models/*.cpp topologies/*.cpp xml/*.cpp)
 add_library(platforms STATIC ${sources})
-target_link_libraries(platforms PUBLIC fmt::fmt-header-only PRIVATE pugixml::pugixml ${CMAKE_DL_LIBS})
+target_link_libraries(platforms PUBLIC simcore_data PRIVATE pugixml::pugixml ${CMAKE_DL_LIBS})
 # Merging neighbouring loads stalls on fields that were just stored one by one.
 target_compile_options(platforms PRIVATE -fno-tree-slp-vectorize)
 

@@ -71,6 +71,8 @@ class Check {
     if (!log_.hasFault()) noteRefusal(executor_, outcome_);
     executor_.refusal = nullptr;
     if (!outcome_.refusal) present();
+    outcome_.outputs = std::move(expedition_.outputs);
+    outcome_.moreOutputs = expedition_.moreOutputs;
     return std::move(outcome_);
   }
 
@@ -97,14 +99,15 @@ class Check {
     executor_.settings.print = nullptr;
     keptAllOutput_ = size <= kMostOutputKept;
     adopt(natural_);
+    expedition_.noteOutput([this] { return natural_.schedule; });
     naturalFindings_ = log_.entries().size();
     outcome_.schedules = natural_.stopped || job_.search.shard > 1 ? 0 : 1;
     outcome_.programStatus = executor_.now.status;
     for (const RankPosition& position : executor_.now.ranks) {
       outcome_.simulatedSeconds = std::max(outcome_.simulatedSeconds, position.clock);
     }
-    expedition_.comparesOutput =
-        keptAllOutput_ && !natural_.stuck && !log_.hasFault() && log_.isNew(outputDiffers(0, "", 0, ""));
+    expedition_.comparesOutput = keptAllOutput_ && job_.search.mostOutputs == 0 && !natural_.stuck &&
+                                 !log_.hasFault() && log_.isNew(outputDiffers(0, "", 0, ""));
     if (!keptAllOutput_)
       outcome_.remarks.emplace_back("The output is too long to be compared between schedules.");
   }
@@ -152,7 +155,9 @@ class Check {
       return ++calls % 256 == 0 && expedition_.secondsSpent() > 0.75 * options.timeLimit &&
              exhaustive.progress() * options.jobs < 0.1;
     };
-    const bool complete = exhaustive.search({options.jobs - 1, options.shard, options.shardCount}, hopeless);
+    // Helpers give back no outputs.
+    const int helpers = executor_.keepsOutput ? 0 : options.jobs - 1;
+    const bool complete = exhaustive.search({helpers, options.shard, options.shardCount}, hopeless);
     outcome_.schedules =
         complete ? exhaustive.schedules() : std::max(outcome_.schedules, exhaustive.schedules());
     if (complete) {

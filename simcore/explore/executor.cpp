@@ -379,6 +379,7 @@ void Executor::perform(RankId rank, const action::Releases& releasing) {
 void Executor::perform(RankId rank, const action::Writes& writing) {
   if (settings.tracer) settings.tracer.wrote(tick(), rank, writing.stream, writing.text);
   if (settings.print) settings.print(rank, writing.stream, writing.text);
+  if (keepsOutput && writing.stream == 1) Printed::append(now.ranks[rank].output, writing.text);
   compareOutput(rank, writing.stream, writing.text, false);
 }
 
@@ -416,6 +417,7 @@ Fingerprint Executor::fingerprint() {
   Fingerprint print = now.world.fingerprint();
   for (const RankPosition& position : now.ranks) {
     if (settings.reference != nullptr) print.add(position.printed[0] ^ std::rotl(position.printed[1], 32));
+    if (keepsOutput && position.output) print.add(position.output->fingerprint);
     if (position.block().isFinal()) {
       print.add(static_cast<int>(position.block().kind));
       continue;

@@ -95,6 +95,7 @@ class Executor {
   Lore lore;
   SendRecord sends;
   std::function<bool()> shouldStop;
+  bool keepsOutput = false;  // in the situation
   bool reachedPollBound = false;
   Ref<Block> refusal;
 

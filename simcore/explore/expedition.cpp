@@ -28,6 +28,7 @@ Expedition::Expedition(const Job& asked, const Surroundings& surroundings)
       start_(realSeconds()),
       memoryLimit_(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE) / 4) {
   executor.shouldStop = [this] { return atLimit(); };
+  executor.keepsOutput = job.search.mostOutputs > 0;
 }
 
 double Expedition::secondsSpent() const { return realSeconds() - start_; }
@@ -78,11 +79,23 @@ Executor::Halt Expedition::proceed() {
   if (halt == Executor::Halt::Impossible || !now.promises.empty()) return halt;
   for (const Ref<SharedFinding>& each : now.unreported) found(each->finding);
   now.unreported.clear();
+  if (halt == Executor::Halt::Finished) noteOutput([this] { return schedule(); });
   if (halt == Executor::Halt::Stuck && !now.anyDead) {
     executor.saveRanks();
     found(explainDeadlock(executor.scene()));
   }
   return halt;
+}
+
+void Expedition::noteOutput(const std::function<Schedule()>& itsSchedule) {
+  if (!executor.keepsOutput || executor.now.anyDead || executor.now.ended < job.ranks) return;
+  std::vector<std::string> byRank;
+  byRank.reserve(job.ranks);
+  for (const RankPosition& position : executor.now.ranks) byRank.push_back(Printed::whole(position.output));
+  if (!knownOutputs_.insert(byRank).second) return;
+  moreOutputs = std::ssize(outputs) == job.search.mostOutputs;
+  executor.keepsOutput = !moreOutputs;
+  if (!moreOutputs) outputs.push_back({itsSchedule(), std::move(byRank)});
 }
 
 void Expedition::take(const Option& option, const Option* natural) {

@@ -29,6 +29,8 @@ class Expedition {
     return stopped_ || outdated() || executor.refusal || (log.hasFault() && !job.search.keepGoing);
   }
   bool outdated() const { return executor.lore.size() != loreAtBegin_; }
+  // For an execution that is over.
+  void noteOutput(const std::function<Schedule()>& itsSchedule);
   double secondsSpent() const;
   void becomeHelper();
 
@@ -38,6 +40,8 @@ class Expedition {
   Heartbeat* heartbeat;
   Printout reference;
   bool comparesOutput = false;
+  std::vector<Output> outputs;
+  bool moreOutputs = false;
   Coverage coverage = Coverage::Complete;
   std::uint64_t discoveries = 0;  // counts the times that a new finding came up
 
@@ -53,6 +57,7 @@ class Expedition {
 
   RankHost& host_;
   std::vector<Taken> path_;
+  std::set<std::vector<std::string>> knownOutputs_;
   std::size_t loreAtBegin_ = 0;
   double start_ = 0;
   std::size_t memoryLimit_ = 0;

@@ -8,10 +8,21 @@
 
 namespace mpisim {
 
+// A rank's standard output, in pieces that situations share.
+struct Printed : Shared<Printed> {
+  Ref<Printed> before;
+  std::string text;
+  Fingerprint fingerprint;  // of all pieces
+
+  static void append(Ref<Printed>& last, std::string_view more);
+  static std::string whole(const Ref<Printed>& last);
+};
+
 struct RankPosition {
   Ref<Step> at;  // the latest step
   Seconds clock = 0;
-  std::array<std::uint64_t, 2> printed{};
+  std::array<std::uint64_t, 2> printed{};  // bytes that agree with the reference
+  Ref<Printed> output;
 
   // About the block that the rank is in.
   int pick = kUndecided;  // the position of the request chosen last, or how a cancel ends

@@ -32,6 +32,8 @@ struct SearchOptions {
   double timeLimit = 60;  // seconds of real time
   int shard = 1;          // of shardCount, from 1
   int shardCount = 1;
+  // Above 0, Check lists up to this many distinct outputs, and does not warn that they differ.
+  int mostOutputs = 0;
 };
 
 // A finding to leave out.

@@ -37,6 +37,12 @@ struct Pause {
   std::vector<Decision> options;  // the natural one first
 };
 
+// The standard output of a schedule that ran to its end.
+struct Output {
+  Schedule schedule;
+  std::vector<std::string> byRank;
+};
+
 struct Outcome {
   std::vector<Evidence> findings;  // in the order found
   Coverage coverage = Coverage::Complete;
@@ -52,6 +58,8 @@ struct Outcome {
   std::optional<std::string> refusal;
   Address refusalSite = 0;
   std::vector<Module> modules;
+  std::vector<Output> outputs;  // see SearchOptions::mostOutputs; the natural one first
+  bool moreOutputs = false;
 };
 
 }  // namespace mpisim

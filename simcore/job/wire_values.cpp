@@ -51,11 +51,16 @@ static void members(Module& value, auto& visit) {
   visit(path, bias);
 }
 
+static void members(Output& value, auto& visit) {
+  auto& [schedule, byRank] = value;
+  visit(schedule, byRank);
+}
+
 static void members(Outcome& value, auto& visit) {
   auto& [findings, coverage, schedules, simulatedSeconds, summary, programStatus, remarks, schedule, pause,
-         refusal, refusalSite, modules] = value;
+         refusal, refusalSite, modules, outputs, moreOutputs] = value;
   visit(findings, coverage, schedules, simulatedSeconds, summary, programStatus, remarks, schedule, pause,
-        refusal, refusalSite, modules);
+        refusal, refusalSite, modules, outputs, moreOutputs);
 }
 
 std::string encodeJob(const Job& job) { return wire::encode(job); }
