@@ -15,6 +15,7 @@
 #include "platforms/hardware_factory.hpp"
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/base/refusal.hpp"
+#include "simcore/diagnosis/debugger.hpp"
 #include "simcore/job/engine.hpp"
 #include "simcore/job/wire.hpp"
 #include "simcore/ranks/fiber_host.hpp"
@@ -106,7 +107,8 @@ RankHost& startHost(const Job& job, libc::MainFunction main, char** arguments) {
                                  .rankMain = libc::runProgram,
                                  .systemCall = libc::simulateSystemCall,
                                  .onTick = onTick,
-                                 .onEngineFault = [] { output.flush(); }});
+                                 .onEngineFault = [] { output.flush(); },
+                                 .onQuietFault = mpisim_fault});
 }
 
 [[noreturn]] void work(libc::MainFunction main, char** arguments) {
