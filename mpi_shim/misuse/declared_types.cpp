@@ -51,7 +51,8 @@ Fit fitOf(const Datatype& basic, const ScalarType& declared, MPI_Count bytes) {
   if (declared.kind == ScalarKind::Pointer && isIntegral(kind) && bytes == size && basic.size == size) return Fit::Right;
   if (kind == ScalarKind::Character && size == 1) return Fit::Right;
   if (kind == ScalarKind::Character) return bytes % size == 0 ? Fit::Harmless : Fit::Wrong;
-  return isIntegral(kind) && isIntegral(declared.kind) && basic.size == size ? Fit::Harmless : Fit::Wrong;
+  const bool isTruthValue = kind == ScalarKind::Boolean || declared.kind == ScalarKind::Boolean;
+  return isTruthValue && isIntegral(kind) && isIntegral(declared.kind) && basic.size == size ? Fit::Harmless : Fit::Wrong;
 }
 
 const char* datatypeFor(const ScalarType& declared) {
@@ -114,7 +115,10 @@ std::optional<TypeObjection> objectToVariable(const Buffer& buffer, const Dataty
          .fix = "Pass the container's data(). To receive, resize it first."}};
   }
   // Any structure may be passed as raw characters.
-  if (!variable.uniform && kindOf(basic) == ScalarKind::Character) return std::nullopt;
+  if (!variable.uniform && kindOf(basic) == ScalarKind::Character &&
+ buffer.bytes() >= static_cast<MPI_Count>(variable.scalar.size)) {
+ return std::nullopt;
+}
   const bool isOnePointer = variable.end - variable.begin == sizeof(void*) || !variable.uniform;
   return compare(basic, buffer.bytes(), variable.name, variable.scalar,
                  isOnePointer ? "Pass the pointer itself, without the & in front of it." : kRowsFix);

@@ -61,6 +61,7 @@ class ReceiveRequest final : public MessageRequest {
 
   void start() override {
     recheckBuffer(Access::Writes);
+    cancelled_ = false;
     isVoid() ? port::completed(id, origin()) : port::receive(receiveFrom(comm(), envelope(), id, origin()));
   }
 
@@ -75,10 +76,23 @@ class ReceiveRequest final : public MessageRequest {
     return true;
   }
 
-  bool abandon() override { return false; }
+  bool abandon() override {
+    if (isVoid() || cancelled_) return false;
+    reportWarning({.code = "request-not-completed",
+ .message = "a pending receive is freed, so nothing will tell when its data has arrived",
+ .fix = "Complete the request with MPI_Wait instead.",
+ .places = {here(), placeOf(call, "the request is made here")}});
+    return false;
+  }
+
+  void cancel() override {
+    cancelled_ = true;
+    MessageRequest::cancel();
+  }
 
  private:
   MPI_Count count_;
+  bool cancelled_ = false;
 };
 
 std::unique_ptr<Request> sendRequest(SendMode mode, const Buffer& data, Envelope to, Communicator& comm) {
