@@ -27,19 +27,23 @@ std::string outcomeOf(const Decision& decision) {
   }
   if (decision.key.kind == ChoiceKind::Request) {
     if (decision.call == "MPI_Test" || decision.call == "MPI_Testall") return "succeeded";
-    return fmt::format("completed request {}", pick) + (contrasts ? fmt::format(", not request {}", natural) : "");
+    return fmt::format("completed request {}", pick) +
+           (contrasts ? fmt::format(", not request {}", natural) : "");
   }
   const char* verb = decision.call.find("robe") == std::string::npos ? "took" : "found";
-  return fmt::format("{} rank {}'s message", verb, pick) + (contrasts ? fmt::format(", not rank {}'s", natural) : "");
+  return fmt::format("{} rank {}'s message", verb, pick) +
+         (contrasts ? fmt::format(", not rank {}'s", natural) : "");
 }
 
 }  // namespace
 
 std::string describe(const Decision& decision, const std::string& where) {
-  std::string text = fmt::format("rank {}'s {}", decision.key.rank, decision.call.empty() ? "call" : decision.call);
+  std::string text =
+      fmt::format("rank {}'s {}", decision.key.rank, decision.call.empty() ? "call" : decision.call);
   if (!where.empty()) text += " at " + where;
   const std::uint32_t misses = decision.key.turn;
-  if (misses > 0) text += fmt::format(", after {} poll{} that found nothing,", misses, misses == 1 ? "" : "s");
+  if (misses > 0 && decision.key.kind != ChoiceKind::Cancel)
+    text += fmt::format(", after {} poll{} that found nothing,", misses, misses == 1 ? "" : "s");
   return text + " " + outcomeOf(decision);
 }
 

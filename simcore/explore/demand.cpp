@@ -62,7 +62,8 @@ Executor::Need Executor::needOfRequest(RankId rank, RequestId id) const {
 Executor::Need Executor::needOfSource(RankId rank, const Envelope& pattern, ReceiveRole role) const {
   const MessageId waiting = now.world.unreceived(rank).first(pattern);
   if (waiting != kNone) return needOfMessage(waiting);
-  if (settings.trustsSendRecord && !sends.mayHave(rank, pattern)) return {};
+  // A cancel makes promises of its own, about which the record proves nothing.
+  if (settings.trustsSendRecord && lore.cancelledSites.empty() && !sends.mayHave(rank, pattern)) return {};
   return {role == ReceiveRole::ServiceReply ? Need::Kind::Service : Need::Kind::Rank,
           {.rank = pattern.source}};
 }

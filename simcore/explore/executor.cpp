@@ -219,13 +219,20 @@ void Executor::arriveAtBlock(RankId rank) {
 
 // The rank stays in its cancel until the request is complete, one way or the other.
 void Executor::arriveAtCancel(RankId rank, RequestId id) {
-  const Request& request = now.world.request(rank, id);
+  Request& request = now.world.request(rank, id);
   const bool isSend = request.kind == RequestKind::Send;
   if (isSend || request.receives()) lore.cancelledSites.insert(request.origin.site);
   const bool unreceived = isSend && request.message != kNone;
   const bool held = unreceived ? now.world.message(request.message).hold == Hold::UntilCancelled
                                : request.unmatchedReceive() && request.promise == kCancelWins;
-  if (held || (unreceived && request.complete)) withdraw(rank, id);
+  if (held) return withdraw(rank, id);
+  if (!unreceived) return;
+  request.complete = false;
+  // Leaving it unheld meant that it would be probed or received before it came to this.
+  if (request.cancellable && request.promise == kUndecided) {
+    request.promise = kMatchWins;
+    promise(rank, id);
+  }
 }
 
 void Executor::withdraw(RankId rank, RequestId id) {
@@ -271,7 +278,8 @@ void Executor::perform(RankId rank, const action::Sends& sending) {
   if (message.hasRequest) {
     Request& request = now.world.request(rank, operation.request);
     request.knowledge = nullptr;
-    if (mayBeCancelled(rank, request)) message.hold = Hold::Undecided;
+    request.cancellable = mayBeCancelled(rank, request);
+    if (request.cancellable) message.hold = Hold::Undecided;
   }
   now.world.deliver(id);
   handleMatches();
@@ -312,6 +320,12 @@ void Executor::handleMatches() {
       send.message = kNone;
       if (send.mode == SendMode::Synchronous) send.knowledge = receive.knowledge;
       complete(message.source, send);
+    }
+    if (receive.kind == RequestKind::Peek && message.hasRequest) {
+      // A message that has only been probed can still be cancelled.
+      const Request& send = now.world.request(message.source, message.head.request);
+      if (send.cancellable) now.world.setHold(receive.message, Hold::Undecided);
+      ++message.timesProbed;
     }
     receive.knowledge = message.knowledge;
     complete(rank, receive);

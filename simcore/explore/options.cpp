@@ -65,10 +65,7 @@ bool Executor::selectFor(RankId rank, int urgency) {
 }
 
 bool Executor::cancelIsOpen(RankId rank) const {
-  const Request& request = now.world.request(rank, now.ranks[rank].block().requests.front());
-  const bool undecidedHold =
-      request.kind == RequestKind::Send && now.world.message(request.message).hold == Hold::Undecided;
-  return request.promise == kUndecided && !undecidedHold;
+  return now.world.request(rank, now.ranks[rank].block().requests.front()).promise == kUndecided;
 }
 
 bool Executor::hasReadySource(RankId rank, RequestId id, const Envelope& pattern) const {
@@ -103,6 +100,7 @@ void Executor::addOptions(const ChoicePoint& point, Wanted wanted, std::vector<O
   const bool cancellable = request.cancellable || point.kind == ChoicePoint::Kind::Hold;
   Option option{point, {rank, request.operation, 0, cancellable ? ChoiceKind::Cancel : ChoiceKind::Source}};
   option.origin = request.origin;
+  if (point.kind == ChoicePoint::Kind::Hold) option.key.turn = now.world.message(request.message).timesProbed;
   if (point.kind == ChoicePoint::Kind::Receive) {
     addSources(option, point.id, request.envelope, request.senders, wanted, options);
   } else if (wanted == Wanted::Ready) {
@@ -177,6 +175,8 @@ void Executor::addBlockOptions(const ChoicePoint& point, Wanted wanted, std::vec
   const RequestId id = block.requests.front();
   const Request& request = now.world.request(rank, id);
   option.key.kind = ChoiceKind::Cancel;
+  // A replay must know from the start that this receive may be cancelled.
+  if (request.receives()) option.key.operation = request.operation;
   option.origin = request.origin;
   if (request.receives()) addSources(option, id, request.envelope, request.senders, wanted, options);
   option.pick = wanted == Wanted::Ready ? kCancelWins : kMatchWins;

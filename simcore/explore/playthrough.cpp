@@ -86,6 +86,7 @@ class Player {
       if (decision == nullptr ||
           (misses(decision->pick) && option.key.turn - option.poll > decision->key.turn))
         continue;
+      if (option.point.kind == ChoicePoint::Kind::Hold && option.key.turn != decision->key.turn) continue;
       about = decision;
       lastTurn = std::max(lastTurn, option.key.turn);
       if (misses(option.pick)) leave = &option;

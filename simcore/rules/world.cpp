@@ -38,7 +38,7 @@ MessageId World::send(RankId rank, const Send& operation, Bytes data, Ref<Blob> 
   sent.data = data;
   sent.copy = std::move(copy);
   sent.hold = Hold::None;
-  sent.timesMissed = 0;
+  sent.timesMissed = sent.timesProbed = 0;
   sent.hasRequest = operation.mode != SendMode::Immediate;
   if (sent.hasRequest) {
     Request& opened = open(rank, operation.request, RequestKind::Send, operation.origin);
@@ -145,7 +145,8 @@ void World::promise(RankId rank, RequestId id, int source) {
 }
 
 void World::setHold(MessageId id, Hold hold) {
-  messages_[id].hold = hold;
+  const Hold before = std::exchange(messages_[id].hold, hold);
+  if (before == Hold::None) ++ranks_[messages_[id].head.destination].undecided;
   if (hold != Hold::None) return;
   --ranks_[messages_[id].head.destination].undecided;
   settle(messages_[id].head.destination);

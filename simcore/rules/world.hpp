@@ -32,6 +32,7 @@ struct Message {
   Ref<Blob> knowledge;  // see causality.hpp
   bool hasRequest = false;
   Hold hold = Hold::None;
+  std::uint8_t timesProbed = 0;
   std::uint16_t timesMissed = 0;
 
   Envelope envelope() const { return {head.context, source, head.tag}; }
