@@ -1,0 +1,332 @@
+// Reading and writing files. The calls differ in three ways: where they start, whether they are
+// collective, and how they complete.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "mpi_shim/api/io.hpp"
+#include "mpi_shim/collectives/exchange.hpp"
+#include "mpi_shim/core/rank_state.hpp"
+#include "mpi_shim/core/request.hpp"
+#include "mpi_shim/core/status.hpp"
+#include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/io/file.hpp"
+#include "mpi_shim/misuse/checks.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::shim {
+namespace {
+
+enum class From : std::uint8_t { Offset, OwnPointer, SharedPointer, SharedInOrder };
+
+struct Job {
+  MPI_File handle;
+  Buffer buffer;
+  bool reads;
+  From from;
+  bool collective;
+  MPI_Offset offset;
+};
+
+constexpr bool kAlone = false;
+constexpr bool kTogether = true;
+
+Job reading(MPI_File handle, const Buffer& buffer, From from, bool collective, MPI_Offset offset = 0) {
+  return {handle, buffer, true, from, collective, offset};
+}
+
+Job writing(MPI_File handle, const Buffer& buffer, From from, bool collective, MPI_Offset offset = 0) {
+  return {handle, buffer, false, from, collective, offset};
+}
+
+void checkAgainstView(const Buffer& buffer, const View& view) {
+  const MPI_Count bytes = buffer.count * view.sizeOf(*buffer.type);
+  if (bytes == 0 || view.isEmpty()) return;
+  const Datatype& etype = *view.etype;
+  const bool whole = bytes % view.elementSize == 0;
+  const auto isBytes = [](const Datatype& type) { return type.sequence.basicType == valueOf(MPI_BYTE); };
+  if (whole && (isBytes(etype) || isBytes(*buffer.type) ||
+                check::typesMatch(buffer.signature(), buffer.bytes(), etype))) {
+    return;
+  }
+  Mistake mistake{"type-mismatch",
+                  fmt::format("{} moves {}, but each element of the file's view is {}", currentOrigin().call,
+                              check::describeData(buffer.signature(), buffer.bytes()),
+                              check::describeData(etype.signatureOf(etype.size), etype.size)),
+                  "Give MPI_File_set_view an etype that matches the data."};
+  if (!whole) reject(MPI_ERR_TYPE, std::move(mistake));
+  check::reportTypeMismatch(std::move(mistake), buffer.signature(), etype.signatureOf(etype.size));
+}
+
+void checkJob(const Job& job, const File& file) {
+  if (job.collective) file.requireNoSplitCollective();
+  if (job.from == From::Offset || job.from == From::OwnPointer) file.requireRandomAccess();
+  if (!job.reads) file.requireWritable();
+  if (job.reads && file.has(MPI_MODE_WRONLY)) {
+    rejectFileUse(MPI_ERR_ACCESS,
+                  fmt::format("{} cannot read \"{}\", which was opened with MPI_MODE_WRONLY",
+                              currentOrigin().call, file.path),
+                  "Open it with MPI_MODE_RDONLY or MPI_MODE_RDWR.");
+  }
+  check::notNegative(job.offset, "offset");
+  check::buffer(job.buffer, job.reads ? Access::Writes : Access::Reads, "buf");
+  checkAgainstView(job.buffer, file.view);
+}
+
+// Moves the pointer that the job uses.
+MPI_Offset claim(const Job& job, File& file, MPI_Count bytes) {
+  const MPI_Offset step = file.view.isEmpty() ? 0 : bytes / file.view.elementSize;
+  switch (job.from) {
+    case From::Offset:
+      return job.offset;
+    case From::OwnPointer:
+      return std::exchange(file.position, file.position + step);
+    case From::SharedPointer:
+      return step == 0 ? 0 : file.sharedPointer->advance(step);
+    default:
+      return file.sharedPointer->advanceInOrder(step);
+  }
+}
+
+// Returns the bytes moved, which are fewer at the end of the file. `move` is pread or pwrite.
+template <class Byte, class Move>
+MPI_Count moveThroughView(const File& file, MPI_Offset offset, std::span<Byte> data, Move move) {
+  MPI_Count done = 0;
+  file.view.forEachStretch(offset, data.size(), [&](MPI_Offset at, MPI_Count length) {
+    while (length > 0) {
+      const ssize_t moved = move(file.descriptor, data.data() + done, length, at);
+      if (moved < 0) failWith(errno, file.path);
+      if (moved == 0) return false;
+      done += moved;
+      at += moved;
+      length -= moved;
+    }
+    return true;
+  });
+  return done;
+}
+
+// What `fileBytes` of the buffer's data come to in memory.
+MPI_Count bytesInMemory(const Buffer& buffer, const View& view, MPI_Count fileBytes) {
+  const MPI_Count each = view.sizeOf(*buffer.type);
+  return each == buffer.type->size ? fileBytes : fileBytes / each * buffer.type->size;
+}
+
+MPI_Count writeData(const File& file, MPI_Offset offset, const Buffer& buffer, MPI_Count fileBytes) {
+  if (!file.view.external) return moveThroughView(file, offset, Packed(buffer).bytes(), pwrite);
+  Message converted(fileBytes);
+  packExternal(buffer, converted.data());
+  return moveThroughView(file, offset, Bytes(converted), pwrite);
+}
+
+FileTransfer carryOut(const Job& job, bool landsAtOnce) {
+  File& file = fileOf(job.handle);
+  const Buffer& buffer = job.buffer;
+  const MPI_Count wanted = buffer.count * file.view.sizeOf(*buffer.type);
+  const MPI_Offset offset = claim(job, file, wanted);
+  FileTransfer transfer{.buffer = buffer, .type = buffer.type, .began = currentOrigin()};
+  MPI_Count moved = 0;
+  if (!job.reads) {
+    moved = writeData(file, offset, buffer, wanted);
+  } else if (landsAtOnce && buffer.isContiguous() && !file.view.external) {
+    moved = moveThroughView(file, offset, std::span(buffer.data(), wanted), pread);
+  } else {
+    transfer.read.resize(wanted);
+    moved = moveThroughView(file, offset, std::span(transfer.read), pread);
+    transfer.read.resize(moved);
+    transfer.external = file.view.external;
+  }
+  transfer.bytes = bytesInMemory(buffer, file.view, moved);
+  return transfer;
+}
+
+void land(const FileTransfer& transfer, MPI_Status* status) {
+  if (transfer.external && transfer.bytes > 0) {
+    unpackExternal(transfer.read.data(), transfer.buffer.slice(0, transfer.bytes / transfer.type->size));
+  } else if (!transfer.external && !transfer.read.empty()) {
+    unpack(transfer.read, transfer.buffer);
+  }
+  MPI_Status result = kEmptyStatus;
+  setStatusBytes(result, transfer.bytes);
+  storeStatus(result, status);
+}
+
+// The ranks meet before they read and after they write, even if the write fails.
+FileTransfer carryOutBlocking(const Job& job, bool landsAtOnce) {
+  Communicator& comm = *fileOf(job.handle).comm;
+  checkJob(job, fileOf(job.handle));
+  if (!job.collective) return carryOut(job, landsAtOnce);
+  if (job.reads) synchronise(comm);
+  FileTransfer transfer;
+  try {
+    transfer = carryOut(job, landsAtOnce);
+  } catch (const CallFailed&) {
+    if (!job.reads) synchronise(comm);
+    throw;
+  }
+  if (!job.reads) synchronise(comm);
+  return transfer;
+}
+
+void finish(const Job& job, MPI_Status* status) { land(carryOutBlocking(job, true), status); }
+
+class FileRequest final : public Request {
+ public:
+  FileRequest(File& file, const Job& job)
+      : Request(&file), comm_(job.collective ? file.comm : nullptr), transfer_(carryOut(job, false)) {
+    watch(job.buffer, job.reads ? Access::Writes : Access::Reads);
+  }
+
+  void start() override {
+    if (!comm_) return port::completed(id, origin());
+    Exchange barrier(*comm_, CollectiveShape::Barrier);
+    barrier.operation.request = id;
+    barrier.takeTurn(*comm_);
+    barrier.post();
+  }
+  bool complete(const Completion& /*completion*/, MPI_Status& status) override {
+    land(transfer_, &status);
+    return true;
+  }
+  void cancel() override {
+    if (comm_) Request::cancel();
+  }
+  bool abandon() override { return comm_ && Request::abandon(); }
+
+ private:
+  Ref<Communicator> comm_;  // if it is collective
+  FileTransfer transfer_;
+};
+
+void start(const Job& job, MPI_Request& request) {
+  checkJob(job, fileOf(job.handle));
+  startRequest(std::make_unique<FileRequest>(fileOf(job.handle), job), request);
+}
+
+void begin(const Job& job) { fileOf(job.handle).splitCollective = carryOutBlocking(job, false); }
+
+void end(MPI_File handle, MPI_Status* status) {
+  std::optional<FileTransfer>& pending = fileOf(handle).splitCollective;
+  const std::string_view call = currentOrigin().call;
+  const std::string opener = std::string(call.substr(0, call.rfind('_'))) + "_begin";
+  if (!pending || !std::string_view(pending->began.call).starts_with(opener)) {
+    rejectFileUse(MPI_ERR_IO, fmt::format("{} is called with no {} to end", call, opener),
+                  "End each split collective with the call of the same name, before the next begins.");
+  }
+  land(*pending, status);
+  pending.reset();
+}
+
+}  // namespace
+
+void api::File_read(MPI_File file, void* buf, MPI_Count count, const Datatype& type, MPI_Status* status) {
+  finish(reading(file, {buf, count, &type}, From::OwnPointer, kAlone), status);
+}
+void api::File_iread(MPI_File file, void* buf, MPI_Count count, const Datatype& type, MPI_Request& request) {
+  start(reading(file, {buf, count, &type}, From::OwnPointer, kAlone), request);
+}
+void api::File_read_all(MPI_File file, void* buf, MPI_Count count, const Datatype& type, MPI_Status* status) {
+  finish(reading(file, {buf, count, &type}, From::OwnPointer, kTogether), status);
+}
+void api::File_iread_all(MPI_File file, void* buf, MPI_Count count, const Datatype& type,
+                         MPI_Request& request) {
+  start(reading(file, {buf, count, &type}, From::OwnPointer, kTogether), request);
+}
+void api::File_read_all_begin(MPI_File file, void* buf, MPI_Count count, const Datatype& type) {
+  begin(reading(file, {buf, count, &type}, From::OwnPointer, kTogether));
+}
+void api::File_read_at(MPI_File file, MPI_Offset offset, void* buf, MPI_Count count, const Datatype& type,
+                       MPI_Status* status) {
+  finish(reading(file, {buf, count, &type}, From::Offset, kAlone, offset), status);
+}
+void api::File_iread_at(MPI_File file, MPI_Offset offset, void* buf, MPI_Count count, const Datatype& type,
+                        MPI_Request& request) {
+  start(reading(file, {buf, count, &type}, From::Offset, kAlone, offset), request);
+}
+void api::File_read_at_all(MPI_File file, MPI_Offset offset, void* buf, MPI_Count count, const Datatype& type,
+                           MPI_Status* status) {
+  finish(reading(file, {buf, count, &type}, From::Offset, kTogether, offset), status);
+}
+void api::File_iread_at_all(MPI_File file, MPI_Offset offset, void* buf, MPI_Count count,
+                            const Datatype& type, MPI_Request& request) {
+  start(reading(file, {buf, count, &type}, From::Offset, kTogether, offset), request);
+}
+void api::File_read_at_all_begin(MPI_File file, MPI_Offset offset, void* buf, MPI_Count count,
+                                 const Datatype& type) {
+  begin(reading(file, {buf, count, &type}, From::Offset, kTogether, offset));
+}
+void api::File_read_shared(MPI_File file, void* buf, MPI_Count count, const Datatype& type,
+                           MPI_Status* status) {
+  finish(reading(file, {buf, count, &type}, From::SharedPointer, kAlone), status);
+}
+void api::File_iread_shared(MPI_File file, void* buf, MPI_Count count, const Datatype& type,
+                            MPI_Request& request) {
+  start(reading(file, {buf, count, &type}, From::SharedPointer, kAlone), request);
+}
+void api::File_read_ordered(MPI_File file, void* buf, MPI_Count count, const Datatype& type,
+                            MPI_Status* status) {
+  finish(reading(file, {buf, count, &type}, From::SharedInOrder, kTogether), status);
+}
+void api::File_read_ordered_begin(MPI_File file, void* buf, MPI_Count count, const Datatype& type) {
+  begin(reading(file, {buf, count, &type}, From::SharedInOrder, kTogether));
+}
+void api::File_read_all_end(MPI_File file, void* /*buf*/, MPI_Status* status) { end(file, status); }
+
+void api::File_write(MPI_File file, const void* buf, MPI_Count count, const Datatype& type,
+                     MPI_Status* status) {
+  finish(writing(file, {buf, count, &type}, From::OwnPointer, kAlone), status);
+}
+void api::File_iwrite(MPI_File file, const void* buf, MPI_Count count, const Datatype& type,
+                      MPI_Request& request) {
+  start(writing(file, {buf, count, &type}, From::OwnPointer, kAlone), request);
+}
+void api::File_write_all(MPI_File file, const void* buf, MPI_Count count, const Datatype& type,
+                         MPI_Status* status) {
+  finish(writing(file, {buf, count, &type}, From::OwnPointer, kTogether), status);
+}
+void api::File_iwrite_all(MPI_File file, const void* buf, MPI_Count count, const Datatype& type,
+                          MPI_Request& request) {
+  start(writing(file, {buf, count, &type}, From::OwnPointer, kTogether), request);
+}
+void api::File_write_all_begin(MPI_File file, const void* buf, MPI_Count count, const Datatype& type) {
+  begin(writing(file, {buf, count, &type}, From::OwnPointer, kTogether));
+}
+void api::File_write_at(MPI_File file, MPI_Offset offset, const void* buf, MPI_Count count,
+                        const Datatype& type, MPI_Status* status) {
+  finish(writing(file, {buf, count, &type}, From::Offset, kAlone, offset), status);
+}
+void api::File_iwrite_at(MPI_File file, MPI_Offset offset, const void* buf, MPI_Count count,
+                         const Datatype& type, MPI_Request& request) {
+  start(writing(file, {buf, count, &type}, From::Offset, kAlone, offset), request);
+}
+void api::File_write_at_all(MPI_File file, MPI_Offset offset, const void* buf, MPI_Count count,
+                            const Datatype& type, MPI_Status* status) {
+  finish(writing(file, {buf, count, &type}, From::Offset, kTogether, offset), status);
+}
+void api::File_iwrite_at_all(MPI_File file, MPI_Offset offset, const void* buf, MPI_Count count,
+                             const Datatype& type, MPI_Request& request) {
+  start(writing(file, {buf, count, &type}, From::Offset, kTogether, offset), request);
+}
+void api::File_write_at_all_begin(MPI_File file, MPI_Offset offset, const void* buf, MPI_Count count,
+                                  const Datatype& type) {
+  begin(writing(file, {buf, count, &type}, From::Offset, kTogether, offset));
+}
+void api::File_write_shared(MPI_File file, const void* buf, MPI_Count count, const Datatype& type,
+                            MPI_Status* status) {
+  finish(writing(file, {buf, count, &type}, From::SharedPointer, kAlone), status);
+}
+void api::File_iwrite_shared(MPI_File file, const void* buf, MPI_Count count, const Datatype& type,
+                             MPI_Request& request) {
+  start(writing(file, {buf, count, &type}, From::SharedPointer, kAlone), request);
+}
+void api::File_write_ordered(MPI_File file, const void* buf, MPI_Count count, const Datatype& type,
+                             MPI_Status* status) {
+  finish(writing(file, {buf, count, &type}, From::SharedInOrder, kTogether), status);
+}
+void api::File_write_ordered_begin(MPI_File file, const void* buf, MPI_Count count, const Datatype& type) {
+  begin(writing(file, {buf, count, &type}, From::SharedInOrder, kTogether));
+}
+void api::File_write_all_end(MPI_File file, const void* /*buf*/, MPI_Status* status) { end(file, status); }
+
+}  // namespace mpisim::shim

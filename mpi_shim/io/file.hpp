@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "mpi_shim/info/info.hpp"
+#include "mpi_shim/io/shared_pointer.hpp"
+#include "mpi_shim/io/view.hpp"
+
+namespace mpisim::shim {
+
+// A read or write whose work on the file is done. What was read lands when the program completes it.
+struct FileTransfer {
+  Buffer buffer;
+  Ref<const Datatype> type;
+  Message read;  // packed
+  bool external = false;
+  MPI_Count bytes = 0;
+  Origin began;
+};
+
+struct File final : ErrorSource {
+  explicit File(Ref<Communicator> own) : ErrorSource(HandleKind::File), comm(std::move(own)) {}
+
+  bool has(int flag) const { return (mode & flag) != 0; }
+  MPI_Offset size() const;
+  void requireNoSplitCollective() const;
+  void requireRandomAccess() const;
+  void requireWritable() const;
+
+  const Ref<Communicator> comm;
+  std::string path;
+  int descriptor = -1;
+  int mode = 0;
+  bool atomic = false;
+  Hints hints;
+  View view;
+  MPI_Offset position = 0;  // in etypes
+  std::unique_ptr<SharedPointer> sharedPointer;
+  std::optional<FileTransfer> splitCollective;
+};
+
+inline File& fileOf(MPI_File handle) { return objectOf<File>(handle); }
+
+// Ends the call for an error of the operating system. That is no mistake of the program, unless it has made
+// errors fatal.
+[[noreturn]] void failWith(int systemError, const std::string& path);
+[[noreturn]] void rejectFileUse(int errorCode, std::string message, std::string fix);
+
+}  // namespace mpisim::shim

@@ -1,0 +1,19 @@
+/* expect: error ranks=3 code=rma-conflict only=check */
+/* A shared lock does not keep two writers apart. */
+#include <mpi.h>
+
+int main(int argc, char **argv) {
+  MPI_Init(&argc, &argv);
+  int rank, cell = 0;
+  MPI_Win win;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Win_create(&cell, sizeof cell, sizeof cell, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+  if (rank > 0) {
+    MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, win);
+    MPI_Put(&rank, 1, MPI_INT, 0, 0, 1, MPI_INT, win); /* <- here */
+    MPI_Win_unlock(0, win);
+  }
+  MPI_Win_free(&win);
+  MPI_Finalize();
+  return 0;
+}
