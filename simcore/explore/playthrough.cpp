@@ -183,8 +183,11 @@ Decision decisionFor(const Option& option, const Option* natural) {
 
 void append(Schedule& schedule, Decision decision) {
   for (auto earlier = schedule.rbegin(); decision.key.turn > 0 && earlier != schedule.rend(); ++earlier) {
-    if (earlier->key.rank != decision.key.rank) continue;
-    if (earlier->key.operation != decision.key.operation) break;
+    if (earlier->key.rank != decision.key.rank || earlier->key.kind == ChoiceKind::Buffer) continue;
+    if (earlier->key.operation != decision.key.operation) {
+      if (decision.key.kind == ChoiceKind::Cancel) continue;
+      break;
+    }
     if (earlier->deviates() && !decision.deviates()) decision.naturalPick = kSooner;
     schedule.erase(std::next(earlier).base());
     break;
