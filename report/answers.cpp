@@ -150,6 +150,7 @@ class FrameReader {
     }
     if (!slot) return;
     variable.slot = *slot;
+    if (variable.passing != Passing::None) variable.pointee = types_.addPointee(*type);
     variable.type =
         variable.upperBounds.empty() ? types_.add(*type) : types_.addElementOfVariableArray(*type);
     if (variable.type != kNoType) layouts_.variables.push_back(std::move(variable));

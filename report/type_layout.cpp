@@ -125,7 +125,6 @@ TypeIndex TypeTable::add(Dwarf_Die type, int depth) {
     layout.kind = kindOfBaseType(type, *size);
   } else if (tag == DW_TAG_pointer_type) {
     layout.kind = ScalarKind::Pointer;
-    if (descend) layout.pointee = addPointee(type, depth + 1);
   } else if (const auto element = typeOf(type); tag == DW_TAG_array_type && element && descend) {
     layout.element = add(*element, depth + 1);
   } else if (isRecord(tag)) {
@@ -150,28 +149,27 @@ TypeIndex TypeTable::append(TypeLayout layout) {
   return static_cast<TypeIndex>(types_.size() - 1);
 }
 
-TypeIndex TypeTable::addPointee(Dwarf_Die pointer, int depth) {
+TypeIndex TypeTable::addPointee(Dwarf_Die pointer) {
   std::optional<Dwarf_Die> target = typeOf(pointer);
   while (target && dwarf_tag(&*target) == DW_TAG_array_type) target = typeOf(*target);
-  const int tag = target ? dwarf_tag(&*target) : 0;
-  const TypeIndex index =
-      tag == DW_TAG_base_type || tag == DW_TAG_pointer_type ? add(*target, depth) : kNoType;
-  const ScalarKind kind = index == kNoType ? ScalarKind::Unknown : types_[index].kind;
-  return kind == ScalarKind::Unknown || kind == ScalarKind::Character ? kNoType : index;
+  return target ? add(*target) : kNoType;
 }
 
 void TypeTable::addMembers(Dwarf_Die type, int depth, TypeLayout& layout) {
+  layout.gapsArePadding = true;
   for (Dwarf_Die member : childrenOf(type)) {
     const int tag = dwarf_tag(&member);
+    if (tag != DW_TAG_member && tag != DW_TAG_inheritance) continue;
     const auto offset = numberAttribute(member, DW_AT_data_member_location);
-    const bool usersOwn = dwarf_hasattr(&member, DW_AT_artificial) == 0;
-    if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || !offset || !usersOwn ||
-        dwarf_hasattr(&member, DW_AT_bit_size) != 0) {
-      continue;
-    }
+    const bool plain =
+        dwarf_hasattr(&member, DW_AT_artificial) == 0 && dwarf_hasattr(&member, DW_AT_bit_size) == 0;
     const std::optional<Dwarf_Die> inner = typeOf(member);
-    const TypeIndex index = inner ? add(*inner, depth) : kNoType;
-    if (index != kNoType) layout.members.push_back({*offset, index});
+    const TypeIndex index = offset && plain && inner ? add(*inner, depth) : kNoType;
+    if (offset && index != kNoType) {
+      layout.members.push_back({*offset, index});
+    } else {
+      layout.gapsArePadding = false;
+    }
   }
 }
 

@@ -21,10 +21,11 @@ class TypeTable {
   TypeIndex add(Dwarf_Die type, int depth = 0);
   // The type of the elements of an array whose length is not fixed, under the name of the array's type.
   TypeIndex addElementOfVariableArray(Dwarf_Die array);
+  // What a pointer type points at; for an array, its elements.
+  TypeIndex addPointee(Dwarf_Die pointer);
 
  private:
   TypeIndex append(TypeLayout layout);
-  TypeIndex addPointee(Dwarf_Die pointer, int depth);
   void addMembers(Dwarf_Die type, int depth, TypeLayout& layout);
 
   std::vector<TypeLayout>& types_;

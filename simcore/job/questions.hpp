@@ -36,8 +36,8 @@ struct TypeLayout {
   std::size_t size = 0;
   ScalarKind kind = ScalarKind::Unknown;
   bool container = false;
+  bool gapsArePadding = false;  // `members` leaves none out
   TypeIndex element = kNoType;  // of an array
-  TypeIndex pointee = kNoType;  // of a pointer to scalars
   std::vector<Member> members;
 };
 
@@ -58,6 +58,7 @@ struct VariableLayout {
   TypeIndex type = kNoType;
   bool inScope = true;
   Passing passing = Passing::None;
+  TypeIndex pointee = kNoType;  // of a pointer that is passed
   // Of a variable-length array: where its highest indices are. `slot` then holds the array's address, and
   // `type` is that of an element.
   std::vector<Slot> upperBounds;
@@ -71,13 +72,13 @@ struct Layouts {
 void members(FileAndLine& value, auto& visit) { visit(value.file, value.line); }
 
 void members(TypeLayout& value, auto& visit) {
-  auto& [name, size, kind, container, element, pointee, parts] = value;
-  visit(name, size, kind, container, element, pointee, parts);
+  auto& [name, size, kind, container, gapsArePadding, element, parts] = value;
+  visit(name, size, kind, container, gapsArePadding, element, parts);
 }
 
 void members(VariableLayout& value, auto& visit) {
-  auto& [name, slot, type, inScope, passing, upperBounds] = value;
-  visit(name, slot, type, inScope, passing, upperBounds);
+  auto& [name, slot, type, inScope, passing, pointee, upperBounds] = value;
+  visit(name, slot, type, inScope, passing, pointee, upperBounds);
 }
 
 void members(Layouts& value, auto& visit) { visit(value.variables, value.types); }

@@ -74,7 +74,12 @@ void describeAt(const Layouts& layouts, TypeIndex index, std::size_t offset, Dec
   const auto holds = [&](const TypeLayout::Member& member) {
     return offset - member.offset < layouts.types[member.type].size;
   };
-  if (std::count_if(type.members.begin(), type.members.end(), holds) != 1) return;
+  const auto holders = std::count_if(type.members.begin(), type.members.end(), holds);
+  // Programs may take a complex number for two real ones.
+  const bool midNumber = offset != 0 && type.kind != ScalarKind::Unknown && type.kind != ScalarKind::Complex;
+  if (midNumber || (holders == 0 && type.gapsArePadding))
+    variable.scalar = {ScalarKind::Between, 1, type.name};
+  if (holders != 1) return;
   const auto member = std::find_if(type.members.begin(), type.members.end(), holds);
   describeAt(layouts, member->type, offset - member->offset, variable);
 }
@@ -124,13 +129,19 @@ std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin
   for (const VariableLayout& layout : layouts.variables) {
     if (layout.passing == Passing::None) continue;
     const Address value = contentOf(layout.slot, *frame);
-    const bool leadsThere =
-        layout.passing == Passing::Itself ? value == where : blockBegin <= value && value <= where;
-    if (!leadsThere) continue;
-    const TypeIndex pointee = layouts.types[layout.type].pointee;
-    if (pointee == kNoType || (found && found->pointee.name != layouts.types[pointee].name))
+    if (value < blockBegin || value > where) continue;
+    if (layout.pointee == kNoType) return std::nullopt;
+    const TypeLayout& type = layouts.types[layout.pointee];
+    const bool anywhere = layout.passing == Passing::WithOffset && type.members.empty();
+    if (!anywhere && where - value >= type.size) continue;
+    DeclaredVariable target{.uniform = true};
+    describeAt(layouts, layout.pointee, (where - value) % type.size, target);
+    const ScalarKind kind = target.scalar.kind;
+    if (kind == ScalarKind::Unknown || kind == ScalarKind::Character ||
+        (found && found->pointee.name != target.scalar.name)) {
       return std::nullopt;
-    found = {layout.name, scalarOf(layouts.types[pointee])};
+    }
+    found = {layout.name, target.scalar, target.uniform};
   }
   return found;
 }

@@ -16,7 +16,7 @@
 namespace mpisim {
 
 enum class ScalarKind : std::uint8_t {
-  Unknown,    // padding, a union, a bit field, an enumeration, the inside of a library's class
+  Unknown,    // a union, a bit field, an enumeration, the inside of a library's class
   Character,  // any one-byte integer, which programs also use as raw storage for other types
   Signed,
   Unsigned,
@@ -24,6 +24,8 @@ enum class ScalarKind : std::uint8_t {
   Floating,
   Complex,
   Pointer,
+  Between,  // no scalar begins here: it is a structure's padding, or the middle of a number. `name` says
+            // whose
 };
 
 struct ScalarType {
@@ -51,12 +53,14 @@ std::optional<DeclaredVariable> variableAt(const void* address);
 
 struct PointerVariable {
   std::string_view name;
-  ScalarType pointee;  // never Unknown or Character
+  ScalarType pointee;   // the scalar that begins exactly at the address; never Unknown or Character
+  bool uniform = true;  // false for a pointer to a structure
 };
 
 // The pointer variable through which the user's call at `site` passed `address`, which lies in a heap
 // block that starts at `blockBegin`. It must point into that block, at or before the address, and stand
-// without a cast in the call's source text, as in `p`, `p + i` or `&p[i]`.
+// without a cast in the call's source text, as in `p`, `p + i` or `&p[i]`. Of a structure only the one that
+// `p` itself points at is known, since what follows a header may be anything.
 std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin, Address site);
 
 }  // namespace mpisim
