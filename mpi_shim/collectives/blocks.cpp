@@ -42,17 +42,25 @@ Blocks BufferArguments::divide(int blocks, const BufferNames& names) const {
   }
   if (blocks == 0) return {};
 
-  if (counts.isNull()) check::notNull(nullptr, names.counts);
-  if (displacements.isNull()) check::notNull(nullptr, "the array of displacements");
+  checkNumbers(counts, blocks, names.counts);
+  checkNumbers(displacements, blocks, "the array of displacements");
   if (form == Form::Typed) check::notNull(types, names.types);
   const Datatype* common = form == Form::Varying ? &check::datatype(type, names.type) : nullptr;
   std::vector<Buffer> listed(blocks, Blocks::nothing());
+  bool startsAtAddress = false;
+  MPI_Count reach = 0;
   for (int i = 0; i < blocks; ++i) {
     if (counts[i] == 0) continue;
     if (counts[i] < 0) rejectElement(MPI_ERR_COUNT, names.counts, i, counts[i], "A count is 0 or more.");
     Buffer block{address, counts[i], common != nullptr ? common : &check::datatype(types[i], names.types)};
     block.address = block.at(displacements[i] * (common != nullptr ? common->extent : 1));
     if (block.bytes() > 0) listed[i] = block;
+    startsAtAddress |= displacements[i] == 0;
+    reach = std::max(reach, displacements[i] + counts[i]);
+  }
+  // A block that lies wholly past the end of the buffer may look sound by itself.
+  if (common != nullptr && common->category != Category::Derived && startsAtAddress && common->extent > 0) {
+    check::array(address, reach, common->extent, names.buffer);
   }
   return Blocks(std::move(listed));
 }

@@ -30,6 +30,14 @@ std::vector<Place> placesOf(const CallRecord* call, std::string ownPart, const P
   return places;
 }
 
+void report(Mistake mistake, const Label& theirs, const Label& own) {
+  if (theirs.bytes == own.bytes && theirs.layout == own.layout) {
+    check::reportTypeMismatch(std::move(mistake), theirs.signature, own.signature);
+  } else {
+    reportError(std::move(mistake));
+  }
+}
+
 // The data has been copied by the time that it is overwritten, so the run can go on.
 void objectToAlias(std::string message, std::string fix) {
   Mistake mistake{"aliased-buffers", std::move(message), std::move(fix)};
@@ -38,8 +46,8 @@ void objectToAlias(std::string message, std::string fix) {
 }
 
 void objectToSharedBuffer() {
-  objectToAlias(fmt::format("The send and receive buffers of {} overlap, so MPI may overwrite data before it "
-                            "has been sent.",
+  objectToAlias(fmt::format("the send and receive buffers of {} overlap, so MPI may overwrite data before it "
+                            "has been sent",
                             currentOrigin().call),
                 "Use two separate buffers, or pass MPI_IN_PLACE where this call allows it.");
 }
@@ -63,8 +71,8 @@ bool findContiguousOverlap(const std::vector<Buffer>& sent, const std::vector<Bu
   Address writtenUpTo = 0;
   for (const Span& span : spans) {
     if (span.written && span.begin < writtenUpTo) {
-      objectToAlias(fmt::format("Two of the blocks that {} receives overlap in recvbuf, so one would "
-                                "overwrite the other.",
+      objectToAlias(fmt::format("two of the blocks that {} receives overlap in recvbuf, so one would "
+                                "overwrite the other",
                                 currentOrigin().call),
                     "Make each displacement at least the one before it plus that block's count.");
       return true;
@@ -92,14 +100,19 @@ Ref<Blob> findDissenter(std::span<const Bytes> values, std::uint64_t /*argument*
 
 void rejectElement(int errorCode, const char* name, int index, MPI_Count value, const std::string& rule) {
   rejectArgument(errorCode,
-                 fmt::format("{} was called with {}[{}] = {}.", currentOrigin().call, name, index, value),
+                 fmt::format("{} was called with {}[{}] = {}", currentOrigin().call, name, index, value),
                  rule);
+}
+
+void checkNumbers(Numbers numbers, int length, const char* name) {
+  check::notNull(numbers.data(), name);
+  check::array(numbers.data(), length, numbers.elementSize(), name);
 }
 
 void rejectInPlace(const char* name) {
   reject(
       MPI_ERR_BUFFER,
-      {"misplaced-in-place", fmt::format("{} does not take MPI_IN_PLACE as {}.", currentOrigin().call, name),
+      {"misplaced-in-place", fmt::format("{} does not take MPI_IN_PLACE as {}", currentOrigin().call, name),
        "Pass a real buffer here. MPI_IN_PLACE stands for recvbuf at the root of a scatter, and for sendbuf "
        "in gathers, reductions and all-to-alls."});
 }
@@ -107,7 +120,7 @@ void rejectInPlace(const char* name) {
 void rejectInPlaceAwayFromRoot(const char* name, int root) {
   reject(MPI_ERR_BUFFER,
          {"misplaced-in-place",
-          fmt::format("Only the root of {} (rank {}) may pass MPI_IN_PLACE, but another rank passes it too.",
+          fmt::format("only the root of {} (rank {}) may pass MPI_IN_PLACE, but another rank passes it too",
                       currentOrigin().call, root),
           fmt::format("On the other ranks, pass the data itself as {}: rank == {} ? MPI_IN_PLACE : data.",
                       name, root)});
@@ -118,20 +131,20 @@ bool meansInPlace(const void* buffer, const Communicator& comm) {
   if (!comm.isInter) return true;
   reject(MPI_ERR_BUFFER,
          {"misplaced-in-place",
-          fmt::format("{} does not take MPI_IN_PLACE on an intercommunicator.", currentOrigin().call),
+          fmt::format("{} does not take MPI_IN_PLACE on an intercommunicator", currentOrigin().call),
           "Use separate send and receive buffers."});
 }
 
 void checkApart(const Buffer& sent, const Buffer& received) {
-  if (sent.bytes() == 0 || received.bytes() == 0) return;
-  if (sent.end() <= received.begin() || received.end() <= sent.begin()) return;
   if (check::overlap(sent, received)) objectToSharedBuffer();
 }
 
 void checkBuffers(const Blocks& sends, const Blocks& receives) {
   if (sends.areEven() && receives.areEven()) {
-    check::buffer(sends.whole(), Access::Reads, kSendNames.buffer);
-    check::buffer(receives.whole(), Access::Writes, kReceiveNames.buffer);
+    check::buffer(sends.whole(), Access::Reads,
+                  sends.size() > 1 ? "sendbuf (a block for each rank)" : "sendbuf");
+    check::buffer(receives.whole(), Access::Writes,
+                  receives.size() > 1 ? "recvbuf (a block from each rank)" : "recvbuf");
     checkApart(sends.whole(), receives.whole());
     return;
   }
@@ -166,33 +179,33 @@ bool acceptBlock(const Partner& sender, const Buffer& into, int peers, const Cal
   }
   const std::string message =
       sender.rank == port::rank()
-          ? fmt::format("In {}, rank {} sends itself {} but expects {}.", nameOf(call), sender.rank,
+          ? fmt::format("in {}, rank {} sends itself {} but expects {}", nameOf(call), sender.rank,
                         describe(sent), describe(expected))
-          : fmt::format("In {}, rank {} sends {} but rank {} expects {}.", nameOf(call), sender.rank,
+          : fmt::format("in {}, rank {} sends {} but rank {} expects {}", nameOf(call), sender.rank,
                         describe(sent), port::rank(), describe(expected));
   Mistake mistake{"collective-data-mismatch", message, fix,
                   placesOf(call, "expects " + describe(expected), sender, "sends " + describe(sent))};
   if (sent.bytes > expected.bytes) reject(MPI_ERR_TRUNCATE, std::move(mistake));
-  reportError(std::move(mistake));
+  report(std::move(mistake), sent, expected);
   return false;
 }
 
 void reportOperands(const Partner& other, const Label& own, const CallRecord* call) {
   const Label& theirs = other.label;
   Mistake mistake{"collective-data-mismatch",
-                  fmt::format("In {}, rank {} reduces {} but rank {} reduces {}.", nameOf(call), port::rank(),
+                  fmt::format("in {}, rank {} reduces {} but rank {} reduces {}", nameOf(call), port::rank(),
                               describe(own), other.rank, describe(theirs)),
                   "Pass the same count and datatype on every rank.",
                   placesOf(call, "reduces " + describe(own), other, "reduces " + describe(theirs))};
   if (theirs.bytes == own.bytes && theirs.signature == own.signature) {
-    mistake.message = fmt::format("In {}, ranks {} and {} pass different recvcounts.", nameOf(call),
+    mistake.message = fmt::format("in {}, ranks {} and {} pass different recvcounts", nameOf(call),
                                   port::rank(), other.rank);
     mistake.fix = "Pass the same array of counts on every rank.";
   }
   if (theirs.bytes != own.bytes) {
     reject(theirs.bytes > own.bytes ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT, std::move(mistake));
   }
-  reportError(std::move(mistake));
+  report(std::move(mistake), theirs, own);
 }
 
 void stopForDisagreement(const Partner& other, const std::string& message, const std::string& fix) {
@@ -210,7 +223,7 @@ void agreeOn(Communicator& comm, Bytes value, const char* what) {
   const int member = sidesWithFirst ? dissenter : 0;
   const Partner other{members.worldRank(member), completion.contributions[member].origin};
   stopForDisagreement(other,
-                      fmt::format("Ranks {} and {} call {} with different {}.", members.worldRank(0),
+                      fmt::format("ranks {} and {} call {} with different {}", members.worldRank(0),
                                   members.worldRank(dissenter), currentOrigin().call, what),
                       fmt::format("Pass the same {} on every rank.", what));
 }

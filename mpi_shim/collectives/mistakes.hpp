@@ -10,6 +10,8 @@ namespace mpisim::shim {
 [[noreturn]] void rejectElement(int errorCode, const char* name, int index, MPI_Count value,
                                 const std::string& rule);
 
+void checkNumbers(Numbers numbers, int length, const char* name);
+
 [[noreturn]] void rejectInPlace(const char* name);
 // For a buffer in which MPI_IN_PLACE is right at the root of an intracommunicator.
 [[noreturn]] void rejectInPlaceAwayFromRoot(const char* name, int root);

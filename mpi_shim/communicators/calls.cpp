@@ -52,7 +52,7 @@ void checkSubgroup(const Group& group, const Communicator& comm) {
   const RankId outsider = firstOutsider(group, comm.group);
   if (outsider < 0) return;
   rejectArgument(MPI_ERR_GROUP,
-                 fmt::format("The group given to {} contains rank {} of MPI_COMM_WORLD, which is not in {}.",
+                 fmt::format("the group given to {} contains rank {} of MPI_COMM_WORLD, which is not in {}",
                              currentOrigin().call, outsider, describeHandle(HandleKind::Comm, comm.handle)),
                  "Build the group from the MPI_Comm_group of the communicator that you pass.");
 }
@@ -102,8 +102,8 @@ void agreeOnGroups(Communicator& comm, const Group& group) {
   const int other = port::rank() == dissenter ? conflict.proposer : conflict.dissenter;
   stopForDisagreement(
       {members.worldRank(other), completion.contributions[other].origin},
-      fmt::format("In MPI_Comm_create, rank {} passes a group that contains rank {}, but rank {} passes a "
-                  "different group.",
+      fmt::format("in MPI_Comm_create, rank {} passes a group that contains rank {}, but rank {} passes a "
+                  "different group",
                   proposer, dissenter, dissenter),
       "Have all members of a group pass that same group, with its ranks in the same order.");
 }
@@ -133,7 +133,7 @@ int colourForType(int type, const Communicator& comm, MPI_Info info) {
     case MPI_UNDEFINED:
       return MPI_UNDEFINED;
     default:
-      rejectArgument(MPI_ERR_ARG, fmt::format("MPI_Comm_split_type does not know the split type {}.", type),
+      rejectArgument(MPI_ERR_ARG, fmt::format("MPI_Comm_split_type does not know the split type {}", type),
                      "Use MPI_COMM_TYPE_SHARED, or MPI_Comm_split for colours of your own.");
   }
 }
@@ -142,7 +142,7 @@ void release(MPI_Comm& handle, bool waitsForOthers) {
   const Ref<Communicator> comm = &check::communicator(handle, "comm");
   if (isPredefined(handle)) {
     rejectArgument(MPI_ERR_COMM,
-                   fmt::format("{} is predefined, and cannot be freed.",
+                   fmt::format("{} is predefined, and cannot be freed",
                                handle == MPI_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF"),
                    "Free only the communicators that the program made.");
   }
@@ -220,7 +220,7 @@ void api::Comm_create_group(Communicator& comm, MPI_Group group, int tag, MPI_Co
 
 void api::Comm_split(Communicator& comm, int color, int key, MPI_Comm& newcomm) {
   if (color < 0 && color != MPI_UNDEFINED) {
-    rejectArgument(MPI_ERR_ARG, fmt::format("MPI_Comm_split was given the color {}.", color),
+    rejectArgument(MPI_ERR_ARG, fmt::format("MPI_Comm_split was given the color {}", color),
                    "Use a color of 0 or more, or MPI_UNDEFINED to leave this rank out.");
   }
   newcomm = publishCommunicator(split(comm, color, key));

@@ -50,7 +50,7 @@ class Selection {
       const long stride = ranges[i][2];
       if (stride == 0 || (last - first) * stride < 0) {
         rejectArgument(MPI_ERR_ARG,
-                       fmt::format("In {}, a stride of {} does not lead from {} to {}.", currentOrigin().call,
+                       fmt::format("in {}, a stride of {} does not lead from {} to {}", currentOrigin().call,
                                    stride, first, last),
                        "Give each range as {first, last, stride}, with a stride that points towards last.");
       }
@@ -75,12 +75,12 @@ class Selection {
   void add(int rank, int errorCode) {
     if (rank < 0 || rank >= group_.size()) {
       rejectArgument(errorCode,
-                     fmt::format("{} names rank {}, but the group has {} members.", currentOrigin().call,
-                                 rank, group_.size()),
+                     fmt::format("{} names rank {}, but the group has {} members", currentOrigin().call, rank,
+                                 group_.size()),
                      "Name only ranks from 0 to one less than the size of the group.");
     }
     if (chosen_[rank]) {
-      rejectArgument(errorCode, fmt::format("{} names rank {} twice.", currentOrigin().call, rank),
+      rejectArgument(errorCode, fmt::format("{} names rank {} twice", currentOrigin().call, rank),
                      "Name each rank at most once.");
     }
     chosen_[rank] = true;

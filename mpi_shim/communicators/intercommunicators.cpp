@@ -29,7 +29,7 @@ struct Bridge {
 void checkLeader(int rank, int size, const char* name) {
   if (rank >= 0 && rank < size) return;
   rejectArgument(MPI_ERR_RANK,
-                 fmt::format("MPI_Intercomm_create was given {} = {}, but its communicator has {} ranks.",
+                 fmt::format("MPI_Intercomm_create was given {} = {}, but its communicator has {} ranks",
                              name, rank, size),
                  "Give local_leader as a rank in local_comm, and remote_leader as a rank in peer_comm.");
 }
@@ -93,7 +93,7 @@ void api::Intercomm_create(Communicator& local_comm, int local_leader, MPI_Comm 
   }
   bridge = readAs<Bridge>(shareFromRoot(local_comm, local_leader, asBytes(bridge)));
   if (bridge.bothGroups.size() != local_comm.size() + bridge.remote.size()) {
-    rejectArgument(MPI_ERR_COMM, "The two groups of MPI_Intercomm_create have ranks in common.",
+    rejectArgument(MPI_ERR_COMM, "the two groups of MPI_Intercomm_create have ranks in common",
                    "Give remote_leader as the rank, in peer_comm, of the leader of a separate group.");
   }
 
@@ -117,7 +117,7 @@ void api::Intercomm_merge(Communicator& intercomm, int high, MPI_Comm& newintrac
                             merged->group.worldRank(first) == intercomm.group.worldRank(0);
   if (!keptTogether) {
     stopWithError({"collective-arguments-differ",
-                   "Ranks in the same group call MPI_Intercomm_merge with different values of high.",
+                   "ranks in the same group call MPI_Intercomm_merge with different values of high",
                    "Pass one value of high on all ranks of a group."});
   }
   newintracomm = publishCommunicator(merged);

@@ -27,7 +27,7 @@ std::string_view checkedKey(const char* key) {
   const std::size_t length = std::strlen(key);
   if (length == 0 || length >= MPI_MAX_INFO_KEY) {
     rejectArgument(MPI_ERR_INFO_KEY,
-                   fmt::format("{} was given a key of {} characters.", currentOrigin().call, length),
+                   fmt::format("{} was given a key of {} characters", currentOrigin().call, length),
                    fmt::format("Use a key of 1 to {} characters.", MPI_MAX_INFO_KEY - 1));
   }
   return {key, length};
@@ -81,7 +81,7 @@ void api::Info_dup(MPI_Info info, MPI_Info& newinfo) { newinfo = publishInfo(hin
 
 void api::Info_free(MPI_Info& info) {
   if (isPredefined(info)) {
-    rejectArgument(MPI_ERR_INFO, "MPI_INFO_ENV is predefined, and cannot be freed.", "Remove this call.");
+    rejectArgument(MPI_ERR_INFO, "MPI_INFO_ENV is predefined, and cannot be freed", "Remove this call.");
   }
   retire(objectOf<Info>(info));
   info = MPI_INFO_NULL;
@@ -90,7 +90,7 @@ void api::Info_free(MPI_Info& info) {
 void api::Info_set(MPI_Info info, const char* key, const char* value) {
   if (std::strlen(value) > MPI_MAX_INFO_VAL) {
     rejectArgument(MPI_ERR_INFO_VALUE,
-                   fmt::format("MPI_Info_set was given a value of {} characters.", std::strlen(value)),
+                   fmt::format("MPI_Info_set was given a value of {} characters", std::strlen(value)),
                    fmt::format("Use a value of at most {} characters.", int{MPI_MAX_INFO_VAL}));
   }
   contentsOf(info).set(checkedKey(key), value);
@@ -98,7 +98,7 @@ void api::Info_set(MPI_Info info, const char* key, const char* value) {
 
 void api::Info_delete(MPI_Info info, const char* key) {
   if (contentsOf(info).erase(checkedKey(key))) return;
-  rejectArgument(MPI_ERR_INFO_NOKEY, fmt::format("The info object has no key \"{}\" to delete.", key),
+  rejectArgument(MPI_ERR_INFO_NOKEY, fmt::format("the info object has no key \"{}\" to delete", key),
                  "Look for the key with MPI_Info_get_string first.");
 }
 
@@ -130,7 +130,7 @@ void api::Info_get_nthkey(MPI_Info info, int n, char* key) {
   const std::vector<Hints::Entry>& entries = contentsOf(info).entries();
   if (n < 0 || n >= std::ssize(entries)) {
     rejectArgument(MPI_ERR_ARG,
-                   fmt::format("MPI_Info_get_nthkey asks for key {}, but there are {}.", n, entries.size()),
+                   fmt::format("MPI_Info_get_nthkey asks for key {}, but there are {}", n, entries.size()),
                    "Keys are numbered from 0 to one less than MPI_Info_get_nkeys gives.");
   }
   copyString(entries[n].key, key, MPI_MAX_INFO_KEY);

@@ -225,7 +225,7 @@ void api::Allreduce(const void* sendbuf, void* recvbuf, MPI_Count count, const D
 
 void api::Reduce_scatter(const void* sendbuf, void* recvbuf, Numbers recvcounts, const Datatype& datatype,
                          MPI_Op op, Communicator& comm, Launch how) {
-  if (recvcounts.isNull()) check::notNull(nullptr, "recvcounts");
+  checkNumbers(recvcounts, comm.size(), "recvcounts");
   MPI_Count total = 0;
   MPI_Count first = 0;
   Fingerprint division;

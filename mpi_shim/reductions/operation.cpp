@@ -35,7 +35,7 @@ class Scratch {
 
 [[noreturn]] void rejectOperation(MPI_Op op, const std::string& problem, const char* fix) {
   reject(MPI_ERR_OP, {"invalid-reduction",
-                      fmt::format("{} cannot use {} {}.", currentOrigin().call,
+                      fmt::format("{} cannot use {} {}", currentOrigin().call,
                                   describeHandle(HandleKind::Op, valueOf(op)), problem),
                       fix});
 }
@@ -167,7 +167,7 @@ void api::Op_free(MPI_Op& op) {
   if (isPredefined(op)) {
     rejectArgument(
         MPI_ERR_OP,
-        fmt::format("{} is predefined, and cannot be freed.", describeHandle(HandleKind::Op, valueOf(op))),
+        fmt::format("{} is predefined, and cannot be freed", describeHandle(HandleKind::Op, valueOf(op))),
         "Free only the operations that MPI_Op_create made.");
   }
   retire(objectOf<UserOperation>(op));

@@ -44,13 +44,13 @@ Ref<Topology> topologyOn(Grid grid, int rank) {
 void checkRoomForDimensions(const Grid& grid, int maxdims) {
   if (maxdims >= grid.dimensionCount()) return;
   rejectArgument(MPI_ERR_ARG,
-                 fmt::format("{} was given maxdims = {}, but the grid has {} dimensions.",
+                 fmt::format("{} was given maxdims = {}, but the grid has {} dimensions",
                              currentOrigin().call, maxdims, grid.dimensionCount()),
                  "Pass arrays with an element for each dimension, and their length as maxdims.");
 }
 
 void checkArray(const Grid& grid, const int* array, const char* name) {
-  if (grid.dimensionCount() > 0) check::notNull(array, name);
+  if (grid.dimensionCount() > 0) checkNumbers(array, grid.dimensionCount(), name);
 }
 
 }  // namespace
@@ -61,12 +61,12 @@ void api::Dims_create(int nnodes, int ndims, int* dims) {
     rejectArgument(
         MPI_ERR_DIMS,
         fmt::format("MPI_Dims_create cannot arrange {} ranks in a grid with the dimensions that are "
-                    "already set in dims.",
+                    "already set in dims",
                     nnodes),
         "Set dims to 0 where MPI is to choose. The other dimensions must divide the number of ranks.");
   };
   if (nnodes <= 0) {
-    rejectArgument(MPI_ERR_ARG, fmt::format("MPI_Dims_create was given nnodes = {}.", nnodes),
+    rejectArgument(MPI_ERR_ARG, fmt::format("MPI_Dims_create was given nnodes = {}", nnodes),
                    "Pass the number of ranks in the grid.");
   }
   int remaining = nnodes;
@@ -161,7 +161,7 @@ void api::Cart_shift(Communicator& comm, int direction, int disp, int& rank_sour
   const Grid& grid = gridOf(comm);
   if (direction < 0 || direction >= grid.dimensionCount()) {
     rejectArgument(MPI_ERR_ARG,
-                   fmt::format("MPI_Cart_shift was given direction = {}, but the grid has {} dimensions.",
+                   fmt::format("MPI_Cart_shift was given direction = {}, but the grid has {} dimensions",
                                direction, grid.dimensionCount()),
                    "The direction is the number of a dimension, from 0. The sign of disp says which way.");
   }

@@ -121,8 +121,8 @@ void agreeOnEdges(Communicator& comm, const Topology& graph) {
   stopForDisagreement(
       {comm.group.worldRank(other), completion.contributions[other].origin},
       fmt::format(
-          "In MPI_Dist_graph_create_adjacent, rank {0} lists rank {1} as a destination {2} often than "
-          "rank {1} lists rank {0} as a source.",
+          "in MPI_Dist_graph_create_adjacent, rank {0} lists rank {1} as a destination {2} often than "
+          "rank {1} lists rank {0} as a source",
           edge.source, edge.destination, edge.weight > 0 ? "more" : "less"),
       "List every edge at both of its ends, or use MPI_Dist_graph_create, which needs only one.");
 }

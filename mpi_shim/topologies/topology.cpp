@@ -29,7 +29,7 @@ const Topology& topologyOf(const Communicator& comm, int kind) {
   if (kind == MPI_DIST_GRAPH)
     std::tie(wanted, maker) = std::pair("a distributed graph", "MPI_Dist_graph_create");
   rejectArgument(MPI_ERR_TOPOLOGY,
-                 fmt::format("{} needs a communicator with {}, but was given {}.", currentOrigin().call,
+                 fmt::format("{} needs a communicator with {}, but was given {}", currentOrigin().call,
                              wanted, describeHandle(HandleKind::Comm, comm.handle)),
                  fmt::format("Pass the new communicator that {} returned.", maker));
 }
@@ -38,7 +38,7 @@ void checkNode(int rank, int nodes) {
   if (rank >= 0 && rank < nodes) return;
   rejectArgument(
       MPI_ERR_RANK,
-      fmt::format("{} was given {}, but the topology has ranks 0 to {}.", currentOrigin().call,
+      fmt::format("{} was given {}, but the topology has ranks 0 to {}", currentOrigin().call,
                   rank == MPI_PROC_NULL ? "MPI_PROC_NULL" : fmt::format("rank {}", rank), nodes - 1),
       "Pass a rank of this communicator.");
 }
@@ -46,7 +46,7 @@ void checkNode(int rank, int nodes) {
 void checkRoomFor(long nodes, const Communicator& comm) {
   if (nodes <= comm.size()) return;
   rejectArgument(MPI_ERR_ARG,
-                 fmt::format("{} asks for more ranks than the {} that its communicator has.",
+                 fmt::format("{} asks for more ranks than the {} that its communicator has",
                              currentOrigin().call, comm.size()),
                  fmt::format("Run on at least {} ranks, or size the topology from MPI_Comm_size, as with "
                              "MPI_Dims_create.",
