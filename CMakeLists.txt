@@ -34,7 +34,7 @@ function(mpisim_sources variable)
 endfunction()
 
 include(CTest)
-foreach(folder simcore platforms mpi_shim report toolchain cli)
+foreach(folder simcore platforms mpi_shim report toolchain course cli)
   add_subdirectory(${folder})
 endforeach()
 if(BUILD_TESTING)
