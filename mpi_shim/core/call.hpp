@@ -40,6 +40,7 @@ struct Call {
   // Whose handler takes this call's errors. Null for MPI_COMM_SELF's.
   Ref<ErrorSource> errorSource;
   Call* outer = nullptr;  // the call whose callback made this one
+  bool heardFromOthers = false;
 };
 
 // An array of int, MPI_Aint or MPI_Count, as the plain and the large-count form of a call take.

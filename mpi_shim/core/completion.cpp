@@ -121,7 +121,7 @@ class Batch {
   std::span<const Completion> ask(WaitFor mode, std::uint32_t count, bool knownComplete) {
     const bool polls = manner_ != Manner::Wait && !knownComplete;
     const std::span<const Completion> completions = (polls ? port::test : port::wait)(mode, {ids_, count}, currentOrigin());
-    if (!completions.empty()) rankState().heardFromOthers = true;
+    if (!completions.empty()) noteHearingFromOthers();
     for (const Completion& completion : completions) advance(at(indices_[completion.position]), completion);
     return completions;
   }

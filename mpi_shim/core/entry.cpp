@@ -57,7 +57,8 @@ void Entry::begin(const void* frame) {
 
 Entry::~Entry() {
   RankState& state = rankState();
-  if (state.abandonedRequests > 0 && call.outer == nullptr) finishAbandonedRequests();
+  // Only by hearing from others can the program learn that a freed receive has its message.
+  if (state.abandonedRequests > 0 && call.heardFromOthers) finishAbandonedRequests();
   state.call = call.outer;
 }
 

@@ -56,7 +56,7 @@ void freeRequestId(RequestId id) { rankState().requests.remove(id); }
 
 const Completion& awaitCompletion(RequestId id) {
   const Completion& completion = port::wait(WaitFor::All, {&id, 1}, currentOrigin()).front();
-  rankState().heardFromOthers = true;
+  noteHearingFromOthers();
   return completion;
 }
 

@@ -46,6 +46,10 @@ std::uint32_t identityOf(const DeclaredVariable& variable) {
   return static_cast<std::uint32_t>(Fingerprint(name).add(variable.begin).add(variable.end).low) | 1;
 }
 
+std::uint32_t identityOf(const this_rank::Region& block) {
+  return static_cast<std::uint32_t>(Fingerprint{}.add(block.begin).add(block.end).low) | 1;
+}
+
 const void* firstByte(const BufferWatch& watch) { return reinterpret_cast<const void*>(watch.buffer.begin()); }
 
 bool hasLeftScope(const void* address, std::uint32_t identity, const this_rank::Region& stack) {
@@ -91,7 +95,7 @@ void begin(BufferWatch& watch) {
   watch.checksum = checksumOf(watch.buffer);
   watch.indexed = watch.access == Access::Writes || thorough;
   if (watch.indexed) treeFor(watch.access) = pending_buffers::insert(treeFor(watch.access), &watch);
-  if (thorough) watch.variable = localVariableAt(firstByte(watch));
+  if (watch.indexed) watch.variable = localVariableAt(firstByte(watch));
 }
 
 void verify(const BufferWatch& watch) {
@@ -121,7 +125,9 @@ void forget(BufferWatch& watch) {
 }  // namespace
 
 std::uint32_t localVariableAt(const void* address) {
-  if (!rankState().thorough || this_rank::regionAround(address).storage != Storage::Stack) return 0;
+  const this_rank::Region region = this_rank::regionAround(address);
+  if (region.storage == Storage::Heap) return identityOf(region);
+  if (!rankState().thorough || region.storage != Storage::Stack) return 0;
   const std::optional<DeclaredVariable> variable = variableAt(address);
   return variable && variable->inScope ? identityOf(*variable) : 0;
 }
@@ -129,6 +135,8 @@ std::uint32_t localVariableAt(const void* address) {
 Fate fateOf(const void* address, std::uint32_t variable) {
   const this_rank::Region region = this_rank::regionAround(address);
   if (region.storage == Storage::FreedHeap) return Fate::Freed;
+  // The freed memory may be part of another block by now.
+  if (region.storage == Storage::Heap && variable != 0 && variable != identityOf(region)) return Fate::Freed;
   return region.storage == Storage::Stack && hasLeftScope(address, variable, region) ? Fate::OutOfScope : Fate::Alive;
 }
 

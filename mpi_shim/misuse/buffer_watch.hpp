@@ -25,7 +25,7 @@ struct BufferWatch {
   // The rest is zero unless it is active.
   bool active = false;
   bool indexed = false;      // in the rank's tree of pending buffers
-  std::uint32_t variable = 0;  // a hash of the local variable that it lies in, if that is known
+  std::uint32_t variable = 0;  // from localVariableAt
   std::uint64_t checksum = 0;
   BufferWatch* lower = nullptr;
   BufferWatch* higher = nullptr;
@@ -33,7 +33,7 @@ struct BufferWatch {
 };
 
 enum class Fate : std::uint8_t { Alive, Freed, OutOfScope };
-// Stands for the local variable at the address. 0 if there is none, or costly checks are off.
+// Stands for the heap block at the address, or, if costly checks are on, the local variable. Else 0.
 std::uint32_t localVariableAt(const void* address);
 // What has become of memory since localVariableAt gave `variable` for it.
 Fate fateOf(const void* address, std::uint32_t variable = 0);

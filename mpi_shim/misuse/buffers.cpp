@@ -44,6 +44,7 @@ struct Home {
 
   Address begin() const { return variable ? variable->begin : region.begin; }
   Address end() const { return variable ? variable->end : region.end; }
+  Address roomFrom(Address address) const { return std::max(end(), address) - address; }
   bool holds(const Buffer& buffer) const { return region.storage == Storage::Unknown || buffer.end() <= end(); }
 
   std::string describe() const {
@@ -55,16 +56,15 @@ struct Home {
 
 Mistake tooSmall(const Buffer& buffer, const Home& home, const char* name) {
   const Address needed = buffer.end() - buffer.begin();
-  const Address room = home.end() - buffer.begin();
+  const Address room = home.roomFrom(buffer.begin());
   const Address skipped = buffer.begin() - home.begin();
-  const bool exact = home.variable || home.region.storage == Storage::Heap;
   Mistake mistake{
       .code = "buffer-too-small",
       .message = fmt::format("{} needs {} bytes for {} x {}, but {} has only {}{}", name, needed, buffer.count,
                              describeHandle(HandleKind::Datatype, buffer.type->handle), home.describe(), room,
                              skipped > 0 ? " from there on" : ""),
       .fix = "Make the buffer larger or the count smaller. A count is in elements, not bytes."};
-  if (exact && skipped == 0 && home.region.storage == Storage::Heap && needed % room == 0) {
+  if (home.region.storage == Storage::Heap && skipped == 0 && room > 0 && needed % room == 0) {
     mistake.notes.push_back(
         fmt::format("That is the size of {} such blocks. Rows that were allocated one by one are not adjacent: "
                     "allocate a matrix as one block, or pass one row at a time. With malloc, multiply the count "
@@ -196,7 +196,7 @@ void check::array(const void* elements, MPI_Count count, std::size_t elementSize
   if (!rankState().thorough || count <= 0) return;
   const auto address = reinterpret_cast<Address>(elements);
   const Home home(address);
-  const Address room = (home.end() - address) / elementSize;
+  const Address room = home.roomFrom(address) / elementSize;
   if (home.region.storage == Storage::Unknown || room >= static_cast<Address>(count)) return;
   stopWithError({.code = "buffer-too-small",
                  .message = fmt::format("{} needs {} elements, but {} has only {}", name, count, home.describe(), room),

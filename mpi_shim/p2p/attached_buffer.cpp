@@ -44,7 +44,7 @@ struct AttachedBuffer {
     const std::vector<RequestId> taken = takeSends();
     if (taken.empty()) return;
     port::wait(WaitFor::All, taken, currentOrigin());
-    rankState().heardFromOthers = true;
+    noteHearingFromOthers();
     for (const RequestId id : taken) freeRequestId(id);
   }
 };

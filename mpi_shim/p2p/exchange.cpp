@@ -49,7 +49,7 @@ void exchange(const Exchange& call, const Communicator& comm, MPI_Status* status
   }
   static constexpr std::array kBoth = {kBlockingRequest, kSecondBlockingRequest};
   const auto completions = port::wait(WaitFor::All, std::span(kBoth).first(call.sends() ? 2 : 1), origin);
-  rankState().heardFromOthers = true;
+  noteHearingFromOthers();
   deliver(completions[completions[0].request == kBlockingRequest ? 0 : 1], existing, call.into.count, status);
 }
 

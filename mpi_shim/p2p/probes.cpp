@@ -33,7 +33,7 @@ bool probe(Envelope from, Communicator& comm, bool poll, MPI_Message* matched, M
     *matched = message != nullptr ? publish<MPI_Message>(*new MatchedMessage(*message, comm)) : MPI_MESSAGE_NULL;
   }
   if (message == nullptr) return false;
-  rankState().heardFromOthers = true;
+  noteHearingFromOthers();
   storeStatus(statusOf(*message), status);
   return true;
 }
