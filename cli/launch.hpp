@@ -19,6 +19,8 @@ struct LaunchOptions {
   // A command, such as {"gdb", "--args"}, that gets the executable and its arguments behind it. It is
   // left alone: it has the terminal and Ctrl-C, and no limit applies.
   std::vector<std::string> wrapper;
+  // Real seconds after which Run or Follow stops with Coverage::OutOfTime; 0 for never.
+  double timeLimit = 0;
   bool progress = true;  // shown only on a terminal
 };
 

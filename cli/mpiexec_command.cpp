@@ -90,7 +90,7 @@ int launcherStatus(const Report& report) {
   if (report.refusal || report.coverage == Coverage::Interrupted) return report.exitStatus();
   if (report.programStatus != 0) return report.programStatus;
   const bool fatal = std::any_of(report.findings.begin(), report.findings.end(), [&](const auto& finding) {
-    return report.strict || finding.kind == FindingKind::Deadlock;
+    return report.strict || finding.kind == FindingKind::Deadlock || finding.code == "simulation-lost";
   });
   return fatal ? kExitFault : kExitOk;
 }

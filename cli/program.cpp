@@ -73,11 +73,16 @@ struct Program::Build {
   RemovedOnSignal executableGuard{executable};
 };
 
-Program::Program(const std::vector<std::string>& words, std::string folder) : folder_(std::move(folder)) {
+void Program::find(const std::vector<std::string>& words, std::string folder) {
+  folder_ = std::move(folder);
   if (words.empty() || words[0].empty()) throw Refusal("name the program: a source file or an executable");
   name_ = words[0];
   arguments_.assign(words.begin() + 1, words.end());
   file_ = absolutePath(locate(name_, folder_));
+}
+
+Program::Program(const std::vector<std::string>& words, std::string folder) {
+  find(words, std::move(folder));
   if (!toolchain::languageOf(name_)) {
     requireBuiltForMpisim(name_, file_);
     executable_ = file_;
@@ -86,7 +91,15 @@ Program::Program(const std::vector<std::string>& words, std::string folder) : fo
   compile();
 }
 
-std::string Program::ownName() const { return build_ ? "./" + stemOf(name_) : name_; }
+Program Program::builtFrom(const std::vector<std::string>& words, std::string folder,
+                           std::string executable) {
+  Program program;
+  program.find(words, std::move(folder));
+  program.executable_ = std::move(executable);
+  return program;
+}
+
+std::string Program::ownName() const { return executable_ != file_ ? "./" + stemOf(name_) : name_; }
 
 void Program::compile() {
   build_ = std::make_shared<Build>();

@@ -13,6 +13,8 @@ class Program {
   // `words` is PROGRAM [ARG...]. It is found, and will run, in `folder`. The compiler's messages go to
   // standard error. Throws Refusal.
   explicit Program(const std::vector<std::string>& words, std::string folder = ".");
+  // For an `executable` that the caller built from the source file words[0], and keeps.
+  static Program builtFrom(const std::vector<std::string>& words, std::string folder, std::string executable);
 
   const std::string& name() const { return name_; }  // as the user gave it
   const std::vector<std::string>& arguments() const { return arguments_; }
@@ -24,6 +26,8 @@ class Program {
   std::string ownName() const;
 
  private:
+  Program() = default;
+  void find(const std::vector<std::string>& words, std::string folder);
   void compile();
 
   std::string name_;

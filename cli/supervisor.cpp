@@ -37,6 +37,8 @@ double now() {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
+int shellStatus(int status) { return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status); }
+
 std::vector<std::string> workerEnvironment() {
   // Libraries read these before mpisim gets control.
   std::vector<std::string> entries = {WorkerLink::environmentEntry(), "LD_BIND_NOW=1", "OMP_THREAD_LIMIT=1",
@@ -137,30 +139,37 @@ class ProgressLine {
   bool wanted_;
 };
 
-// Returns why it had to kill the worker, if it did.
-std::optional<Coverage> watch(Child& worker, const WorkerLink& link, const Job& job,
-                              const LaunchOptions& options) {
+struct Ending {
+  std::optional<Coverage> stoppedFor;  // why the worker was asked or made to stop
+  bool killed = false;
+  int status = 0;  // as waitpid gives it
+};
+
+Ending watch(Child& worker, const WorkerLink& link, const Job& job, const LaunchOptions& options) {
   const bool supervised = options.wrapper.empty();
   ProgressLine progress(link.shared(), job, supervised && options.progress);
   std::optional<Answers> answers;
   const double start = now();
-  std::optional<double> interruptedAt;
+  std::optional<Coverage> stoppedFor;
+  double stoppedAt = 0;
   for (double nextTick = start;;) {
     const Child::Event event = worker.await(kTickMilliseconds, link.questionDescriptor());
-    if (event == Child::Event::Ended) return std::nullopt;
+    if (event == Child::Event::Ended) return {stoppedFor, false, worker.status()};
     if (event == Child::Event::Readable) {
       if (!answers) answers.emplace(link.modulesAtStart());
       link.replyToQuestion([&answers](std::string_view question) { return answers->to(question); });
     }
     if (!supervised) continue;
     const double time = now();
-    if (worker.stopRequests() > 0 && !interruptedAt) {
-      interruptedAt = time;
+    const bool overdue = options.timeLimit > 0 && time - start > options.timeLimit;
+    if (!stoppedFor && (overdue || worker.stopRequests() > 0)) {
+      stoppedFor = overdue ? Coverage::OutOfTime : Coverage::Interrupted;
+      stoppedAt = time;
       link.shared().heartbeat.interrupted = true;
     }
-    if (interruptedAt && time - *interruptedAt > kGraceAfterInterrupt) return Coverage::Interrupted;
+    if (stoppedFor && time - stoppedAt > kGraceAfterInterrupt) return {stoppedFor, true};
     if (job.mode == Mode::Check && time - start > job.search.timeLimit + kGraceAfterLimit) {
-      return Coverage::OutOfTime;
+      return {Coverage::OutOfTime, true};
     }
     if (time < nextTick) continue;
     nextTick = time + kTickMilliseconds / 1000.0;
@@ -211,17 +220,18 @@ Evidence silenceOfWorker(const Heartbeat& beat, const Job& job) {
   return evidence;
 }
 
-Outcome outcomeWithoutAnswer(const Program& program, const Job& job, const WorkerLink& link, int status,
-                             std::optional<Coverage> killedFor) {
+Outcome outcomeWithoutAnswer(const Program& program, const Job& job, const WorkerLink& link,
+                             const Ending& ending) {
+  const int status = ending.status;
   const Heartbeat& beat = link.shared().heartbeat;
   Outcome outcome{.schedules = std::max<std::uint64_t>(1, +beat.schedules),
                   .simulatedSeconds = beat.simulatedSeconds,
-                  .programStatus = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+                  .programStatus = shellStatus(status),
                   .modules = link.modulesAtStart()};
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  if (killedFor) {
-    outcome.coverage = *killedFor;
-    if (killedFor == Coverage::OutOfTime) outcome.findings = {silenceOfWorker(beat, job)};
+  if (ending.killed && ending.stoppedFor) {
+    outcome.coverage = *ending.stoppedFor;
+    if (ending.stoppedFor == Coverage::OutOfTime) outcome.findings = {silenceOfWorker(beat, job)};
   } else if (signal == SIGTERM || signal == SIGHUP) {
     outcome.coverage = Coverage::Interrupted;
   } else if (outcome.modules.empty()) {
@@ -243,25 +253,27 @@ Execution supervise(const Program& program, const Job& job, const LaunchOptions&
   Streams streams(options);
   logStep("starting " + program.executable());
   Execution execution;
-  std::optional<Coverage> killedFor;
-  int status = 0;
+  Ending ending;
   {
     Child worker([&] {
       link.passToThisProcess();
       becomeWorker(program, options, streams);
     });
-    killedFor = watch(worker, link, job, options);
-    worker.kill();
-    status = worker.status();
+    ending = watch(worker, link, job, options);
   }
+  const int status = ending.status;
   logStep(fmt::format("the worker ended with wait status {}", status));
   // The reader of the output has had enough, as `head` does.
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE) std::raise(SIGPIPE);
 
-  execution.wrapperStatus = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-  std::optional<Outcome> answer = link.outcome();
-  execution.outcome =
-      answer ? std::move(*answer) : outcomeWithoutAnswer(program, job, link, status, killedFor);
+  execution.wrapperStatus = shellStatus(status);
+  // The program shares the worker's descriptors, so an answer counts only if the worker then ended well.
+  const bool endedWell = !options.wrapper.empty() || (!ending.killed && status == 0);
+  std::optional<Outcome> answer = endedWell ? link.outcome() : std::nullopt;
+  if (answer && answer->coverage == Coverage::Interrupted) {
+    answer->coverage = ending.stoppedFor.value_or(Coverage::Interrupted);
+  }
+  execution.outcome = answer ? std::move(*answer) : outcomeWithoutAnswer(program, job, link, ending);
   execution.input = link.inputRead();
   if (options.output == OutputUse::Capture) {
     execution.output = streams.captured(STDOUT_FILENO);

@@ -63,16 +63,18 @@ SharedWithWorker* mapShared(int descriptor) {
   return static_cast<SharedWithWorker*>(memory);
 }
 
-std::optional<Outcome> answerNumber(int descriptor, int number) {
+// The whole records, and then whatever is left over.
+std::vector<std::string> recordsIn(int descriptor) {
   const std::string bytes = readFrom(descriptor, 0);
+  std::vector<std::string> records;
   std::string_view rest = bytes;
-  for (std::size_t size = 0; rest.size() >= sizeof size; rest.remove_prefix(size)) {
+  for (std::size_t size = 0; rest.size() >= sizeof size; rest.remove_prefix(sizeof size + size)) {
     std::memcpy(&size, rest.data(), sizeof size);
-    rest.remove_prefix(sizeof size);
-    if (size > rest.size()) break;
-    if (number-- == 0) return decodeOutcome(rest.substr(0, size));
+    if (size > rest.size() - sizeof size) break;
+    records.emplace_back(rest.substr(sizeof size, size));
   }
-  return std::nullopt;
+  records.emplace_back(rest);
+  return records;
 }
 
 std::vector<Module> loadedModules() {
@@ -216,10 +218,15 @@ void WorkerLink::replyToQuestion(const std::function<std::string(std::string_vie
 }
 
 std::vector<Module> WorkerLink::modulesAtStart() const {
-  return answerNumber(inherited_[kAnswers], 0).value_or(Outcome{}).modules;
+  const std::vector<std::string> records = recordsIn(inherited_[kAnswers]);
+  return records.size() > 1 ? decodeOutcome(records[0]).modules : std::vector<Module>{};
 }
 
-std::optional<Outcome> WorkerLink::outcome() const { return answerNumber(inherited_[kAnswers], 1); }
+std::optional<Outcome> WorkerLink::outcome() const {
+  const std::vector<std::string> records = recordsIn(inherited_[kAnswers]);
+  if (records.size() != 3 || !records[2].empty()) return std::nullopt;
+  return decodeOutcome(records[1]);
+}
 
 std::string WorkerLink::inputRead() const { return readFrom(inherited_[kInput], 0); }
 
