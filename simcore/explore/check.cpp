@@ -141,6 +141,7 @@ class Check {
     }
     outcome_.schedules = std::max(sampled, exhaustive.schedules());
     if (expedition_.mustStop()) return;
+    expedition_.partFromOtherShards();
     expedition_.begin(kFirstPollBound);
     sampled += tryAtRandom(expedition_, job_.search.shard, within(kRandomEffort));
     outcome_.schedules = std::max(sampled, outcome_.schedules);

@@ -18,7 +18,7 @@ constexpr std::size_t kMostCircles = 8;
 }  // namespace
 
 bool Exhaustive::search(const Plan& plan, const std::function<bool()>& enough) {
-  plan_ = plan;
+  plan_ = expedition_.agreesWithOtherShards() ? plan : Plan{plan.helpers};
   hireHelpers();
   bool complete = false;
   while (true) {

@@ -31,6 +31,12 @@ class Expedition {
   bool outdated() const { return executor.lore.size() != loreAtBegin_; }
   // For an execution that is over.
   void noteOutput(const std::function<Schedule()>& itsSchedule);
+  // Shards split the search alike only while they know of the same cancels. One that learns of more after
+  // they have parted must search everything.
+  void partFromOtherShards() {
+    cancelsAtParting_ = cancelsAtParting_.value_or(executor.lore.cancelledSites.size());
+  }
+  bool agreesWithOtherShards() const { return cancelsAtParting_ == executor.lore.cancelledSites.size(); }
   double secondsSpent() const;
   void becomeHelper();
 
@@ -59,6 +65,7 @@ class Expedition {
   std::vector<Taken> path_;
   std::set<std::vector<std::string>> knownOutputs_;
   std::size_t loreAtBegin_ = 0;
+  std::optional<std::size_t> cancelsAtParting_;
   double start_ = 0;
   std::size_t memoryLimit_ = 0;
   bool stopped_ = false;

@@ -46,6 +46,7 @@ std::uint64_t explore(const Program& program, const Exhaustive::Plan& plan, Beha
     return false;
   };
   play(expedition.executor, {});
+  expedition.partFromOtherShards();
   while (true) {
     Exhaustive search(expedition, 2);
     const bool complete = search.search(plan, noteDeadlock);
