@@ -8,6 +8,8 @@
 namespace mpisim::shim {
 namespace {
 
+constexpr MPI_Count kMostMembersCompared = 8;
+
 enum class Fit : std::uint8_t { Right, Harmless, Wrong };
 
 ScalarKind kindOf(const Datatype& basic) {
@@ -42,6 +44,10 @@ Fit fitOf(const Datatype& basic, const ScalarType& declared, MPI_Count bytes) {
   const auto size = static_cast<MPI_Count>(declared.size);
   if (kind == ScalarKind::Unknown || declared.kind == ScalarKind::Unknown || declared.kind == ScalarKind::Character) {
     return Fit::Right;
+  }
+  if (declared.kind == ScalarKind::Between) {
+    const bool isImaginaryPart = declared.name.find("complex") != std::string_view::npos;
+    return kind == ScalarKind::Character || isImaginaryPart ? Fit::Right : Fit::Wrong;
   }
   if (kind == declared.kind && basic.size == size) return Fit::Right;
   // The standards of C, C++ and Fortran all let a complex number be used as two real ones.
@@ -84,55 +90,73 @@ const char* datatypeFor(const ScalarType& declared) {
   return "the datatype that stands for that type";
 }
 
-std::optional<TypeObjection> compare(const Datatype& basic, MPI_Count bytes, std::string_view name,
-                                     const ScalarType& declared, const char* pointerFix) {
-  const Fit fit = fitOf(basic, declared, bytes);
-  if (fit == Fit::Right) return std::nullopt;
+// What the program says of one address.
+struct Declaration {
+  std::string_view name;
+  ScalarType scalar;
+  bool uniform = false;
+  bool isOnePointer = false;
+};
+
+std::optional<Declaration> declarationAt(const void* address, const this_rank::Region& region) {
+  if (region.storage == this_rank::Storage::Heap) {
+    const auto pointer = pointerTo(address, region.begin, currentOrigin().site);
+    if (!pointer) return std::nullopt;
+    return Declaration{pointer->name, pointer->pointee, pointer->uniform, !pointer->uniform};
+  }
+  const auto variable = variableAt(address);
+  if (!variable) return std::nullopt;
+  return Declaration{variable->name, variable->scalar, variable->uniform,
+                     !variable->uniform || variable->end - variable->begin == sizeof(void*)};
+}
+
+Mistake describeMisfit(const Datatype& basic, const Declaration& declared) {
   const char* datatype = predefinedHandleName(basic.handle);
-  if (declared.kind == ScalarKind::Pointer) {
-    return TypeObjection{{.code = "pointer-passed-as-data",
-                          .message = fmt::format("'{}' holds addresses here, not {} values", name, datatype),
-                          .fix = pointerFix}};
+  if (declared.scalar.kind == ScalarKind::Pointer) {
+    return {.code = "pointer-passed-as-data",
+            .message = fmt::format("'{}' holds an address where the call expects {}", declared.name, datatype),
+            .fix = declared.isOnePointer
+                       ? "Pass the pointer itself, not its address. What it points to is never sent along with it."
+                       : "An array of pointers to rows is not one block of data. Allocate all rows as one block "
+                         "and pass its first element, or send each row by itself."};
   }
-  return TypeObjection{
-      {.code = "wrong-buffer-type",
-       .message = fmt::format("'{}' holds values of type {}, but the call describes them as {}", name, declared.name, datatype),
-       .fix = fmt::format("Pass {}, or change the variable's type.", datatypeFor(declared))},
-      fit == Fit::Harmless};
-}
-
-constexpr const char* kRowsFix =
-    "An array of pointers to rows is not one block of data. Allocate all rows as one block and pass its "
-    "first element, or send each row by itself.";
-
-std::optional<TypeObjection> objectToVariable(const Buffer& buffer, const Datatype& basic,
-                                              const DeclaredVariable& variable) {
-  if (variable.container) {
-    return TypeObjection{
-        {.code = "pointer-passed-as-data",
-         .message = fmt::format("the buffer is the address of a container in '{}' ({}), not of its elements",
-                                variable.name, variable.type),
-         .fix = "Pass the container's data(). To receive, resize it first."}};
+  if (declared.scalar.kind == ScalarKind::Between) {
+    return {.code = "wrong-buffer-type",
+            .message = fmt::format("the call expects {} at a place in '{}' where no value begins", datatype, declared.name),
+            .fix = "Take a struct's displacements from offsetof or MPI_Get_address: the compiler puts padding "
+                   "between members. The strides and displacements of hvector and hindexed types are in bytes."};
   }
-  // Any structure may be passed as raw characters.
-  if (!variable.uniform && kindOf(basic) == ScalarKind::Character &&
- buffer.bytes() >= static_cast<MPI_Count>(variable.scalar.size)) {
- return std::nullopt;
-}
-  const bool isOnePointer = variable.end - variable.begin == sizeof(void*) || !variable.uniform;
-  return compare(basic, buffer.bytes(), variable.name, variable.scalar,
-                 isOnePointer ? "Pass the pointer itself, without the & in front of it." : kRowsFix);
+  return {.code = "wrong-buffer-type",
+          .message = fmt::format("'{}' holds {} where the call expects {}", declared.name, declared.scalar.name, datatype),
+          .fix = fmt::format("Use {}, or change the declaration.", datatypeFor(declared.scalar))};
 }
 
 }  // namespace
 
 std::optional<TypeObjection> objectToType(const Buffer& buffer, const this_rank::Region& region,
                                           const std::optional<DeclaredVariable>& variable) {
+  if (variable && variable->container) {
+    return TypeObjection{
+        {.code = "pointer-passed-as-data",
+         .message = fmt::format("the buffer is the address of a container in '{}' ({}), not of its elements",
+                                variable->name, variable->type),
+         .fix = "Pass the container's data(). To receive, resize it first."}};
+  }
   const Datatype& basic = *findPredefinedType(buffer.type->sequence.basicType);
-  if (variable) return objectToVariable(buffer, basic, *variable);
-  if (region.storage != this_rank::Storage::Heap) return std::nullopt;
-  const auto pointer = pointerTo(buffer.data(), region.begin, currentOrigin().site);
-  return pointer ? compare(basic, buffer.bytes(), pointer->name, pointer->pointee, kRowsFix) : std::nullopt;
+  if (kindOf(basic) == ScalarKind::Unknown || (!variable && region.storage != this_rank::Storage::Heap)) return std::nullopt;
+  const MPI_Count bytes = buffer.bytes();
+  const MPI_Count compared = buffer.isContiguous() ? std::min(bytes, kMostMembersCompared * basic.size) : basic.size;
+  const Address end = variable ? variable->end : region.end;
+  for (MPI_Count offset = 0; offset < compared && buffer.begin() + offset < end; offset += basic.size) {
+    const std::optional<Declaration> declared = declarationAt(buffer.data() + offset, region);
+    if (!declared) break;
+    // Any structure may be passed as raw characters.
+    if (!declared->uniform && basic.size == 1 && bytes >= static_cast<MPI_Count>(declared->scalar.size)) break;
+    const Fit fit = fitOf(basic, declared->scalar, bytes);
+    if (fit != Fit::Right) return TypeObjection{describeMisfit(basic, *declared), fit == Fit::Harmless};
+    if (declared->uniform || declared->scalar.size != static_cast<std::size_t>(basic.size)) break;
+  }
+  return std::nullopt;
 }
 
 bool storedAlike(const Datatype& first, const Datatype& second) {
