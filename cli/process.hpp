@@ -37,6 +37,7 @@ class Child {
   Event await(int milliseconds, int descriptor = -1);
   void kill();
 
+  int id() const { return id_; }
   // As waitpid gives it, once the child has ended.
   int status() const { return status_; }
   // How many signals have asked the command to stop since the child began.

@@ -66,6 +66,29 @@ std::string withoutFolder(std::string text, const std::string& folder) {
 
 }  // namespace
 
+Compilation runCompiler(std::vector<std::string> command, const std::string& folder,
+                        const std::string& scratch) {
+  const int messages = memoryFile();
+  int status = 0;
+  bool interrupted = false;
+  {
+    Child compiler([&] {
+      dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+      dup2(messages, STDOUT_FILENO);
+      dup2(messages, STDERR_FILENO);
+      setenv("TMPDIR", scratch.c_str(), 1);
+      if (chdir(folder.c_str()) == 0) execvp(command[0].c_str(), toolchain::argumentVector(command).data());
+      std::perror(("cannot run the compiler " + command[0]).c_str());
+    });
+    while (compiler.stopRequests() == 0 && compiler.await(1000) != Child::Event::Ended) {
+    }
+    interrupted = compiler.stopRequests() != 0;
+    status = compiler.status();
+  }
+  if (interrupted) throw Refusal("interrupted while compiling");
+  return {status == 0, withoutFolder(takeContent(messages), scratch)};
+}
+
 struct Program::Build {
   TemporaryFolder folder;
   RemovedOnSignal folderGuard{folder.path()};
@@ -105,29 +128,11 @@ void Program::compile() {
   build_ = std::make_shared<Build>();
   executable_ = build_->executable;
   const std::string& scratch = build_->folder.path();
-  toolchain::Words command = toolchain::buildCommand(*toolchain::languageOf(name_), name_, executable_);
-  const int messages = memoryFile();
+  const toolchain::Words command = toolchain::buildCommand(*toolchain::languageOf(name_), name_, executable_);
   logStep("compiling " + name_);
-  int status = 0;
-  bool interrupted = false;
-  {
-    Child compiler([&] {
-      dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-      dup2(messages, STDOUT_FILENO);
-      dup2(messages, STDERR_FILENO);
-      setenv("TMPDIR", scratch.c_str(), 1);
-      if (chdir(folder_.c_str()) == 0) execvp(command[0].c_str(), toolchain::argumentVector(command).data());
-      std::perror(("cannot run the compiler " + command[0]).c_str());
-    });
-    while (compiler.stopRequests() == 0 && compiler.await(1000) != Child::Event::Ended) {
-    }
-    interrupted = compiler.stopRequests() != 0;
-    status = compiler.status();
-  }
-  if (interrupted) throw Refusal("interrupted while compiling " + name_);
-  const std::string said = withoutFolder(takeContent(messages), scratch);
-  for (const std::string_view line : linesOf(said)) tell(harmless(line) + "\n");
-  if (status != 0) {
+  const Compilation compilation = runCompiler(command, folder_, scratch);
+  for (const std::string_view line : linesOf(compilation.messages)) tell(harmless(line) + "\n");
+  if (!compilation.succeeded) {
     const bool severalSources = !arguments_.empty() && toolchain::languageOf(arguments_[0]);
     throw Refusal(name_ + " did not compile" +
                   (severalSources ? "; PROGRAM is one file, so build several with `mpisim cc` first" : ""));

@@ -6,6 +6,15 @@
 
 namespace mpisim {
 
+struct Compilation {
+  bool succeeded = false;
+  std::string messages;
+};
+
+// Runs a compiler in `folder`, with its temporary files in `scratch`. Throws Refusal if it is interrupted.
+Compilation runCompiler(std::vector<std::string> command, const std::string& folder,
+                        const std::string& scratch);
+
 // The user's PROGRAM, ready to launch: an executable built for mpisim, or a source file, compiled into a
 // temporary folder that lives as long as this object and its copies.
 class Program {
