@@ -7,7 +7,7 @@ target_compile_options(mpisim PRIVATE -O1)
 # CLI11 takes several times as long to optimise as to compile.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_compile_definitions(mpisim PRIVATE MPISIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(mpisim PRIVATE report toolchain platforms CLI11::CLI11 spdlog::spdlog
+target_link_libraries(mpisim PRIVATE course report toolchain platforms CLI11::CLI11 spdlog::spdlog
                       report_pictures)
 target_link_options(mpisim PRIVATE LINKER:--as-needed)
 add_dependencies(mpisim mpicc)

@@ -1,0 +1,128 @@
+// mpisim scenario: a finding's saved schedule becomes a test.
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/launch.hpp"
+#include "course/scenario.hpp"
+#include "report/words.hpp"
+#include "simcore/base/refusal.hpp"
+#include "toolchain/compiler.hpp"
+
+namespace mpisim {
+namespace {
+
+constexpr const char* kScheduleName = "failure.schedule";
+constexpr const char* kInputName = "input.txt";
+
+std::string listOf(const std::vector<std::string>& texts) {
+  std::string list;
+  for (const std::string& text : texts) list += (list.empty() ? "" : ", ") + tomlString(text);
+  return "[" + list + "]";
+}
+
+class MakeScenario : public Command {
+  void declare(Options& options) override {
+    options.text("SCHEDULE", schedule_, "", "The schedule that a finding's report names");
+    options.text("FOLDER", folder_, "", "Where the scenario goes; it is created");
+    options.flag("--expect-finding", expectFinding_,
+                 "Pass while the program shows the finding, not once it is repaired");
+  }
+
+  int execute() override {
+    for (const char* name : {"scenario.toml", kScheduleName, kInputName}) {
+      if (pathExists(joinPaths(folder_, name)))
+        throw Refusal(joinPaths(folder_, name) + " exists already; choose another folder");
+    }
+    ScheduleFile file = loadSchedule(schedule_);
+    if (!file.input)
+      throw Refusal(schedule_ + " does not hold the program's input, which was too long to keep");
+    const Program program = programOf(file);
+    LaunchOptions options = replayOptions(file);
+    options.output = OutputUse::Discard;
+    const Report report = launch(program, file.job, options).report;
+    const ReportedFinding* finding = report.firstFailure();
+    if (finding == nullptr && !report.findings.empty()) finding = &report.findings.front();
+    if (finding == nullptr && expectFinding_)
+      throw Refusal(schedule_ + " shows no finding" + (report.refusal ? ": " + *report.refusal : ""));
+
+    makeFolders(folder_);
+    // From now on the program runs in the scenario's folder.
+    const auto moved = [&](const std::string& path) {
+      const std::string old = joinPaths(program.folder(), path);
+      return isRegularFile(old) ? relativePath(old, folder_) : path;
+    };
+    file.program = relativePath(program.file(), folder_);
+    for (std::string& argument : file.arguments) argument = moved(argument);
+    for (std::string* path : {&file.job.hardware.platform, &file.job.hardware.hostfile}) *path = moved(*path);
+    file.folder = folder_;
+    if (finding != nullptr) file.title = fmt::format("{}[{}]", kindName(finding->kind), finding->code);
+
+    saveScheduleAs(file, joinPaths(folder_, kScheduleName));
+    if (!file.input->empty()) writeFile(joinPaths(folder_, kInputName), *file.input);
+    const std::string path = joinPaths(folder_, "scenario.toml");
+    writeFile(path, textOf(file, finding));
+    tell(fmt::format("mpisim: wrote {}; {}:\n  mpisim test {}\n", harmless(path),
+                     expectFinding_       ? "it passes while the program shows the finding"
+                     : finding != nullptr ? "it fails until the program is repaired"
+                                          : "the schedule shows no finding now",
+                     harmless(shellWord(folder_))));
+    return kExitOk;
+  }
+
+  std::string textOf(const ScheduleFile& file, const ReportedFinding* finding) const {
+    const Job& job = file.job;
+    std::string text = finding != nullptr ? "# " + file.title + ": " + harmless(finding->message) + "\n" : "";
+    const auto add = [&text](const char* key, const std::string& value) {
+      text += fmt::format("{} = {}\n", key, value);
+    };
+    add("version", "1");
+    if (toolchain::languageOf(file.program)) {
+      add("sources", listOf({file.program}));
+    } else {
+      add("program", tomlString(file.program));
+    }
+    add("ranks", std::to_string(job.ranks));
+    if (!file.arguments.empty()) add("arguments", listOf(file.arguments));
+    if (!file.input->empty()) add("stdin_file", tomlString(kInputName));
+    if (job.mode == Mode::Run) add("mode", tomlString("run"));
+    if (job.seed != 0) add("seed", job.seed >> 63 == 0 ? std::to_string(job.seed) : "1");
+    const HardwareOptions& hardware = job.hardware;
+    for (const auto& [key, value] : {std::pair{"platform", hardware.platform},
+                                     {"hostfile", hardware.hostfile},
+                                     {"network", hardware.network},
+                                     {"placement", hardware.placement},
+                                     {"latency", hardware.latency},
+                                     {"bandwidth", hardware.bandwidth},
+                                     {"speed", hardware.speed}}) {
+      if (!value.empty()) add(key, tomlString(value));
+    }
+    if (hardware.cores != 0) add("cores", std::to_string(hardware.cores));
+    if (job.spinLimit != 0) add("spin_limit", std::to_string(job.spinLimit));
+    std::vector<std::string> silenced;
+    silenced.reserve(job.silenced.size());
+    for (const Silence& silence : job.silenced) silenced.push_back(silenceText(silence));
+    if (!silenced.empty()) add("silence", listOf(silenced));
+    // A warning would not fail the test by itself.
+    const bool warning = finding != nullptr && finding->kind == FindingKind::Warning;
+    if (job.strict || (warning && !expectFinding_)) add("strict", "true");
+    add("verdict", tomlString(expectFinding_ ? kindName(finding->kind) : "ok"));
+    if (expectFinding_) add("finding", tomlString(finding->code));
+    add("schedules", listOf({kScheduleName}));
+    return text;
+  }
+
+  std::string schedule_;
+  std::string folder_;
+  bool expectFinding_ = false;
+};
+
+const CommandEntry entry(
+    {.name = "scenario",
+     .position = 61,
+     .summary = "Turn a finding into a test that keeps it from coming back",
+     .examples = "mpisim scenario mpisim-schedules/ring-send-needs-buffering.schedule tests/ring\n"
+                 "mpisim scenario --expect-finding failure.schedule examples/race"},
+    make<MakeScenario>);
+
+}  // namespace
+}  // namespace mpisim

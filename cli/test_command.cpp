@@ -1,0 +1,316 @@
+// mpisim test: holds programs to their scenario and exercise files.
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "cli/course/folder_workbench.hpp"
+#include "cli/course/pool.hpp"
+#include "cli/delivery.hpp"
+#include "cli/job_options.hpp"
+#include "course/examination.hpp"
+#include "course/submission.hpp"
+#include "course/wire_values.hpp"
+#include "report/words.hpp"
+
+namespace mpisim {
+namespace {
+
+bool isLink(const std::string& path) {
+  struct stat status {};
+  return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+// Other tools keep TOML files too, so a folder's are taken by their names.
+void findScenarios(const std::string& folder, std::vector<std::string>& found) {
+  for (const std::string& name : listFolder(folder)) {
+    const std::string path = joinPaths(folder, name);
+    const std::string lower = lowerCase(name);
+    if (isClutter(name) || !pathExists(path)) continue;
+    if (pathExists(path + "/.")) {
+      if (!isLink(path)) findScenarios(path, found);
+    } else if (lower.ends_with("scenario.toml") || lower.ends_with("exercise.toml")) {
+      found.push_back(path);
+    } else if (lower.ends_with(".toml")) {
+      tell("mpisim: note: passed over " + harmless(path) +
+           ", as its name does not end in scenario.toml or exercise.toml\n");
+    }
+  }
+}
+
+std::string indented(const std::string& text) {
+  std::string shifted;
+  for (const std::string_view line : linesOf(text))
+    shifted += (line.empty() ? "" : "    ") + std::string(line) + "\n";
+  return shifted;
+}
+
+std::string fitForFileName(std::string name) {
+  std::replace_if(
+      name.begin(), name.end(),
+      [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '-');
+  return name.substr(0, 80);
+}
+
+class TestCommand : public Command {
+  struct Suite {
+    Scenario scenario;
+    std::optional<FolderWorkbench> workbench;
+  };
+  struct Entry {
+    Test test;
+    FolderWorkbench* workbench;
+    std::size_t build;
+  };
+
+  void declare(Options& options) override {
+    options.positionals("PATH", paths_, "Scenario or exercise files, or folders to look for them in");
+    options.text("--submission", submission_, "PATH",
+                 "Test this file or folder in place of an exercise's own");
+    options.count("-j,--jobs", jobs_, "J", "Tests at a time (default: one for each core)");
+    options.seconds("--time-limit", timeLimit_, "For each search and run, whatever the files say");
+    options.flag("--update-schedules", update_, "Save the schedules of expected findings afresh");
+    options.group("Output");
+    options.text("--junit", junit_, "FILE", "Write the results as JUnit XML");
+    options.text("--sarif", sarif_, "FILE", "Write the failures as SARIF");
+    options.text("--schedule-dir", scheduleFolder_, "FOLDER",
+                 "Where to save failing schedules (default: mpisim-schedules)");
+    options.flag("-q,--quiet", quiet_, "Leave out the tests that pass");
+  }
+
+  int execute() override {
+    const std::vector<std::string> files = scenarioFiles();
+    for (const std::string& path : {junit_, sarif_}) requireFitForOutput(path, files);
+    if (!junit_.empty() && junit_ == sarif_) throw Refusal("--junit and --sarif need different files");
+    const Vocabulary vocabulary = installedVocabulary();
+    suites_.reserve(files.size());
+    for (const std::string& file : files) {
+      try {
+        prepare(loadScenario(file, vocabulary));
+      } catch (const Refusal& refusal) {
+        record(resultOfBadFile(file, refusal.what()));
+      }
+    }
+    if (!buildAll() || !examineAll()) {
+      tell("mpisim: interrupted\n");
+      return kExitIncomplete;
+    }
+    if (!junit_.empty()) deliver(junit_, junitXml(results_));
+    if (!sarif_.empty()) deliver(sarif_, sarifJson(results_));
+    return conclude();
+  }
+
+  static void deliver(const std::string& path, const std::string& text) {
+    if (path != "-") return writeFile(path, text);
+    std::fwrite(text.data(), 1, text.size(), stdout);
+  }
+
+  std::vector<std::string> scenarioFiles() const {
+    std::vector<std::string> files;
+    for (const std::string& path : paths_) {
+      const std::size_t before = files.size();
+      if (!pathExists(path)) throw Refusal("cannot find " + path + ": no such file or folder");
+      if (!isRegularFile(path)) {
+        findScenarios(path, files);
+      } else if (lowerCase(path).ends_with(".toml")) {
+        files.push_back(path);
+      } else {
+        throw Refusal(path + " is not a .toml file; for a program, use: mpisim check -n RANKS PROGRAM");
+      }
+      if (files.size() == before)
+        throw Refusal("there is no scenario.toml or exercise.toml in or below " + path);
+    }
+    std::set<std::string> seen;
+    std::erase_if(files,
+                  [&seen](const std::string& file) { return !seen.insert(absolutePath(file)).second; });
+    return files;
+  }
+
+  static TestResult resultOfBadFile(const std::string& file, const std::string& why) {
+    const int line = why.starts_with(file + ":") ? std::atoi(why.c_str() + file.size() + 1) : 0;
+    return {.file = file,
+            .line = std::max(line, 1),
+            .name = "the file",
+            .status = Status::Untested,
+            .rule = "bad-scenario",
+            .summary = harmless(why)};
+  }
+
+  void prepare(Scenario scenario) {
+    std::string folder = folderOf(scenario.path);
+    if (!submission_.empty()) {
+      requireExercise(scenario);
+      const Files submitted = readSubmission(scenario, absolutePath(submission_));
+      folder = joinPaths(scratch_.path(), std::to_string(suites_.size()));
+      for (const Case& tested : scenario.cases) writeFiles(filesFor(scenario, tested, submitted), folder);
+    }
+    for (Case& tested : scenario.cases) {
+      if (timeLimit_ > 0) tested.job.search.timeLimit = timeLimit_;
+      if (update_ && tested.expectsFinding()) {
+        renewed_[&tested] = std::exchange(tested.schedules, {});
+      } else if (update_) {
+        // It may share them with a case that is about to write them.
+        std::erase_if(tested.schedules, [&](const auto& name) { return !pathExists(scenario.locate(name)); });
+      }
+    }
+    Suite& suite = suites_.emplace_back(Suite{std::move(scenario)});
+    using Names = FolderWorkbench::Names;
+    suite.workbench.emplace(folder, scratch_.path(),
+                            submission_.empty() ? Names::FromCurrentFolder : Names::FromOwnFolder);
+    const std::size_t firstBuild = builders_.size();
+    for (const Test& test : testsOf(suite.scenario)) {
+      std::size_t build = firstBuild;
+      while (build < builders_.size() &&
+             entries_[builders_[build]].test.tested->recipe != test.tested->recipe)
+        ++build;
+      if (build == builders_.size()) builders_.push_back(entries_.size());
+      entries_.push_back({test, &*suite.workbench, build});
+    }
+  }
+
+  bool buildAll() {
+    const auto work = [this](std::size_t i) {
+      const Entry& first = entries_[builders_[i]];
+      try {
+        return wire::encode(first.workbench->build(*first.test.tested));
+      } catch (const Refusal& refusal) {
+        return wire::encode(Built{.messages = refusal.what()});
+      }
+    };
+    return inParallel(builders_.size(), jobs_, work,
+                      [this](std::size_t, const std::optional<std::string>& answer) {
+                        builds_.push_back(answer ? wire::decode<Built>(*answer) : Built{});
+                      });
+  }
+
+  bool examineAll() {
+    const auto work = [this](std::size_t i) {
+      const Entry& entry = entries_[i];
+      return wire::encode(examine(entry.test, builds_[entry.build], *entry.workbench));
+    };
+    return inParallel(
+        entries_.size(), jobs_, work, [this](std::size_t i, const std::optional<std::string>& answer) {
+          TestResult result = answer ? wire::decode<TestResult>(*answer) : entries_[i].test.blankResult();
+          if (!answer) {
+            result.status = Status::Untested;
+            result.rule = "not-tested";
+            result.summary = "the test's process was killed";
+          }
+          if (result.evidence) saveEvidence(entries_[i], result);
+          record(std::move(result));
+        });
+  }
+
+  void saveEvidence(const Entry& entry, TestResult& result) const {
+    const Case& tested = *entry.test.tested;
+    const Trial& trial = *result.evidence;
+    const Built& built = builds_[entry.build];
+    ScheduleFile file = scheduleFileFor(entry.workbench->programFor(tested, built, trial), trial.job,
+                                        trial.job.schedule, trial.input);
+    file.title = result.evidenceTitle;
+    try {
+      if (!submission_.empty()) return;
+      if (result.status == Status::Passed) return renew(entry.test, file);
+      if (result.status != Status::Failed) return;
+      const std::string name = fitForFileName(stemOf(trial.name) + "-" + result.rule);
+      // Replay compiles one source without flags; anything else has to be kept as an executable.
+      if (tested.recipe.sources.size() > 1 || !tested.recipe.flags.empty()) {
+        file.program = absolutePath(keepExecutable(built.executable, name));
+      }
+      const std::string path = saveSchedule(file, scheduleFolder_, name);
+      result.details += "To see it happen again:\n  mpisim replay " + harmless(shellWord(path)) + "\n";
+    } catch (const Refusal& refusal) {
+      result.details += "No schedule was saved: " + harmless(refusal.what()) + "\n";
+      if (result.status != Status::Passed) return;
+      result.status = Status::Untested;
+      result.rule = "not-tested";
+    }
+  }
+
+  std::string keepExecutable(const std::string& executable, const std::string& name) const {
+    const std::string content = readFile(executable);
+    makeFolders(scheduleFolder_);
+    for (int number = 1;; ++number) {
+      std::string path = joinPaths(scheduleFolder_, fmt::format("{}-{}.program", name, number));
+      if (writeNewFile(path, content)) chmod(path.c_str(), 0755);
+      if (isRegularFile(path) && readFile(path) == content) return path;
+    }
+  }
+
+  // The case's first schedule is that of its first number of ranks, and so on.
+  void renew(const Test& test, const ScheduleFile& file) const {
+    const auto names = renewed_.find(test.tested);
+    if (names == renewed_.end() || test.index >= names->second.size()) return;
+    const std::string path = test.scenario->locate(names->second[test.index]);
+    // Only a schedule is ever replaced.
+    if (pathExists(path)) loadSchedule(path);
+    ScheduleFile relative = file;
+    relative.folder = relativePath(file.folder, folderOf(path));
+    makeFolders(folderOf(path));
+    writeFile(path, scheduleText(relative));
+  }
+
+  void record(TestResult result) {
+    const bool passed = result.status == Status::Passed;
+    const bool newFile = shownFile_ != result.file;
+    if (!passed || !quiet_) {
+      shownFile_ = result.file;
+      // One mistake tends to fail on every number of ranks.
+      const bool repeats =
+          !passed && !newFile && results_.back().rule == result.rule && results_.back().line == result.line;
+      tell(fmt::format("{}  {:<7} {}: {}\n{}", newFile ? harmless(result.file) + "\n" : "",
+                       passed ? "passed" : upperCase(statusName(result.status)), harmless(result.name),
+                       result.summary, repeats ? "" : indented(result.details)));
+    }
+    results_.push_back(std::move(result));
+  }
+
+  static std::string upperCase(std::string word) {
+    for (char& letter : word) letter = static_cast<char>(std::toupper(letter));
+    return word;
+  }
+
+  int conclude() const {
+    std::map<Status, int> counts;
+    for (const TestResult& result : results_) ++counts[result.status];
+    std::string parts;
+    for (const auto& [status, count] : counts)
+      parts += fmt::format("{}{} {}", parts.empty() ? "" : ", ", count, statusName(status));
+    tell(fmt::format("mpisim: {}: {}\n", counted(results_.size(), "test"), parts));
+    if (counts.contains(Status::Failed)) return kExitFault;
+    if (counts.contains(Status::Untested)) return kExitRefused;
+    return counts.contains(Status::Incomplete) ? kExitIncomplete : kExitOk;
+  }
+
+  std::vector<std::string> paths_;
+  std::string submission_;
+  std::string junit_;
+  std::string sarif_;
+  std::string scheduleFolder_ = "mpisim-schedules";
+  int jobs_ = availableCores();
+  double timeLimit_ = 0;
+  bool update_ = false;
+  bool quiet_ = false;
+
+  TemporaryFolder scratch_;
+  std::vector<Suite> suites_;  // reserved, as entries point into it
+  std::vector<Entry> entries_;
+  std::vector<std::size_t> builders_;  // for each build, the first entry that needs it
+  std::vector<Built> builds_;
+  std::map<const Case*, std::vector<std::string>> renewed_;
+  std::vector<TestResult> results_;
+  std::string shownFile_;
+};
+
+const CommandEntry entry({.name = "test",
+                          .position = 60,
+                          .summary = "Hold programs to their scenario or exercise files",
+                          .examples = "mpisim test exercise.toml\n"
+                                      "mpisim test --submission solution exercise.toml\n"
+                                      "mpisim test --junit junit.xml --sarif mpisim.sarif tests"},
+                         make<TestCommand>);
+
+}  // namespace
+}  // namespace mpisim

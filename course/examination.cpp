@@ -1,0 +1,370 @@
+#include "course/examination.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "course/calls.hpp"
+#include "report/files.hpp"
+#include "report/schedule_file.hpp"
+#include "report/words.hpp"
+#include "simcore/base/refusal.hpp"
+
+namespace mpisim {
+namespace {
+
+constexpr int kMostOutputs = 50'000;
+constexpr std::size_t kMostLinesShown = 20;
+constexpr std::size_t kLongestLineShown = 300;
+
+std::string excerpt(const std::string& heading, const std::string& text) {
+  const std::vector<std::string_view> lines = linesOf(text);
+  if (trimmed(text).empty()) return "";
+  std::string shown = heading + "\n";
+  for (std::size_t i = 0; i < std::min(lines.size(), kMostLinesShown); ++i) {
+    shown += "  " + harmless(lines[i].substr(0, kLongestLineShown)) + "\n";
+  }
+  if (lines.size() > kMostLinesShown)
+    shown += "  and " + counted(lines.size() - kMostLinesShown, "more line") + "\n";
+  return shown;
+}
+
+std::string outputByRank(const std::vector<std::string>& byRank) {
+  std::string text;
+  for (std::size_t rank = 0; rank < byRank.size(); ++rank) {
+    for (const std::string_view line : linesOf(byRank[rank])) text += fmt::format("[{}] {}\n", rank, line);
+  }
+  return text;
+}
+
+bool isAsNamed(const Sighting& found, const Silence& named) {
+  const auto there = [&named](const Spot& spot) {
+    return fileNameOf(spot.file) == fileNameOf(named.file) && (named.line == 0 || spot.line == named.line);
+  };
+  return found.code == named.code &&
+         (named.file.empty() || std::any_of(found.spots.begin(), found.spots.end(), there));
+}
+
+bool isFault(const Observation& seen) {
+  return seen.verdict != "ok" && seen.verdict != "incomplete" && seen.verdict != "refused";
+}
+
+class Examination {
+ public:
+  Examination(const Test& test, const Built& built, Workbench& workbench)
+      : test_(test), case_(*test.tested), built_(built), workbench_(workbench), result_(test.blankResult()) {}
+
+  TestResult perform() {
+    try {
+      [[maybe_unused]] const bool passed =
+          compiles() && keepsToCalls() && survivesSavedSchedules() && survivesSearch() && keepsToLimits();
+    } catch (const Refusal& refusal) {
+      end(Status::Untested, "not-tested", refusal.what());
+    }
+    return std::move(result_);
+  }
+
+ private:
+  // Always false, for a step to return.
+  bool end(Status status, const std::string& rule, const std::string& summary,
+           const std::string& details = "") {
+    result_.status = status;
+    result_.rule = rule;
+    result_.summary = harmless(summary);
+    result_.details = details;
+    return false;
+  }
+
+  bool compiles() {
+    if (!built_.executable.empty()) return true;
+    return end(Status::Untested, "compile-error", "the program does not compile",
+               excerpt("The compiler said:", built_.messages));
+  }
+
+  // The code that comes with an exercise may use what its students may not.
+  bool isJudged(const Import& import) const {
+    const std::vector<std::string>& submit = test_.scenario->submit;
+    return submit.empty() || std::count(submit.begin(), submit.end(), import.file) > 0 ||
+           std::find_first_of(submit.begin(), submit.end(), case_.recipe.sources.begin(),
+                              case_.recipe.sources.end()) == submit.end();
+  }
+
+  const Import* useOf(const std::string& pattern) const {
+    for (const Import& import : built_.imports) {
+      const std::string call = callNamedBy(import.symbol);
+      if (!call.empty() && isJudged(import) && callMatches(pattern, call)) return &import;
+    }
+    return nullptr;
+  }
+
+  bool keepsToCalls() {
+    for (const std::string& pattern : case_.forbidden) {
+      if (const Import* use = useOf(pattern)) {
+        return end(Status::Failed, "forbidden-call",
+                   fmt::format("{} uses {}, which is forbidden here", use->file, callNamedBy(use->symbol)));
+      }
+    }
+    for (const Import& import : built_.imports) {
+      if (case_.forbidden.empty() || !isJudged(import) ||
+          (import.symbol != "dlsym" && import.symbol != "dlvsym"))
+        continue;
+      return end(Status::Failed, "forbidden-call",
+                 fmt::format("{} uses {}, which could reach a forbidden call", import.file, import.symbol));
+    }
+    for (const std::string& pattern : case_.required) {
+      if (useOf(pattern) == nullptr)
+        return end(Status::Failed, "required-call", "the program must use " + pattern);
+    }
+    return true;
+  }
+
+  Trial trialOn(int ranks, Mode mode) const {
+    const Recipe& recipe = case_.recipe;
+    Trial trial{recipe.sources.empty() ? recipe.program : recipe.sources.back(), case_.arguments, case_.input,
+                case_.job};
+    trial.job.ranks = ranks;
+    trial.job.mode = mode;
+    return trial;
+  }
+
+  Observation observe(const Trial& trial) { return workbench_.observe(case_, built_, trial); }
+
+  void keepSchedule(const Trial& trial, const Schedule& schedule, const std::string& title) {
+    result_.evidence.emplace(trial).job.schedule = schedule;
+    result_.evidenceTitle = title;
+  }
+
+  bool blame(const Trial& trial, const Observation& seen, const std::string& opening) {
+    const Sighting& first = seen.findings.front();
+    std::string details;
+    for (const Sighting& finding : seen.findings) details += finding.text;
+    result_.spots = first.spots;
+    keepSchedule(trial, first.schedule, first.title());
+    return end(Status::Failed, first.code, opening + first.title() + ": " + first.message,
+               details + excerpt("The program printed:", seen.printed + seen.errors));
+  }
+
+  // False, with the result set, unless the program ran to its end without a fault.
+  bool wentWell(const Trial& trial, const Observation& seen, const std::string& opening) {
+    if (isFault(seen)) return blame(trial, seen, opening);
+    if (seen.verdict == "refused") throw Refusal(seen.refusal);
+    if (seen.verdict == "ok") return true;
+    const std::string limit = seen.outcome.coverage == Coverage::OutOfMemory
+                                  ? "the memory limit"
+                                  : fmt::format("the time limit of {:g} s", trial.job.search.timeLimit);
+    return end(Status::Incomplete, "incomplete",
+               opening + (trial.job.mode == Mode::Check ? "the search" : "the program") +
+                   " did not end within " + limit);
+  }
+
+  // The finding that shows what the case expects; null if there is none, or if one is missing.
+  const Sighting* expectedIn(const Observation& seen) const {
+    const std::vector<Sighting>& found = seen.findings;
+    const bool rightKind = case_.verdict.empty() || case_.verdict == seen.verdict ||
+                           (case_.verdict == "warning" && !isFault(seen)) ||
+                           (case_.verdict == "ok" && seen.verdict == "incomplete");
+    if (!rightKind || found.empty()) return nullptr;
+    const Sighting* shown = &found.front();
+    for (auto named = case_.findings.rbegin(); named != case_.findings.rend(); ++named) {
+      const auto one =
+          std::find_if(found.begin(), found.end(), [&](const auto& it) { return isAsNamed(it, *named); });
+      if (one == found.end()) return nullptr;
+      shown = &*one;
+    }
+    return shown;
+  }
+
+  std::string expectation() const {
+    std::string codes;
+    for (const Silence& named : case_.findings) codes += (codes.empty() ? "" : ", ") + silenceText(named);
+    return case_.verdict.empty() ? codes : codes.empty() ? case_.verdict : case_.verdict + " with " + codes;
+  }
+
+  bool printsWhatItShould(const Trial& trial, const Schedule& schedule,
+                          const std::vector<std::string>& byRank, const std::string& opening) {
+    // Only a search tells the ranks' lines apart.
+    const bool searched = trial.job.mode == Mode::Check;
+    OutputRules rules = case_.outputRules;
+    rules.anyOrder |= !searched;
+    const auto [fit, why] = compareOutput(*case_.output, byRank, rules);
+    if (fit == OutputComparison::Fit::Yes) return true;
+    if (fit == OutputComparison::Fit::Undecided) return end(Status::Incomplete, "incomplete", why);
+    std::string choices;
+    for (const Decision& step : schedule) choices += step.deviates() ? describe(step, "") + "\n" : "";
+    keepSchedule(trial, schedule, "wrong output");
+    return end(
+        Status::Failed, "wrong-output", opening + "wrong output: " + why,
+        excerpt("This happens when:", choices) + excerpt("Expected:", *case_.output) +
+            (searched ? excerpt("Printed, by rank:", outputByRank(byRank)) : excerpt("Printed:", byRank[0])));
+  }
+
+  bool survivesSavedSchedules() {
+    for (const std::string& name : case_.schedules) {
+      const ScheduleFile file = loadSchedule(test_.scenario->locate(name));
+      const auto own = std::find(case_.ranks.begin(), case_.ranks.end(), file.job.ranks);
+      const bool mine = own == case_.ranks.end() ? test_.index == 0 : *own == test_.ranks();
+      if (mine && !survives(file, name)) return false;
+    }
+    return true;
+  }
+
+  bool survives(const ScheduleFile& file, const std::string& name) {
+    Trial trial = trialOn(file.job.ranks, file.job.mode);
+    trial.arguments = file.arguments;
+    // A schedule holds only as much of the input as the program read.
+    if (file.input && !case_.input.starts_with(*file.input)) trial.input = *file.input;
+    trial.job.schedule = file.job.schedule;
+    trial.job.seed = file.job.seed;
+    const Observation seen = observe(trial);
+    if (case_.expectsFinding()) {
+      const auto shows = [&seen](const Silence& named) {
+        return std::any_of(seen.findings.begin(), seen.findings.end(),
+                           [&](const auto& it) { return isAsNamed(it, named); });
+      };
+      // Only a comparison of schedules shows that the output depends on them.
+      const bool needsTwo = !case_.findings.empty() && case_.findings[0].code == "output-depends-on-schedule";
+      if (expectedIn(seen) != nullptr || std::any_of(case_.findings.begin(), case_.findings.end(), shows) ||
+          (needsTwo && seen.verdict == "ok")) {
+        return true;
+      }
+      return end(
+          Status::Failed, "stale-schedule",
+          fmt::format("{} no longer shows {}; --update-schedules saves a new one", name, expectation()),
+          excerpt("Replay said:", seen.refusal));
+    }
+    // After a repair, its choices may not come up any more. The search has the last word.
+    if (seen.verdict == "refused") return true;
+    const std::string opening = "on " + name + ", ";
+    const bool sameJob =
+        file.job.ranks == test_.ranks() && trial.arguments == case_.arguments && trial.input == case_.input;
+    return wentWell(trial, seen, opening) &&
+           (!case_.output || !sameJob ||
+            printsWhatItShould(trial, trial.job.schedule, {seen.printed}, opening));
+  }
+
+  bool findsWhatItShould(Trial& trial, Observation& seen) {
+    if (expectedIn(seen) == nullptr && seen.outcome.coverage == Coverage::StoppedAtFault &&
+        trial.job.mode == Mode::Check && !case_.findings.empty()) {
+      trial.job.search.keepGoing = true;
+      seen = observe(trial);
+    }
+    if (const Sighting* found = expectedIn(seen)) {
+      keepSchedule(trial, found->schedule, found->title());
+      result_.summary = found->title() + ", as expected";
+      return true;
+    }
+    const std::string opening = "expected " + expectation() + ", but ";
+    if (isFault(seen)) return blame(trial, seen, opening + "found ");
+    if (!wentWell(trial, seen, opening)) return false;
+    return end(Status::Failed, "missing-finding", opening + "the verdict is ok");
+  }
+
+  bool survivesSearch() {
+    Trial trial = trialOn(test_.ranks(), case_.job.mode);
+    const bool searching = trial.job.mode == Mode::Check;
+    if (case_.output && searching) trial.job.search.mostOutputs = kMostOutputs;
+    Observation seen = observe(trial);
+    if (case_.expectsFinding()) {
+      if (!findsWhatItShould(trial, seen)) return false;
+      if (case_.verdict != "ok" && case_.verdict != "warning") return true;
+      // Under `strict`, the expected warning has stopped the search.
+      if (isFault(seen)) return true;
+    }
+    // A wrong output is a failure even if the search did not end.
+    for (const Output& output : seen.outcome.outputs) {
+      if (isFault(seen)) break;
+      if (!printsWhatItShould(trial, output.schedule, output.byRank, "")) return false;
+    }
+    if (!wentWell(trial, seen, "")) return false;
+    if (case_.output && !searching && !printsWhatItShould(trial, seen.outcome.schedule, {seen.printed}, ""))
+      return false;
+    if (case_.output && searching && (seen.outcome.moreOutputs || seen.outcome.outputs.empty())) {
+      return end(Status::Incomplete, "incomplete",
+                 "the schedules give too many different outputs to compare them all; use fewer ranks");
+    }
+    if (!searching) timed_ = seen.outcome;
+    if (!case_.expectsFinding()) describeSuccess(seen, searching);
+    return true;
+  }
+
+  void describeSuccess(const Observation& seen, bool searched) {
+    result_.summary =
+        searched ? "no fault in " + counted(seen.outcome.schedules, "schedule") : "no fault in one run";
+    if (!seen.findings.empty()) result_.summary += ", " + counted(seen.findings.size(), "warning");
+    for (const Sighting& warning : seen.findings) result_.details += warning.text;
+    for (const std::string& remark : seen.remarks) result_.details += "note: " + harmless(remark) + "\n";
+  }
+
+  std::optional<Outcome> timedRun(int ranks) {
+    const Trial trial = trialOn(ranks, Mode::Run);
+    Observation seen = observe(trial);
+    if (!wentWell(trial, seen, "in a timed run on " + counted(ranks, "rank") + ", ")) return std::nullopt;
+    return std::move(seen.outcome);
+  }
+
+  // `words` puts a figure into words.
+  bool isWithin(const Limit& limit, double figure, bool atMost, std::string (*words)(double)) {
+    if (limit.empty()) return true;
+    const double bound = limit[test_.index];
+    if (atMost ? figure <= bound : figure >= bound) {
+      result_.summary += ", " + words(figure);
+      return true;
+    }
+    return end(
+        Status::Failed, "over-limit",
+        fmt::format("{}, but {} is the {} allowed", words(figure), words(bound), atMost ? "most" : "least"));
+  }
+
+  bool keepsToLimits() {
+    if (case_.mostMessages.empty() && case_.mostBytes.empty() && case_.mostSeconds.empty() &&
+        case_.leastSpeedup.empty()) {
+      return true;
+    }
+    if (!timed_ && !(timed_ = timedRun(test_.ranks()))) return false;
+    const Seconds time = timed_->simulatedSeconds;
+    const bool within =
+        isWithin(case_.mostMessages, timed_->summary.messages, true,
+                 [](double it) { return counted(it, "message"); }) &&
+        isWithin(case_.mostBytes, timed_->summary.bytes, true,
+                 [](double it) { return counted(it, "byte"); }) &&
+        isWithin(case_.mostSeconds, time, true, [](double it) { return durationInWords(it); });
+    if (!within || case_.leastSpeedup.empty()) return within;
+    const std::optional<Outcome> base = timedRun(case_.speedupFrom);
+    return base && isWithin(case_.leastSpeedup, time > 0 ? base->simulatedSeconds / time : 1, false,
+                            [](double it) { return fmt::format("a speed-up of {:.2f}", it); });
+  }
+
+  const Test& test_;
+  const Case& case_;
+  const Built& built_;
+  Workbench& workbench_;
+  TestResult result_;
+  std::optional<Outcome> timed_;
+};
+
+}  // namespace
+
+TestResult Test::blankResult() const {
+  return {
+      .file = scenario->path, .line = tested->line, .name = tested->name + " on " + counted(ranks(), "rank")};
+}
+
+std::vector<Test> testsOf(const Scenario& scenario) {
+  std::vector<Test> tests;
+  for (const Case& tested : scenario.cases) {
+    for (std::size_t index = 0; index < tested.ranks.size(); ++index)
+      tests.push_back({&scenario, &tested, index});
+  }
+  return tests;
+}
+
+TestResult examine(const Test& test, const Built& built, Workbench& workbench) {
+  return Examination(test, built, workbench).perform();
+}
+
+const char* statusName(Status status) {
+  constexpr const char* kNames[] = {"passed", "failed", "incomplete", "untested"};
+  return kNames[static_cast<int>(status)];
+}
+
+}  // namespace mpisim

@@ -1,0 +1,34 @@
+// The result of one test: one case of a scenario on one number of ranks.
+#pragma once
+
+#include "course/workbench.hpp"
+
+namespace mpisim {
+
+enum class Status : std::uint8_t {
+  Passed,
+  Failed,
+  Incomplete,  // nothing was wrong in as much as could be tried
+  Untested,    // the file is bad, the program does not compile, or mpisim refused it
+};
+
+struct TestResult {
+  std::string file;  // the scenario's
+  int line = 1;
+  std::string name;
+  Status status = Status::Passed;
+  std::string rule;     // the finding's code, or the kind of expectation that was not met
+  std::string summary;  // one line
+  std::string details;  // whole lines, ready to show
+  std::vector<Spot> spots;
+  std::optional<Trial> evidence;  // its schedule shows the finding or the wrong output
+  std::string evidenceTitle;
+};
+
+// "passed", "failed", "incomplete" or "untested"
+const char* statusName(Status status);
+
+std::string junitXml(const std::vector<TestResult>& results);
+std::string sarifJson(const std::vector<TestResult>& results);
+
+}  // namespace mpisim

@@ -1,0 +1,64 @@
+// Where a program is compiled and launched: in its folder, or in a sandbox. Nothing that goes in says what
+// is expected of the program, so judging what comes out can stay out of the program's reach.
+#pragma once
+
+#include "course/scenario.hpp"
+#include "report/symbolizer.hpp"
+
+namespace mpisim {
+
+struct Import {
+  std::string file;  // one of the sources, or the program
+  std::string symbol;
+};
+
+struct Built {
+  std::string executable;  // a path that only its workbench can use; empty if the build failed
+  std::string messages;
+  std::vector<Import> imports;
+};
+
+struct Trial {
+  std::string name;  // of the program, for reports
+  std::vector<std::string> arguments;
+  std::string input;
+  Job job;
+};
+
+struct Spot {
+  std::string file;
+  int line = 0;
+  std::string label;
+};
+
+// A finding, rendered where the program's source is at hand.
+struct Sighting {
+  std::string kind;
+  std::string code;
+  std::string message;
+  std::string text;
+  std::vector<Spot> spots;  // the one to blame first
+  Schedule schedule;
+
+  std::string title() const { return kind + "[" + code + "]"; }
+};
+
+struct Observation {
+  std::string verdict;  // as in a Report
+  std::string refusal;
+  std::vector<Sighting> findings;  // the first failure first
+  std::vector<std::string> remarks;
+  std::string printed;  // these two: by a run, a replay or a faulty schedule
+  std::string errors;
+  Outcome outcome;  // without its findings and modules
+};
+
+class Workbench {
+ public:
+  virtual ~Workbench() = default;
+
+  virtual Built build(const Case& tested) = 0;
+  virtual Observation observe(const Case& tested, const Built& built, const Trial& trial) = 0;
+};
+
+}  // namespace mpisim
