@@ -1,0 +1,1 @@
+mpisim_unit_tests(ranks_tests simcore test_support)
