@@ -13,6 +13,7 @@
 #include "simcore/ranks/private_data.hpp"
 #include "simcore/ranks/rank_heap.hpp"
 #include "simcore/ranks/rank_process.hpp"
+#include "simcore/ranks/read_watch.hpp"
 #include "simcore/ranks/spin_watch.hpp"
 #include "simcore/ranks/stacks.hpp"
 #include "simcore/ranks/unwinding.hpp"
@@ -83,6 +84,7 @@ class FiberHost final : public RankHost {
     untaken_ = executedThisTurn_ = 0;
     stop_ = Stop::Suspended;
     const fibers::transfer_t back = fibers::jump_fcontext(contextOf(rank), nullptr);
+    read_watch::stop();
     running_ = -1;
     collectInstructions();
     stacks_.setPointer(rank, reinterpret_cast<Address>(back.fctx));
@@ -143,6 +145,7 @@ class FiberHost final : public RankHost {
 
   void inspect(RankId rank, const std::function<void()>& look) override {
     const EngineScope scope;
+    read_watch::stop();
     const RankId outer = std::exchange(inspected_, rank);
     if (running_ >= 0) collectInstructions();
     if (lives_[rank] == Life::Unborn) prepareStart(rank);
@@ -212,6 +215,7 @@ class FiberHost final : public RankHost {
 
   [[noreturn]] void crashRunningRank(CrashCause cause, int signal, std::string_view detail) {
     runningAsRank = false;
+    read_watch::stop();
     if (running_ < 0) dieOf(signal);
     crash_ = {cause, running_, std::string(detail), unwindStack()};
     endRunningRank(Stop::Crashed, 128 + signal);
@@ -220,6 +224,7 @@ class FiberHost final : public RankHost {
   void onFault(int signal, const siginfo_t& info, Interrupted context) {
     const EngineScope scope;
     const auto address = reinterpret_cast<Address>(info.si_addr);
+    if (read_watch::takeSignal(signal, info.si_code, address, context, layout_)) return;
     if (signal == SIGTRAP && info.si_code == TRAP_TRACE) return onStep(context);
     if (signal == SIGSEGV && (stacks_.repair(address) || heap_->repair(address) || data_.repair(address)))
       return;
@@ -301,6 +306,7 @@ class FiberHost final : public RankHost {
   }
 
   std::optional<Fingerprint> printMemory(Address stackPointer, std::size_t mostBytes) {
+    read_watch::stop();
     if (stateSize(running_) > mostBytes) return std::nullopt;
     const int error = *errno_;
     const std::uint64_t executed = std::exchange(mpisim_executed, instruction_counter::zero);
@@ -372,6 +378,7 @@ RankHost& startFiberHost(const ProgramLayout& layout, const FiberHostOptions& op
   instruction_counter::take();
   listUserCode(layout);
   this_rank::scrubbing = options.exploring;
+  read_watch::available = options.exploring && !options.underDebugger;
   host = new FiberHost(layout, options);
 
   const auto onSystemCall = [](int, siginfo_t*, void* context) { host->onSystemCall(Interrupted(context)); };
@@ -404,6 +411,7 @@ bool resize(void* block, std::size_t size) { return host->heap().resize(block, s
 
 void exposeMemoryToKernel() {
   const EngineScope scope;
+  read_watch::stop();
   host->data().exposeToKernel();
 }
 

@@ -19,6 +19,9 @@ constexpr std::size_t kRedZone = 128;
   return pointer;
 }
 
+// Raises SIGTRAP, and changes neither memory nor registers.
+[[gnu::always_inline]] inline void trap() { asm volatile("int3" ::: "memory"); }
+
 // Goes to the kernel without libc, whose wrappers are redirected. An error comes back as -errno.
 long enterKernel(long number, long a, long b, long c, long d, long e, long f);
 
@@ -61,6 +64,10 @@ class Interrupted {
 
   Address instruction() const;
   Address stackPointer() const;
+  Address framePointer() const;
+  // Whether the register of a first or second argument has this value.
+  bool holdsAsArgument(Address value) const;
+  bool faultWasWrite() const;
   std::uint64_t instructionsCounted() const;
   // Leaves out what counting instructions changes.
   Fingerprint fingerprint() const;

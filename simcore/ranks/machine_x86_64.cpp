@@ -153,6 +153,16 @@ Address Interrupted::instruction() const { return context_->uc_mcontext.gregs[RE
 
 Address Interrupted::stackPointer() const { return context_->uc_mcontext.gregs[REG_RSP]; }
 
+Address Interrupted::framePointer() const { return context_->uc_mcontext.gregs[REG_RBP]; }
+
+bool Interrupted::holdsAsArgument(Address value) const {
+  const greg_t* registers = context_->uc_mcontext.gregs;
+  return static_cast<Address>(registers[REG_RDI]) == value ||
+         static_cast<Address>(registers[REG_RSI]) == value;
+}
+
+bool Interrupted::faultWasWrite() const { return (context_->uc_mcontext.gregs[REG_ERR] & 2) != 0; }
+
 std::uint64_t Interrupted::instructionsCounted() const { return instruction_counter::peek(*context_); }
 
 Fingerprint Interrupted::fingerprint() const {
