@@ -111,7 +111,10 @@ void Report::add(ReportedFinding finding) {
     }
     return;
   }
-  findings.push_back(std::move(finding));
+  const auto isWarning = [](const ReportedFinding& one) { return one.kind == FindingKind::Warning; };
+  const auto at =
+      isWarning(finding) ? findings.end() : std::find_if(findings.begin(), findings.end(), isWarning);
+  findings.insert(at, std::move(finding));
 }
 
 Report makeReport(const Job& job, const Outcome& outcome, Symbolizer& symbolizer) {

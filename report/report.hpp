@@ -50,7 +50,7 @@ struct Report {
   std::string search;         // the same for the shards of one search; empty if it is not split
   std::string missingShards;  // of a combined report, such as "2, 5 to 8"
 
-  std::vector<ReportedFinding> findings;  // in the order found
+  std::vector<ReportedFinding> findings;  // faults, then warnings; each in the order found
   Coverage coverage = Coverage::Complete;
   std::uint64_t schedules = 1;
   Seconds simulatedSeconds = 0;

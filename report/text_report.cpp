@@ -12,7 +12,8 @@ namespace mpisim {
 namespace {
 
 constexpr std::size_t kMostExcerpts = 8;
-constexpr std::size_t kMostLabels = 6;
+constexpr std::size_t kMostLabels = 8;
+constexpr std::size_t kLongestLabel = 90;
 constexpr std::size_t kMostFrames = 8;
 constexpr std::size_t kMostStatementLines = 4;
 constexpr std::size_t kLongestSourceLine = 200;
@@ -23,14 +24,16 @@ constexpr const char* kGreen = "1;32";
 constexpr const char* kYellow = "1;33";
 constexpr const char* kBlue = "1;34";
 
-// Places with the same call stack share one excerpt.
+// Places on one line share one excerpt.
 using Excerpt = std::vector<const ReportedPlace*>;
 
 std::vector<Excerpt> excerptsOf(const std::vector<ReportedPlace>& places) {
   std::vector<Excerpt> excerpts;
   for (const ReportedPlace& place : places) {
-    const auto same = std::find_if(excerpts.begin(), excerpts.end(),
-                                   [&](const Excerpt& known) { return known[0]->stack == place.stack; });
+    const auto same = std::find_if(excerpts.begin(), excerpts.end(), [&](const Excerpt& known) {
+      return fileAndLine(known[0]->where()) == fileAndLine(place.where()) &&
+             known[0]->where().function == place.where().function;
+    });
     (same != excerpts.end() ? *same : excerpts.emplace_back()).push_back(&place);
   }
   return excerpts;
@@ -83,13 +86,6 @@ std::pair<int, int> statementAround(const std::vector<std::string>& lines, int l
     }
   }
   return open == 0 ? std::pair(first, last) : std::pair(line, line);
-}
-
-std::string labelOf(const ReportedPlace& place) {
-  std::string text = ranksInWords(place.ranks);
-  if (!place.call.empty()) text += (text.empty() ? "" : " in ") + place.call;
-  if (!place.label.empty()) text += (text.empty() ? "" : ": ") + place.label;
-  return text;
 }
 
 std::string timeShares(const RunSummary& summary) {
@@ -161,7 +157,8 @@ class Writer {
     const int status = report.exitStatus();
     if (status == kExitRefused) return;
     const char* style = status == kExitOk ? kGreen : status == kExitFault ? kRed : kYellow;
-    remark(report.verdict(), style, report.mode == Mode::Check ? searchSummary(report) : runSummary(report));
+    remark(status == kExitFault ? "failed" : report.verdict(), style,
+           report.mode == Mode::Check ? searchSummary(report) : runSummary(report));
     if (status != kExitIncomplete || report.mode != Mode::Check || !report.missingShards.empty()) return;
     line("This is not a pass: a schedule that was not tried may still fail. To cover more:");
     line("  - use fewer ranks or a smaller input; most mistakes show on 2 to 4 ranks");
@@ -181,12 +178,17 @@ class Writer {
  private:
   static std::string replayCommand(const std::string& path) { return "mpisim replay " + shellWord(path); }
 
+  // "1 deadlock, 2 errors and 1 warning"
   static std::string tally(const Report& report) {
-    const auto warnings = std::count_if(report.findings.begin(), report.findings.end(),
-                                        [](const auto& one) { return one.kind == FindingKind::Warning; });
-    const std::size_t faults = report.findings.size() - warnings;
-    const std::string found = faults == 0 ? "no fault" : counted(faults, "fault");
-    return warnings == 0 ? found : found + " and " + counted(warnings, "warning");
+    std::vector<std::string> parts;
+    for (const FindingKind kind :
+         {FindingKind::Deadlock, FindingKind::Error, FindingKind::Crash, FindingKind::Warning}) {
+      if (kind == FindingKind::Warning && report.firstFailure() == nullptr) parts.emplace_back("no fault");
+      const auto count = std::count_if(report.findings.begin(), report.findings.end(),
+                                       [kind](const auto& one) { return one.kind == kind; });
+      if (count > 0) parts.push_back(counted(count, kindName(kind)));
+    }
+    return listInWords(parts);
   }
 
   static std::string searchSummary(const Report& report) {
@@ -280,16 +282,31 @@ class Writer {
       gutter("");
       indent = statement(stack[0], style, blamed ? '^' : '-');
     }
-    const std::size_t shown = places.size() > kMostLabels ? kMostLabels - 2 : places.size();
+    const std::size_t shown = places.size() > kMostLabels ? kMostLabels / 2 : places.size();
     for (std::size_t i = 0; i < shown; ++i) {
-      if (const std::string label = labelOf(*places[i]); !label.empty()) gutter(indent + paint(style, label));
+      label(*places[i], indent, style);
+      if (i + 1 == shown || places[i + 1]->stack != places[i]->stack) callers(places[i]->stack, indent);
     }
     if (shown < places.size()) {
       gutter(indent +
              paint(style, "and likewise " + ranksInWords(ranksOf({places.begin() + shown, places.end()}))));
     }
-    callers(stack, indent);
     gutter("");
+  }
+
+  void label(const ReportedPlace& place, const std::string& indent, const char* style) {
+    std::string who = ranksInWords(place.ranks);
+    if (!place.call.empty()) who += (who.empty() ? "" : " in ") + place.call;
+    const bool singularVerb = place.label.starts_with("waits ") || place.label.starts_with("has ");
+    const std::string what = (place.ranks.size() > 1 && singularVerb ? "each " : "") + place.label;
+    if (who.empty() || what.empty()) {
+      if (who != what) gutter(indent + paint(style, who + what));
+    } else if (indent.size() + who.size() + what.size() <= kLongestLabel) {
+      gutter(indent + paint(style, who + ": " + what));
+    } else {
+      gutter(indent + paint(style, who + ":"));
+      gutter(indent + "  " + paint(style, what));
+    }
   }
 
   void callers(const std::vector<SourceLine>& stack, const std::string& indent) {

@@ -104,8 +104,13 @@ std::string ranksInWords(const std::vector<RankId>& ranks) {
     return fmt::format("ranks {}, {}, {}, ... {} ({})", parts[0], parts[1], parts[2], parts.back(),
                        counted(ranks.size(), "rank"));
   }
-  std::string text = "ranks " + parts[0];
-  for (std::size_t i = 1; i < parts.size(); ++i) text += (i + 1 == parts.size() ? " and " : ", ") + parts[i];
+  return "ranks " + listInWords(parts);
+}
+
+std::string listInWords(const std::vector<std::string>& parts) {
+  std::string text;
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    text += (i == 0 ? "" : i + 1 == parts.size() ? " and " : ", ") + parts[i];
   return text;
 }
 
@@ -116,7 +121,10 @@ std::string withCommas(std::uint64_t number) {
 }
 
 std::string counted(std::uint64_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", withCommas(number), noun, number == 1 ? "" : "s");
+  return fmt::format("{} {}{}", withCommas(number), noun,
+                     number == 1            ? ""
+                     : noun.ends_with("sh") ? "es"
+                                            : "s");
 }
 
 std::string durationInWords(Seconds time) {

@@ -24,6 +24,8 @@ std::vector<std::pair<RankId, RankId>> rankRuns(const std::vector<RankId>& ranks
 // "rank 3", "ranks 0-2 and 7", "ranks 1, 3, 5, ... 9999 (5,000 ranks)"
 std::string ranksInWords(const std::vector<RankId>& ranks);
 
+// "a, b and c"
+std::string listInWords(const std::vector<std::string>& parts);
 std::string withCommas(std::uint64_t number);
 // "1 schedule", "1,200 schedules"
 std::string counted(std::uint64_t number, std::string_view noun);

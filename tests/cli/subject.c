@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 static int rank, size;
 
@@ -37,8 +36,11 @@ int main(int argc, char** argv) {
   if (strcmp(task, "hello") == 0) printf("hello %s from %d\n", getenv("WHO"), rank);
   if (strcmp(task, "race") == 0) race();
   if (strcmp(task, "orders") == 0) gather_in_any_order();
-  if (strcmp(task, "vanish") == 0 && gather_in_any_order() % 16 == 2) syscall(SYS_exit_group, 0);
-  if (strcmp(task, "addresses") == 0) printf("%p %p %p %p\n", (void*)&rank, (void*)&argc, malloc(8), (void*)task);
+  if (strcmp(task, "vanish") == 0 && gather_in_any_order() % 16 == 2) {
+    __asm__ volatile("syscall" : : "a"(SYS_exit_group), "D"(0));
+  }
+  if (strcmp(task, "addresses") == 0)
+    printf("%p %p %p %p\n", (void*)&rank, (void*)&argc, malloc(8), (void*)task);
   if (strcmp(task, "echo") == 0) {
     for (int i = 2; i < argc; ++i) printf("<%s>", argv[i]);
     puts("");
