@@ -24,13 +24,18 @@ define mpi-break
   if $argc != 2
     help mpi-break
   else
-    with language c -- break $arg1 if (int) mpisim_current_rank == $arg0
+    with language c -- mpisim-break $arg0 $arg1
   end
 end
 document mpi-break
 Stop at a line or function in one rank only; "run" then repeats the same execution.
 Usage: mpi-break RANK LOCATION
 Example: mpi-break 2 ring.c:14
+end
+
+# By address, since gdb disables a condition whose symbol is not yet loaded when the program restarts.
+define mpisim-break
+  eval "break $arg1 if *(int *) %#lx == $arg0", (unsigned long) &mpisim_current_rank
 end
 
 define mpisim-show-stack

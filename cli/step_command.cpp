@@ -1,5 +1,4 @@
-// mpisim step: the user is the scheduler. Each move executes the program afresh with the decisions so far,
-// so going back is forgetting one.
+// mpisim step: the user is the scheduler.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -8,7 +7,7 @@
 #include <map>
 
 #include "cli/job_options.hpp"
-#include "cli/launch.hpp"
+#include "cli/stepper.hpp"
 #include "report/text_report.hpp"
 #include "report/words.hpp"
 #include "simcore/base/refusal.hpp"
@@ -20,7 +19,7 @@ constexpr const char* kHelp =
     "  NUMBER       take that option\n"
     "  next [N]     take the default option, N times; on a terminal Enter does so too\n"
     "  run          take default options to the end\n"
-    "  back [N]     undo N choices\n"
+    "  back [N]     undo N moves; \"run\" is one move\n"
     "  restart      undo them all\n"
     "  where        show the ranks and the options again\n"
     "  history      list the choices made so far\n"
@@ -41,89 +40,17 @@ std::string effectOf(const Decision& decision) {
     case kMatchWins:
       return "is matched before the cancel takes effect";
     case kBuffer:
-      return "returns early, because the library buffers it";
+      return "returns without waiting for the other side";
     default:
-      return decision.key.kind == ChoiceKind::Source ? fmt::format("takes rank {}'s message", decision.pick)
-                                                     : fmt::format("reports request {}", decision.pick);
+      break;
   }
+  if (decision.key.kind == ChoiceKind::Source) {
+    return fmt::format("{} rank {}'s message", decision.call.ends_with("robe") ? "finds" : "takes",
+                       decision.pick);
+  }
+  if (decision.call == "MPI_Test" || decision.call == "MPI_Testall") return "succeeds";
+  return fmt::format("completes request {}", decision.pick);
 }
-
-bool samePick(const Decision& one, const Decision& other) {
-  return one.key == other.key && one.pick == other.pick;
-}
-
-// An execution that is paused at a choice, or over.
-class Stepper {
- public:
-  // The schedule of `job` gives the default options for as long as the user keeps to it.
-  Stepper(const Program& program, Job job, std::string input)
-      : program_(program), job_(std::move(job)), input_(std::move(input)), guide_(job_.schedule) {
-    job_.mode = Mode::Follow;
-    job_.seed = 0;
-    // A schedule that no longer fits is refused before the first prompt.
-    if (!guide_.empty()) execute(guide_, false);
-    execute({}, true);
-  }
-
-  const Execution& execution() const { return execution_; }
-  const Pause* pause() const { return execution_.outcome.pause ? &*execution_.outcome.pause : nullptr; }
-  const Schedule& made() const { return job_.schedule; }
-
-  std::size_t defaultOption() const {
-    const Schedule& options = pause()->options;
-    if (!keepsToGuide()) return 0;
-    for (const Decision& saved : guide_) {
-      const auto same = [&](const Decision& option) { return samePick(option, saved); };
-      const auto option = std::find_if(options.begin(), options.end(), same);
-      if (option != options.end()) return option - options.begin();
-    }
-    return 0;
-  }
-
-  void take(std::size_t option) {
-    Schedule schedule = made();
-    schedule.push_back(pause()->options[option]);
-    execute(schedule, true);
-  }
-
-  void runOn() { execute(toTheEnd(), false); }
-
-  void goBack(std::size_t count) {
-    execute({made().begin(), made().end() - std::min(count, made().size())}, true);
-  }
-
-  ScheduleFile scheduleFile() const { return scheduleFileFor(program_, job_, toTheEnd(), input_); }
-
- private:
-  bool keepsToGuide() const {
-    std::map<ChoiceKey, int> picks;
-    for (const Decision& saved : guide_) picks[saved.key] = saved.pick;
-    return std::all_of(made().begin(), made().end(), [&](const Decision& decision) {
-      const auto saved = picks.find(decision.key);
-      return saved == picks.end() ? !decision.deviates() : saved->second == decision.pick;
-    });
-  }
-
-  // Choices that this leaves open go the natural way.
-  Schedule toTheEnd() const { return !guide_.empty() && keepsToGuide() ? guide_ : made(); }
-
-  void execute(const Schedule& schedule, bool pauses) {
-    Job job = job_;
-    job.schedule = schedule;
-    job.pauseAtOpenChoice = pauses;
-    Execution next =
-        launch(program_, job, {.output = OutputUse::Capture, .input = input_, .thenOwnInput = false});
-    if (next.report.refusal) throw Refusal(*next.report.refusal);
-    execution_ = std::move(next);
-    job_.schedule = execution_.outcome.schedule;
-  }
-
-  const Program& program_;
-  Job job_;
-  std::string input_;
-  Schedule guide_;
-  Execution execution_;
-};
 
 // The dialogue.
 class Session {
@@ -161,25 +88,22 @@ class Session {
     const std::string word = lowerCase(line.substr(0, space));
     const std::string argument(trimmed(line.substr(space)));
     const auto is = [&](std::string_view command) { return word == command || word == command.substr(0, 1); };
+    if (!argument.empty() && !is("next") && !is("back") && !is("save")) throw notACommand(line);
     const auto count = [&] { return argument.empty() ? 1 : parseCount(argument); };
     if (word.empty() || is("next")) {
-      requireChoice();
-      for (int left = count(); left > 0 && stepper_.pause(); --left) take(stepper_.defaultOption());
-      showMove();
+      takeDefaults(count());
     } else if (is("back")) {
-      if (stepper_.made().empty()) throw Refusal("no choice has been made yet, so there is no way back");
+      if (stepper_.moves().empty()) throw Refusal("no choice has been made yet, so there is no way back");
       goBack(count());
     } else if (is("save")) {
       save(argument);
-    } else if (!argument.empty()) {
-      throw Refusal(fmt::format("\"{}\" is not a command; \"help\" lists them", line));
     } else if (std::isdigit(static_cast<unsigned char>(word.front()))) {
       takeNumbered(parseCount(word));
     } else if (is("run") || is("continue")) {
-      if (stepper_.pause()) stepper_.runOn();
+      if (stepper_.defaultOption()) stepper_.runOn();
       showMove();
     } else if (word == "restart") {
-      goBack(stepper_.made().size());
+      goBack(stepper_.moves().size());
     } else if (is("where")) {
       showState();
     } else if (word == "history") {
@@ -192,9 +116,13 @@ class Session {
     } else if (is("quit") || word == "exit") {
       return false;
     } else {
-      throw Refusal(fmt::format("\"{}\" is not a command; \"help\" lists them", line));
+      throw notACommand(line);
     }
     return true;
+  }
+
+  static Refusal notACommand(std::string_view line) {
+    return Refusal(fmt::format("\"{}\" is not a command; \"help\" lists them", line));
   }
 
   void requireChoice() const {
@@ -203,9 +131,16 @@ class Session {
   }
 
   void take(std::size_t option) {
-    tell(fmt::format("Choice {}: {}.\n", stepper_.made().size() + 1,
+    tell(fmt::format("Choice {}: {}.\n", stepper_.moves().size() + 1,
                      inWords(stepper_.pause()->options[option])));
     stepper_.take(option);
+  }
+
+  void takeDefaults(int count) {
+    requireChoice();
+    if (!stepper_.defaultOption()) throw Refusal("there is no default here; type an option's number");
+    for (; count > 0 && stepper_.defaultOption(); --count) take(*stepper_.defaultOption());
+    showMove();
   }
 
   void takeNumbered(std::size_t number) {
@@ -246,10 +181,11 @@ class Session {
   }
 
   void showHistory() {
-    if (stepper_.made().empty()) tell("No choice has been made yet.\n");
+    if (stepper_.moves().empty()) tell("No choice has been made yet.\n");
     int number = 0;
-    for (const Decision& decision : stepper_.made())
-      tell(fmt::format("{:4}. {}\n", ++number, inWords(decision)));
+    for (const Stepper::Move& move : stepper_.moves()) {
+      tell(fmt::format("{:4}. {}\n", ++number, move.taken ? inWords(*move.taken) : "defaults to the end"));
+    }
   }
 
   static void showNew(const std::string& all, std::string& shown, std::FILE* stream) {
@@ -272,22 +208,39 @@ class Session {
     showState();
   }
 
+  // Ranks that stand alike share a place.
+  std::vector<ReportedPlace> placesOf(const Pause& pause) {
+    std::vector<ReportedPlace> places;
+    std::map<std::tuple<std::vector<Address>, std::string, std::string>, std::size_t> positions;
+    for (const Place& place : pause.ranks) {
+      const auto [entry, isNew] =
+          positions.try_emplace({place.stack, place.call, place.label}, places.size());
+      if (isNew) {
+        places.push_back(reportedPlace(place, symbolizer_));
+      } else {
+        std::vector<RankId>& ranks = places[entry->second].ranks;
+        ranks.insert(ranks.end(), place.ranks.begin(), place.ranks.end());
+      }
+    }
+    return places;
+  }
+
   void showState() {
     const Report& report = stepper_.execution().report;
     const bool colour = wantsColour(STDERR_FILENO);
     tell("\n" + findingsText(report, colour));
     const Pause* pause = stepper_.pause();
     if (!pause) {
-      tell(fmt::format("The execution is over after {}: {}.\n", counted(stepper_.made().size(), "choice"),
-                       report.verdict()));
+      tell(fmt::format("The execution is over: {}.\n", report.verdict()));
       return;
     }
-    std::vector<ReportedPlace> places;
-    places.reserve(pause->ranks.size());
-    for (const Place& place : pause->ranks) places.push_back(reportedPlace(place, symbolizer_));
-    tell(placesText(places, colour));
-    tell(fmt::format("Choice {} is open:\n", stepper_.made().size() + 1));
-    const std::size_t byDefault = stepper_.defaultOption();
+    const std::optional<std::size_t> byDefault = stepper_.defaultOption();
+    if (pause->options.front().pick == kBuffer) {
+      tell("No rank can go on, unless you take one of the liberties that MPI gives a library:\n");
+    } else {
+      tell(placesText(placesOf(*pause), colour));
+      tell(fmt::format("Choice {} is open:\n", stepper_.moves().size() + 1));
+    }
     for (std::size_t index = 0; index < pause->options.size(); ++index) {
       tell(fmt::format("  [{}] {}{}\n", index + 1, inWords(pause->options[index]),
                        index == byDefault ? " (default)" : ""));

@@ -5,6 +5,7 @@
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "report/html/page.hpp"
 #include "report/html/recording.hpp"
@@ -123,8 +124,8 @@ class PageData {
                             {"call", place.call},
                             {"label", place.label}});
     }
-    json waits = json::array();
-    for (const auto& [from, to] : firstOf(finding.waits, kMostWaits)) waits.push_back({from, to});
+    std::set<std::pair<RankId, RankId>> waits;
+    for (const auto& [from, to] : firstOf(finding.waits, kMostWaits)) waits.emplace(from, to);
     return {{"kind", kindName(finding.kind)},
             {"code", finding.code},
             {"message", finding.message},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "simcore/trace/trace_reader.hpp"
@@ -76,9 +77,11 @@ class OverviewBuilder {
   void record(const TraceEvent& event) {
     RankState& rank = ranks_[event.rank];
     rank.latest = event.time;
+    if (event.kind == TraceKind::Collective) rank.waitingAs = InCollective;
+    if (event.kind == TraceKind::Send || event.kind == TraceKind::Receive) rank.waitingAs = Waiting;
     if (event.kind == TraceKind::Block) rank.waitingSince = event.time;
     if (event.kind == TraceKind::Resume && rank.waitingSince) {
-      add(event.rank, Waiting, *rank.waitingSince, event.time);
+      add(event.rank, rank.waitingAs, *rank.waitingSince, event.time);
       rank.waitingSince.reset();
     }
     if (event.kind == TraceKind::Sleep) {
@@ -100,12 +103,13 @@ class OverviewBuilder {
   }
 
  private:
-  enum Activity : std::uint8_t { Alive, Waiting, Sleeping, Stuck };
-  static constexpr int kActivities = 4;
+  enum Activity : std::uint8_t { Alive, Waiting, Sleeping, Stuck, InCollective };
+  static constexpr int kActivities = 5;
 
   struct RankState {
     Seconds latest = 0;
     std::optional<Seconds> waitingSince;
+    Activity waitingAs = Waiting;
   };
 
   void add(RankId rank, Activity activity, Seconds from, Seconds to) {
@@ -135,6 +139,8 @@ class Selection final : public TraceSink {
     const Kept kept{{event.time, count_++}, event};
     if (event.kind == TraceKind::Output) {
       keepOutput(kept);
+    } else if (event.kind > TraceKind::Exit) {
+      keepFinding(kept);
     } else if (kept.moment >= start_) {
       kept_.push_back(kept);
     } else {
@@ -163,12 +169,19 @@ class Selection final : public TraceSink {
   };
 
   void keepOutput(const Kept& kept) {
-    recording_.outputCut |= outputBytes_ == kMostOutputBytes || texts_.size() == kMostOutputEvents;
+    recording_.outputCut |= outputBytes_ == kMostOutputBytes || texts_.size() >= kMostOutputEvents;
     if (recording_.outputCut) return;
     const std::string_view text = kept.event.text.substr(0, kMostOutputBytes - outputBytes_);
     recording_.outputCut = text.size() < kept.event.text.size();
     outputBytes_ += text.size();
     texts_.emplace(kept.moment.second, text);
+    kept_.push_back(kept);
+  }
+
+  // Only the first with each code and rank, which is the one in the report.
+  void keepFinding(const Kept& kept) {
+    if (!found_.emplace(kept.event.rank, kept.event.text).second) return;
+    texts_.emplace(kept.moment.second, kept.event.text);
     kept_.push_back(kept);
   }
 
@@ -208,7 +221,8 @@ class Selection final : public TraceSink {
     columns.link.push_back(linkOf(event));
     columns.time.push_back(event.time);
     columns.bytes.push_back(event.bytes);
-    if (event.kind == TraceKind::Output) recording_.texts.push_back(std::move(texts_[kept.moment.second]));
+    const auto text = texts_.find(kept.moment.second);
+    if (text != texts_.end()) recording_.texts.push_back(std::move(text->second));
   }
 
   Recording& recording_;
@@ -219,6 +233,7 @@ class Selection final : public TraceSink {
   std::vector<Kept> kept_;
   std::unordered_map<std::uint64_t, Kept> open_;
   std::unordered_map<std::uint64_t, std::string> texts_;
+  std::set<std::pair<RankId, std::string>> found_;
   std::size_t outputBytes_ = 0;
   std::map<std::pair<Address, const char*>, std::int32_t> origins_;
   std::unordered_map<std::uint64_t, std::int32_t> messages_, meetings_;

@@ -15,8 +15,8 @@ struct EventColumns {
   std::vector<double> time, bytes;
 };
 
-// What the ranks did before `until`. A cell is four bytes: the 255ths of it in which ranks were alive,
-// waiting, sleeping, and in a wait that never ended.
+// What the ranks did before `until`. A cell is five bytes: the 255ths of it in which ranks were alive,
+// waiting for messages, sleeping, in a wait that never ended, and waiting after joining a collective.
 struct Overview {
   Seconds until = 0;
   int ranksPerRow = 1;
@@ -40,7 +40,7 @@ struct Traffic {
 struct Recording {
   EventColumns events;
   std::vector<Origin> origins;
-  std::vector<std::string> texts;    // of the Output events, in order
+  std::vector<std::string> texts;    // of the events that carry one, in order
   std::optional<Overview> overview;  // if early events were left out
   Traffic traffic;
   std::uint64_t eventCount = 0;  // kept or not

@@ -67,6 +67,8 @@ class ChromeTrace final : public TraceSink {
       case TraceKind::Exit:
         endComputing(event.rank, now);
         break;
+      default:
+        break;
     }
   }
 

@@ -3,13 +3,12 @@
 // After kTraceMagic come records. Each begins with one byte, and its numbers are LEB128:
 //   kDefineOrigin  site, length of the call's name, the name; origins count from 0 in this order
 //   a TraceKind    [rank] [time, as 8 raw bytes] origin, operation, request, peer, tag, bytes, link,
-//                  and for Output the length of the text and the text
+//                  and if it carries text, the length of the text and the text
 //   kEnd           nothing was lost
 // Rank and time are left out where a flag says that they are those of the event before.
 #pragma once
 
-#include <cstdint>
-#include <string_view>
+#include "simcore/trace/trace_event.hpp"
 
 namespace mpisim::trace_format {
 
@@ -23,5 +22,7 @@ constexpr std::uint8_t kEnd = 0x81;
 
 // Added to peers and tags, so that wildcards take one byte.
 constexpr std::uint32_t kWildcardBias = 4;
+
+constexpr bool carriesText(TraceKind kind) { return kind == TraceKind::Output || kind > TraceKind::Exit; }
 
 }  // namespace mpisim::trace_format

@@ -86,8 +86,8 @@ bool readTrace(const std::string& path, int ranks, TraceSink& sink) {
     event.tag = static_cast<int>(input.number() - kWildcardBias);
     event.bytes = input.number();
     event.link = input.number();
-    event.text = event.kind == TraceKind::Output ? input.text(input.number()) : std::string_view();
-    if (!input.good() || origin >= origins.size() || event.kind > TraceKind::Exit) return false;
+    event.text = carriesText(event.kind) ? input.text(input.number()) : std::string_view();
+    if (!input.good() || origin >= origins.size()) return false;
     if (event.rank < 0 || event.rank >= ranks || !std::isfinite(event.time)) return false;
     event.origin = origins[origin];
     TraceEvent inOrder = event;

@@ -54,7 +54,7 @@ class TraceWriter final : public TraceSink {
     next_ = putNumber(out, event.link);
     rank_ = event.rank;
     time_ = time;
-    if (event.kind == TraceKind::Output) {
+    if (carriesText(event.kind)) {
       next_ = putNumber(next_, event.text.size());
       putText(event.text);
     }

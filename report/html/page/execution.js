@@ -4,12 +4,21 @@
 const MOST_MARKS_PER_PLACE = 8;
 const NARROWEST_LOGICAL_STEP = 12;  // pixels; a fault that would be drawn smaller starts zoomed in on the end
 
-const page = {executions: [], finding: null, axis: 'logical', timelines: [], active: null};
+const page = {executions: [], finding: null, axis: 'logical', timelines: [], active: null, lastLit: null};
 
-// The call that a place of a finding means for one rank: the latest one on that line.
-function callOfPlace(execution, place, id) {
-  return execution.rankById.get(id)?.calls.findLast(
-      ({origin}) => origin.line && origin.line === place.line && origin.source === place.source);
+// The call that a place of a finding means for one rank. Of several on that line, it is the one in which
+// the rank reported the finding, or else the latest before that or before the end.
+function callOfPlace(execution, finding, place, id) {
+  const calls = execution.rankById.get(id)?.calls ?? [];
+  const isThere = call => call?.origin.line && call.origin.line === place.line && call.origin.source === place.source;
+  const report = execution.reports.find(call => call.rank === id && call.detail === finding.code);
+  const isBlamed = place === finding.places[0];
+  if (!report) return isBlamed && finding.kind === 'crash' ? calls.at(-1) : calls.findLast(isThere);
+  const at = calls.indexOf(report);
+  if (!isBlamed) return calls.slice(0, at).findLast(isThere);
+  // Arguments are checked before a call, and what it received after.
+  const near = [calls[at + 1], calls[at - 1]].filter(isThere);
+  return near.length === 1 ? near[0] : report;
 }
 
 function marksOf(execution, finding) {
@@ -18,12 +27,10 @@ function marksOf(execution, finding) {
   finding?.places.forEach((place, index) => {
     if (data.ranks > 64 && place.ranks.length > MOST_MARKS_PER_PLACE) return;
     for (const id of place.ranks) {
-      const call = callOfPlace(execution, place, id);
-      const last = execution.rankById.get(id)?.last;
-      if (call) marks.push({call, style: 'place', text: `${index + 1}`});
-      else if (last && finding.kind === 'crash' && index === 0) {
-        marks.push({call: last, style: 'fatal', text: `1 crashes${place.line ? ` at ${lineOf(place)}` : ''}`});
-      }
+      const call = callOfPlace(execution, finding, place, id);
+      const fatal = index === 0 && finding.kind === 'crash';
+      if (fatal && call) marks.push({call, style: 'fatal', text: `\u2716 crash${place.line ? ` at ${lineOf(place)}` : ''}`});
+      else if (call) marks.push({call, style: 'place', text: `${index + 1}`});
     }
   });
   return marks;
@@ -31,7 +38,10 @@ function marksOf(execution, finding) {
 
 function addTimeline(execution, finding, compared) {
   if (execution.axis !== page.axis) layOut(execution, page.axis);
-  const timeline = new Timeline(d3.select('#timelines'), execution, {tallest: compared ? 280 : 460, onPick: pick});
+  const row = execution.axis === 'logical' && execution.end > 20 && !compared ? 130 : 84;
+  const height = Math.min(compared ? 280 : 460, data.ranks * row);
+  const timeline = new Timeline(d3.select('#timelines'), execution, {height, onPick: pick});
+  timeline.waits = finding?.waits ?? [];
   timeline.marks = marksOf(execution, finding);
   if (compared) {
     const title = execution.faulty ? 'This schedule fails.' : 'This schedule passes.';
@@ -76,6 +86,7 @@ function activate(timeline) {
   for (const other of page.timelines) other.root.classed('active', other === timeline);
   offerOutputRanks(timeline.execution);
   showTraffic(timeline.execution);
+  showCosts(timeline.execution, call => pick(timeline, call));
 }
 
 function refresh(place = page.active.selected?.origin) {
@@ -86,7 +97,8 @@ function refresh(place = page.active.selected?.origin) {
   d3.select('#position').text(`step ${formatCount(step)} of ${formatCount(execution.steps.length)}${time}`);
   d3.select('#selection').text(selected ? describeCall(execution, selected) : 'Click a call, or step with the arrow keys.');
   timeline.drawCursor();
-  showSource(place ?? execution.origins.find(origin => origin.line), page.finding?.places ?? []);
+  if (place?.line) page.lastLit = place;
+  showSource(place, page.lastLit ?? execution.origins.find(origin => origin.line), page.finding?.places ?? []);
   showRanks(timeline, call => select(timeline, call));
   showOutput(timeline, call => pick(timeline, call));
 }
@@ -102,7 +114,7 @@ function select(timeline, call, place) {
 function showPlace(place) {
   const [timeline] = page.timelines;
   const isItsOwn = page.finding.execution !== null;
-  select(timeline, isItsOwn ? callOfPlace(timeline.execution, place, place.ranks[0]) : null, place);
+  select(timeline, isItsOwn ? callOfPlace(timeline.execution, page.finding, place, place.ranks[0]) : null, place);
 }
 
 // Selects a call and goes to the step at which it begins; for one that never returns, to the end.
@@ -176,7 +188,9 @@ async function start() {
   d3.select('#summary').text(data.summary);
   d3.select('#remarks').selectAll('li').data(data.remarks).join('li').text(remark => remark);
   page.executions = await Promise.all(data.executions.map(loadExecution));
-  page.finding = data.findings.find(finding => finding.kind !== 'warning') ?? data.findings[0] ?? null;
+  // A deadlock is what the picture explains best.
+  page.finding = data.findings.find(finding => finding.kind === 'deadlock' && finding.execution === 0) ??
+      data.findings.find(finding => finding.kind !== 'warning') ?? data.findings[0] ?? null;
   page.axis = page.executions[0].faulty ? 'logical' : 'time';
   showFindings({
     onShow: finding => {

@@ -2,7 +2,7 @@
 'use strict';
 
 // As TraceKind.
-const [SEND, RECEIVE, COLLECTIVE, BLOCK, COMPLETE, RESUME, SLEEP, OUTPUT, EXIT] = d3.range(9);
+const [SEND, RECEIVE, COLLECTIVE, BLOCK, COMPLETE, RESUME, SLEEP, OUTPUT, EXIT, FINDING] = d3.range(10);
 const ANY_SOURCE = -1;
 const ANY_TAG = -2;
 
@@ -25,7 +25,7 @@ async function unpackEvents(columns) {
 
 const NOTHING = Object.freeze([]);
 
-// One MPI call, sleep, piece of output or exit. Its kind is BLOCK if it can wait.
+// One MPI call, sleep, piece of output, report of a finding or exit. Its kind is BLOCK if it can wait.
 class Call {
   constructor(kind, rank, origin, time, order) {
     this.kind = kind;
@@ -37,11 +37,13 @@ class Call {
     this.atOnce = true;  // nothing else happened before it returned
     this.operation = 0;
     this.posted = this.completed = NOTHING;
-    this.detail = null;  // of output, its text and stream; of a sleep, its length
+    this.detail = null;  // of output, its text and stream; of a sleep, its length; of a finding, its code
     // Set by layOut().
     this.left = this.right = 0.5;
     this.firstStep = this.lastStep = 0;
   }
+
+  get inCollective() { return (this.posted[0] ?? this.completed[0])?.kind === COLLECTIVE && this.completed.length < 2; }
 
   add(list, request) {
     if (this[list] === NOTHING) this[list] = [request];
@@ -85,6 +87,8 @@ class ModelBuilder {
     this.sends = [];
     this.meetings = [];
     this.outputs = [];
+    this.reports = [];
+    this.textCount = 0;
   }
 
   build() {
@@ -103,6 +107,7 @@ class ModelBuilder {
     else if (kind === RESUME) this.resume(rank, i);
     else if (kind === SLEEP) this.sleep(rank, i);
     else if (kind === OUTPUT) this.print(rank, i);
+    else if (kind === FINDING) this.reports.push(Object.assign(this.begin(rank, kind, i), {detail: this.nextText()}));
     else this.begin(rank, EXIT, i);
   }
 
@@ -112,6 +117,8 @@ class ModelBuilder {
     rank.calls.splice(rank.calls.length - (rank.blocked ? 1 : 0), 0, call);
     return call;
   }
+
+  nextText() { return this.recording.texts[this.textCount++]; }
 
   keyOf(i) { return this.events.request[i] * data.ranks + this.events.rank[i]; }
 
@@ -179,7 +186,7 @@ class ModelBuilder {
 
   print(rank, i) {
     const call = this.begin(rank, OUTPUT, i);
-    call.detail = {text: this.recording.texts[this.outputs.length], isError: this.events.tag[i] === 2};
+    call.detail = {text: this.nextText(), isError: this.events.tag[i] === 2};
     this.outputs.push(call);
   }
 }
@@ -198,5 +205,5 @@ async function loadExecution(recording) {
       {...recording.overview, shares: new Uint8Array(await inflate(recording.overview.shares))};
   const choices = recording.choices.map(
       choice => ({...choice, call: callOfChoice(builder.ranks.get(choice.rank), choice.operation)}));
-  return {...recording, ranks, rankById: builder.ranks, outputs: builder.outputs, overview, choices};
+  return {...recording, ranks, rankById: builder.ranks, outputs: builder.outputs, reports: builder.reports, overview, choices};
 }

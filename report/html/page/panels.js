@@ -4,10 +4,12 @@
 const SOURCE_LINES_AROUND = 400;
 const MOST_RANKS_LISTED = 16;
 const MOST_PENDING_LISTED = 8;
+const MOST_COSTS_LISTED = 7;
 const MOST_OUTPUT_LISTED = 1000;
 
 function showFindings({onShow, onPlace}) {
-  const cards = d3.select('#findings').selectAll('section').data(data.findings).join('section')
+  const faultsFirst = [...data.findings].sort((a, b) => (a.kind === 'warning') - (b.kind === 'warning'));
+  const cards = d3.select('#findings').selectAll('section').data(faultsFirst).join('section')
                     .attr('class', finding => `finding ${finding.kind}`);
   const headings = cards.append('h2').attr('tabindex', 0).text(finding => finding.message).on('click', onShow)
                        .on('keydown', finding => d3.event.key === 'Enter' && onShow(finding));
@@ -24,10 +26,10 @@ function showFindings({onShow, onPlace}) {
   fixes.append('span').text(finding => finding.fix);
 }
 
-// `place` has a source and a line, unless they are unknown; `blamed` lists the places of the finding.
-function showSource(place, blamed) {
-  const file = data.sources[place?.line ? place.source : 0];
-  const line = place?.line ?? 0;
+// Lights the line of `place`, or if that has none shows `fallback`. `blamed` lists the finding's places.
+function showSource(place, fallback, blamed) {
+  const {source = 0, line = 0} = (place?.line ? place : fallback) ?? {};
+  const file = data.sources[source];
   const panel = d3.select('#source');
   d3.select('#source-name').text(file ? `${file.name}${file.lines.length ? '' : ' could not be read'}` : 'is unknown: compile with -g');
   if (!file) return;
@@ -35,16 +37,16 @@ function showSource(place, blamed) {
   const isBlamed = number => blamed.some(other => data.sources[other.source] === file && other.line === number);
   panel.selectAll('div').data(numbers).join('div').attr('data-line', number => number)
       .text(number => file.lines[number - 1])
-      .classed('lit', number => number === line).classed('blamed', isBlamed);
-  const lit = panel.select('.lit').node();
-  if (lit) panel.node().scrollTop = lit.offsetTop - panel.node().clientHeight / 2;
+      .classed('lit', number => number === place?.line).classed('blamed', isBlamed);
+  const centre = panel.select(`[data-line="${line}"]`).node();
+  if (centre) panel.node().scrollTop = centre.offsetTop - panel.node().clientHeight / 2;
 }
 
 function describeState(execution, rank, step) {
   const call = callAtStep(rank, step);
   if (!call) return {text: 'at the start'};
   const atEnd = step === execution.steps.length;
-  if (call.kind === EXIT) return {text: 'has ended'};
+  if (call.kind === EXIT) return {text: execution.faulty && !rank.calls.some(other => other.origin.call === 'MPI_Finalize') ? 'has ended early' : 'has ended'};
   if (call.lastStep <= step) return {text: `${atEnd ? 'stopped' : 'running'} after ${nameAndLine(call)}`};
   const stuck = call.unfinished && execution.deadlocked;
   return {text: `${stuck ? 'stuck' : 'waiting'} in ${nameAndLine(call)}`, stuck};
@@ -77,6 +79,38 @@ function showRanks({execution, step, selected}, onPick) {
   cells.append('div').datum(rank => describeState(execution, rank, step))
       .text(state => state.text).classed('stuck', state => state.stuck);
   cells.append('ul').selectAll('li').data(rank => listPending(rank, step)).join('li').text(text => text);
+}
+
+// The calls in which the ranks spend most of their time, added up over all ranks.
+function showCosts(execution, onPick) {
+  const shown = execution.timed && !execution.deadlocked;
+  d3.select('#costs-panel').attr('hidden', shown ? null : '');
+  if (!shown) return;
+  const start = execution.overview?.until ?? 0;
+  const lengthOf = (from, to) => Math.max(0, to - Math.max(start, from));
+  const costs = new Map();
+  const computing = {name: 'computing', activity: 'computing', seconds: 0};
+  for (const rank of execution.ranks) {
+    computing.seconds += lengthOf(0, rank.last.ended);
+    for (const call of rank.calls) {
+      const seconds = lengthOf(call.began, call.ended);
+      if (seconds === 0) continue;
+      if (!costs.has(call.origin)) {
+        costs.set(call.origin, {name: nameAndLine(call), activity: activityOf(execution, call), seconds: 0, call});
+      }
+      costs.get(call.origin).seconds += seconds;
+      computing.seconds -= seconds;
+    }
+  }
+  const all = [computing, ...costs.values()].sort((a, b) => b.seconds - a.seconds);
+  const total = d3.sum(all, cost => cost.seconds) || 1;
+  const share = cost => d3.format('.0%')(Math.max(0, cost.seconds) / total);
+  d3.select('#costs-note').text(start ? `after ${formatSeconds(start)}` : '');
+  const rows = d3.select('#costs').text('').selectAll('tr').data(all.slice(0, MOST_COSTS_LISTED)).join('tr')
+                   .on('click', cost => onPick(cost.call));
+  rows.append('th').text(share);
+  rows.append('td').text(cost => cost.name).append('i').style('width', share)
+      .style('background', cost => `var(--${cost.activity})`);
 }
 
 function offerOutputRanks(execution) {

@@ -2,7 +2,6 @@
 'use strict';
 
 const MARGIN = {left: 76, right: 10, top: 6, bottom: 24};
-const TALLEST_ROW = 84;
 const ROW_WHEN_ZOOMED_IN = 44;
 const WIDEST_LOGICAL_STEP = 160;
 
@@ -16,13 +15,14 @@ function rescale([from, to], {factor, share, shift, shortest, limit}) {
 
 class Timeline {
   // `onPick` gets this timeline and the call that was clicked, if any.
-  constructor(parent, execution, {tallest, onPick}) {
+  constructor(parent, execution, {height, onPick}) {
     this.execution = execution;
     this.marks = [];
+    this.waits = [];
     this.step = execution.steps.length;
     this.selected = null;
     this.x = d3.scaleLinear().domain([0, execution.end]);
-    this.y = d3.scaleLinear().domain([0, data.ranks]).range([0, Math.min(tallest, data.ranks * TALLEST_ROW)]);
+    this.y = d3.scaleLinear().domain([0, data.ranks]).range([0, height]);
 
     this.root = parent.append('div').attr('class', 'timeline');
     this.caption = this.root.append('p').attr('class', 'caption');
@@ -111,7 +111,7 @@ class Timeline {
     context.translate(MARGIN.left, MARGIN.top);
     context.rect(0, 0, this.width, this.height);
     context.clip();
-    this.painter = new Painter(context, this.execution, this.x, this.y);
+    this.painter = new Painter(context, this);
     this.explain(this.painter.paint());
     this.overlay.attr('width', this.width);
     this.drawAxes();
@@ -152,14 +152,13 @@ class Timeline {
     this.rankAxis.select('.domain').remove();
   }
 
-  // A mark is {call, text, style}, and stands above its call, or after it if it is fatal.
+  // A mark is {call, text, style}, and stands above its call.
   drawMarks() {
     const taken = new Map();
     const placed = this.marks.map(mark => {
       const box = this.painter.box(mark.call);
       const width = Math.max(18, mark.text.length * 7 + 10);
-      const wanted = mark.style === 'fatal' ? box.x + box.width : box.x;
-      const x = Math.max(taken.get(mark.call) ?? 0, Math.min(wanted, this.width - width));
+      const x = Math.max(taken.get(mark.call) ?? 0, Math.min(box.x, this.width - width));
       taken.set(mark.call, x + width + 2);
       return {...mark, x, y: Math.max(box.y - 20, Math.min(0, box.y)), width, inView: box.x + box.width >= 0 && box.x <= this.width};
     });

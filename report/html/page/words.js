@@ -10,7 +10,7 @@ function nameOf(call) {
   if (call.kind === SLEEP) return 'sleep';
   if (call.kind === OUTPUT) return 'print';
   if (call.kind === EXIT) return 'exit';
-  return call.origin.call;
+  return call.kind === FINDING ? `mpisim reports ${call.detail}` : call.origin.call;
 }
 
 function nameAndLine(call) {
@@ -47,7 +47,8 @@ function describeRequest(request) {
 
 function describeOutcome(request) {
   if (request.kind === COLLECTIVE) {
-    return `${request.call.origin.call} among ${plural(request.meeting.members.length, 'rank')}`;
+    const others = request.meeting.members.length - 1;
+    return `collective joined by ${others ? plural(others, 'other rank') : 'no other rank'}`;
   }
   const {match} = request;
   if (!match) return describeRequest(request);

@@ -1,0 +1,140 @@
+// Drives the pages that mpisim writes, as a reader would. MPISIM_BIN names the folder of the commands.
+'use strict';
+
+const assert = require('node:assert/strict');
+const {spawnSync} = require('node:child_process');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const {describe, it, before, after, afterEach} = require('node:test');
+const {Browser} = require('./browser');
+
+const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'mpisim-pages-'));
+const MARKUP_NAME = '<img src=x onerror=alert(1)>.c';
+let browser;
+
+function run(command, ...words) {
+  return spawnSync(path.join(process.env.MPISIM_BIN, command), words, {cwd: folder, encoding: 'utf8'});
+}
+
+async function openPage(status, command, ...words) {
+  const result = run('mpisim', command, '--html', 'page.html', ...words);
+  assert.equal(result.status, status, result.stderr);
+  await browser.open(path.join(folder, 'page.html'));
+}
+
+// Where on the screen a rank's nth call of that name is drawn.
+function pointOf(rank, name, nth = 0) {
+  return browser.evaluate(`{
+    const [timeline] = page.timelines;
+    const call = timeline.execution.rankById.get(${rank}).calls.filter(call => nameOf(call) === '${name}')[${nth}];
+    const {x, y, width, height} = timeline.painter.box(call);
+    const corner = timeline.canvas.getBoundingClientRect();
+    [corner.x + MARGIN.left + x + width / 2, corner.y + MARGIN.top + y + height / 2];
+  }`);
+}
+
+const lengthsInView = () => browser.evaluate('[page.active.x, page.active.y].map(s => s.domain()[1] - s.domain()[0])');
+
+describe('pages', () => {
+  before(async () => {
+    for (const name of ['race', 'shift']) fs.copyFileSync(path.join(__dirname, 'programs', `${name}.c`), path.join(folder, `${name}.c`));
+    fs.copyFileSync(path.join(__dirname, 'programs', 'faults.c'), path.join(folder, MARKUP_NAME));
+    run('mpicc', '-g', '-o', 'shift', 'shift.c');
+    browser = await Browser.launch(path.join(folder, 'profile'));
+  });
+
+  afterEach(() => {
+    assert.deepEqual(browser.errors, []);
+    assert.deepEqual(browser.requests, [browser.url]);
+  });
+
+  after(async () => {
+    await browser.close();
+    fs.rmSync(folder, {recursive: true, maxRetries: 5});
+  });
+
+  it('explain a deadlock, and keep markup as text', async () => {
+    await openPage(1, 'check', '-n', '2', MARKUP_NAME, 'hang');
+    assert.equal(await browser.text('#verdict'), 'deadlock');
+    assert.equal(await browser.text('#title'), `${MARKUP_NAME} hang`);
+    assert.deepEqual(await browser.texts('#ranks .stuck'), Array(2).fill('stuck in MPI_Recv at line 13'));
+    assert.deepEqual(await browser.texts('#ranks li'), [1, 0].map(peer => `receive from rank ${peer}, tag 7 (line 13)`));
+    assert.equal((await browser.texts('#waits .edge')).length, 2);
+    assert.match(await browser.text('#source .lit'), /MPI_Recv/);
+    assert.match(await browser.text('#source'), /<\/script><img src=x/);
+    assert.match(await browser.text('#output'), /^<\/script><img src=x .* from 0$/m);
+    assert.equal(await browser.evaluate('document.images.length + (window.injected ?? 0)'), 0);
+  });
+
+  it('show a race beside a passing schedule, and step through it', async () => {
+    await openPage(1, 'check', '-n', '3', 'race.c');
+    const [failing, passing] = await browser.texts('.caption');
+    assert.match(failing, /fails.*line 10 took rank 2's message/);
+    assert.match(passing, /passes.*line 10 took rank 1's message/);
+    assert.equal((await browser.texts('.mark.choice')).length, 2);
+    assert.deepEqual(await browser.texts('#output div'), ['got 20', 'got 10']);
+
+    await browser.clickAt(await pointOf(1, 'MPI_Send'));
+    assert.match(await browser.text('#source .lit'), /MPI_Send/);
+    assert.match(await browser.text('#selection'), /^Rank 1, MPI_Send at line 15: send of 4 B to rank 0/);
+    assert.match(await browser.text('#ranks .lit'), /not received yet/);
+    await browser.press('Home');
+    assert.match(await browser.text('#position'), /^step 0 /);
+    assert.equal((await browser.texts('#output .later')).length, 2);
+    await browser.press('ArrowRight', 'ArrowRight', 'ArrowLeft');
+    assert.match(await browser.text('#position'), /^step 1 /);
+    assert.match(await browser.text('#ranks li'), /^receive from any rank, tag 0/);
+    await browser.click('#slider');
+    assert.doesNotMatch(await browser.text('#position'), /^step 1 /);
+
+    await browser.click('.timeline:last-child .stage');
+    assert.deepEqual(await browser.texts('#output div'), ['got 10', 'got 20']);
+  });
+
+  it('draw a run in simulated time or logical order, light or dark, with the same bytes each time', async () => {
+    await openPage(0, 'run', '-n', '4', './shift', '5');
+    assert.deepEqual(await browser.texts('#traffic .cell text'), Array(4).fill('80 B'));
+    assert.match(await browser.text('.timeline .axis'), /200 ms/);
+    await browser.click('#axis-logical');
+    await browser.clickAt(await pointOf(2, 'MPI_Sendrecv', 1));
+    assert.match(await browser.text('#selection'), /got 16 B from rank 1's MPI_Sendrecv at line 15; at 100/);
+    const paper = () => browser.evaluate('page.active.painter.colours.paper');
+    const first = await paper();
+    await browser.click('#theme');
+    assert.notEqual(await paper(), first);
+
+    run('mpisim', 'run', '--html', 'again.html', '-n', '4', './shift', '5');
+    assert.ok(fs.readFileSync(path.join(folder, 'again.html')).equals(fs.readFileSync(path.join(folder, 'page.html'))));
+  });
+
+  it('summarise 1,000 ranks and over a million events, say so, and show single calls on zooming in', async () => {
+    await openPage(0, 'run', '-n', '1000', './shift', '220');
+    assert.match(await browser.text('.notice'), /^Summarised.*holds the last 1,[12]\d\d,\d+ of 1,32\d,\d+ events/);
+    assert.ok(fs.statSync(path.join(folder, 'page.html')).size < 5e6);
+    const centre = await browser.centreOf('.stage');
+    const [seconds, ranks] = await lengthsInView();
+    await browser.mouse('mouseWheel', centre, {deltaX: 0, deltaY: -2500, button: 'none'});
+    const zoomed = await lengthsInView();
+    assert.ok(zoomed[0] < seconds / 10 && zoomed[1] < ranks / 10);
+    assert.doesNotMatch(await browser.text('.notice'), /Summarised/);
+
+    const topRank = () => browser.evaluate('page.active.y.domain()[0]');
+    const top = await topRank();
+    await browser.mouse('mousePressed', centre);
+    await browser.mouse('mouseMoved', [centre[0], centre[1] - 100], {buttons: 1});
+    await browser.mouse('mouseReleased', [centre[0], centre[1] - 100]);
+    assert.ok(await topRank() > top + 3);
+    await browser.press('0');
+    assert.deepEqual(await lengthsInView(), [seconds, ranks]);
+  });
+
+  it('plot scaling against the ideal, with a failed run left out', async () => {
+    await openPage(1, 'scale', '-n', '1,2,4', '--compare', './shift 1 2', './shift', '1', '<i>');
+    assert.deepEqual(await browser.texts('#legend span'), [`./shift 1 '<i>'`, './shift 1 2', 'ideal']);
+    assert.equal((await browser.texts('#plots .point')).length, 4 * 5);
+    assert.equal((await browser.texts('#plots .ideal')).length, 4 * 2);
+    assert.match(await browser.text('#plots'), /on 4 ranks: 4/);
+    assert.match(await browser.text('#rows'), /crash/);
+  });
+});
