@@ -73,12 +73,20 @@ class Diagnosis {
     }
     const auto bufferable =
         std::find_if(cause_.begin(), cause_.end(), [&](RankId r) { return inStandardSend(r); });
-    if (bufferable != cause_.end()) std::rotate(cause_.begin(), bufferable, cause_.end());
+    const auto robbed =
+        std::find_if(cause_.begin(), cause_.end(), [&](RankId r) { return lostItsMessage(r); });
+    const auto blamed = bufferable != cause_.end() ? bufferable : robbed;
+    if (blamed != cause_.end()) std::rotate(cause_.begin(), blamed, cause_.end());
   }
 
   bool inStandardSend(RankId rank) const {
     const Obstacle& obstacle = ranks_[rank].obstacle;
     return obstacle.kind == RequestKind::Send && world_.request(rank, obstacle.id).mode == SendMode::Standard;
+  }
+
+  bool lostItsMessage(RankId rank) const {
+    const Obstacle& obstacle = ranks_[rank].obstacle;
+    return obstacle.kind == RequestKind::Receive && scene_.takenFrom(rank, obstacle.envelope) != nullptr;
   }
 
   std::string labelOf(RankId rank) const { return describeStanding(world_, rank, scene_.standingOf(rank)); }
@@ -172,6 +180,11 @@ class Diagnosis {
       finding_.notes.emplace_back(
           "A standard send may wait until its receive is posted. Libraries often buffer small messages, so "
           "the program can seem to work until the messages grow or the machine changes.");
+    } else if (collective != cause_.end() && lostItsMessage(cause_.front())) {
+      say("receive-never-matched",
+          fmt::format("rank {} waits for {}, which never comes", cause_.front(),
+                      describeObstacle(world_, cause_.front(), ranks_[cause_.front()].obstacle)),
+          "");
     } else if (collective != cause_.end()) {
       const Obstacle& obstacle = ranks_[*collective].obstacle;
       const Request& request = world_.request(*collective, obstacle.id);

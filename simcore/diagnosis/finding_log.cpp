@@ -24,6 +24,24 @@ std::uint64_t causeOf(const Finding& finding) {
   return print.low;
 }
 
+void putCausesFirst(std::vector<Evidence>& findings) {
+  const auto siteOf = [](const Place& place) { return place.stack.empty() ? 0 : place.stack.front(); };
+  const auto overlap = std::find_if(findings.begin(), findings.end(), [&](const Evidence& evidence) {
+    const std::vector<Place>& places = evidence.finding.places;
+    return evidence.finding.code == "buffer-in-use" && places.size() == 2 &&
+           siteOf(places[0]) == siteOf(places[1]);
+  });
+  const auto deadlock = std::find_if(overlap, findings.end(), [&](const Evidence& evidence) {
+    const std::vector<Place>& places = evidence.finding.places;
+    return evidence.finding.kind == FindingKind::Deadlock &&
+           evidence.schedule.size() == overlap->schedule.size() &&
+           std::any_of(places.begin(), places.end(), [&](const Place& place) {
+             return siteOf(place) == siteOf(overlap->finding.places[0]);
+           });
+  });
+  if (deadlock != findings.end()) std::rotate(overlap, deadlock, deadlock + 1);
+}
+
 bool FindingLog::isNew(const Finding& finding) const {
   return !positions_.contains(causeOf(finding)) &&
          (job_.silenced.empty() || !isSilenced(job_.silenced, finding));

@@ -11,6 +11,10 @@ namespace mpisim {
 // Equal for findings with one cause, whichever ranks they are about.
 std::uint64_t causeOf(const Finding& finding);
 
+// A request that is started again and again overlaps itself. If that ends in a deadlock, the deadlock
+// tells the whole story, so it goes first.
+void putCausesFirst(std::vector<Evidence>& findings);
+
 // The distinct findings of a job, in the order found, without those that the user has silenced.
 class FindingLog {
  public:

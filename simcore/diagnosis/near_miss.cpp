@@ -15,6 +15,16 @@ class NearMiss {
   NearMiss(const Scene& scene, Finding& finding) : scene_(scene), world_(scene.world), finding_(finding) {}
 
   void ofReceive(RankId rank, const Envelope& wanted) {
+    if (const Taking* taking = scene_.takenFrom(rank, wanted)) {
+      const std::string sent = add(placeAt(wanted.source, taking->send, "sent a message that fits"));
+      note(fmt::format(
+          "Rank {} did send a message that fits, at {}, but the MPI_ANY_SOURCE receive at {} took it.",
+          wanted.source, sent, add(placeAt(rank, taking->receive, "took that message"))));
+      finding_.fix =
+          "Keep the wildcard away from this message: give each phase its own tag or communicator, or name "
+          "the source.";
+      return;
+    }
     bool found = false;
     world_.unreceived(rank).forEach([&](const MatchQueue::Entry& entry) {
       found = found || compare(world_.message(entry.item), rank, wanted);

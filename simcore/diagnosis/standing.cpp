@@ -10,6 +10,14 @@
 
 namespace mpisim {
 
+const Taking* Scene::takenFrom(RankId rank, const Envelope& wanted) const {
+  const std::span<const Taking> all = takings();
+  const auto found = std::find_if(all.rbegin(), all.rend(), [&](const Taking& taking) {
+    return taking.receiver == rank && taking.envelope.matches(wanted);
+  });
+  return wanted.source == kAnySource || found == all.rend() ? nullptr : &*found;
+}
+
 Place Scene::placeOf(RankId rank, const Origin& origin, std::string label) const {
   Place place = placeAt(rank, origin, std::move(label));
   load(rank);

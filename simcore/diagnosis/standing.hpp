@@ -27,6 +27,20 @@ void addOnce(std::vector<T>& known, const T& value) {
     known.push_back(value);
 }
 
+// A message that a wildcard receive took.
+struct Taking {
+  Taking(const Message& message, const Request& wildcard)
+      : receiver(message.head.destination),
+        envelope(message.envelope()),
+        send(message.head.origin),
+        receive(wildcard.origin) {}
+
+  RankId receiver;
+  Envelope envelope;
+  Origin send;
+  Origin receive;
+};
+
 // What a driver knows at the end of an execution.
 struct Scene {
   const World& world;
@@ -34,6 +48,10 @@ struct Scene {
   std::function<Standing(RankId)> standingOf;
   // Has the host hold the rank as it stands.
   std::function<void(RankId)> load;
+  std::function<std::span<const Taking>()> takings;
+
+  // The latest message that would have fitted a receive from a named rank, or null.
+  const Taking* takenFrom(RankId rank, const Envelope& wanted) const;
 
   // With the rank's call stack, and its call with arguments.
   Place placeOf(RankId rank, const Origin& origin, std::string label) const;

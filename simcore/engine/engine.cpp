@@ -1,14 +1,17 @@
 #include "simcore/job/engine.hpp"
 
+#include "simcore/diagnosis/finding_log.hpp"
 #include "simcore/explore/check.hpp"
 #include "simcore/timing/timed_run.hpp"
 
 namespace mpisim {
 
 Outcome perform(const Job& job, const Surroundings& surroundings) {
-  if (job.mode == Mode::Check) return check(job, surroundings);
-  if (job.mode == Mode::Follow) return follow(job, surroundings);
-  return TimedRun(job, surroundings).perform();
+  Outcome outcome = job.mode == Mode::Check    ? check(job, surroundings)
+                    : job.mode == Mode::Follow ? follow(job, surroundings)
+                                               : TimedRun(job, surroundings).perform();
+  putCausesFirst(outcome.findings);
+  return outcome;
 }
 
 }  // namespace mpisim

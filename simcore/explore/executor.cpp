@@ -327,6 +327,10 @@ void Executor::handleMatches() {
       if (send.cancellable) now.world.setHold(receive.message, Hold::Undecided);
       ++message.timesProbed;
     }
+    if (receive.kind == RequestKind::Receive && receive.envelope.source == kAnySource) {
+      takings_.erase(takings_.begin() + now.takings++, takings_.end());
+      takings_.emplace_back(message, receive);
+    }
     receive.knowledge = message.knowledge;
     complete(rank, receive);
   }
@@ -410,12 +414,13 @@ void Executor::compareOutput(RankId rank, int stream, std::string_view text, boo
   printed = ~std::uint64_t{0};
 }
 
-void Executor::perform(RankId /*rank*/, const Ref<SharedFinding>& finding) {
+void Executor::perform(RankId rank, const Ref<SharedFinding>& finding) {
+  if (settings.tracer && rank >= 0) settings.tracer.found(tick(), rank, finding->finding.code);
   if (settings.script != nullptr || known_.isNew(finding->finding)) now.unreported.push_back(finding);
 }
 
 void Executor::note(Finding finding) {
-  perform(0, Ref<SharedFinding>(new SharedFinding(std::move(finding))));
+  perform(-1, Ref<SharedFinding>(new SharedFinding(std::move(finding))));
 }
 
 void Executor::saveRanks() {
@@ -469,8 +474,8 @@ Scene Executor::scene() {
     }
     return standing;
   };
-  return {now.world, host_, standingOf,
-          [this](RankId rank) { stepper.load(rank, now.ranks[rank].at.get()); }};
+  return {now.world, host_, standingOf, [this](RankId rank) { stepper.load(rank, now.ranks[rank].at.get()); },
+          [this] { return std::span<const Taking>(takings_).first(now.takings); }};
 }
 
 }  // namespace mpisim

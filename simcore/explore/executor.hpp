@@ -179,6 +179,7 @@ class Executor {
   std::deque<RankId> movable_;
   std::vector<bool> queued_;
   Answer answer_;
+  std::vector<Taking> takings_;  // along the path to the situation
   std::vector<Option> scratch_;
   std::vector<bool> listed_;  // by rank; all false between uses
   std::uint64_t ticks_ = 0;

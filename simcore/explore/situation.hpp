@@ -58,6 +58,7 @@ struct Situation {
   FileOverlay files;
   std::vector<Promise> promises;
   std::vector<Ref<SharedFinding>> unreported;
+  std::size_t takings = 0;
   int ended = 0;
   int status = 0;
   bool anyDead = false;

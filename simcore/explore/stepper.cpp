@@ -20,7 +20,12 @@ constexpr std::uint64_t kInstructionsPerEffort = 20'000;
 }  // namespace
 
 Stepper::Stepper(const Job& job, RankHost& host, Heartbeat& heartbeat)
-    : Driver(job.ranks, true), job_(job), host_(host), heartbeat_(&heartbeat), loaded_(job.ranks) {}
+    : Driver(job.ranks, true),
+      job_(job),
+      host_(host),
+      heartbeat_(&heartbeat),
+      loaded_(job.ranks),
+      scrubs_(this_rank::scrubbing) {}
 
 Ref<Step> Stepper::recall(const Fingerprint& key) {
   if (const auto found = recent_.find(key); found != recent_.end()) return found->second;
@@ -93,6 +98,7 @@ Ref<Step> Stepper::execute(RankId rank, Step* from, Seconds clock, const Prompt&
 
   heartbeat_->runningRank = mpisim_current_rank = rank;
   finish(rank, host_.resume(rank));
+  this_rank::scrubbing = scrubs_;
   mpisim_current_rank = -1;
 
   effort_ += 4 + PollBudget::cost(step_->misses, work_ + host_.takeInstructions()) / kInstructionsPerEffort;
@@ -123,6 +129,7 @@ void Stepper::showFault(RankId rank, Step* step) {
 void Stepper::act(Action action) {
   step_->actions.push_back(std::move(action));
   step_->communicates = true;
+  this_rank::scrubbing = scrubs_;
 }
 
 Block& Stepper::blockOn(Block::Kind kind, const Origin& origin) {
@@ -135,6 +142,7 @@ Block& Stepper::blockOn(Block::Kind kind, const Origin& origin) {
 
 // True if this poll finds nothing without the engine being asked.
 bool Stepper::absorbs(std::uint64_t pollKey) {
+  this_rank::scrubbing = scrubs_;
   const std::span<const std::uint64_t> keys = prompt_.missedKeys;
   const auto key = std::lower_bound(keys.begin(), keys.end(), pollKey);
   if (step_->communicates || key == keys.end() || *key != pollKey) return false;
@@ -147,6 +155,8 @@ bool Stepper::absorbs(std::uint64_t pollKey) {
     return false;
   }
   lastMissed_[key - keys.begin()] = ++step_->misses;
+  // Scrubbing would take most of the time of a long run of polls.
+  this_rank::scrubbing = false;
   return true;
 }
 

@@ -90,6 +90,7 @@ class Stepper final : Driver {
   RankHost& host_;
   Heartbeat* heartbeat_;
   std::vector<Loaded> loaded_;
+  bool scrubs_;
   // Two generations, so that steps in use survive when the rest are dropped.
   Memory recent_;
   Memory older_;

@@ -53,6 +53,10 @@ void Tracer::mark(TraceKind kind, Seconds time, const World& world, RankId rank,
       {.kind = kind, .rank = rank, .time = time, .operation = world.operations(rank), .origin = origin});
 }
 
+void Tracer::found(Seconds time, RankId rank, std::string_view code) const {
+  sink_->record({.kind = TraceKind::Finding, .rank = rank, .time = time, .text = code});
+}
+
 void Tracer::slept(Seconds time, RankId rank, Seconds duration) const {
   sink_->record({.kind = TraceKind::Sleep,
                  .rank = rank,

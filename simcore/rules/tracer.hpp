@@ -15,6 +15,7 @@ class Tracer {
   void posted(Seconds time, RankId rank, RequestId id, const Request& request, std::uint64_t bytes = 0) const;
   void collected(Seconds time, const World& world, RankId rank, RequestId id) const;
   void mark(TraceKind kind, Seconds time, const World& world, RankId rank, const Origin& origin = {}) const;
+  void found(Seconds time, RankId rank, std::string_view code) const;
   void slept(Seconds time, RankId rank, Seconds duration) const;
   void wrote(Seconds time, RankId rank, int stream, std::string_view text) const;
 

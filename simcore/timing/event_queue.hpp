@@ -29,6 +29,7 @@ class EventQueue {
  public:
   Seconds now() const { return now_; }
   bool empty() const { return active_ == 0; }
+  std::size_t size() const { return size_; }
   Seconds nextTime() const { return empty() ? std::numeric_limits<Seconds>::infinity() : heads_[0].time; }
 
   // `time` is not before now().
@@ -36,6 +37,7 @@ class EventQueue {
     const std::size_t lane = laneFor(time);
     if (lane == active_) openLane(time);
     lastTimes_[lane] = time;
+    ++size_;
     Event& event = lanes_[lane].append();
     event.target = callback.target;
     event.time = time;
@@ -53,6 +55,7 @@ class EventQueue {
       replaceEarliest({lane.front().time, index});
     }
     now_ = event.time;
+    --size_;
     event.target->fire(event.token);
   }
 
@@ -139,6 +142,7 @@ class EventQueue {
   std::vector<Seconds> lastTimes_;  // by lane
   std::vector<Head> heads_;         // a binary heap of the active lanes' first events
   std::size_t active_ = 0;          // lanes beyond these are empty, and kept for their storage
+  std::size_t size_ = 0;
   Seconds now_ = 0;
 };
 

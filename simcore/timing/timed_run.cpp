@@ -57,14 +57,14 @@ Outcome TimedRun::perform() {
 }
 
 Callback TimedRun::callback(Event event, std::uint32_t subject) {
-  if (event < Event::WakePoller) ++busy_;
+  if (event >= Event::WakePoller) ++idleEvents_;
   return {this, static_cast<std::uint64_t>(event) << 32U | subject};
 }
 
 void TimedRun::fire(std::uint64_t token) {
   const auto event = static_cast<Event>(token >> 32U);
   const auto subject = static_cast<std::uint32_t>(token);
-  if (event < Event::WakePoller) --busy_;
+  if (event >= Event::WakePoller) --idleEvents_;
   switch (event) {
     case Event::Depart:
       return depart(subject);
@@ -146,7 +146,7 @@ Scene TimedRun::scene() {
     if (actor.state != State::Blocked) return Standing{};
     return Standing{false, actor.origin, actor.mode, actor.awaited};
   };
-  return {world_, host_, standingOf, [](RankId) {}};
+  return {world_, host_, standingOf, [](RankId) {}, [this] { return std::span<const Taking>(takings_); }};
 }
 
 void TimedRun::conclude() {
@@ -287,7 +287,9 @@ void TimedRun::write(int stream, std::string_view text) {
 
 void TimedRun::report(const Finding& finding) {
   const EngineScope engine;
-  if (findings_.add(finding) != nullptr && job_.underDebugger && findings_.counts(finding)) mpisim_fault();
+  if (findings_.add(finding) == nullptr) return;
+  if (tracer_) tracer_.found(actors_[mpisim_current_rank].clock, mpisim_current_rank, finding.code);
+  if (job_.underDebugger && findings_.counts(finding)) mpisim_fault();
 }
 
 void TimedRun::fail(const Finding& finding, int status) {

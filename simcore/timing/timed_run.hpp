@@ -163,6 +163,7 @@ class TimedRun final : Driver, EventTarget {
   std::vector<Actor> actors_;
   std::vector<Transit> transits_;
   std::vector<RankId> woken_;
+  std::vector<Taking> takings_;  // the latest
   std::multimap<RankId, RequestId> serviceMessages_;
   std::multimap<const Gathering*, Ticket>
       heldInCollectives_;  // done with the algorithm, but lacking a member
@@ -172,7 +173,7 @@ class TimedRun final : Driver, EventTarget {
   Answer answer_;
 
   bool othersCanRun_ = true;    // without an event, so that the queue's next time is no guide
-  std::uint64_t busy_ = 0;      // pending events other than those of polling ranks and output
+  std::size_t idleEvents_ = 0;  // pending events of polling ranks and of output
   std::uint64_t activity_ = 0;  // counts operations other than missed polls
   std::uint64_t pollers_ = 0;
   std::uint64_t unprinted_ = 0;

@@ -5,6 +5,8 @@
 namespace mpisim {
 namespace {
 
+constexpr std::size_t kMostTakings = 512;
+
 enum Salt { kDelay, kDelayScale, kUnbuffered };
 
 }  // namespace
@@ -111,6 +113,8 @@ void TimedRun::handleMatches() {
     const Message& message = world_.message(request.message);
     if (request.envelope.source == kAnySource) {
       record(rank, request.operation, ChoiceKind::Source, request.origin, message.source);
+      if (takings_.size() == kMostTakings) takings_.clear();
+      if (request.kind == RequestKind::Receive) takings_.emplace_back(message, request);
     }
     if (request.kind == RequestKind::Peek) {
       complete(rank, request);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/diagnosis/debugger.hpp"
@@ -254,7 +253,8 @@ void TimedRun::miss() {
   Actor& actor = actors_[mpisim_current_rank];
   Streak& streak = *actor.streak;
   ++streak.misses;
-  if (busy_ > 0 || streak.activitySeen != activity_) streak.quietMisses = streak.quietWork = 0;
+  if (events_.size() > idleEvents_ || streak.activitySeen != activity_)
+    streak.quietMisses = streak.quietWork = 0;
   streak.activitySeen = activity_;
   ++streak.quietMisses;
 
@@ -271,7 +271,7 @@ void TimedRun::miss() {
     return;
   }
   const Address site = streak.standing.origin.site;
-  if (streak.misses >= kFirstSample && std::has_single_bit(streak.misses) && !streak.readsClock &&
+  if (streak.misses >= kFirstSample && (streak.misses & (streak.misses - 1)) == 0 && !streak.readsClock &&
       streak.misses * 256 >= host_.stateSize(mpisim_current_rank)) {
     streak.sampledSite = site;
     streak.samplesLeft = 6;

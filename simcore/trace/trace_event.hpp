@@ -17,6 +17,7 @@ enum class TraceKind : std::uint8_t {
   Sleep,       // for `bytes` nanoseconds
   Output,      // `text`, on stream `tag`
   Exit,
+  Finding,  // the rank reported one; `text` is its code
 };
 
 struct TraceEvent {
