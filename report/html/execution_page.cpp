@@ -22,7 +22,7 @@ constexpr std::uint64_t kMostEvents = 1'200'000;
 constexpr std::size_t kMostRanksPerPlace = 64;
 constexpr std::size_t kMostWaits = 4096;
 constexpr std::size_t kMostChoices = 200;
-constexpr int kCompressionLevel = 4;
+constexpr int kCompressionLevel = 3;
 
 // The bytes of a typed array, deflated, in base 64.
 template <class T>

@@ -16,6 +16,7 @@ constexpr int kOverviewRows = 256;
 constexpr int kOverviewColumns = 512;
 constexpr std::size_t kMostOutputBytes = std::size_t{4} << 20;
 constexpr std::size_t kMostOutputEvents = 100'000;
+constexpr RequestId kMostRequests = 1 << 22;
 constexpr std::size_t kMostSamples = 8192;
 
 int ceilingOf(int count, int divisor) { return (count + divisor - 1) / divisor; }
@@ -130,7 +131,8 @@ class OverviewBuilder {
 class Selection final : public TraceSink {
  public:
   Selection(Recording& recording, int ranks, Moment start, std::uint64_t eventLimit)
-      : recording_(recording), start_(start), eventLimit_(eventLimit) {
+      : recording_(recording), start_(start), eventLimit_(eventLimit), open_(ranks) {
+    kept_.reserve(std::min(recording.eventCount, eventLimit + eventLimit / 8));
     if (start.first > 0) overview_.emplace(ranks, start.first);
   }
 
@@ -149,15 +151,20 @@ class Selection final : public TraceSink {
   }
 
   void finish() {
-    const std::size_t recent = kept_.size();
-    for (const auto& entry : open_) kept_.push_back(entry.second);
-    // A million ranks have a million open requests.
-    if (open_.size() > eventLimit_) {
-      std::sort(kept_.begin() + recent, kept_.end(), [](const Kept& a, const Kept& b) { return b < a; });
-      kept_.resize(recent + eventLimit_);
+    std::vector<Kept> open;
+    for (const auto& slots : open_) {
+      for (const std::optional<Kept>& slot : slots) {
+        if (slot) open.push_back(*slot);
+      }
     }
-    std::sort(kept_.begin(), kept_.end());
-    for (const Kept& kept : kept_) append(kept);
+    std::sort(open.begin(), open.end(), [](const Kept& a, const Kept& b) { return a.index() < b.index(); });
+    // A million ranks have millions of open requests.
+    auto early = open.end() - std::min<std::size_t>(open.size(), eventLimit_ / 2);
+    for (const Kept& kept : kept_) {
+      for (; early != open.end() && early->index() < kept.index(); ++early) append(*early);
+      append(kept);
+    }
+    for (; early != open.end(); ++early) append(*early);
     if (overview_) recording_.overview = overview_->finish();
   }
 
@@ -165,7 +172,7 @@ class Selection final : public TraceSink {
   struct Kept {
     Moment moment;
     TraceEvent event;
-    bool operator<(const Kept& other) const { return moment < other.moment; }
+    std::uint64_t index() const { return moment.second; }
   };
 
   void keepOutput(const Kept& kept) {
@@ -174,23 +181,27 @@ class Selection final : public TraceSink {
     const std::string_view text = kept.event.text.substr(0, kMostOutputBytes - outputBytes_);
     recording_.outputCut = text.size() < kept.event.text.size();
     outputBytes_ += text.size();
-    texts_.emplace(kept.moment.second, text);
+    texts_.emplace(kept.index(), text);
     kept_.push_back(kept);
   }
 
   // Only the first with each code and rank, which is the one in the report.
   void keepFinding(const Kept& kept) {
     if (!found_.emplace(kept.event.rank, kept.event.text).second) return;
-    texts_.emplace(kept.moment.second, kept.event.text);
+    texts_.emplace(kept.index(), kept.event.text);
     kept_.push_back(kept);
   }
 
   void trackOpen(const Kept& kept) {
     const TraceEvent& event = kept.event;
+    const bool opens = event.kind <= TraceKind::Block;
+    if (!opens && event.kind != TraceKind::Complete && event.kind != TraceKind::Resume) return;
+    // The first slot is for the wait. Probes and sends without a request have huge ids, and share the second.
     const bool aboutWait = event.kind == TraceKind::Block || event.kind == TraceKind::Resume;
-    const std::uint64_t key = std::uint64_t(event.rank) << 33 | (aboutWait ? 1ULL << 32 : event.request);
-    if (event.kind <= TraceKind::Block) open_[key] = kept;
-    if (event.kind == TraceKind::Complete || event.kind == TraceKind::Resume) open_.erase(key);
+    const std::size_t slot = aboutWait ? 0 : event.request < kMostRequests ? event.request + 2 : 1;
+    auto& slots = open_[event.rank];
+    if (slot >= slots.size()) slots.resize(slot + 1);
+    slots[slot] = opens ? std::optional(kept) : std::nullopt;
   }
 
   std::int32_t originOf(const Origin& origin) {
@@ -203,6 +214,7 @@ class Selection final : public TraceSink {
     if (event.kind == TraceKind::Collective) {
       return meetings_.try_emplace(event.link, meetings_.size() + 1).first->second;
     }
+    if (event.link == 0) return 0;
     if (event.kind == TraceKind::Send) return messages_[event.link] = ++messageCount_;
     const auto message = messages_.find(event.link);
     return event.kind == TraceKind::Complete && message != messages_.end() ? message->second : 0;
@@ -221,8 +233,9 @@ class Selection final : public TraceSink {
     columns.link.push_back(linkOf(event));
     columns.time.push_back(event.time);
     columns.bytes.push_back(event.bytes);
-    const auto text = texts_.find(kept.moment.second);
-    if (text != texts_.end()) recording_.texts.push_back(std::move(text->second));
+    if (!event.text.empty() || event.kind == TraceKind::Output) {
+      recording_.texts.push_back(std::move(texts_[kept.index()]));
+    }
   }
 
   Recording& recording_;
@@ -231,7 +244,7 @@ class Selection final : public TraceSink {
   std::uint64_t count_ = 0;
   std::optional<OverviewBuilder> overview_;
   std::vector<Kept> kept_;
-  std::unordered_map<std::uint64_t, Kept> open_;
+  std::vector<std::vector<std::optional<Kept>>> open_;  // by rank
   std::unordered_map<std::uint64_t, std::string> texts_;
   std::set<std::pair<RankId, std::string>> found_;
   std::size_t outputBytes_ = 0;

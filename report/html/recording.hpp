@@ -9,7 +9,8 @@
 
 namespace mpisim {
 
-// One entry per event, in order of time. Links are renumbered from 1.
+// One entry per event, in the order of recording, which puts causes before effects.
+// Links are renumbered from 1.
 struct EventColumns {
   std::vector<std::int32_t> kind, rank, origin, operation, request, peer, tag, link;
   std::vector<double> time, bytes;

@@ -179,8 +179,9 @@ class ChromeTrace final : public TraceSink {
   }
 
   void putTime(std::string_view key, Ticks ticks) {
-    fmt::format_to(std::back_inserter(text_), FMT_COMPILE(R"(,"{}":{}.{:03})"), key, ticks / 1000,
-                   ticks % 1000);
+    const fmt::format_int thousandths(1000 + ticks % 1000);
+    text_.append(",\"").append(key).append("\":").append(fmt::format_int(ticks / 1000).c_str());
+    text_.append(1, '.').append(thousandths.data() + 1, 3);
   }
 
   std::ostream& out_;

@@ -1,8 +1,11 @@
 #include "simcore/trace/trace_reader.hpp"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <set>
 #include <vector>
 
@@ -13,29 +16,35 @@ namespace {
 
 using namespace trace_format;
 
-// A program that tramples on memory can damage the worker's buffer, so no length is trusted.
-constexpr std::uint64_t kLongestText = std::uint64_t{1} << 30;
-
-const char* lasting(const std::string& name) {
+const char* lasting(std::string_view name) {
   static std::set<std::string> names;
-  return names.insert(name).first->c_str();
+  return names.emplace(name).first->c_str();
 }
 
+// A program that tramples on memory can damage the worker's buffer, so no length is trusted.
 // Once a read has failed, good() stays false and the values mean nothing.
 class Input {
  public:
-  explicit Input(const std::string& path) : good_(file_.open(path, std::ios::in | std::ios::binary)) {}
+  explicit Input(const std::string& path) {
+    const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    const off_t size = ::lseek(file, 0, SEEK_END);
+    void* mapped = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+    ::close(file);
+    if (mapped != MAP_FAILED)
+      rest_ = whole_ = {static_cast<const char*>(mapped), static_cast<std::size_t>(size)};
+  }
+  ~Input() { ::munmap(const_cast<char*>(whole_.data()), whole_.size()); }
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
 
   bool good() const { return good_; }
 
   std::uint8_t byte() {
-    const int value = file_.sbumpc();
-    if (value != std::filebuf::traits_type::eof()) return value;
-    good_ = false;
-    return 0;
+    const std::string_view one = text(1);
+    return one.empty() ? 0 : one.front();
   }
 
-  std::uint64_t number() {
+  [[gnu::always_inline]] std::uint64_t number() {
     std::uint64_t value = 0;
     for (int shift = 0; shift < 64; shift += 7) {
       const std::uint8_t part = byte();
@@ -45,19 +54,26 @@ class Input {
     return value;
   }
 
-  void raw(void* into, std::streamsize size) { good_ &= file_.sgetn(static_cast<char*>(into), size) == size; }
+  Seconds time() {
+    Seconds value = 0;
+    text(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
+    return value;
+  }
 
-  const std::string& text(std::uint64_t size) {
-    good_ &= size <= kLongestText;
-    text_.resize(good_ ? size : 0);
-    raw(text_.data(), static_cast<std::streamsize>(text_.size()));
-    return text_;
+  std::string_view text(std::uint64_t size) {
+    if (size > rest_.size()) [[unlikely]] {
+      good_ = false;
+      return {};
+    }
+    const std::string_view taken(rest_.data(), size);
+    rest_.remove_prefix(size);
+    return taken;
   }
 
  private:
-  std::filebuf file_;
-  bool good_;
-  std::string text_;
+  std::string_view whole_;
+  std::string_view rest_;
+  bool good_ = true;
 };
 
 }  // namespace
@@ -78,7 +94,7 @@ bool readTrace(const std::string& path, int ranks, TraceSink& sink) {
     }
     event.kind = static_cast<TraceKind>(head & kKindMask);
     if (!(head & kSameRank)) event.rank = static_cast<RankId>(input.number());
-    if (!(head & kSameTime)) input.raw(&event.time, sizeof event.time);
+    if (!(head & kSameTime)) event.time = input.time();
     const std::uint64_t origin = input.number();
     event.operation = input.number();
     event.request = input.number();

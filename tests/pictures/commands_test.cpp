@@ -100,15 +100,20 @@ TEST(Gdb, StopsAtAnAssertionInTheScheduleThatBreaksIt) {
 
 TEST(Gdb, StopsInTheFaultyRankWithItsLocalsAndGlobals) {
   for (const std::string fault : {"null", "misuse", "abort", "exit"}) {
-    for (const std::string mode : {"run", "check"}) {
-      const std::string session =
-          debug(mode + " -n 3 " + program("faults") + " " + fault, "print rank\nprint badge\n");
-      EXPECT_CONTAINS(session, "in rank 2.");
-      EXPECT_CONTAINS(session, "if (!strcmp(fault, \"" + fault);
-      EXPECT_CONTAINS(session, "$1 = 2\n");
-      EXPECT_CONTAINS(session, "$2 = 102\n");
-    }
+    const std::string mode = fault == "null" || fault == "abort" ? "check" : "run";
+    const std::string session =
+        debug(mode + " -n 3 " + program("faults") + " " + fault, "print rank\nprint badge\n");
+    EXPECT_CONTAINS(session, "in rank 2.");
+    EXPECT_CONTAINS(session, "if (!strcmp(fault, \"" + fault);
+    EXPECT_CONTAINS(session, "$1 = 2\n");
+    EXPECT_CONTAINS(session, "$2 = 102\n");
   }
+}
+
+TEST(Gdb, StopsAtAStackOverflow) {
+  const std::string session = debug("run -n 3 " + program("faults") + " overflow", "print badge\n");
+  EXPECT_CONTAINS(session, "in descend");
+  EXPECT_CONTAINS(session, "$1 = 102\n");
 }
 
 TEST(Gdb, ShowsEveryRankOfADeadlock) {

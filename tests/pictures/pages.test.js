@@ -63,7 +63,7 @@ describe('pages', () => {
     assert.equal((await browser.texts('#waits .edge')).length, 2);
     assert.match(await browser.text('#source .lit'), /MPI_Recv/);
     assert.match(await browser.text('#source'), /<\/script><img src=x/);
-    assert.match(await browser.text('#output'), /^<\/script><img src=x .* from 0$/m);
+    assert.match(await browser.text('#output div'), /^<\/script><img src=x .* from 0$/m);
     assert.equal(await browser.evaluate('document.images.length + (window.injected ?? 0)'), 0);
   });
 
@@ -98,7 +98,7 @@ describe('pages', () => {
     assert.match(await browser.text('.timeline .axis'), /200 ms/);
     await browser.click('#axis-logical');
     await browser.clickAt(await pointOf(2, 'MPI_Sendrecv', 1));
-    assert.match(await browser.text('#selection'), /got 16 B from rank 1's MPI_Sendrecv at line 15; at 100/);
+    assert.match(await browser.text('#selection'), /got 16 B from rank 1's MPI_Sendrecv at line 15;.* at 100/);
     const paper = () => browser.evaluate('page.active.painter.colours.paper');
     const first = await paper();
     await browser.click('#theme');
@@ -109,8 +109,8 @@ describe('pages', () => {
   });
 
   it('summarise 1,000 ranks and over a million events, say so, and show single calls on zooming in', async () => {
-    await openPage(0, 'run', '-n', '1000', './shift', '220');
-    assert.match(await browser.text('.notice'), /^Summarised.*holds the last 1,[12]\d\d,\d+ of 1,32\d,\d+ events/);
+    await openPage(0, 'run', '-n', '1000', './shift', '210');
+    assert.match(await browser.text('.notice'), /^Summarised.*holds the last 1,[12]\d\d,\d+ of 1,26\d,\d+ events/);
     assert.ok(fs.statSync(path.join(folder, 'page.html')).size < 5e6);
     const centre = await browser.centreOf('.stage');
     const [seconds, ranks] = await lengthsInView();
