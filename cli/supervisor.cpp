@@ -205,7 +205,7 @@ Evidence deathOfWorker(int status, const Heartbeat& beat, const Job& job) {
           ? fmt::format("the program brought the whole simulation down ({})", strsignal(WTERMSIG(status)))
           : fmt::format("the program ended the whole simulation, with status {}", WEXITSTATUS(status));
   finding.notes = {
-      "all ranks share one process with mpisim, so a stray write or a direct system call can end it"};
+      "all ranks share one process with mpisim, so a stray write can end it"};
   finding.fix =
       "look for writes past the end of an array or through a stale pointer; replay --gdb shows where it ends";
   return evidence;

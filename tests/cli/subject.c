@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
+#include <sys/auxv.h>
 
 static int rank, size;
 
@@ -37,7 +37,7 @@ int main(int argc, char** argv) {
   if (strcmp(task, "race") == 0) race();
   if (strcmp(task, "orders") == 0) gather_in_any_order();
   if (strcmp(task, "vanish") == 0 && gather_in_any_order() % 16 == 2) {
-    __asm__ volatile("syscall" : : "a"(SYS_exit_group), "D"(0));
+    memset((char*)getauxval(AT_RANDOM) - 65536, 0xff, 65536); /* the engine's stack */
   }
   if (strcmp(task, "addresses") == 0)
     printf("%p %p %p %p\n", (void*)&rank, (void*)&argc, malloc(8), (void*)task);
