@@ -102,14 +102,26 @@ struct Invocation {
 };
 
 // What a build system adds to its own compiler's command. Every compiler understands these.
-Words compileFlags(Language language, const Layout& layout) {
-  Words flags = {"-I" + layout.include(), "-fplugin=" + layout.plugin()};
+Words compileFlags(Language language, const Layout& layout, const std::string& plugin) {
+  Words flags = {"-I" + layout.include(), "-fplugin=" + plugin};
   // mpif.h declares no interfaces, so old code passes buffers of several types to one routine.
   if (language == Language::Fortran) flags.emplace_back("-fallow-argument-mismatch");
   return flags;
 }
 
-Words linkFlags(Language /*language*/, const Layout& layout) {
+// FindMPI cannot pass on an -f option with a space in it, so it is given a link in the user's cache.
+std::string withoutSpaces(const std::string& file) {
+  const char* home = std::getenv("HOME");
+  if (file.find(' ') == std::string::npos || home == nullptr) return file;
+  const std::filesystem::path folder = std::filesystem::path(home) / ".cache/mpisim";
+  const std::filesystem::path link = folder / (std::to_string(std::hash<std::string>()(file)) + ".so");
+  std::error_code ignored;
+  std::filesystem::create_directories(folder, ignored);
+  std::filesystem::create_symlink(file, link, ignored);
+  return std::filesystem::exists(link, ignored) ? link.string() : file;
+}
+
+Words linkFlags(const Layout& layout) {
   return {"-L" + layout.lib(), "-Xlinker", "-rpath", "-Xlinker", layout.lib(), "-Wl,-znow", "-lmpisim"};
 }
 
@@ -118,12 +130,12 @@ Words commandFor(const Invocation& call, const Layout& layout, bool link) {
   Words command = call.compiler;
   if (clang) command.emplace_back("-Qunused-arguments");
   command.emplace_back("-g");
-  command += compileFlags(call.language, layout);
+  command += compileFlags(call.language, layout, layout.plugin());
   command += call.arguments;
   command += codeOptions(call.family());
   if (link) {
     command.emplace_back("-Wl,--push-state,--no-as-needed");
-    command += linkFlags(call.language, layout);
+    command += linkFlags(layout);
     command.emplace_back("-Wl,--pop-state");
     command += call.runtimeLibraries;
   }
@@ -148,8 +160,10 @@ std::optional<Words> answer(std::string_view option, const Invocation& call, con
   if (isOneOf(option, {"-show", "-showme"})) return commandFor(call, layout, call.links());
   if (isOneOf(option, {"-compile-info", "-compile_info"})) return commandFor(call, layout, false);
   if (isOneOf(option, {"-link-info", "-link_info"})) return commandFor(call, layout, true);
-  if (isOneOf(option, {"-showme:compile", "-show-compile-info"})) return compileFlags(call.language, layout);
-  if (isOneOf(option, {"-showme:link", "-show-link-info"})) return linkFlags(call.language, layout);
+  if (isOneOf(option, {"-showme:compile", "-show-compile-info"})) {
+    return compileFlags(call.language, layout, withoutSpaces(layout.plugin()));
+  }
+  if (isOneOf(option, {"-showme:link", "-show-link-info"})) return linkFlags(layout);
   if (option == "-showme:command") return call.compiler;
   if (option == "-showme:incdirs") return Words{layout.include()};
   if (option == "-showme:libdirs") return Words{layout.lib()};

@@ -89,7 +89,7 @@ std::string interfaceBody(const Routine& routine, const std::string& name, bool 
     declarations += (declared.starts_with('!') ? "" : "  ") + declared + "\n";
   };
   for (const Parameter& p : routine.parameters) {
-    if (p.name != "argc" && p.name != "argv") add(p.name, declaration(routine, p, f08));
+    if (!isCommandLine(p)) add(p.name, declaration(routine, p, f08));
   }
   if (routine.hasErrorArgument()) add("ierror", f08 ? "integer, optional :: ierror" : "integer :: ierror");
   const std::string kind =

@@ -33,7 +33,7 @@ class EntryPoint {
 
  private:
   void add(const Parameter& p) {
-    if (p.is("argc") || p.is("argv") || p.is("arguments") || p.name == "argc") {
+    if (isCommandLine(p)) {
       passed_.emplace_back("{}");
     } else if (p.kind->isHandle) {
       add("int*", p, handles(p));

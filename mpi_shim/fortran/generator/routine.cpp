@@ -8,6 +8,11 @@ namespace {
 using table::Call;
 using table::Parameter;
 
+bool hasBinding(const Call& call) {
+  return !call.cOnly || call.name == "Status_f2f08" || call.name == "Status_f082f" ||
+         call.name == "Info_create_env";
+}
+
 bool isFromMpi1(const Call& call) {
   return call.legacy && !call.name.ends_with("_x") && !call.name.starts_with("Info_");
 }
@@ -48,8 +53,7 @@ std::vector<Routine> routinesOf(const table::Table& table) {
   std::vector<Routine> routines;
   for (const table::Family& family : table.families) {
     for (const Call& call : family.calls) {
-      const bool convertsStatus = call.name == "Status_f2f08" || call.name == "Status_f082f";
-      if ((!call.cOnly || convertsStatus) && !repeatsPlainForm(call)) routines.push_back(routineOf(call));
+      if (hasBinding(call) && !repeatsPlainForm(call)) routines.push_back(routineOf(call));
     }
   }
   return routines;

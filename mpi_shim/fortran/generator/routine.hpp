@@ -24,6 +24,9 @@ struct Routine {
   std::string integerType(const table::Parameter& parameter) const;
 };
 
+// Fortran leaves these parameters out.
+inline bool isCommandLine(const table::Parameter& p) { return p.name == "argc" || p.name == "argv"; }
+
 std::vector<Routine> routinesOf(const table::Table& table);
 
 // The handle types, such as "MPI_Comm".

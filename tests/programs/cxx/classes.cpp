@@ -4,6 +4,9 @@
 #define ROOT 0
 #include <assert.h>
 #include <mpi.h>
+#include <stdio.h>
+
+static_assert(MPI::SEEK_END == MPI_SEEK_END && SEEK_END == 2);
 
 static void addInts(const void* in, void* inout, int length, const MPI::Datatype& type) {
   assert(type == MPI::INT);

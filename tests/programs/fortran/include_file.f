@@ -52,6 +52,10 @@
       call MPI_TYPE_STRUCT(2, counts, places, types, pair, ierr)
       call MPI_TYPE_EXTENT(pair, extent, ierr)
       if (extent .ne. 24) stop 7
+      call MPI_TYPE_GET_ENVELOPE(pair, first, second, total, value,
+     &                           ierr)
+      if (value .ne. MPI_COMBINER_STRUCT .and.
+     &    value .ne. MPI_COMBINER_STRUCT_INTEGER) stop 10
       call MPI_TYPE_FREE(pair, ierr)
 
       name = repeat('x', len(name))

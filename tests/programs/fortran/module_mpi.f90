@@ -113,7 +113,7 @@ contains
     call MPI_Comm_set_name(MPI_COMM_SELF, ' alone   ', ierr)
     call MPI_Comm_get_name(MPI_COMM_SELF, name, length, ierr)
     call expect(name == ' alone' .and. length == 6, 30)
-    call MPI_Info_create(info, ierr)
+    call MPI_Info_create_env(info, ierr)
     call MPI_Info_set(info, '  colour ', ' dark blue ', ierr)
     value = 'kept'
     call MPI_Info_get(info, 'size', 8, value, found, ierr)

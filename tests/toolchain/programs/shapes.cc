@@ -1,0 +1,140 @@
+// Prints the result and the instruction count of code of many shapes. With -DSINGLE_STEP the processor
+// does the counting, by trapping after each instruction.
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <ucontext.h>
+
+volatile long mpisim_executed;
+extern char __executable_start, etext;
+
+static volatile int input = 9;
+static long data[40];
+
+[[gnu::noinline]] static long nothing(int) { return 0; }
+
+[[gnu::noinline]] static long recursion(int n) { return n < 2 ? n : recursion(n - 1) + recursion(n - 2); }
+
+static long sorting(int n) {
+  for (int i = 0; i < 2 * n; ++i) data[i] = i * 7 % 11;
+  for (int i = 1; i < 2 * n; ++i) {
+    for (int j = i; j > 0 && data[j - 1] > data[j]; --j) {
+      const long larger = data[j - 1];
+      data[j - 1] = data[j];
+      data[j] = larger;
+    }
+  }
+  return data[n];
+}
+
+static long jumpTable(int n) {
+  long sum = 1;
+  for (int i = 0; i < 3 * n; ++i) {
+    switch (i % n) {
+      case 0: sum += 3; break;
+      case 1: sum ^= i; break;
+      case 2: sum *= 3; [[fallthrough]];
+      case 3: sum -= recursion(3); break;
+      case 4: continue;
+      case 6: sum |= 5; break;
+      default: ++sum;
+    }
+    sum += i;
+  }
+  return sum;
+}
+
+static long computedGoto(int n) {
+  static void* const places[] = {&&even, &&odd};
+  long sum = 0;
+even:
+  sum += 2;
+odd:
+  if (--n > 0) goto* places[n % 2];
+  return sum;
+}
+
+// Each of these reads the flags of one instruction more than once.
+static long sharedFlags(int n) {
+  unsigned __int128 wide = ~0UL - 20;
+  long sum = 0;
+  for (int i = 0; i < n; ++i) {
+    const double x = (i - 4.0) / (i - 4.0) * (i % 2);
+    if (x == 0) sum += nothing(i) + 1;
+    wide += i;
+    if (i < n / 2) {
+      sum += 10;
+    } else if (i > n / 2) {
+      sum += recursion(2);
+    }
+  }
+  return sum + static_cast<long>(wide >> 64);
+}
+
+static long manyRegisters(int n) {
+  long a = n, b = 1, c = 2, d = 3, e = 4, f = 5, g = 6, h = 7, p = 8, q = 9, r = 10, s = 11, t = 12;
+  for (int i = 0; i < n; ++i) {
+    a += b ^ i, b += c, c ^= d, d += e, e ^= f, f += g, g ^= h, h += p, p ^= q, q += r, r ^= s, s += t, t ^= a;
+    if (a % 3 == 0) data[i] = t;
+  }
+  return a + b + c + d + e + f + g + h + p + q + r + s + t;
+}
+
+[[gnu::noinline]] static void throwIfLast(int i) {
+  if (i == input - 1) throw i;
+}
+
+static long exceptions(int n) {
+  long sum = 0;
+  for (int i = 0; i <= n; ++i) {
+    try {
+      throwIfLast(i);
+      ++sum;
+    } catch (int value) {
+      sum += value;
+    }
+  }
+  return sum;
+}
+
+static long inlineAssembly(int n) {
+  long sum = 0;
+  for (int i = 0; i < n; ++i) asm volatile("addq $2, %0\n\tincq %0" : "+r"(sum) : : "xmm15");
+  return sum;
+}
+
+static void onStep(int, siginfo_t*, void* context) {
+  const char* next = reinterpret_cast<char*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
+  if (next < &__executable_start || next >= &etext) return;
+  // Neither padding nor the linker's jumps to shared libraries are counted.
+  if (next[0] == '\xff' && next[1] == '\x25') return;
+  next += strspn(next, "\x66\x2e");
+  if (next[0] != '\x90' && !(next[0] == '\x0f' && next[1] == '\x1f')) mpisim_executed = mpisim_executed + 1;
+}
+
+[[gnu::noinline]] static long count(long (*volatile shape)(int), long& result) {
+  const long before = mpisim_executed;
+#ifdef SINGLE_STEP
+  asm volatile("pushfq; orq $0x100, (%rsp); popfq");
+#else
+  asm volatile("");
+#endif
+  result = shape(input);
+  asm volatile("pushfq; andq $~0x100, (%rsp); popfq");
+  return mpisim_executed - before;
+}
+
+int main() {
+  struct sigaction action = {};
+  action.sa_sigaction = onStep;
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGTRAP, &action, nullptr);
+  long result = 0;
+  const long overhead = count(nothing, result);
+  long (*const shapes[])(int) = {recursion,   sorting,       jumpTable,  computedGoto,
+                                 sharedFlags, manyRegisters, exceptions, inlineAssembly};
+  for (const auto shape : shapes) {
+    const long instructions = count(shape, result) - overhead;
+    printf("%ld in %ld\n", result, instructions);
+  }
+}
