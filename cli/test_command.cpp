@@ -148,12 +148,8 @@ class TestCommand : public Command {
     }
     for (Case& tested : scenario.cases) {
       if (timeLimit_ > 0) tested.job.search.timeLimit = timeLimit_;
-      if (update_ && tested.expectsFinding()) {
-        renewed_[&tested] = std::exchange(tested.schedules, {});
-      } else if (update_) {
-        // It may share them with a case that is about to write them.
-        std::erase_if(tested.schedules, [&](const auto& name) { return !pathExists(scenario.locate(name)); });
-      }
+      // No case may read a schedule while another's is being written.
+      if (update_) renewed_[&tested] = std::exchange(tested.schedules, {});
     }
     Suite& suite = suites_.emplace_back(Suite{std::move(scenario)});
     using Names = FolderWorkbench::Names;
@@ -257,14 +253,25 @@ class TestCommand : public Command {
     const bool newFile = shownFile_ != result.file;
     if (!passed || !quiet_) {
       shownFile_ = result.file;
-      // One mistake tends to fail on every number of ranks.
-      const bool repeats =
-          !passed && !newFile && results_.back().rule == result.rule && results_.back().line == result.line;
       tell(fmt::format("{}  {:<7} {}: {}\n{}", newFile ? harmless(result.file) + "\n" : "",
                        passed ? "passed" : upperCase(statusName(result.status)), harmless(result.name),
-                       result.summary, repeats ? "" : indented(result.details)));
+                       result.summary, indented(newsIn(result))));
     }
     results_.push_back(std::move(result));
+  }
+
+  // One mistake tends to fail many tests, and a finding opens with the words of its summary.
+  std::string newsIn(const TestResult& result) {
+    const std::string& details = result.details;
+    const std::string place = !result.spots.empty()
+                                  ? result.spots[0].file + ":" + std::to_string(result.spots[0].line)
+                              : result.rule == "compile-error" || result.rule.empty() ? details
+                                                                                      : "";
+    if (!explained_.insert(result.file + " " + result.rule + " " + place).second) return "";
+    const std::size_t end = details.find('\n');
+    return end != std::string::npos && result.summary.ends_with(details.substr(0, end))
+               ? details.substr(end + 1)
+               : details;
   }
 
   static std::string upperCase(std::string word) {
@@ -302,6 +309,7 @@ class TestCommand : public Command {
   std::map<const Case*, std::vector<std::string>> renewed_;
   std::vector<TestResult> results_;
   std::string shownFile_;
+  std::set<std::string> explained_;
 };
 
 const CommandEntry entry({.name = "test",

@@ -1,0 +1,16 @@
+/* Posting the receive without blocking lets both ranks send first. */
+#include <mpi.h>
+
+int main(int argc, char **argv) {
+    int rank;
+    float out[100] = {0}, in[100];
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    const int peer = 1 - rank;
+    MPI_Request request;
+    MPI_Irecv(in, 100, MPI_FLOAT, peer, 0, MPI_COMM_WORLD, &request);
+    MPI_Send(out, 100, MPI_FLOAT, peer, 0, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Finalize();
+    return 0;
+}

@@ -1,0 +1,27 @@
+/* The MPI_Isend buffer is a local of a helper that returns, and is then reused, before the request is waited for. */
+#include <mpi.h>
+#include <stdio.h>
+
+static void announce_offset(int dest, MPI_Request *req) {
+    long offset = 4096L * dest;
+    MPI_Isend(&offset, 1, MPI_LONG, dest, 0, MPI_COMM_WORLD, req); /* <- here */
+}
+
+int main(int argc, char **argv) {
+    int rank;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 0) {
+        MPI_Request req[2];
+        MPI_Status st[2];
+        for (int dest = 1; dest <= 2; dest++)
+            announce_offset(dest, &req[dest - 1]);
+        MPI_Waitall(2, req, st);
+    } else {
+        long offset;
+        MPI_Recv(&offset, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        printf("rank %d writes at %ld\n", rank, offset);
+    }
+    MPI_Finalize();
+    return 0;
+}

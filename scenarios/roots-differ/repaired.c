@@ -1,0 +1,17 @@
+/* The ranks first agree on the root. */
+#include <mpi.h>
+#include <stdio.h>
+
+int main(int argc, char **argv) {
+    int rank;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    const int found = rank == 2;
+    int answer = found ? 42 : 0;
+    int root = found ? rank : 0;
+    MPI_Allreduce(MPI_IN_PLACE, &root, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    MPI_Bcast(&answer, 1, MPI_INT, root, MPI_COMM_WORLD);
+    if (rank == 1) printf("answer %d\n", answer);
+    MPI_Finalize();
+    return 0;
+}

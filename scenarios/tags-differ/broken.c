@@ -1,0 +1,18 @@
+/* The sender tags the message with its own rank, and the receiver expects its own. */
+#include <mpi.h>
+#include <stdio.h>
+
+int main(int argc, char **argv) {
+    int rank;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    int value = 42;
+    if (rank == 0) {
+        MPI_Ssend(&value, 1, MPI_INT, 1, rank, MPI_COMM_WORLD);
+    } else {
+        MPI_Recv(&value, 1, MPI_INT, 0, rank, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* <- here */
+        printf("got %d\n", value);
+    }
+    MPI_Finalize();
+    return 0;
+}
