@@ -204,10 +204,8 @@ Evidence deathOfWorker(int status, const Heartbeat& beat, const Job& job) {
       WIFSIGNALED(status)
           ? fmt::format("the program brought the whole simulation down ({})", strsignal(WTERMSIG(status)))
           : fmt::format("the program ended the whole simulation, with status {}", WEXITSTATUS(status));
-  finding.notes = {
-      "all ranks share one process with mpisim, so a stray write can end it"};
-  finding.fix =
-      "look for writes past the end of an array or through a stale pointer; replay --gdb shows where it ends";
+  finding.notes = {"All ranks share one process with mpisim, so a stray write can end it."};
+  finding.fix = "Look for writes past the end of an array or through a stale pointer, near this call.";
   return evidence;
 }
 
@@ -216,7 +214,7 @@ Evidence silenceOfWorker(const Heartbeat& beat, const Job& job) {
   Finding& finding = evidence.finding;
   finding.kind = FindingKind::Warning;
   finding.message = "the program had not come back to MPI long after the time limit, and was stopped";
-  finding.fix = "if it waits for standard input, supply that; if it only needs longer, raise --time-limit";
+  finding.fix = "If it waits for standard input, supply that. If it only needs longer, raise --time-limit.";
   return evidence;
 }
 

@@ -57,14 +57,15 @@ std::optional<Slot::Base> baseOf(std::uint8_t operation) {
   return std::nullopt;
 }
 
-struct Compilation {
-  Compilation(Dwarf_Die unit, Dwarf_Die function) {
+struct CodeStyle {
+  CodeStyle(Dwarf_Die unit, Dwarf_Die function) {
     const std::string producer = textAttribute(unit, DW_AT_producer) + " ";
     if (producer.starts_with("GNU ")) {
       const std::size_t level = producer.rfind(" -O");
       optimised = level != std::string::npos && producer.compare(level, 5, " -O0 ") != 0;
-      const std::size_t reuse = producer.rfind("-fstack-reuse=");
-      slotsAreOwn = reuse != std::string::npos && producer.compare(reuse, 18, "-fstack-reuse=none") == 0;
+      slotsAreOwn = !optimised &&
+                    producer.find("min-size-for-stack-sharing=2147483647") != std::string::npos &&
+                    producer.find("-fstack-protector") == std::string::npos;
     } else if (producer.find("clang") != std::string::npos) {
       optimised = dwarf_hasattr(&function, DW_AT_call_all_calls) != 0 ||
                   dwarf_hasattr(&function, DW_AT_GNU_all_call_sites) != 0;
@@ -73,21 +74,17 @@ struct Compilation {
   }
 
   bool optimised = true;
-  // No variable's place on the stack ever holds anything else.
+  // No variable's place on the stack ever holds anything else. Otherwise a place is certain only while
+  // its variable is in use.
   bool slotsAreOwn = false;
 };
 
 // Lists the variables of one function as they stand at one of its calls.
 class FrameReader {
  public:
-  FrameReader(Dwarf_Die function, Address call, Address bias, bool optimised, const CallText& text,
-              Layouts& layouts)
-      : call_(call),
-        bias_(bias),
-        optimised_(optimised),
-        text_(text),
-        layouts_(layouts),
-        types_(layouts.types) {
+  FrameReader(Dwarf_Die function, Address call, Address bias, CodeStyle style,
+              const std::vector<CallText>& texts, Layouts& layouts)
+      : call_(call), bias_(bias), style_(style), texts_(texts), layouts_(layouts), types_(layouts.types) {
     const std::span<const Dwarf_Op> frameBase = expressionOf(function, DW_AT_frame_base);
     if (frameBase.size() == 1 && frameBase[0].number == 0) frameBase_ = baseOf(frameBase[0].atom);
   }
@@ -98,8 +95,7 @@ class FrameReader {
     for (Dwarf_Die& entry : entries) {
       const int tag = dwarf_tag(&entry);
       if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) {
-        // The optimiser moves code out of its block.
-        addBlock(entry, optimised_ || (inScope && dwarf_haspc(&entry, call_) == 1));
+        addBlock(entry, inScope && dwarf_haspc(&entry, call_) == 1);
       }
     }
     for (Dwarf_Die& entry : entries) {
@@ -134,9 +130,15 @@ class FrameReader {
     VariableLayout variable{.name = textAttribute(entry, DW_AT_name), .inScope = inScope};
     std::optional<Dwarf_Die> type = typeOf(entry);
     if (variable.name.empty() || !type) return;
-    const bool visible = inScope && !optimised_ && names_.insert(variable.name).second;
-    if (visible && dwarf_tag(&*type) == DW_TAG_pointer_type)
-      variable.passing = text_.passingOf(variable.name);
+    const bool inUse = inScope && std::any_of(texts_.begin(), texts_.end(), [&](const CallText& text) {
+                         return text.mentions(variable.name);
+                       });
+    if (!inUse && !style_.slotsAreOwn) return;
+    // Optimised code keeps values in registers, so what a variable holds cannot be read.
+    const bool readable = inScope && !style_.optimised && names_.insert(variable.name).second;
+    if (readable && inUse && dwarf_tag(&*type) == DW_TAG_pointer_type) {
+      variable.passing = texts_.front().passingOf(variable.name);
+    }
 
     const std::span<const Dwarf_Op> location = expressionOf(entry, DW_AT_location);
     std::optional<Slot> slot;
@@ -145,7 +147,7 @@ class FrameReader {
         slot = {Slot::Base::Zero, static_cast<std::int64_t>(*fixed + bias_)};
     } else if (location.size() == 1) {
       slot = slotOf(location[0]);
-    } else if (visible && text_.mentions(variable.name) && findUpperBounds(*type, variable.upperBounds)) {
+    } else if (readable && inUse && findUpperBounds(*type, variable.upperBounds)) {
       slot = slotBehind(location);
     }
     if (!slot) return;
@@ -169,8 +171,8 @@ class FrameReader {
 
   Address call_;
   Address bias_;
-  bool optimised_;
-  const CallText& text_;
+  CodeStyle style_;
+  const std::vector<CallText>& texts_;  // the call, then the inlined calls around it
   Layouts& layouts_;
   TypeTable types_;
   std::optional<Slot::Base> frameBase_;
@@ -197,13 +199,14 @@ Layouts Answers::frameAt(Address returnAddress) {
   const std::vector<Dwarf_Die> scopes = file->info->scopesAt(call);
   const std::optional<Dwarf_Die> unit = file->info->unitAt(call);
   if (scopes.empty() || !unit) return {};
-  const Compilation compilation(*unit, scopes[0]);
-  if (!compilation.slotsAreOwn) return {};
-
-  const SourceLine where = symbolizer_.lineOf(returnAddress);
-  const CallText text(sources_.lines(isFortran(*unit) ? "" : where.file), where.line, where.column);
+  std::vector<CallText> texts;
+  for (const SourceLine& where : symbolizer_.stack({returnAddress})) {
+    const std::vector<std::string>& source = sources_.lines(where.file);
+    texts.push_back(isFortran(*unit) ? CallText::ofFortran(source, where.line)
+                                     : CallText(source, where.line, where.column));
+  }
   Layouts layouts;
-  FrameReader reader(scopes[0], call, file->module.bias, compilation.optimised, text, layouts);
+  FrameReader reader(scopes[0], call, file->module.bias, CodeStyle(*unit, scopes[0]), texts, layouts);
   reader.addBlock(scopes[0], true);
   reader.addGlobalPointers(*unit);
   return layouts;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "report/words.hpp"
+
 namespace mpisim {
 namespace {
 
@@ -40,7 +42,42 @@ std::vector<std::string> argumentsOfMpiCall(std::string text) {
   return arguments;
 }
 
+int openBrackets(std::string_view line) {
+  line = withoutComment(line);
+  return std::count(line.begin(), line.end(), '(') - std::count(line.begin(), line.end(), ')');
+}
+
 }  // namespace
+
+std::string_view withoutComment(std::string_view line) {
+  const std::size_t code = std::min(line.find_first_not_of(" \t"), line.size());
+  for (const char* opening : {" //", " /*", "\t//", "\t/*", " ! "})
+    line = line.substr(0, line.find(opening, code));
+  return line.substr(0, line.find_last_not_of(" \t") + 1);
+}
+
+std::pair<int, int> statementAround(const std::vector<std::string>& lines, int line) {
+  int first = line;
+  int last = line;
+  int open = openBrackets(lines[line - 1]);
+  for (std::size_t added = 1; open != 0 && added < kMostStatementLines; ++added) {
+    if (open < 0 && first > 1) {
+      open += openBrackets(lines[--first - 1]);
+    } else if (open > 0 && last < static_cast<int>(lines.size())) {
+      open += openBrackets(lines[++last - 1]);
+    }
+  }
+  return open == 0 ? std::pair(first, last) : std::pair(line, line);
+}
+
+CallText CallText::ofFortran(const std::vector<std::string>& source, int line) {
+  CallText call({}, 0, 0);
+  if (line < 1 || line > static_cast<int>(source.size())) return call;
+  const auto [first, last] = statementAround(source, line);
+  for (int number = first; number <= last; ++number)
+    call.text_ += " " + lowerCase(withoutComment(source[number - 1]));
+  return call;
+}
 
 CallText::CallText(const std::vector<std::string>& source, int line, int column) {
   for (std::size_t i = line - 1; i < source.size() && i < line - 1 + kMostLines; ++i) {
@@ -62,7 +99,8 @@ CallText::CallText(const std::vector<std::string>& source, int line, int column)
 bool CallText::mentions(const std::string& name) const {
   for (std::size_t at = 0; (at = text_.find(name, at + 1)) != kNowhere;) {
     const char before = text_[at - 1];
-    if (!isNamePart(before) && before != '.' && before != '>' && !isNamePart(text_[at + name.size()]))
+    if (!isNamePart(before) && before != '.' && before != '>' && before != '%' &&
+        !isNamePart(text_[at + name.size()]))
       return true;
   }
   return false;

@@ -1,16 +1,24 @@
-// What the source text of a C or C++ call says about a variable. In doubt, it says nothing.
+// What the source text of a call says about a variable. In doubt, it says nothing.
 #pragma once
 
 #include "simcore/job/questions.hpp"
 
 namespace mpisim {
 
+constexpr std::size_t kMostStatementLines = 6;
+
+std::string_view withoutComment(std::string_view line);
+// The first and last line, from 1, of a call that is spread over several. C compilers name its first
+// line, and Fortran's its last.
+std::pair<int, int> statementAround(const std::vector<std::string>& lines, int line);
+
 class CallText {
  public:
-  // The call that begins at this line and column, both from 1.
+  // The C or C++ call that begins at this line and column, both from 1.
   CallText(const std::vector<std::string>& source, int line, int column);
+  static CallText ofFortran(const std::vector<std::string>& source, int line);
 
-  // Whether the variable stands in the call, which shows that it has been declared by then.
+  // Whether the variable stands in the call, which shows that it is in use by then.
   bool mentions(const std::string& name) const;
   // How an MPI call takes the pointer variable.
   Passing passingOf(const std::string& name) const;

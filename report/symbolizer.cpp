@@ -4,6 +4,7 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "report/debug_info.hpp"
@@ -13,6 +14,9 @@
 
 namespace mpisim {
 namespace {
+
+// Code of the C and C++ libraries that ends up in an executable.
+constexpr std::array kLibrarySymbols = {"_start", "_ZSt", "_ZNSt", "_ZNKSt", "_ZN9__gnu_cxx"};
 
 bool isUsers(const std::string& path) {
   for (const char* folder : {"/usr/include/", "/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/"}) {
@@ -30,7 +34,7 @@ std::string readableName(const std::string& symbol, const std::string& plainName
   const std::string name = full.get();
   // Names with templates, lambdas or return types in them help nobody.
   const std::string qualified = name.substr(0, name.find('('));
-  const bool simple = !qualified.empty() && qualified.find_first_of("< ") == std::string::npos;
+  const bool simple = !qualified.empty() && qualified.find_first_of("< {") == std::string::npos;
   return simple && (symbol == plainName || qualified.ends_with(plainName)) ? qualified : plainName;
 }
 
@@ -52,7 +56,8 @@ std::vector<SourceLine> framesIn(DebugInfo& info, const std::string& path, Addre
   Dwarf_Line* row = unit ? dwarf_getsrc_die(&*unit, address) : nullptr;
   if (row == nullptr) {
     const std::string symbol = info.symbolAt(address);
-    if (symbol == "_start") return {};
+    const auto isLibrary = [&symbol](const char* prefix) { return symbol.starts_with(prefix); };
+    if (std::any_of(kLibrarySymbols.begin(), kLibrarySymbols.end(), isLibrary)) return {};
     return {{fileNameOf(path), 0, 0, readableName(symbol, symbol)}};
   }
   SourceLine frame{sourcePath(*unit, dwarf_linesrc(row, nullptr, nullptr))};

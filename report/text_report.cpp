@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "report/call_text.hpp"
 #include "report/words.hpp"
 
 namespace mpisim {
@@ -15,7 +16,6 @@ constexpr std::size_t kMostExcerpts = 8;
 constexpr std::size_t kMostLabels = 8;
 constexpr std::size_t kLongestLabel = 90;
 constexpr std::size_t kMostFrames = 8;
-constexpr std::size_t kMostStatementLines = 4;
 constexpr std::size_t kLongestSourceLine = 200;
 
 constexpr const char* kBold = "1";
@@ -58,34 +58,6 @@ std::string shownSource(std::string_view line) {
 
 std::size_t widthOf(std::string_view text) {
   return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
-}
-
-std::string_view withoutComment(std::string_view line) {
-  const std::size_t code = std::min(line.find_first_not_of(" \t"), line.size());
-  for (const char* opening : {" //", " /*", "\t//", "\t/*", " ! "})
-    line = line.substr(0, line.find(opening, code));
-  return line.substr(0, line.find_last_not_of(" \t") + 1);
-}
-
-int openBrackets(std::string_view line) {
-  line = withoutComment(line);
-  return std::count(line.begin(), line.end(), '(') - std::count(line.begin(), line.end(), ')');
-}
-
-// The first and last line, from 1, of a call that is spread over several. C compilers name its first
-// line, and Fortran's its last.
-std::pair<int, int> statementAround(const std::vector<std::string>& lines, int line) {
-  int first = line;
-  int last = line;
-  int open = openBrackets(lines[line - 1]);
-  for (std::size_t added = 1; open != 0 && added < kMostStatementLines; ++added) {
-    if (open < 0 && first > 1) {
-      open += openBrackets(lines[--first - 1]);
-    } else if (open > 0 && last < static_cast<int>(lines.size())) {
-      open += openBrackets(lines[++last - 1]);
-    }
-  }
-  return open == 0 ? std::pair(first, last) : std::pair(line, line);
 }
 
 std::string timeShares(const RunSummary& summary) {
@@ -314,7 +286,7 @@ class Writer {
     for (auto frame = stack.begin() + (stack.empty() ? 0 : 1); frame != stack.end();) {
       if (++shown > kMostFrames) return gutter(indent + "and " + counted(stack.end() - frame, "more caller"));
       const auto next = std::find_if(frame, stack.end(), [&](const auto& other) { return other != *frame; });
-      const std::string repeats = next - frame > 1 ? " (" + counted(next - frame, "time") + ")" : "";
+      const char* repeats = next - frame > 1 ? ", again and again" : "";
       gutter(indent +
              paint(nullptr, fmt::format("called from {}{}{}{}", fileAndLine(*frame),
                                         frame->function.empty() ? "" : ", in ", frame->function, repeats)));

@@ -136,6 +136,22 @@ TEST_F(CommandTest, SilencesAFindingOnlyAtItsPlaceAndFailsOnWarningsWhenStrict) 
   EXPECT_EQ(strictly("@ject.c"), 1);
 }
 
+TEST_F(CommandTest, KnowsOfOptimisedCodeOnlyWhatIsCertain) {
+  write("slots.c", R"(#include <mpi.h>
+int main(int argc, char** argv) {
+  MPI_Init(0, 0);
+  if (argc > 1) {
+    int few[4] = {0};
+    MPI_Bcast(few, 5, MPI_INT, 0, MPI_COMM_SELF);
+  } else {
+    MPI_Bcast((double[4]){0}, 4, MPI_DOUBLE, 0, MPI_COMM_SELF);
+  }
+  return MPI_Finalize();
+})");
+  EXPECT_EQ(run("mpicc -O2 slots.c && mpisim check -n 1 a.out").status, 0);
+  EXPECT_CONTAINS(run("mpisim check -n 1 a.out few").errors, "'few' (int[4])");
+}
+
 TEST_F(CommandTest, ReportsAWorkerThatDiesWithTheScheduleThatKillsIt) {
   ASSERT_EQ(run("mpisim check -n 3 --json r.json ./subject vanish").status, 1);
   const ReportedFinding finding = reportIn("r.json").findings.at(0);

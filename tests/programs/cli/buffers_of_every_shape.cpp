@@ -36,7 +36,9 @@ struct Counted {
   double values[];
 };
 
+#ifndef __clang__
 static Counted longerThanItsType = {2, {1, 2}};
+#endif
 static double grid[3][4];
 double* shared;
 
@@ -59,7 +61,9 @@ static void declaredVariables(int length, Point byValue) {
   pass(waves, 4, MPI_DOUBLE);
   std::string brief = "inside";
   pass(brief.data(), 6, MPI_CHAR);
+#ifndef __clang__
   pass(longerThanItsType.values, 2, MPI_DOUBLE);
+#endif
   pass(grid[1], 8, MPI_DOUBLE);
   pass(grid[2] + 4, 0, MPI_INT);
   short sized[length];
@@ -72,6 +76,16 @@ static void declaredVariables(int length, Point byValue) {
   {
     double late[128] = {};
     pass(late, 128, MPI_DOUBLE);
+  }
+}
+
+// A compiler may give the nameless array the place of the named one.
+static void exclusiveBranches(bool first) {
+  if (first) {
+    int named[16] = {};
+    pass(named, 16, MPI_INT);
+  } else {
+    pass(std::array<double, 32>{}.data(), 32, MPI_DOUBLE);
   }
 }
 
@@ -98,6 +112,8 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   declaredVariables(3, {});
   declaredVariables(40, {});
+  exclusiveBranches(true);
+  exclusiveBranches(false);
   pointers();
   return MPI_Finalize();
 }
