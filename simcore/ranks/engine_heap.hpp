@@ -29,7 +29,7 @@ class EngineHeap {
     SizeClass& sizeClass = classes_[size_classes::classAt(kEngineHeapSpace, block)];
     bytesInUse_ -= sizeClass.size;
     auto* freed = static_cast<FreeBlock*>(block);
-    if (sizeClass.size >= kLarge) retire(freed, sizeClass.size);
+    if (sizeClass.size >= kLarge) retire(freed, sizeClass);
     freed->next = sizeClass.free;
     sizeClass.free = freed;
   }
@@ -48,15 +48,18 @@ class EngineHeap {
     FreeBlock* free = nullptr;
     std::size_t size = 0;
     GrowingRegion fresh;
+    bool reused = false;
   };
 
   // Large free blocks keep their pages up to a total, so that big messages do not fault each time.
+  // The sizes that a growing vector leaves behind are never asked for again, and keep none.
   static constexpr std::size_t kLarge = kMiB;
   static constexpr std::size_t kMostRetained = 256 * kMiB;
 
   [[gnu::noinline]] void* allocateRarely(SizeClass& sizeClass) {
     void* block = sizeClass.free;
     if (block) {
+      sizeClass.reused = true;
       if (sizeClass.free->resident) retained_ -= sizeClass.size;
       sizeClass.free = sizeClass.free->next;
     } else {
@@ -66,8 +69,9 @@ class EngineHeap {
     return block;
   }
 
-  [[gnu::noinline]] void retire(FreeBlock* block, std::size_t size) {
-    const bool resident = retained_ + size <= kMostRetained;
+  [[gnu::noinline]] void retire(FreeBlock* block, const SizeClass& sizeClass) {
+    const std::size_t size = sizeClass.size;
+    const bool resident = sizeClass.reused && retained_ + size <= kMostRetained;
     if (resident) {
       retained_ += size;
     } else {

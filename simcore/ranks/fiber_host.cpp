@@ -69,6 +69,7 @@ class FiberHost final : public RankHost {
       : options_(options),
         layout_(layout),
         lives_(options.ranks),
+        successors_(options.ranks),
         stacks_(options.ranks, options.exploring && !options.underDebugger),
         heap_(makeHeap(options)),
         data_(layout, {options.ranks, options.exploring, !options.underDebugger, options.bootHeap}),
@@ -77,6 +78,7 @@ class FiberHost final : public RankHost {
 
   Stop resume(RankId rank) override {
     if (lives_[rank] != Life::Alive) prepareStart(rank);
+    prefetchSuccessor(rank);
     bringIn(rank);
     if (options_.exploring) stacks_.zeroBelow(rank, stacks_.pointer(rank));
     running_ = rank;
@@ -263,6 +265,13 @@ class FiberHost final : public RankHost {
     data_.bringIn(rank);
   }
 
+  // Most of a switch is waiting for memory. Ranks tend to run in the same order each time round.
+  void prefetchSuccessor(RankId rank) {
+    successors_[std::exchange(lastResumed_, rank)] = rank;
+    stacks_.prefetch(successors_[rank]);
+    data_.prefetch(successors_[rank]);
+  }
+
   void prepareStart(RankId rank) {
     reset(rank);
     data_.initialise(rank);
@@ -360,6 +369,8 @@ class FiberHost final : public RankHost {
   const FiberHostOptions options_;
   const ProgramLayout& layout_;
   std::vector<Life> lives_;
+  std::vector<RankId> successors_;
+  RankId lastResumed_ = 0;
   Stacks stacks_;
   std::unique_ptr<RankHeap> heap_;
   PrivateData data_;

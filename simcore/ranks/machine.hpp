@@ -22,6 +22,12 @@ constexpr std::size_t kRedZone = 128;
 // Raises SIGTRAP, and changes neither memory nor registers.
 [[gnu::always_inline]] inline void trap() { asm volatile("int3" ::: "memory"); }
 
+inline void prefetch(Address begin, std::size_t size) {
+  for (std::size_t offset = 0; offset < size; offset += kCacheLine) {
+    asm volatile("prefetcht0 (%0)" : : "r"(begin + offset));
+  }
+}
+
 // Goes to the kernel without libc, whose wrappers are redirected. An error comes back as -errno.
 long enterKernel(long number, long a, long b, long c, long d, long e, long f);
 

@@ -31,6 +31,9 @@ class PrivateData {
     if (rank != resident_) exchange(rank);
   }
   void vacate();
+  void prefetch(RankId rank) const {
+    machine::prefetch(reinterpret_cast<Address>(smallOf(rank)), std::min(initialSmall_.size(), kKiB));
+  }
 
   // Gives a new or discarded rank its starting values.
   void initialise(RankId rank);

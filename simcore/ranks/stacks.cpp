@@ -8,16 +8,22 @@ namespace {
 
 using machine::kPageSize;
 
-// The odd page keeps the tops from competing for one set of the TLB.
-constexpr std::size_t kSpacing = 128 * kMiB + kPageSize;
+// The wrappers make large frames probe each page, so a small gap suffices, and that keeps page walks
+// short. The odd pages keep the tops from competing for one set of the TLB.
+constexpr std::size_t kSpacing = 10 * kMiB + 65 * kPageSize;
 // Clearing more than this is slower than having the kernel do it.
 constexpr std::size_t kMostCleared = 64 * kKiB;
+
+// With a known bound on the size, the compiler would choose string instructions, which start slowly.
+[[gnu::noipa]] void copyBytes(std::byte* to, const std::byte* from, std::size_t size) {
+  std::memcpy(to, from, size);
+}
 
 }  // namespace
 
 Stacks::Stacks(int ranks, bool lazily)
     : lazily_(lazily),
-      slots_(std::min(ranks, kMostSlots)),
+      slots_(ranks > kMostSlots ? 1 : ranks),
       pointers_(ranks),
       parked_(ranks > kMostSlots ? ranks : 0) {
   for (std::size_t index = 0; index < slots_.size(); ++index) {
@@ -36,15 +42,39 @@ void Stacks::moveIn(RankId rank) {
     pages::map(mapped, lazily_ ? pages::Access::None : pages::Access::ReadWrite);
     slot.floor = lazily_ ? mapped.end : mapped.begin;
   }
-  if (slot.tenant >= 0 && pointer(slot.tenant) != 0) {
-    const Bytes leaving = live(slot.tenant).bytes();
-    parked_[slot.tenant].assign(leaving.begin(), leaving.end());
-  }
+  if (slot.tenant >= 0 && pointer(slot.tenant) != 0) park(slot.tenant);
   slot.tenant = rank;
   if (pointer(rank) != 0) {
     reach(slot, pointer(rank));
-    std::memcpy(live(rank).data(), parked_[rank].data(), parked_[rank].size());
+    unpark(rank, live(rank));
   }
+}
+
+void Stacks::park(RankId rank) {
+  Piece** link = &parked_[rank];
+  for (Range rest = live(rank); rest.size() > 0; link = &(*link)->next) {
+    *link = new Piece;
+    const std::size_t size = std::min(rest.size(), sizeof Piece::bytes);
+    copyBytes((*link)->bytes.data(), rest.data(), size);
+    rest.begin += size;
+  }
+  *link = nullptr;
+}
+
+void Stacks::unpark(RankId rank, Range stack) {
+  while (const Piece* piece = parked_[rank]) {
+    const std::size_t size = std::min(stack.size(), sizeof Piece::bytes);
+    if (size > 0) copyBytes(stack.data(), piece->bytes.data(), size);
+    stack.begin += size;
+    parked_[rank] = piece->next;
+    delete piece;
+  }
+}
+
+void Stacks::prefetch(RankId rank) const {
+  if (!shared()) return machine::prefetch(pointer(rank), std::min(live(rank).size(), kKiB));
+  // Only the first piece can be found without waiting, but the others mostly lie next to it.
+  machine::prefetch(reinterpret_cast<Address>(parked_[rank]), sizeof(Piece));
 }
 
 void Stacks::renew(RankId rank, Address pointer) {
@@ -56,7 +86,7 @@ void Stacks::renew(RankId rank, Address pointer) {
 
 void Stacks::discard(RankId rank) {
   setPointer(rank, 0);
-  if (shared()) parked_[rank] = std::vector<std::byte>();
+  if (shared()) unpark(rank, {});
 }
 
 void Stacks::reach(Slot& slot, Address address) {

@@ -1,5 +1,5 @@
-// The ranks' stacks. They lie far apart with nothing mapped between them, so an overflow always
-// faults. When there are more ranks than slots, those that share one take turns by copying.
+// The ranks' stacks. Nothing is mapped between them, so an overflow faults.
+// Many ranks would run out of mappings, so they take turns on one stack, by copying.
 #pragma once
 
 #include <vector>
@@ -36,6 +36,7 @@ class Stacks {
   void zeroBelow(RankId rank, Address pointer);
 
   bool repair(Address address);
+  void prefetch(RankId rank) const;
 
  private:
   static constexpr int kMostSlots = 4096;
@@ -48,16 +49,26 @@ class Stacks {
     RankId tenant = -1;
   };
 
-  Slot& slotOf(RankId rank) { return slots_[static_cast<unsigned>(rank) % kMostSlots]; }
-  const Slot& slotOf(RankId rank) const { return slots_[static_cast<unsigned>(rank) % kMostSlots]; }
+  // A stack that waits for its turn is a chain of these. They are all one size, so that stacks of
+  // changing depth reuse the same memory.
+  struct Piece {
+    Piece* next;
+    std::array<std::byte, 376> bytes;
+  };
+
+  Slot& slotOf(RankId rank) { return slots_[shared() ? 0 : rank]; }
+  const Slot& slotOf(RankId rank) const { return slots_[shared() ? 0 : rank]; }
   static Address bottomOf(const Slot& slot);
   void moveIn(RankId rank);
+  void park(RankId rank);
+  // Into `stack`, unless that is empty.
+  void unpark(RankId rank, Range stack);
   static void reach(Slot& slot, Address address);
 
   bool lazily_;
   std::vector<Slot> slots_;
   std::vector<Address> pointers_;
-  std::vector<std::vector<std::byte>> parked_;
+  std::vector<Piece*> parked_;
 };
 
 }  // namespace mpisim
