@@ -218,7 +218,8 @@ class FiberHost final : public RankHost {
   [[noreturn]] void crashRunningRank(CrashCause cause, int signal, std::string_view detail) {
     runningAsRank = false;
     read_watch::stop();
-    if (running_ < 0) dieOf(signal);
+    // A fault on the way back to the engine means that the rank has damaged it.
+    if (running_ < 0 || stop_ != Stop::Suspended) dieOf(signal);
     crash_ = {cause, running_, std::string(detail), unwindStack()};
     endRunningRank(Stop::Crashed, 128 + signal);
   }
