@@ -26,17 +26,14 @@ Finding neverReceived(const Message& message) {
 
 Finding neverJoined(const Gathering& gathering) {
   const Collective& first = gathering.opener;
-  std::vector<RankId> absent;
-  for (int member = 0; member < first.members.size(); ++member) {
-    if (!gathering.contributions[member].present) absent.push_back(first.members.worldRank(member));
-  }
-  std::sort(absent.begin(), absent.end());
-  return {FindingKind::Error,
-          "collective-not-joined",
-          fmt::format("{} ended without joining this {}", rankList(absent), first.origin.call),
-          {placeAt(first.members.worldRank(first.member), first.origin, "called it here")},
-          {"A collective call must be made by every rank of its communicator."},
-          "Move the call out of any branch that only some ranks take."};
+
+  return {
+      FindingKind::Error,
+      "collective-not-joined",
+      fmt::format("{} ended without joining this {}", rankList(gathering.absentRanks()), first.origin.call),
+      {placeAt(first.members.worldRank(first.member), first.origin, "called it here")},
+      {"A collective call must be made by every rank of its communicator."},
+      "Move the call out of any branch that only some ranks take."};
 }
 
 }  // namespace

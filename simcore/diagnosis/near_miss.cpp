@@ -53,12 +53,21 @@ class NearMiss {
     }
     if (begun == request.sequence) return otherCommunicator(rank, obstacle);
 
-    std::string text = fmt::format(
-        "Rank {} waits on its {} collective call on this communicator ({}), while rank {} has started {}.",
-        rank, ordinal(request.sequence + 1), request.origin.call, obstacle.peer,
-        begun == 0   ? "none"
-        : begun == 1 ? "only one"
-                     : fmt::format("only {}", begun));
+    // Only those that are still open can be seen to be broadcasts too.
+    const bool broadcasts =
+        begun <= 1 &&
+        std::all_of(world_.openGatherings().lower_bound({context, 0}),
+                    world_.openGatherings().upper_bound({context, request.sequence}), [](const auto& entry) {
+                      return entry.second->opener.shape == CollectiveShape::Broadcast;
+                    });
+    std::string text =
+        fmt::format("Rank {} waits on its {} {} on this communicator, while {} has started {}.", rank,
+                    ordinal(request.sequence + 1), broadcasts ? "broadcast" : "collective call",
+                    fmt::format(fmt::runtime(request.needs == Needs::Root ? "the root, rank {}," : "rank {}"),
+                                obstacle.peer),
+                    begun == 0   ? "none"
+                    : begun == 1 ? "only one"
+                                 : fmt::format("only {}", begun));
     RequestId matched = kNone;
     world_.forEachRequest(rank, [&](RequestId id, const Request& earlier) {
       if (earlier.kind == RequestKind::Collective && earlier.envelope.context == context &&
@@ -71,9 +80,10 @@ class NearMiss {
           rank, matched,
           fmt::format("its {} call, which has completed but is never waited for", ordinal(begun))));
       text += fmt::format(
-          " Collectives match in order, so that one matched rank {}'s {}, started at {}, whose request was "
-          "overwritten or left aside on that pass.",
-          rank, ordinal(begun), where);
+          " Collectives match in order, so {} matched the request that rank {} started at {} on {} pass, "
+          "and then overwrote or left aside.",
+          begun == 1 ? "that one" : "the last of those", rank, where,
+          begun == 1 ? "the first" : "an earlier");
       finding_.fix = fmt::format(
           "Start the {} once, before the loop, and keep waiting on that same request until it completes.",
           request.origin.call);

@@ -80,9 +80,7 @@ std::string describeObstacle(const World& world, RankId rank, const Obstacle& ob
     case RequestKind::Collective: {
       const Request& request = world.request(rank, obstacle.id);
       const Gathering& gathering = *world.openGathering(request);
-      const int others = gathering.opener.members.size() - gathering.arrived - 1;
-      return fmt::format("{}{} to join its {}", peer, others > 0 ? fmt::format(" and {} more", others) : "",
-                         request.origin.call);
+      return fmt::format("{} to join its {}", rankList(gathering.absentRanks()), request.origin.call);
     }
     default:
       return "another rank to change its memory";

@@ -280,6 +280,12 @@ class Check {
     std::vector<Evidence>& findings = outcome_.findings = log_.take();
     const std::function<bool()> enough = within(kShrinkEffort);
     for (std::size_t i = naturalFindings_; i < findings.size(); ++i) shrink(findings[i], enough);
+    // A schedule that fails is bound to print something else.
+    std::erase_if(findings, [&](const Evidence& evidence) {
+      if (evidence.finding.code != kOutputDiffers || !log_.hasFault()) return false;
+      const Playthrough played = play(executor_, evidence.schedule);
+      return std::any_of(played.findings.begin(), played.findings.end(), std::mem_fn(&Finding::isFault));
+    });
     const auto fault = std::find_if(findings.begin(), findings.end(),
                                     [&](const Evidence& evidence) { return log_.counts(evidence.finding); });
     if (fault == findings.end()) return;

@@ -1,5 +1,7 @@
 #include "simcore/rules/gathering.hpp"
 
+#include <algorithm>
+
 namespace mpisim {
 
 void Gathering::add(const Collective& operation, Ref<Blob> data) {
@@ -19,6 +21,15 @@ void Gathering::add(const Collective& operation, Ref<Blob> data) {
   parts.reserve(contributions.size());
   for (const Contribution& contribution : contributions) parts.push_back(bytesOf(contribution.data));
   result = opener.combiner(parts, opener.combinerArgument);
+}
+
+std::vector<RankId> Gathering::absentRanks() const {
+  std::vector<RankId> absent;
+  for (int member = firstAbsent; member < opener.members.size(); ++member) {
+    if (!contributions[member].present) absent.push_back(opener.members.worldRank(member));
+  }
+  std::sort(absent.begin(), absent.end());
+  return absent;
 }
 
 int Gathering::missingFor(int member, Needs needs, std::span<const int> listed) const {

@@ -14,6 +14,7 @@ struct Gathering : Shared<Gathering> {
   bool full() const { return arrived == opener.members.size(); }
   void add(const Collective& operation, Ref<Blob> data);
 
+  std::vector<RankId> absentRanks() const;  // ascending
   // A member that one with these needs still lacks, or -1.
   int missingFor(int member, Needs needs, std::span<const int> listed) const;
   // Of all that a member with these needs may read.

@@ -92,7 +92,7 @@ void TimedRun::fire(std::uint64_t token) {
   }
 }
 
-void TimedRun::runWoken() {
+[[gnu::always_inline]] inline void TimedRun::runWoken() {
   for (std::size_t next = 0; next < woken_.size(); ++next) {
     othersCanRun_ = next + 1 < woken_.size();
     resume(woken_[next]);
@@ -100,7 +100,7 @@ void TimedRun::runWoken() {
   woken_.clear();
 }
 
-void TimedRun::resume(RankId rank) {
+[[gnu::always_inline]] inline void TimedRun::resume(RankId rank) {
   Actor& actor = actors_[rank];
   surroundings_.heartbeat.runningRank = mpisim_current_rank = rank;
   instructionsAtResume_ = outcome_.summary.instructions;
@@ -180,7 +180,7 @@ void TimedRun::conclude() {
   for (Evidence& evidence : outcome_.findings) evidence.schedule = outcome_.schedule;
 }
 
-TimedRun::Actor& TimedRun::account() {
+[[gnu::always_inline]] inline TimedRun::Actor& TimedRun::account() {
   Actor& actor = actors_[mpisim_current_rank];
   const std::uint64_t instructions = host_.takeInstructions();
   const Seconds duration =
@@ -192,7 +192,7 @@ TimedRun::Actor& TimedRun::account() {
   return actor;
 }
 
-TimedRun::Actor& TimedRun::beginOperation(const Origin& origin) {
+[[gnu::always_inline]] inline TimedRun::Actor& TimedRun::beginOperation(const Origin& origin) {
   Actor& actor = account();
   surroundings_.heartbeat.lastSite = origin.site;
   ++activity_;
@@ -225,10 +225,19 @@ const Decision* TimedRun::scripted(RankId rank, std::uint32_t operation, const O
 }
 
 Seconds TimedRun::now() {
+  constexpr std::uint64_t kIdleLoop = 40;  // instructions
+  constexpr std::uint64_t kReadsBeforeHurry = 1'000'000;
+  const std::uint64_t before = outcome_.summary.instructions;
   Actor& actor = account();
   if (actor.streak) actor.streak->readsClock = true;
-  outcome_.summary.computing += kClockReadCost;
-  return std::exchange(actor.clock, actor.clock + kClockReadCost);
+  // A loop that does nothing but watch the clock is hurried, by a thousandth of its time so far at most.
+  const bool idle = outcome_.summary.instructions - before <= kIdleLoop &&
+                    activityAtClockRead_ == activity_ && !actor.streak;
+  activityAtClockRead_ = activity_;
+  idleClockReads_ = idle ? idleClockReads_ + 1 : 0;
+  const Seconds cost = kClockReadCost * (idleClockReads_ > kReadsBeforeHurry ? 1000 : 1);
+  outcome_.summary.computing += cost;
+  return std::exchange(actor.clock, actor.clock + cost);
 }
 
 void TimedRun::sleep(Seconds duration) {

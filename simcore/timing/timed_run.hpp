@@ -175,6 +175,8 @@ class TimedRun final : Driver, EventTarget {
   bool othersCanRun_ = true;    // without an event, so that the queue's next time is no guide
   std::size_t idleEvents_ = 0;  // pending events of polling ranks and of output
   std::uint64_t activity_ = 0;  // counts operations other than missed polls
+  std::uint64_t activityAtClockRead_ = 0;
+  std::uint64_t idleClockReads_ = 0;
   std::uint64_t pollers_ = 0;
   std::uint64_t unprinted_ = 0;
   std::uint64_t instructionsAtResume_ = 0;

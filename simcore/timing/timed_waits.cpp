@@ -15,7 +15,7 @@ constexpr int kSalt = 100;
 
 }  // namespace
 
-void TimedRun::suspendAs(State state) {
+[[gnu::always_inline]] inline void TimedRun::suspendAs(State state) {
   actors_[mpisim_current_rank].state = state;
   host_.suspend();
   while (showingFault_) {
@@ -67,7 +67,7 @@ void TimedRun::serve() {
   }
 }
 
-bool TimedRun::satisfied(RankId rank) {
+[[gnu::always_inline]] inline bool TimedRun::satisfied(RankId rank) {
   Actor& actor = actors_[rank];
   const auto complete = [&](RequestId id) { return world_.request(rank, id).complete; };
   if (actor.mode != WaitFor::All) return std::any_of(actor.awaited.begin(), actor.awaited.end(), complete);
@@ -75,7 +75,7 @@ bool TimedRun::satisfied(RankId rank) {
   return actor.cursor == actor.awaited.size();
 }
 
-void TimedRun::block(WaitFor mode, std::span<const RequestId> requests) {
+[[gnu::always_inline]] inline void TimedRun::block(WaitFor mode, std::span<const RequestId> requests) {
   const RankId rank = mpisim_current_rank;
   Actor& actor = actors_[rank];
   if (actor.hasServiceMessage) serve();
@@ -104,7 +104,8 @@ int TimedRun::pickComplete(std::span<const RequestId> requests, std::uint32_t op
   return kMiss;
 }
 
-void TimedRun::collect(WaitFor mode, std::span<const RequestId> requests, int pick) {
+[[gnu::always_inline]] inline void TimedRun::collect(WaitFor mode, std::span<const RequestId> requests,
+                                                     int pick) {
   const RankId rank = mpisim_current_rank;
   answer_.clear();
   const std::size_t end = mode == WaitFor::Any ? pick + 1 : requests.size();
@@ -115,7 +116,8 @@ void TimedRun::collect(WaitFor mode, std::span<const RequestId> requests, int pi
   }
 }
 
-void TimedRun::await(WaitFor mode, std::span<const RequestId> requests, const Origin& origin) {
+[[gnu::always_inline]] inline void TimedRun::await(WaitFor mode, std::span<const RequestId> requests,
+                                                   const Origin& origin) {
   const RankId rank = mpisim_current_rank;
   Actor& actor = actors_[rank];
   actor.origin = origin;
