@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "mpi_shim/core/rank_state.hpp"
@@ -51,12 +52,16 @@ Mistake touchedEarly(const Loan& loan, const char* what, const char* fix) {
                 "fence, flush, unlock or MPI_Win_complete."}};
 }
 
-void checkUnchanged(Loan& loan) {
-  if (!loan.watched || checksumOf(loan.buffer) == loan.checksum) return;
-  loan.watched = false;
+// Reports the first, as a loop that reuses one variable would give thousands.
+void checkUnchanged(Flight& flight, bool atomicsToo) {
+  const auto changed = std::find_if(flight.loans.begin(), flight.loans.end(), [&](const Loan& loan) {
+    return loan.watched && (atomicsToo || !loan.atomic) && checksumOf(loan.buffer) != loan.checksum;
+  });
+  if (changed == flight.loans.end()) return;
   reportError(
-      touchedEarly(loan, "was changed",
+      touchedEarly(*changed, "was changed",
                    "Complete the access before you use the buffer again, or give each access its own."));
+  for (Loan& loan : flight.loans) loan.watched = false;
 }
 
 void checkUntouched(Flight& flight) {
@@ -67,8 +72,8 @@ void checkUntouched(Flight& flight) {
       stopWithError(touchedEarly(loan, fate == Fate::Freed ? "was freed" : "went out of scope",
                                  "Keep the buffer alive until the access has completed."));
     }
-    checkUnchanged(loan);
   }
+  checkUnchanged(flight, true);
 }
 
 void land(Flight& flight, Bytes reply) {
@@ -77,14 +82,6 @@ void land(Flight& flight, Bytes reply) {
     unpack(reply.first(loan.landingBytes), loan.buffer);
     reply = reply.subspan(loan.landingBytes);
     if (loan.watched && rankState().thorough) loan.checksum = checksumOf(loan.buffer);
-  }
-}
-
-// Finds a get that landed in the buffer of another access. Programs often let atomic calls share a result
-// that they never read.
-void checkAfterLanding(Flight& flight) {
-  for (Loan& loan : flight.loans) {
-    if (!loan.atomic) checkUnchanged(loan);
   }
 }
 
@@ -195,7 +192,9 @@ void Outbox::complete(std::span<const int> targets) {
     if (flight.request != nullptr) flight.request->detach();
   }
   if (!landed || !rankState().thorough) return;
-  for (Flight& flight : flights) checkAfterLanding(flight);
+  // A get may have landed in the buffer of another access. Atomic calls often share a result that nobody
+  // reads.
+  for (Flight& flight : flights) checkUnchanged(flight, false);
 }
 
 void Outbox::forget(std::span<const int> targets) {

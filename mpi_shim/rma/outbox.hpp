@@ -29,7 +29,7 @@ class Outbox {
     Origin origin;
     std::uint64_t checksum = 0;
     MPI_Count landingBytes = 0;  // of the reply
-    std::uint32_t variable = 0;  // the local one that it lies in
+    std::uint32_t variable = 0;  // from localVariableAt
     bool watched = false;
     bool atomic = false;
   };

@@ -254,12 +254,13 @@ void api::Win_free(MPI_Win& win) {
   Window& window = windowOf(win);
   window.requireNoEpoch();
   window.requireNotPosted();
-  window.memory.requireAlive();
+  const bool ownsMemory = window.flavor == MPI_WIN_FLAVOR_ALLOCATE;
+  ownsMemory ? window.memory.requireAlive() : window.memory.checkAtFree();
   synchronise(*window.comm);
   deleteAttributes(HandleKind::Win, window.handle);
   window.target.reset();
   window.shared.reset();
-  if (window.flavor == MPI_WIN_FLAVOR_ALLOCATE) std::free(window.memory.base);
+  if (ownsMemory) std::free(window.memory.base);
   std::erase(rankLocal<Windows>().alive, &window);
   retire(window);
   win = MPI_WIN_NULL;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "mpi_shim/misuse/buffer_watch.hpp"
 #include "simcore/rules/port.hpp"
 
 namespace mpisim::shim {
@@ -61,15 +60,21 @@ void WindowMemory::locate(WindowAccess& access, const Communicator& comm) const 
   }
   access.at =
       reinterpret_cast<std::byte*>(reinterpret_cast<Address>(base) + access.displacement * shape.unit);
-  if (const Fate fate = fateOf(access.at + reach.begin); fate != Fate::Alive) {
+  if (const Fate found = fateOf(access.at + reach.begin); found != Fate::Alive) {
     access.valid = false;
-    reportError(memoryGone(fate, place(), created));
+    reportError(memoryGone(found, place(), created));
   }
 }
 
+Fate WindowMemory::fate() const { return shape.size > 0 ? fateOf(base, variable) : Fate::Alive; }
+
+void WindowMemory::checkAtFree() const {
+  if (fate() != Fate::Freed) return requireAlive();
+  reportWarning(memoryGone(Fate::Freed, here("comes too late"), created));
+}
+
 void WindowMemory::requireAlive() const {
-  const Fate fate = shape.size > 0 ? fateOf(base, variable) : Fate::Alive;
-  if (fate != Fate::Alive) stopWithError(memoryGone(fate, here("still uses the window"), created));
+  if (fate() != Fate::Alive) stopWithError(memoryGone(fate(), here("still uses the window"), created));
 }
 
 bool WindowMemory::isAttached(Address begin, Address end) const {

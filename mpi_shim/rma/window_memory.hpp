@@ -4,6 +4,7 @@
 #include <map>
 
 #include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/misuse/buffer_watch.hpp"
 #include "mpi_shim/rma/batch.hpp"
 
 namespace mpisim::shim {
@@ -27,6 +28,8 @@ class WindowMemory {
   void locate(WindowAccess& access, const Communicator& comm) const;
   // Stops the rank if the program has freed the memory, or returned from the function that declared it.
   void requireAlive() const;
+  // Only warns of memory freed just before its window: no access has reached it, and many programs do so.
+  void checkAtFree() const;
 
   void attach(Address address, MPI_Aint size);
   void detach(Address address);
@@ -34,10 +37,11 @@ class WindowMemory {
   std::byte* base = nullptr;
   WindowShape shape;
   Origin created;
-  std::uint32_t variable = 0;  // the local one that it lies in
+  std::uint32_t variable = 0;  // from localVariableAt
   bool dynamic = false;
 
  private:
+  Fate fate() const;
   bool isAttached(const WindowAccess& access) const;
   bool isAttached(Address begin, Address end) const;
 
