@@ -106,7 +106,7 @@ void Program::find(const std::vector<std::string>& words, std::string folder) {
 
 Program::Program(const std::vector<std::string>& words, std::string folder) {
   find(words, std::move(folder));
-  if (!toolchain::languageOf(name_)) {
+  if (!toolchain::languageOf(name_) || DebugInfo(file_).isElf()) {
     requireBuiltForMpisim(name_, file_);
     executable_ = file_;
     return;

@@ -79,7 +79,8 @@ TEST_F(CommandTest, ReplaysFromAnotherFolderWithTheSameInput) {
 }
 
 TEST_F(CommandTest, PassesEverythingAfterTheProgramOn) {
-  const CommandResult result = run("mpisim run -n 1 subject echo -n 5 --help -- '[a,b]' '' run");
+  const CommandResult result =
+      run("mv subject binary.c; mpisim run -n 1 binary.c echo -n 5 --help -- '[a,b]' '' run");
   EXPECT_EQ(result.status, 0);
   EXPECT_EQ(result.output, "<-n><5><--help><--><[a,b]><><run>\n");
   EXPECT_CONTAINS(result.errors, "mpisim: ok: 1 rank took");
