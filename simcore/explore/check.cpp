@@ -191,6 +191,7 @@ class Check {
 
   void remarkOnPolls(std::uint32_t bound) {
     if (!executor_.reachedPollBound || hasAnswer()) return;
+    outcome_.bounded = true;
     outcome_.remarks.push_back(
         fmt::format("The search of polling loops was bounded: a loop that counts or works between its polls "
                     "was tried with "

@@ -46,6 +46,8 @@ Executor::Halt Executor::proceed() {
       if (need.kind == Need::Kind::Impossible) return Halt::Impossible;
       choice_ = need.about;
       if (need.kind == Need::Kind::Choose) return Halt::Choice;
+      if (settings.onBuffering)
+        settings.onBuffering(need.about.rank, now.world.request(need.about.rank, need.about.id));
       completeEarly(need.about.rank, need.about.id);
     } else if (now.ended == job_.ranks) {
       if (now.anyDead) return Halt::Finished;
@@ -259,6 +261,7 @@ bool Executor::tracksCausality() const {
 
 void Executor::perform(RankId rank, const action::Sends& sending) {
   const Send& operation = sending.operation;
+  if (rank == now.nextTurn && now.choices > 0 && !now.fair) now.nextTurn = (rank + 1) % job_.ranks;
   const MessageId id = now.world.send(rank, operation, bytesOf(sending.data), sending.data);
   Message& message = now.world.message(id);
   sends.add(operation.destination, message.envelope());

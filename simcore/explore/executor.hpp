@@ -71,6 +71,7 @@ class Executor {
     std::uint32_t pollBound = 2;
     const Printout* reference = nullptr;
     std::function<void(RankId, int stream, std::string_view)> print;
+    std::function<void(RankId, const Request&)> onBuffering;  // for a promise's sake
     Tracer tracer{nullptr};
   };
 

@@ -14,6 +14,8 @@ enum Urgency { kNoPoll, kPollThatCanSucceed, kPollThatCanMiss, kUrgencies };
 }  // namespace
 
 // Any choice with a ready option will do: it is made sooner or later in every execution from here.
+// A rank keeps its turn until it sends. Ranks then go through their rounds one by one, so that few options
+// are promises and few ranks are caught between two rounds.
 bool Executor::selectChoice() {
   const int ranks = job_.ranks;
   for (int i = 0; now.fair && i < ranks; ++i) {
@@ -23,7 +25,7 @@ bool Executor::selectChoice() {
   }
   for (int urgency = 0; !now.fair && urgency < kUrgencies; ++urgency) {
     for (int i = 0; i < ranks; ++i) {
-      if (selectFor(urgency == kPollThatCanMiss ? (now.nextTurn + i) % ranks : i, urgency)) return true;
+      if (selectFor((now.nextTurn + i) % ranks, urgency)) return true;
     }
   }
   return false;
@@ -244,7 +246,8 @@ void Executor::promise(RankId rank, RequestId id) {
 void Executor::take(const Option& option) {
   const auto [kind, rank, id] = option.point;
   now.fair = now.fair || ++now.choices > kChoicesBeforeFairness;
-  now.nextTurn = (rank + 1) % job_.ranks;
+  const bool misses = option.pick == kMiss || option.pick == kKeepMissing;
+  now.nextTurn = now.fair || misses ? (rank + 1) % job_.ranks : rank;
   if (kind == ChoicePoint::Kind::Block) return takeBlockOption(option);
   if (kind == ChoicePoint::Kind::Stuck) {
     const std::vector<RequestRef> candidates = bufferable();

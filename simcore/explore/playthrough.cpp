@@ -7,6 +7,7 @@
 
 #include "simcore/choice/script.hpp"
 #include "simcore/diagnosis/deadlock.hpp"
+#include "simcore/diagnosis/misuse.hpp"
 
 namespace mpisim {
 namespace {
@@ -24,12 +25,22 @@ class Player {
     Executor::Settings& settings = executor.settings;
     settings.script = &script_;
     settings.savesSteps = settings.trustsSendRecord = false;
+    settings.onBuffering = [this](RankId rank, const Request& request) {
+      if (firstBuffered_) return;
+      firstBuffered_ = placeAt(rank, request.origin,
+                               request.kind == RequestKind::Send
+                                   ? "in this schedule, an earlier send from here was buffered"
+                                   : "in this schedule, it returned before all ranks had called it");
+    };
     settings.pollBound = 2;
     for (const Decision& decision : schedule) {
       settings.pollBound = std::clamp(decision.key.turn + 1, settings.pollBound, kHighestPollBound);
     }
   }
-  ~Player() { executor_.settings.script = nullptr; }
+  ~Player() {
+    executor_.settings.script = nullptr;
+    executor_.settings.onBuffering = nullptr;
+  }
   Player(const Player&) = delete;
   Player& operator=(const Player&) = delete;
 
@@ -45,7 +56,7 @@ class Player {
  private:
   bool step() {
     const Executor::Halt halt = executor_.proceed();
-    for (const Ref<SharedFinding>& each : executor_.now.unreported) result_.findings.push_back(each->finding);
+    for (const Ref<SharedFinding>& each : executor_.now.unreported) add(each->finding);
     executor_.now.unreported.clear();
     if (executor_.now.promises.empty()) promised_ = nullptr;
     result_.stopped = halt == Executor::Halt::Stopped;
@@ -74,6 +85,14 @@ class Player {
     }
     executor_.take(*option);
     return true;
+  }
+
+  void add(Finding finding) {
+    // A reader who assumes that calls wait for each other would not believe the finding otherwise.
+    if (firstBuffered_ && finding.kind != FindingKind::Warning && finding.kind != FindingKind::Error) {
+      finding.places.push_back(*firstBuffered_);
+    }
+    result_.findings.push_back(std::move(finding));
   }
 
   const Option* scriptedOption() {
@@ -117,7 +136,7 @@ class Player {
 
   void reportDeadlock() {
     result_.stuck = true;
-    if (!executor_.now.anyDead) result_.findings.push_back(explainDeadlock(executor_.scene()));
+    if (!executor_.now.anyDead) add(explainDeadlock(executor_.scene()));
   }
 
   bool pause() {
@@ -166,6 +185,7 @@ class Player {
   std::vector<Option> options_;
   std::size_t ready_ = 0;
   const Decision* promised_ = nullptr;
+  std::optional<Place> firstBuffered_;
   Fingerprint landmark_;
 };
 

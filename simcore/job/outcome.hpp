@@ -60,6 +60,7 @@ struct Outcome {
   std::vector<Module> modules;
   std::vector<Output> outputs;  // see SearchOptions::mostOutputs; the natural one first
   bool moreOutputs = false;
+  bool bounded = false;  // a complete search left out later turns of a polling loop; a remark says which
 };
 
 }  // namespace mpisim

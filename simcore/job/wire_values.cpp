@@ -58,9 +58,9 @@ static void members(Output& value, auto& visit) {
 
 static void members(Outcome& value, auto& visit) {
   auto& [findings, coverage, schedules, simulatedSeconds, summary, programStatus, remarks, schedule, pause,
-         refusal, refusalSite, modules, outputs, moreOutputs] = value;
+         refusal, refusalSite, modules, outputs, moreOutputs, bounded] = value;
   visit(findings, coverage, schedules, simulatedSeconds, summary, programStatus, remarks, schedule, pause,
-        refusal, refusalSite, modules, outputs, moreOutputs);
+        refusal, refusalSite, modules, outputs, moreOutputs, bounded);
 }
 
 std::string encodeJob(const Job& job) { return wire::encode(job); }

@@ -4,6 +4,8 @@
 
 namespace mpisim {
 
+Completion blankCompletion;  // not const, or it would be zeroed after all
+
 Request& World::open(RankId rank, RequestId id, RequestKind kind, const Origin& origin) {
   RankState& state = ranks_[rank];
   const std::uint32_t slot = slotOf(id);
@@ -229,7 +231,8 @@ Request* World::requestOf(const Gathering& gathering, int member) {
 
 void World::collect(RankId rank, RequestId id, std::uint32_t position, Answer& answer) {
   Request& done = request(rank, id);
-  Completion& completion = answer.completions.emplace_back();
+  // Copying is several times as fast as the instruction that compilers pick for zeroing.
+  Completion& completion = answer.completions.emplace_back(blankCompletion);
   completion.request = id;
   completion.position = position;
   completion.cancelled = done.cancelled;
@@ -241,7 +244,7 @@ void World::collect(RankId rank, RequestId id, std::uint32_t position, Answer& a
     completion.signature = received.head.signature;
     completion.sender = received.head.origin;
     completion.data = received.data;
-    answer.blobs.push_back(received.copy);
+    answer.blobs.push_back(done.kind == RequestKind::Receive ? std::move(received.copy) : received.copy);
   } else if (done.kind == RequestKind::Collective) {
     completion.contributions = done.gathering->contributions;
     if (done.needs == Needs::Everyone) completion.data = bytesOf(done.gathering->result);
