@@ -104,8 +104,10 @@ struct Invocation {
 // What a build system adds to its own compiler's command. Every compiler understands these.
 Words compileFlags(Language language, const Layout& layout, const std::string& plugin) {
   Words flags = {"-I" + layout.include(), "-fplugin=" + plugin};
-  // mpif.h declares no interfaces, so old code passes buffers of several types to one routine.
-  if (language == Language::Fortran) flags.emplace_back("-fallow-argument-mismatch");
+  if (language == Language::Fortran) {
+    // Old code passes buffers of several types to one routine, and writes constants such as X'FF'.
+    flags += {"-fallow-argument-mismatch", "-fallow-invalid-boz"};
+  }
   return flags;
 }
 

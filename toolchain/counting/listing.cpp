@@ -36,9 +36,11 @@ class Reader {
       if (text.empty()) continue;
       const std::string_view word = text.substr(0, text.find_first_of(" \t"));
       if (word == ".section" || word == ".text" || word == ".data" || word == ".bss") {
-        changeSection(line, trimmed(text.substr(word.size())));
+        changeSection(line, word == ".section" ? trimmed(text.substr(word.size())) : word);
       } else if (describesCode_) {
         continue;
+      } else if (!inCode_) {
+        if (word == ".long" || word == ".quad") noteLabels(text, listing_.cases);
       } else if (text == "#APP") {
         readInlineAssembly(line);
       } else if (word.ends_with(':') && !word.starts_with('#')) {
@@ -59,7 +61,11 @@ class Reader {
     listing_.statements.push_back(statement);
   }
 
-  void changeSection(std::string_view line, std::string_view name) {
+  void changeSection(std::string_view line, std::string_view operands) {
+    const std::string_view name = operands.substr(0, operands.find(','));
+    // A section's flags are given only the first time.
+    if (name.starts_with(".text") || operands.find(",\"ax") != nowhere) codeSections_.insert(name);
+    inCode_ = codeSections_.contains(name);
     describesCode_ =
         name.starts_with(".debug") || name.starts_with(".gcc_except_table") || name.starts_with(".eh_frame");
     add({Kind::SectionChange, line});
@@ -79,7 +85,6 @@ class Reader {
 
   void readDirective(std::string_view word, std::string_view text) {
     surroundings().observe(text);
-    if (word == ".long" || word == ".quad") noteLabels(text, listing_.cases);
     // The rarely run part of a function has a name of its own, but comes before the function's size.
     if (word == ".size" && text.find('-') != nowhere) functionEnded_ = true;
   }
@@ -118,6 +123,8 @@ class Reader {
 
   Listing& listing_;
   std::string_view rest_;
+  std::unordered_set<std::string_view> codeSections_;
+  bool inCode_ = true;
   bool describesCode_ = false;
   bool functionEnded_ = false;
 };

@@ -13,6 +13,7 @@
       character*(MPI_MAX_PROCESSOR_NAME) name
       logical flag
       external forget
+      data length /X'FF'/
 
       deleted = 0
       call MPI_INIT(ierr)

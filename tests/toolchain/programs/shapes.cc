@@ -31,13 +31,25 @@ static long jumpTable(int n) {
   long sum = 1;
   for (int i = 0; i < 3 * n; ++i) {
     switch (i % n) {
-      case 0: sum += 3; break;
-      case 1: sum ^= i; break;
-      case 2: sum *= 3; [[fallthrough]];
-      case 3: sum -= recursion(3); break;
-      case 4: continue;
-      case 6: sum |= 5; break;
-      default: ++sum;
+      case 0:
+        sum += 3;
+        break;
+      case 1:
+        sum ^= i;
+        break;
+      case 2:
+        sum *= 3;
+        [[fallthrough]];
+      case 3:
+        sum -= recursion(3);
+        break;
+      case 4:
+        continue;
+      case 6:
+        sum |= 5;
+        break;
+      default:
+        ++sum;
     }
     sum += i;
   }
@@ -74,7 +86,8 @@ static long sharedFlags(int n) {
 static long manyRegisters(int n) {
   long a = n, b = 1, c = 2, d = 3, e = 4, f = 5, g = 6, h = 7, p = 8, q = 9, r = 10, s = 11, t = 12;
   for (int i = 0; i < n; ++i) {
-    a += b ^ i, b += c, c ^= d, d += e, e ^= f, f += g, g ^= h, h += p, p ^= q, q += r, r ^= s, s += t, t ^= a;
+    a += b ^ i, b += c, c ^= d, d += e, e ^= f, f += g, g ^= h, h += p, p ^= q, q += r, r ^= s, s += t,
+        t ^= a;
     if (a % 3 == 0) data[i] = t;
   }
   return a + b + c + d + e + f + g + h + p + q + r + s + t;
@@ -100,6 +113,17 @@ static long exceptions(int n) {
 static long inlineAssembly(int n) {
   long sum = 0;
   for (int i = 0; i < n; ++i) asm volatile("addq $2, %0\n\tincq %0" : "+r"(sum) : : "xmm15");
+  return sum;
+}
+
+// Code that strayed in among these would change the strings.
+int beforeAssembly = 1;
+asm("nop");
+static long strings(int n) {
+  static const char* const words[] = {"one", "two", "three"};
+  const char* volatile first = "zero";
+  long sum = first[1];
+  for (int i = 0; i < n; ++i) sum = 3 * sum + words[i % 3][2];
   return sum;
 }
 
@@ -131,7 +155,7 @@ int main() {
   sigaction(SIGTRAP, &action, nullptr);
   long result = 0;
   const long overhead = count(nothing, result);
-  long (*const shapes[])(int) = {recursion,   sorting,       jumpTable,  computedGoto,
+  long (*const shapes[])(int) = {recursion,   strings,       sorting,    jumpTable,     computedGoto,
                                  sharedFlags, manyRegisters, exceptions, inlineAssembly};
   for (const auto shape : shapes) {
     const long instructions = count(shape, result) - overhead;
