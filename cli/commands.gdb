@@ -9,10 +9,10 @@ List the ranks, and the MPI call that each is in.
 end
 
 define mpi-stack
-  if $argc != 1
-    help mpi-stack
-  else
+  if $argc == 1
     with language c -- mpisim-show-stack $arg0
+  else
+    help mpi-stack
   end
 end
 document mpi-stack
@@ -21,10 +21,10 @@ Usage: mpi-stack RANK
 end
 
 define mpi-break
-  if $argc != 2
-    help mpi-break
-  else
+  if $argc == 2
     with language c -- mpisim-break $arg0 $arg1
+  else
+    help mpi-break
   end
 end
 document mpi-break
@@ -74,13 +74,13 @@ define mpisim-show-fault
   set $mpisim_level = 0
   set $mpisim_found = -1
   frame apply 64 -q -s mpisim-try-frame
-  if $mpisim_found >= 0
-    select-frame level $mpisim_found
-  end
 end
 
 define mpisim-at-fault
   with language c -- mpisim-show-fault
+  if $mpisim_found >= 0
+    select-frame level $mpisim_found
+  end
   frame
   echo Also try: mpi-ranks, mpi-stack RANK, mpi-break RANK LOCATION.\n
 end

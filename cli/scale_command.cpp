@@ -1,5 +1,6 @@
 // mpisim scale: one run for each number of ranks, program and platform.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <iomanip>
@@ -136,6 +137,18 @@ class Scale : public Command {
     return programs;
   }
 
+  // What every run has to say is said once.
+  bool hasNews(const Report& report) {
+    const std::size_t before = told_.size();
+    for (const ReportedFinding& finding : report.findings) {
+      told_.insert(finding.code +
+                   (finding.places.empty() ? "" : fileAndLine(finding.places.front().where())));
+    }
+    told_.insert(report.remarks.begin(), report.remarks.end());
+    if (report.refusal) told_.insert(*report.refusal);
+    return told_.size() > before;
+  }
+
   ScalingSeries measure(const Program& program, const std::string& platform) {
     ScalingSeries series{.platform = platform};
     job_.hardware.platform = platform;
@@ -148,9 +161,9 @@ class Scale : public Command {
       if (report.refusal && !std::exchange(measuredAny_, true)) throw Refusal(*report.refusal);
       measuredAny_ = true;
       series.add(report);
-      const std::string problems = findingsText(report, wantsColour(2));
-      if (!problems.empty() && (report.exitStatus() != kExitOk || told_.insert(problems).second)) {
-        tell(fmt::format("{}, {}:\n{}\n", harmless(series.name()), counted(ranks, "rank"), problems));
+      if (hasNews(report)) {
+        tell(fmt::format("{}, {}:\n{}", harmless(series.name()), counted(ranks, "rank"),
+                         findingsText(report, wantsColour(STDERR_FILENO))));
       }
       if (status_ == kExitOk) status_ = report.exitStatus();
       interrupted_ = report.coverage == Coverage::Interrupted;

@@ -137,8 +137,6 @@ class Session {
   }
 
   void takeDefaults(int count) {
-    requireChoice();
-    if (!stepper_.defaultOption()) throw Refusal("there is no default here; type an option's number");
     for (; count > 0 && stepper_.defaultOption(); --count) take(*stepper_.defaultOption());
     showMove();
   }

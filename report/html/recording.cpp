@@ -141,7 +141,7 @@ class Selection final : public TraceSink {
     const Kept kept{{event.time, count_++}, event};
     if (event.kind == TraceKind::Output) {
       keepOutput(kept);
-    } else if (event.kind > TraceKind::Exit) {
+    } else if (event.kind == TraceKind::Finding) {
       keepFinding(kept);
     } else if (kept.moment >= start_) {
       kept_.push_back(kept);

@@ -67,7 +67,8 @@ class ChromeTrace final : public TraceSink {
       case TraceKind::Exit:
         endComputing(event.rank, now);
         break;
-      default:
+      case TraceKind::Finding:
+        slice(event.rank, jsonText(event.text), "finding", now, now, "");
         break;
     }
   }

@@ -23,6 +23,6 @@ constexpr std::uint8_t kEnd = 0x81;
 // Added to peers and tags, so that wildcards take one byte.
 constexpr std::uint32_t kWildcardBias = 4;
 
-constexpr bool carriesText(TraceKind kind) { return kind == TraceKind::Output || kind > TraceKind::Exit; }
+constexpr bool carriesText(TraceKind kind) { return kind == TraceKind::Output || kind == TraceKind::Finding; }
 
 }  // namespace mpisim::trace_format

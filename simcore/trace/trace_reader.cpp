@@ -104,6 +104,7 @@ bool readTrace(const std::string& path, int ranks, TraceSink& sink) {
     event.link = input.number();
     event.text = carriesText(event.kind) ? input.text(input.number()) : std::string_view();
     if (!input.good() || origin >= origins.size()) return false;
+    if (event.kind > TraceKind::Finding) return false;
     if (event.rank < 0 || event.rank >= ranks || !std::isfinite(event.time)) return false;
     event.origin = origins[origin];
     TraceEvent inOrder = event;

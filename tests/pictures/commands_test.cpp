@@ -126,6 +126,14 @@ TEST(Gdb, ShowsEveryRankOfADeadlock) {
   EXPECT_CONTAINS(session, "$2 = 2\n");
 }
 
+TEST(Gdb, CommandsWorkInFortran) {
+  const std::string source = shellWord(sourcePath("tests/pictures/programs/stuck.f90"));
+  const std::string session =
+      debug("run -n 2 " + source, "mpi-stack 1\nmpi-break 1 stuck.f90:8\nrun\nprint rank\n");
+  EXPECT_CONTAINS(session, "stuck.f90:8).");
+  EXPECT_CONTAINS(session, "$1 = 1\n");
+}
+
 TEST(Gdb, BreaksInOneRankOnly) {
   const std::string session = debug("run -n 3 " + program("faults") + " null",
                                     "mpi-break 1 awaitRank\nrun\nprint badge\ncontinue\nprint badge\n");

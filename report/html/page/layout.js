@@ -53,8 +53,8 @@ function placeLogically(execution, moments) {
 // Stacks the requests that outlive their calls, so that their lines do not cover each other.
 function assignLanes(rank) {
   const busyUntil = [];
-  rank.lifelines = rank.requests.filter(request => request.completedBy !== request.call && request.call.kind !== BLOCK &&
-                                            (request.completedBy || !request.match));
+  rank.lifelines = rank.requests.filter(({call, completedBy, match, isProtocol}) =>
+      completedBy !== call && call.kind !== BLOCK && !isProtocol && (completedBy || !match));
   for (const request of rank.lifelines) {
     const free = busyUntil.findIndex(event => event < request.call.firstEvent);
     request.lane = free >= 0 ? free : Math.min(busyUntil.length, LANES - 1);
@@ -71,6 +71,7 @@ function layOut(execution, axis) {
   for (const {call} of moments) {
     if (axis === 'time') [call.left, call.right] = [call.began, call.ended];
     end = Math.max(end, call.right);
+    call.channel = ACTIVITIES.indexOf(activityOf(execution, call));
   }
   end ||= 1e-6;
   const blocked = execution.ranks.map(rank => rank.blocked).filter(Boolean);

@@ -5,6 +5,8 @@
 const [SEND, RECEIVE, COLLECTIVE, BLOCK, COMPLETE, RESUME, SLEEP, OUTPUT, EXIT, FINDING] = d3.range(10);
 const ANY_SOURCE = -1;
 const ANY_TAG = -2;
+// Calls whose sends and receives are mpisim's own, and not the programmer's.
+const PROTOCOL_CALLS = /^MPI_(Win_|File_|R?(put|get|accumulate)|Fetch_and_|Compare_and_)/i;
 
 async function inflate(base64) {
   const text = atob(base64);
@@ -41,6 +43,7 @@ class Call {
     // Set by layOut().
     this.left = this.right = 0.5;
     this.firstStep = this.lastStep = 0;
+    this.channel = -1;  // in ACTIVITIES
   }
 
   get inCollective() { return (this.posted[0] ?? this.completed[0])?.kind === COLLECTIVE && this.completed.length < 2; }
@@ -64,6 +67,7 @@ class MpiRequest {
     this.match = null;    // the other end of a message
     this.meeting = null;  // the requests of one collective
     this.lane = 0;
+    this.isProtocol = this.isHalfKnown = false;
   }
 }
 
@@ -72,6 +76,7 @@ class Rank {
     this.id = id;
     this.calls = [];
     this.requests = [];
+    this.duringWait = [];
   }
 
   get last() { return this.calls[this.calls.length - 1]; }
@@ -93,6 +98,10 @@ class ModelBuilder {
 
   build() {
     for (let i = 0; i < this.events.kind.length; i++) this.add(i);
+    for (const rank of this.ranks.values()) {
+      const wait = rank.blocked;
+      if (wait) rank.calls.splice(-1, 0, ...this.settle(rank, wait.began, wait.firstEvent - 0.5));
+    }
     return [...this.ranks.values()].sort((a, b) => a.id - b.id);
   }
 
@@ -113,9 +122,15 @@ class ModelBuilder {
 
   begin(rank, kind, i) {
     const call = new Call(kind, rank.id, this.recording.origins[this.events.origin[i]], this.events.time[i], i);
-    // One-sided operations are served while their target waits. That wait stays the rank's last call.
-    rank.calls.splice(rank.calls.length - (rank.blocked ? 1 : 0), 0, call);
+    (rank.blocked ? rank.duringWait : rank.calls).push(call);
     return call;
+  }
+
+  // What is recorded during a wait is shown next to it, so that the calls of a rank never overlap.
+  settle(rank, time, order) {
+    const calls = rank.duringWait.splice(0);
+    for (const call of calls) Object.assign(call, {began: time, ended: time, firstEvent: order, lastEvent: order});
+    return calls;
   }
 
   nextText() { return this.recording.texts[this.textCount++]; }
@@ -123,7 +138,14 @@ class ModelBuilder {
   keyOf(i) { return this.events.request[i] * data.ranks + this.events.rank[i]; }
 
   post(rank, kind, i) {
-    const request = new MpiRequest(kind, rank.blocked ?? this.begin(rank, kind, i), this.events, i);
+    const origin = this.recording.origins[this.events.origin[i]];
+    const isProtocol = origin.usesProtocol && kind !== COLLECTIVE;
+    const host = rank.blocked ?? (isProtocol && rank.last?.origin === origin && rank.last.kind === BLOCK ? rank.last : null);
+    const request = new MpiRequest(kind, host ?? this.begin(rank, kind, i), this.events, i);
+    request.isProtocol = isProtocol;
+    // Its other end may be among the events that were left out.
+    request.isHalfKnown = this.recording.keptCount < this.recording.eventCount &&
+        request.time <= (this.recording.overview?.until ?? Infinity);
     request.call.add('posted', request);
     rank.requests.push(request);
     this.open.set(this.keyOf(i), request);
@@ -170,6 +192,7 @@ class ModelBuilder {
     if (!call) return;
     this.extend(call, i);
     call.unfinished = false;
+    if (rank.duringWait.length) rank.calls.push(...this.settle(rank, call.ended, i + 0.5));
   }
 
   extend(call, i) {
@@ -199,6 +222,7 @@ function callOfChoice(rank, operation) {
 }
 
 async function loadExecution(recording) {
+  for (const origin of recording.origins) origin.usesProtocol = PROTOCOL_CALLS.test(origin.call);
   const builder = new ModelBuilder(recording, await unpackEvents(recording.events));
   const ranks = builder.build();
   const overview = recording.overview &&

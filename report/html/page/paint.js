@@ -50,7 +50,7 @@ class Painter {
 
   isStuck(call) { return call.unfinished && this.execution.deadlocked; }
 
-  isAbandoned(request) { return !request.completedBy && !request.match && this.execution.faulty; }
+  isAbandoned(request) { return !request.completedBy && !request.match && !request.isProtocol && this.execution.faulty; }
 
   // Returns how many calls are in view, and whether they were summarised.
   paint() {
@@ -194,10 +194,11 @@ class Painter {
       const x = this.x(anchorOf(this.execution, send));
       const edge = (Math.sign(send.peer - send.call.rank) || 1) * this.bar / 2;
       const [y, peerY] = [this.middle(send.call.rank) + edge, this.middle(send.peer) - edge];
+      if (send.isProtocol && send.peer === send.call.rank) continue;
       if (send.match) {
         const chosen = this.execution.choices.some(({call}) => call === send.match.completedBy);
         this.paintArrow(x, y, this.x(send.match.completedBy.right), peerY, chosen ? 'accent' : 'ink');
-      } else {
+      } else if (!send.isProtocol && !send.isHalfKnown) {
         const [endX, endY] = [x + Math.min(this.row, 40), y + Math.sign(edge) * (this.row - this.bar) * 0.3];
         this.paintArrow(x, y, endX, endY, 'fault', [4, 3]);
         if (this.row >= 50 && sends.size <= 24) this.context.fillText('not received', endX + 5, endY);
@@ -259,11 +260,10 @@ class Painter {
       enter(base, 0, 1);
       enter(base, rank.last.right, -1);
       for (let i = ranges[index][0]; i < ranges[index][1]; i++) {
-        const call = rank.calls[i];
-        if (call.kind !== BLOCK && call.kind !== SLEEP) continue;
-        const channel = ACTIVITIES.indexOf(activityOf(this.execution, call));
-        enter(base + channel, call.left, 1);
-        enter(base + channel, call.right, -1);
+        const {channel, left, right} = rank.calls[i];
+        if (channel < 0) continue;
+        enter(base + channel, left, 1);
+        enter(base + channel, right, -1);
       }
     });
     for (let row = 0; row < rows; row++) {

@@ -154,13 +154,14 @@ class Timeline {
 
   // A mark is {call, text, style}, and stands above its call.
   drawMarks() {
-    const taken = new Map();
-    const placed = this.marks.map(mark => {
+    const taken = new Map();  // up to where, by rank
+    const placed = this.marks.sort((a, b) => a.call.left - b.call.left).map(mark => {
       const box = this.painter.box(mark.call);
       const width = Math.max(18, mark.text.length * 7 + 10);
-      const x = Math.max(taken.get(mark.call) ?? 0, Math.min(box.x, this.width - width));
-      taken.set(mark.call, x + width + 2);
-      return {...mark, x, y: Math.max(box.y - 20, Math.min(0, box.y)), width, inView: box.x + box.width >= 0 && box.x <= this.width};
+      const inView = box.x + box.width >= 0 && box.x <= this.width;
+      const x = Math.max(taken.get(mark.call.rank) ?? 0, Math.min(box.x, this.width - width));
+      if (inView) taken.set(mark.call.rank, x + width + 2);
+      return {...mark, x, y: Math.max(box.y - 20, Math.min(0, box.y)), width, inView};
     });
     const marks = this.overlay.selectAll('.mark').data(placed.filter(mark => mark.inView)).join(enter => {
       const group = enter.append('g');

@@ -22,7 +22,7 @@ function nameAndLine(call) {
 function labelsOf(call, neverReturns) {
   const name = nameOf(call).replace(/^MPI_/, '');
   if (call.kind === SLEEP) return [`sleep ${formatSeconds(call.detail)}`, name];
-  const only = call.posted.length === 1 ? call.posted[0] : {};
+  const only = call.posted.length === 1 && !call.origin.usesProtocol ? call.posted[0] : {};
   let full = name;
   if (only.kind === SEND) full += ` to ${only.peer}`;
   if (only.kind === RECEIVE) full += ` from ${only.peer === ANY_SOURCE ? 'any' : only.peer}`;
@@ -46,7 +46,7 @@ function describeRequest(request) {
 }
 
 function describeOutcome(request) {
-  if (request.kind === COLLECTIVE) {
+  if (request.kind === COLLECTIVE && !request.isHalfKnown) {
     const others = request.meeting.members.length - 1;
     return `collective joined by ${others ? plural(others, 'other rank') : 'no other rank'}`;
   }
@@ -60,7 +60,7 @@ function describeOutcome(request) {
 function describeCall(execution, call) {
   const parts = [];
   if (call.kind === OUTPUT) parts.push(call.detail.text.slice(0, 200));
-  const requests = [...new Set([...call.posted, ...call.completed])];
+  const requests = [...new Set([...call.posted, ...call.completed])].filter(request => !request.isProtocol);
   parts.push(...requests.slice(0, 4).map(describeOutcome));
   if (requests.length > 4) parts.push(`${formatCount(requests.length - 4)} more requests`);
   if (call.unfinished) parts.push(execution.deadlocked ? 'never returns' : 'had not returned when the run ended');
@@ -73,16 +73,17 @@ function describeCall(execution, call) {
 
 // What a request is still short of at `step`, or null if it is over.
 function describePending(request, step) {
-  const {match, meeting, completedBy} = request;
+  const {match, meeting, completedBy, isHalfKnown} = request;
+  if (request.isProtocol) return null;
   const open = !(completedBy?.lastStep <= step);
   const origin = request.call.origin.line ? ` (${lineOf(request.call.origin)})` : '';
   if (request.kind === SEND) {
-    const received = match?.completedBy.lastStep <= step;
+    const received = match ? match.completedBy.lastStep <= step : isHalfKnown;
     if (received && !(open && completedBy)) return null;
     return `${describeRequest(request)}${origin}${received ? '' : ': not received yet'}`;
   }
   if (!open) return null;
-  if (!meeting) return describeRequest(request) + origin;
+  if (!meeting || isHalfKnown) return describeRequest(request) + origin;
   const others = meeting.members.filter(other => other !== request && other.call.firstStep <= step);
   const company = others.length ? describeRanks(others.map(other => other.call.rank).sort(d3.ascending)) : 'no other rank';
   return `${describeRequest(request)}${origin}: joined by ${company}`;
