@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "mpi_shim/libc/boot_heap.hpp"
 #include "simcore/job/wire.hpp"
 #include "simcore/rules/port.hpp"
 
@@ -176,6 +177,20 @@ long control(int descriptor, int command, long argument) {
   }
 }
 
+// The host supplies globals when they fault, but the kernel would only answer EFAULT.
+void faultIn(Bytes memory, bool forWriting) {
+  const auto begin = reinterpret_cast<Address>(memory.data());
+  const this_rank::Region region = this_rank::regionAround(memory.data());
+  Address limit = region.storage == this_rank::Storage::Global ? region.end : 0;
+  if (boot_heap::used().contains(begin)) limit = boot_heap::used().end;
+  const Address end = std::min(limit, begin + memory.size());
+  for (Address at = begin; at < end; at = roundUp(at + 1, machine::kPageSize)) {
+    auto* place = reinterpret_cast<volatile char*>(at);
+    const char value = *place;
+    if (forWriting) *place = value;
+  }
+}
+
 bool takesDescriptor(long number) {
   constexpr std::array kCalls{SYS_read,      SYS_pread64,    SYS_pwrite64, SYS_readv,  SYS_writev,
                               SYS_lseek,     SYS_close,      SYS_dup,      SYS_dup2,   SYS_dup3,
@@ -196,11 +211,8 @@ bool isJobOutput(FILE* stream) {
 
 std::int64_t askFiles(const FileRequest& request, std::span<std::byte> reply) {
   if (!port::exploring()) {
-    for (const void* pointer :
-         {static_cast<const void*>(reply.data()), static_cast<const void*>(request.data.data())}) {
-      if (this_rank::regionAround(pointer).storage == this_rank::Storage::Global)
-        this_rank::exposeMemoryToKernel();
-    }
+    faultIn(reply, true);
+    faultIn(std::as_bytes(std::span(request.data)), false);
     const EngineScope scope;
     const int error = errno;
     const std::int64_t result = applyToRealFiles(request, reply);

@@ -17,6 +17,8 @@
 #include "simcore/ranks/host_signals.hpp"
 
 extern "C" [[gnu::visibility("hidden")]] void* __dso_handle;
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
 
 namespace mpisim::libc {
 namespace {
@@ -29,6 +31,16 @@ struct Program {
   std::vector<ExitHandler>* libraryExitHandlers = nullptr;
 };
 constinit Program program;
+
+// They claim the addresses of our heaps, so this must come before the first allocation.
+void refuseSanitizers() {
+  if (!__asan_init && !__tsan_init) return;
+  constexpr std::string_view kMessage =
+      "mpisim: error: -fsanitize=address and -fsanitize=thread cannot work with simulated ranks; build the "
+      "program without them\n";
+  machine::systemCall(SYS_write, STDERR_FILENO, kMessage.data(), kMessage.size());
+  machine::systemCall(SYS_exit_group, 2);
+}
 
 // In the boot heap, where each rank may change them for itself.
 char** copyForRanks(char** texts) {
@@ -160,11 +172,7 @@ void leaveBoot() { boot_heap::open = false; }
 
 Range prepare(const ProgramLayout& layout, MainFunction main, char** arguments) {
   programLayout = &layout;
-  if (original<void>("__asan_init") || original<void>("__tsan_init")) {
-    throw Refusal(
-        "the program was built with a sanitizer that cannot work with mpisim's ranks; build it without "
-        "-fsanitize=address or -fsanitize=thread");
-  }
+  refuseSanitizers();
   if (!program.libraryExitHandlers) program.libraryExitHandlers = new std::vector<ExitHandler>;
 
   // A buffer would lose text in a crash, and its stale contents would make equal states differ.
@@ -196,6 +204,7 @@ void runProgram() {
 }
 
 MPISIM_INTERPOSE int __cxa_atexit(void (*function)(void*), void* argument, void* library) noexcept {
+  refuseSanitizers();
   // The worker ends without destroying anything of the engine's.
   if (library == &__dso_handle || !(runningAsRank || boot_heap::open)) return 0;
   if (!program.libraryExitHandlers) program.libraryExitHandlers = new std::vector<ExitHandler>;

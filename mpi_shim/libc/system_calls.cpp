@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
+#include <cstdlib>
 
 #include "mpi_shim/libc/libc.hpp"
 #include "mpi_shim/libc/process.hpp"
@@ -61,6 +63,15 @@ long forwardReturningError(long a, long b, long c, long d) {
 
 long setSignalMask(long how, long set, long old) {
   return -dispatch(SYS_rt_sigprocmask, how, set, old, sizeof(std::uint64_t), 0, 0);
+}
+
+char* getDirectory(char* buffer, std::size_t size) {
+  if (!buffer && size == 0) size = PATH_MAX;
+  char* path = buffer ? buffer : static_cast<char*>(std::malloc(size));
+  if (path && forward<SYS_getcwd>(reinterpret_cast<long>(path), static_cast<long>(size), 0, 0, 0, 0) > 0)
+    return path;
+  if (!buffer) std::free(path);
+  return nullptr;
 }
 
 long anySystemCall(long number, long a, long b, long c, long d, long e, long f) {
@@ -135,6 +146,7 @@ void redirectSystemCalls(Redirections& redirections) {
                                               {"renameat", forward<SYS_renameat>},
                                               {"mkdir", forward<SYS_mkdir>},
                                               {"mkdirat", forward<SYS_mkdirat>},
+                                              {"getcwd", getDirectory},
                                               {"chdir", forward<SYS_chdir>},
                                               {"fchdir", forward<SYS_fchdir>},
                                               {"chmod", forward<SYS_chmod>},

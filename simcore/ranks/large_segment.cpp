@@ -15,8 +15,13 @@ constexpr std::size_t kPageTableSpan = 2 * kMiB;
 // Each parked extent may take one of the kernel's 65,530 mappings.
 constexpr std::size_t kMostRemappedExtents = 16384;
 constexpr int kMostRemappingRanks = 4096;
-constexpr std::size_t kMostFavourites = 8;
-constexpr unsigned kFaultsOfAFavourite = 3;
+constexpr std::size_t kLargestCopiedExtent = 64 * kKiB;
+
+constexpr unsigned kMostLoansOfATurn = 4;
+constexpr std::size_t kMostLoans = 16;
+constexpr unsigned kShortcuts = 8;
+constexpr std::uint64_t kCopiesWorthAFault = 32;
+constexpr std::uint64_t kLongestLoan = 1024;
 
 }  // namespace
 
@@ -24,7 +29,7 @@ LargeSegment::LargeSegment(Range place, Address zerosBegin, Range& parking, int 
                            bool useFaults)
     : place_(place),
       useFaults_(useFaults),
-      remaps_(place.size() > 64 * kKiB && ranks <= kMostRemappingRanks) {
+      remaps_(place.size() > kLargestCopiedExtent && ranks <= kMostRemappingRanks) {
   const std::size_t unit = remaps_ ? kPageTableSpan : kPageSize;
   stride_ = roundUp(place.size(), unit);
   parking_ = roundUp(parking.begin, unit) + place.begin % unit;
@@ -35,20 +40,26 @@ LargeSegment::LargeSegment(Range place, Address zerosBegin, Range& parking, int 
   rememberInitialPages(zerosBegin);
   pages::map(place, Access::None);
 
-  std::size_t extentSize = place.size();
-  if (useFaults && !remaps_) {
-    extentSize = place.size() > 64 * kKiB ? 4 * kPageSize : kPageSize;
-  } else if (useFaults && exploring) {
-    // Extents are also the unit in which changes are noticed.
-    extentSize = roundUp(place.size() / (kMostRemappedExtents / ranks), ChunkedMemory::kChunkSize);
-    extentSize = std::max(extentSize, ChunkedMemory::kChunkSize);
-  }
-  for (Address begin = place.begin; begin < place.end; begin += extentSize) {
-    extents_.push_back({{begin, std::min(begin + extentSize, place.end)}});
-  }
+  divideIntoExtents(ranks, exploring);
   for (RankId rank = 0; exploring && rank < ranks; ++rank) {
     const Range home = parked(rank, place);
     tracked_.emplace_back(home.begin, ChunkedMemory::Tracking::Told).growTo(home.end);
+  }
+}
+
+void LargeSegment::divideIntoExtents(int ranks, bool exploring) {
+  std::size_t size = place_.size();
+  Address origin = place_.begin;
+  if (useFaults_ && !remaps_) {
+    size = kLargestCopiedExtent;
+  } else if (useFaults_) {
+    // When exploring, extents are also the unit in which changes are noticed.
+    size = roundUp(size / (kMostRemappedExtents / ranks),
+                   exploring ? ChunkedMemory::kChunkSize : kPageTableSpan);
+    if (!exploring) origin = roundDown(origin, kPageTableSpan);
+  }
+  for (Address begin = origin; begin < place_.end; begin += size) {
+    extents_.push_back({{std::max(begin, place_.begin), std::min(begin + size, place_.end)}});
   }
 }
 
@@ -75,74 +86,89 @@ Range LargeSegment::checkOut(Range part) {
   return home;
 }
 
+void LargeSegment::copyIn(Range part) { std::memcpy(part.data(), checkOut(part).data(), part.size()); }
+
+void LargeSegment::copyOut(Range part) {
+  // Writing would commit memory for a rank that never used it.
+  std::byte* home = parked(rank_, part).data();
+  if (std::memcmp(home, part.data(), part.size()) != 0) std::memcpy(home, part.data(), part.size());
+}
+
 void LargeSegment::enter(RankId rank) {
   rank_ = rank;
-  for (const Range& page : favourites_) std::memcpy(page.data(), checkOut(page).data(), kPageSize);
+  faultsThisTurn_ = 0;
+  for (const Loan& loan : loans_) copyIn(loan.page);
   if (!useFaults_) bringAllIn();
 }
 
 void LargeSegment::leave() {
-  for (const Range& page : favourites_) std::memcpy(parked(rank_, page).data(), page.data(), kPageSize);
-  for (const Range& range : present_) {
-    const Range home = parked(rank_, range);
+  ++switches_;
+  std::erase_if(loans_, [&](const Loan& loan) {
+    copyOut(loan.page);
+    if (loan.until < switches_) pages::protect(loan.page, Access::None);
+    return loan.until < switches_;
+  });
+  for (const std::size_t index : present_) {
+    const Range range = extents_[index].range;
     if (remaps_) {
-      pages::move(range, home.begin);
-    } else if (std::memcmp(home.data(), range.data(), range.size()) != 0) {
-      std::memcpy(home.data(), range.data(), range.size());
+      pages::move(range, parked(rank_, range).begin);
+      pages::map(range, Access::None);
+    } else {
+      copyOut(range);
+      pages::protect(range, Access::None);
     }
-    remaps_ ? pages::map(range, Access::None) : pages::protect(range, Access::None);
-    extentAround(range.begin)->present = false;
+    extents_[index].present = false;
   }
   present_.clear();
   rank_ = -1;
 }
 
-std::vector<LargeSegment::Extent>::iterator LargeSegment::extentAround(Address address) {
-  const auto found = std::partition_point(extents_.begin(), extents_.end(),
-                                          [&](const Extent& extent) { return extent.range.end <= address; });
-  return found != extents_.end() && found->range.contains(address) ? found : extents_.end();
-}
-
-void LargeSegment::bringIn(Extent& extent) {
-  const Range home = checkOut(extent.range);
+void LargeSegment::bringIn(std::size_t extent) {
+  const Range range = extents_[extent].range;
+  std::erase_if(loans_, [&](const Loan& loan) {
+    if (range.contains(loan.page.begin)) copyOut(loan.page);
+    return range.contains(loan.page.begin);
+  });
   if (remaps_) {
-    pages::move(home, extent.range.begin);
+    pages::move(checkOut(range), range.begin);
   } else {
-    pages::protect(extent.range, Access::ReadWrite);
-    std::memcpy(extent.range.data(), home.data(), home.size());
+    pages::protect(range, Access::ReadWrite);
+    copyIn(range);
   }
-  extent.present = true;
-  present_.push_back(extent.range);
+  extents_[extent].present = true;
+  present_.push_back(extent);
 }
 
 void LargeSegment::bringAllIn() {
-  for (Extent& extent : extents_) {
-    if (!extent.present) bringIn(extent);
+  for (std::size_t index = 0; index < extents_.size(); ++index) {
+    if (!extents_[index].present) bringIn(index);
   }
 }
 
-bool LargeSegment::isFavourite(Address page) {
-  if (favourites_.size() == kMostFavourites) return false;
-  if (faults_.size() > 65536) faults_.clear();
-  // Counted for each rank apart: that every rank fills an array once says nothing.
-  return ++faults_[parked(rank_, {page, page}).begin] == kFaultsOfAFavourite;
+void LargeSegment::lend(Range page) {
+  Loan& loan = latestLoans_[page.begin];
+  const bool soonAgain = loan.page.size() > 0 && switches_ <= loan.until + kCopiesWorthAFault;
+  const std::uint64_t term = soonAgain ? std::clamp(2 * loan.term, kCopiesWorthAFault, kLongestLoan) : 0;
+  loan = {page, switches_ + term, term};
+  loans_.push_back(loan);
+  pages::protect(page, Access::ReadWrite);
+  copyIn(page);
 }
 
 bool LargeSegment::repair(Address address) {
-  auto extent = extentAround(address);
-  if (rank_ < 0 || extent == extents_.end() || extent->present) return false;
-  const Range page{roundDown(address, kPageSize), roundDown(address, kPageSize) + kPageSize};
-  if (!isFavourite(page.begin)) {
-    bringIn(*extent);
-    return true;
+  if (rank_ < 0 || !place_.contains(address)) return false;
+  const auto extent = std::partition_point(extents_.begin(), extents_.end(),
+                                           [&](const Extent& each) { return each.range.end <= address; });
+  const auto onLoan = [&](const Loan& loan) { return loan.page.contains(address); };
+  if (extent->present || std::any_of(loans_.begin(), loans_.end(), onLoan)) return false;
+
+  const bool hasRoom = ++faultsThisTurn_ <= kMostLoansOfATurn && loans_.size() < kMostLoans;
+  if (hasRoom && extent->shortcuts == 0) {
+    lend({roundDown(address, kPageSize), roundDown(address, kPageSize) + kPageSize});
+  } else {
+    extent->shortcuts = extent->shortcuts > 0 ? extent->shortcuts - 1 : kShortcuts;
+    bringIn(extent - extents_.begin());
   }
-  const Range whole = extent->range;
-  extent = extents_.erase(extent);
-  if (page.end < whole.end) extent = extents_.insert(extent, {{page.end, whole.end}});
-  if (whole.begin < page.begin) extents_.insert(extent, {{whole.begin, page.begin}});
-  favourites_.push_back(page);
-  pages::protect(page, Access::ReadWrite);
-  std::memcpy(page.data(), checkOut(page).data(), kPageSize);
   return true;
 }
 

@@ -1,8 +1,9 @@
 // A data segment that is too large to copy at each switch.
 //
-// Each rank's version is parked elsewhere, and the segment itself is inaccessible. A fault brings in
-// the extent around it until the next switch, so a rank pays only for what it touches. Pages that
-// ranks keep coming back to, typically scalars between two arrays, are copied in ahead of the fault.
+// Each rank's version is parked elsewhere, and the segment itself is inaccessible, so a rank pays only
+// for what it touches. The first few faults of a turn each copy in one page. A page that is wanted again
+// and again then stays accessible for a while, and is copied at each switch. Further faults mean that
+// the rank is going through an array, and bring in a whole extent by changing the page tables.
 #pragma once
 
 #include <unordered_map>
@@ -35,6 +36,12 @@ class LargeSegment {
   struct Extent {
     Range range;
     bool present = false;
+    unsigned shortcuts = 0;  // how many more faults bring it in whole without trying single pages
+  };
+  struct Loan {
+    Range page;
+    std::uint64_t until = 0;  // a number of switches
+    std::uint64_t term = 0;
   };
   struct InitialPage {
     Address address;
@@ -44,23 +51,27 @@ class LargeSegment {
   Range parked(RankId rank, Range part) const;
   // Where `part` is parked for the rank that has entered, which is about to change it.
   Range checkOut(Range part);
+  void copyIn(Range part);
+  void copyOut(Range part);
+  void divideIntoExtents(int ranks, bool exploring);
   void rememberInitialPages(Address zerosBegin);
-  std::vector<Extent>::iterator extentAround(Address address);
-  void bringIn(Extent& extent);
-  bool isFavourite(Address page);
+  void bringIn(std::size_t extent);
+  void lend(Range page);
 
   Range place_;
   Address parking_ = 0;
   std::size_t stride_ = 0;
   bool useFaults_;
-  bool remaps_;  // extents move by changing the page tables, not by copying
+  bool remaps_;  // otherwise extents are copied too
   RankId rank_ = -1;
+  std::uint64_t switches_ = 0;
+  unsigned faultsThisTurn_ = 0;
   std::vector<InitialPage> initial_;
   std::vector<Extent> extents_;  // ascending
-  std::vector<Range> present_;
-  std::vector<Range> favourites_;
-  std::unordered_map<Address, unsigned> faults_;  // by parked page
-  std::vector<ChunkedMemory> tracked_;            // by rank, when exploring
+  std::vector<std::size_t> present_;
+  std::vector<Loan> loans_;
+  std::unordered_map<Address, Loan> latestLoans_;
+  std::vector<ChunkedMemory> tracked_;  // by rank, when exploring
 };
 
 }  // namespace mpisim
