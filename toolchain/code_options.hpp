@@ -24,8 +24,8 @@ inline Words codeOptions(Family family) {
     // Counting code takes a register that any function may change, so callers must expect that.
     options.emplace_back("-fno-ipa-ra");
     if (counting::processor::supported) options.emplace_back(counting::processor::reserveRegister);
-    // Buffer checks must be able to tell which variable a stack address belongs to.
-    options.emplace_back("-fstack-reuse=none");
+    // Without optimisation, buffer checks can then tell which variable a stack address belongs to.
+    options.emplace_back("--param=min-size-for-stack-sharing=2147483647");
   } else {
     options.insert(options.end(), {"-mllvm", "-enable-tail-merge=0", "-mllvm", "-simplifycfg-hoist-common=0",
                                    "-mllvm", "-simplifycfg-sink-common=0"});

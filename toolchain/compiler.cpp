@@ -86,10 +86,27 @@ struct Invocation {
     return clang ? Family::Clang : Family::Gcc;
   }
 
-  // `mpicc -v` must not try to link a program out of mpisim's library alone.
+  // Neither `mpicc -v` nor a precompiled header may link a program out of mpisim's library alone.
   bool hasInput() const {
-    return std::any_of(arguments.begin(), arguments.end(),
-                       [](const std::string& word) { return word == "-" || !word.starts_with('-'); });
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const std::string& word = arguments[i];
+      if (word.starts_with('-') && word.ends_with("-header")) return false;
+      if (word == "-x" && i + 1 < arguments.size() && arguments[i + 1].ends_with("-header")) return false;
+      if (isOneOf(word, {"-o", "-x", "-I", "-D", "-isystem", "-include", "-MF", "-MT"})) {
+        ++i;
+      } else if (word == "-" || !(word.starts_with('-') || word.ends_with(".h") || word.ends_with(".hpp"))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // These replace malloc and the threads library, as mpisim does.
+  bool asksForMemorySanitizer() const {
+    return std::any_of(arguments.begin(), arguments.end(), [](const std::string& word) {
+      const auto names = [&](const char* sanitizer) { return word.find(sanitizer) != std::string::npos; };
+      return word.starts_with("-fsanitize=") && (names("address") || names("thread") || names("leak"));
+    });
   }
 
   bool links() const { return !hasAny(arguments, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r"}); }
@@ -135,6 +152,7 @@ Words commandFor(const Invocation& call, const Layout& layout, bool link) {
   command += compileFlags(call.language, layout, layout.plugin());
   command += call.arguments;
   command += codeOptions(call.family());
+  if (call.asksForMemorySanitizer()) command.emplace_back("-fno-sanitize=address,thread,leak");
   if (link) {
     command.emplace_back("-Wl,--push-state,--no-as-needed");
     command += linkFlags(layout);
@@ -220,6 +238,11 @@ int runWrapper(Language language, const Words& arguments) {
       printLine(*words);
       return 0;
     }
+  }
+  if (Invocation(language, arguments).asksForMemorySanitizer()) {
+    std::fputs(
+        "mpisim: note: the address, thread and leak sanitizers cannot run in mpisim, so they are off\n",
+        stderr);
   }
   Words command = compilerCommand(language, arguments, layout);
   execvp(command[0].c_str(), argumentVector(command).data());

@@ -58,7 +58,7 @@ class Binary {
   // The local symbols of each object file follow the name of its source.
   void note(std::string_view symbol, bool isFileName) {
     if (isFileName) {
-      inSource_ = symbol != "crtstuff.c" && languageOf(symbol);
+      inSource_ = symbol != "crtstuff.c" && symbol != "offloadstuff.c" && languageOf(symbol);
       if (inSource_) uncountedSources.emplace_back(symbol);
     } else if (symbol == counting::countedMark && inSource_) {
       uncountedSources.pop_back();
@@ -77,7 +77,7 @@ bool isLanguageRuntime(const std::string& library) {
   const std::string stem = library.substr(0, library.find(".so"));
   const std::string_view known =
       " libmpisim libc libm libmvec libdl librt libpthread libgcc_s libstdc++ libc++ libc++abi libunwind"
-      " libgfortran libquadmath libgomp libomp libatomic ";
+      " libgfortran libquadmath libgomp libomp libatomic libubsan ";
   return known.find(' ' + stem + ' ') != std::string_view::npos || stem.starts_with("ld-");
 }
 

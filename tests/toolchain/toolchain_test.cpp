@@ -56,7 +56,19 @@ TEST_F(Toolchain, ShowsCommandsThatWork) {
   EXPECT_TRUE(succeed("mpif77 -show").starts_with("gfortran "));
   EXPECT_TRUE(succeed("MPICH_CXX='ccache clang++' mpic++ -show").starts_with("ccache clang++ "));
   EXPECT_FALSE(contains(succeed("mpicc -show -c hello.c"), "-lmpisim"));
-  succeed("mpicc -v");
+}
+
+TEST_F(Toolchain, LinksOnlyWhenThereIsAProgram) {
+  write("all.h", "#include <mpi.h>\n");
+  succeed("mpicc -v && mpicc all.h -o all.gch && mpicc -x c-header hello.c -o hello.gch");
+}
+
+TEST_F(Toolchain, BuildsWithSanitizersOrOpenMpRunWithoutRemarks) {
+  EXPECT_CONTAINS(succeed("mpicc -fopenmp -fsanitize=address,undefined hello.c 2>&1"),
+                  "sanitizers cannot run");
+  const CommandResult result = run("mpisim run -n 2 ./a.out");
+  EXPECT_EQ(result.output, "sum 1, counted\n");
+  EXPECT_FALSE(contains(result.errors, "note")) << result.errors;
 }
 
 TEST_F(Toolchain, RefusesWhatCannotWork) {
