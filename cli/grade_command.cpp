@@ -77,6 +77,7 @@ class Grade : public Command {
       all.push_back(marksFor(
           students[i].name, exercise_,
           answer ? wire::decode<std::vector<TestResult>>(*answer) : untested("grading was cut short")));
+      noteSuspectWord(students[i], all.back());
       publish(all.back());
     };
     if (!inParallel(students.size(), jobs_, work, take)) {
@@ -161,6 +162,13 @@ class Grade : public Command {
     } catch (const Refusal& refusal) {
       return untested(refusal.what());
     }
+  }
+
+  // A program shares its process with the simulator, which no sandbox can change.
+  void noteSuspectWord(const Student& student, Marks& marks) const {
+    if (marks.points() == 0) return;
+    const std::string word(trimmed(suspectWordIn(readSubmission(exercise_, student.path))));
+    if (!word.empty()) marks.note = "read this one: '" + word + "' can reach into the simulator";
   }
 
   void publish(const Marks& marks) const {

@@ -260,7 +260,7 @@ class TestCommand : public Command {
     results_.push_back(std::move(result));
   }
 
-  // One mistake tends to fail many tests, and a finding opens with the words of its summary.
+  // One mistake tends to fail many tests.
   std::string newsIn(const TestResult& result) {
     const std::string& details = result.details;
     const std::string place = !result.spots.empty()
@@ -268,10 +268,7 @@ class TestCommand : public Command {
                               : result.rule == "compile-error" || result.rule.empty() ? details
                                                                                       : "";
     if (!explained_.insert(result.file + " " + result.rule + " " + place).second) return "";
-    const std::size_t end = details.find('\n');
-    return end != std::string::npos && result.summary.ends_with(details.substr(0, end))
-               ? details.substr(end + 1)
-               : details;
+    return result.detailsBelowSummary();
   }
 
   static std::string upperCase(std::string word) {

@@ -14,18 +14,17 @@ namespace mpisim {
 namespace {
 
 constexpr int kMostOutputs = 50'000;
-constexpr std::size_t kMostLinesShown = 20;
+constexpr std::size_t kMostCompilerLines = 100;
 constexpr std::size_t kLongestLineShown = 300;
 
-std::string excerpt(const std::string& heading, const std::string& text) {
+std::string excerpt(const std::string& heading, const std::string& text, std::size_t mostLines = 20) {
   const std::vector<std::string_view> lines = linesOf(text);
   if (trimmed(text).empty()) return "";
   std::string shown = heading + "\n";
-  for (std::size_t i = 0; i < std::min(lines.size(), kMostLinesShown); ++i) {
+  for (std::size_t i = 0; i < std::min(lines.size(), mostLines); ++i) {
     shown += "  " + harmless(lines[i].substr(0, kLongestLineShown)) + "\n";
   }
-  if (lines.size() > kMostLinesShown)
-    shown += "  and " + counted(lines.size() - kMostLinesShown, "more line") + "\n";
+  if (lines.size() > mostLines) shown += "  and " + counted(lines.size() - mostLines, "more line") + "\n";
   return shown;
 }
 
@@ -78,7 +77,7 @@ class Examination {
   bool compiles() {
     if (!built_.executable.empty()) return true;
     return end(Status::Untested, "compile-error", "the program does not compile",
-               excerpt("The compiler said:", built_.messages));
+               excerpt("The compiler said:", built_.messages, kMostCompilerLines));
   }
 
   // The code that comes with an exercise may use what its students may not.

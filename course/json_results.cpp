@@ -26,11 +26,11 @@ std::string uriOf(const std::string& path) {
   return uri;
 }
 
-// In a SARIF message, brackets make links and braces make placeholders.
+// In a SARIF message, "](" would make a link, and a single brace a placeholder.
 Json messageOf(const std::string& text) {
   std::string escaped;
   for (const char letter : text) {
-    if (letter == '[' || letter == ']') escaped += '\\';
+    if (letter == '(' && escaped.ends_with(']')) escaped += ' ';
     escaped.append(letter == '{' || letter == '}' ? 2 : 1, letter);
   }
   return {{"text", escaped}};

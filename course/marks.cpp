@@ -33,7 +33,7 @@ Marks marksFor(const std::string& student, const Scenario& exercise, const std::
       mark.summary = "This case is hidden.";
     } else {
       mark.summary = passed ? "" : result.name + ": " + result.summary;
-      mark.details = result.details;
+      mark.details = result.detailsBelowSummary();
     }
     if (marks.note.empty() && !passed && result.status != Status::Failed) marks.note = result.summary;
   }

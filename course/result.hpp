@@ -23,6 +23,13 @@ struct TestResult {
   std::vector<Spot> spots;
   std::optional<Trial> evidence;  // its schedule shows the finding or the wrong output
   std::string evidenceTitle;
+
+  // A finding opens with the words of its summary, which need not be shown twice.
+  std::string detailsBelowSummary() const {
+    const std::size_t end = details.find('\n');
+    return end != std::string::npos && summary.ends_with(details.substr(0, end)) ? details.substr(end + 1)
+                                                                                 : details;
+  }
 };
 
 // "passed", "failed", "incomplete" or "untested"

@@ -116,6 +116,16 @@ Files filesFor(const Scenario& exercise, const Case& tested, Files submitted) {
   return submitted;
 }
 
+std::string suspectWordIn(const Files& files) {
+  for (const File& file : files) {
+    for (const char* word :
+         {" asm(", " asm (", " asm volatile", "__asm", "syscall", "dlsym", "/proc/", "mpisim_executed"}) {
+      if (file.content.find(word) != std::string::npos) return word;
+    }
+  }
+  return "";
+}
+
 void writeFiles(const Files& files, const std::string& folder) {
   for (const File& file : files) {
     makeFolders(folderOf(joinPaths(folder, file.name)));

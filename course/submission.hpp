@@ -24,6 +24,9 @@ Files readSubmission(const Scenario& exercise, const std::string& path);
 // All that one case's program may see.
 Files filesFor(const Scenario& exercise, const Case& tested, Files submitted);
 
+// A word in the files that reaches below MPI and the C library, to the simulator; empty if there is none.
+std::string suspectWordIn(const Files& files);
+
 void writeFiles(const Files& files, const std::string& folder);
 
 // What archivers and file managers leave behind.
