@@ -7,6 +7,8 @@
 #include "mpi_shim/core/lifecycle.hpp"
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/errors/handlers.hpp"
+#include "mpi_shim/misuse/early_reads.hpp"
+#include "simcore/ranks/read_watch.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -31,12 +33,17 @@ const void* bindingFrame = nullptr;
 
 template <class Result>
 [[gnu::always_inline]] inline Result scrubbed(Result result) {
+  const bool watches = wantsReadWatch();
   this_rank::scrubDeadStack();
+  if (watches) read_watch::request();
   return result;
 }
 
 [[gnu::always_inline]] inline void makeCurrent(Call& call, const void* frame) {
-  this_rank::scrub();
+  if (this_rank::scrubbing) {
+    read_watch::stop();
+    this_rank::scrubDeadStack();
+  }
   if (bindingFrame != nullptr) frame = std::exchange(bindingFrame, nullptr);
   if (this_rank::mpiState == nullptr) createRankState();
   call.frame = static_cast<const Frame*>(frame);
@@ -60,6 +67,7 @@ Entry::~Entry() {
   // Only by hearing from others can the program learn that a freed receive has its message.
   if (state.abandonedRequests > 0 && call.heardFromOthers) finishAbandonedRequests();
   state.call = call.outer;
+  if (state.pendingWrites != nullptr && state.thorough && call.outer == nullptr) noteReturnTo(call.record.site);
 }
 
 Communicator& Entry::enter(MPI_Comm handle, const char* name) {

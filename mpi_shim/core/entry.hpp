@@ -49,6 +49,9 @@ inline void anytag(int value, const char* name) {
   if (value != MPI_ANY_TAG) tag(value, name);
 }
 
+// The datatype of `count` elements.
+const Datatype& datatype(MPI_Count count, MPI_Datatype handle, const char* name);
+
 void unusualPeer(int value, const char* name, const Communicator& comm);
 void unusualRoot(int value, const char* name, const Communicator& comm);
 inline void dest(int value, const char* name, const Communicator& comm) {

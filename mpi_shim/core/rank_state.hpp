@@ -37,6 +37,7 @@ struct RankState {
   Ref<Communicator> self;             // made on first use
   Origin phaseBegan;                  // MPI_Init or MPI_Finalize
   void (*afterFinalize)() = nullptr;  // runs once every rank has entered MPI_Finalize
+  Address blamedSite = 0;  // the latest call whose buffer was at fault
   std::vector<RankLocalSlot> locals;
 };
 

@@ -40,7 +40,6 @@ class Bound {
   }
   Wide value() const { return value_; }
   bool marked() const { return marked_; }
-  bool known() const { return known_; }
 
  private:
   Wide value_ = 0;
@@ -69,8 +68,6 @@ bool measureBounds(Datatype& type) {
     trueLower.include(first + part.trueLowerBound);
     trueUpper.include(last + part.trueLowerBound + part.trueExtent);
   }
-  if (!lower.known()) lower.include(upper.value());
-  if (!upper.known()) upper.include(lower.value());
   type.lowerBound = static_cast<MPI_Aint>(lower.value());
   type.extent = static_cast<MPI_Aint>(upper.value() - lower.value());
   type.trueLowerBound = static_cast<MPI_Aint>(trueLower.value());

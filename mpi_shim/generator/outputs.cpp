@@ -95,6 +95,9 @@ Strings checksOf(const Call& call, const Parameter& p, const Parameter* errorSou
     if (isWide(p)) return {notNull, "MPI_Count " + p.name + "_ = " + (read ? "*" + p.name : "0") + ";"};
     return read && p.kind->isHandle ? Strings{notNull, handleCheck(p, &p == errorSource)} : Strings{notNull};
   }
+  if (p.is("type") && isResolved(p) && &p != call.parameters.data() && (&p - 1)->is("count") && !(&p - 1)->isArray()) {
+    return {"const Datatype& " + p.name + "_ = entry::datatype(" + (&p - 1)->name + ", " + arguments + ");"};
+  }
   if (p.kind->isHandle) return {handleCheck(p, &p == errorSource)};
   const std::string check = "entry::" + std::string(p.kind->name) + "(" + arguments;
   if (p.is("count") || p.is("natural") || p.is("size") || p.is("tag") || p.is("anytag"))

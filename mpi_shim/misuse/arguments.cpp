@@ -68,6 +68,12 @@ std::string describeImpostor(HandleKind kind, std::uintptr_t value) {
                         .places = {here(), placeOf(rankState().world.rank, type.created, "it is made here")}});
 }
 
+[[gnu::noinline]] void warnOfNullDatatype(const char* name) {
+  reportWarning({.code = "invalid-handle",
+                 .message = fmt::format("{} is MPI_DATATYPE_NULL, which only some libraries accept for a count of 0", name),
+                 .fix = "Pass any valid datatype, such as MPI_BYTE."});
+}
+
 std::string describeRanks(int size) {
   return size == 1 ? "the only rank is 0" : fmt::format("the ranks are 0 to {}", size - 1);
 }
@@ -156,6 +162,13 @@ namespace entry {
 
 void natural(int value, const char* name) {
   if (value < 0) check::notNegative(value, name, std::string_view(name).ends_with("count") ? MPI_ERR_COUNT : MPI_ERR_ARG);
+}
+
+const Datatype& datatype(MPI_Count count, MPI_Datatype handle, const char* name) {
+  if (const Datatype* predefined = findPredefinedType(valueOf(handle))) return *predefined;
+  if (count > 0 || handle != MPI_DATATYPE_NULL) return check::datatype(handle, name);
+  warnOfNullDatatype(name);
+  return predefinedType(MPI_BYTE);
 }
 
 void unusualPeer(int value, const char* name, const Communicator& comm) { check::rank(value, comm.peers.size(), name); }

@@ -95,7 +95,12 @@ class Inspection {
   // How many bytes past its memory the buffer reaches.
   Address overrun() const { return overrun_; }
 
+  bool foundFault() const { return fault_.has_value(); }
+
   void report(bool stop) {
+    if (fault_) rankState().blamedSite = currentOrigin().site;
+    // Receiving over a pointer would only add a crash to the finding.
+    if (fault_ && access_ == Access::Writes && fault_->code == std::string_view("pointer-passed-as-data")) stop = true;
     if (stop) stopWithError(std::move(*fault_));
     if (fault_) return reportError(std::move(*fault_));
     if (warning_) reportWarning(std::move(*warning_));
@@ -162,7 +167,7 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
   const Address overrun = inspection.overrun();
   // Reading a little too far does no further harm, so the run goes on to what else may be wrong.
   inspection.report(access == Access::Writes ? overrun > 0 && !mayBeShort : overrun > kPageSize / 4);
-  if (access == Access::Writes) checkSelfOverlap(buffer, name);
+  if (access == Access::Writes && !inspection.foundFault()) checkSelfOverlap(buffer, name);
   if (overrun == 0) return buffer;
   const MPI_Count extent = buffer.type->extent;
   const MPI_Count lost = extent > 0 ? (static_cast<MPI_Count>(overrun) + extent - 1) / extent : buffer.count;

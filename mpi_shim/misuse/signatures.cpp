@@ -52,6 +52,7 @@ bool isTolerated(const Signature& sent, const Signature& expected) {
     const bool blamesTypes = typesDiffer && !isTolerated(sent.signature, into.signature());
     reject(MPI_ERR_TRUNCATE, (blamesTypes ? mismatch : truncation)(sent, into, receiver));
   }
+  if (rankState().blamedSite == (receiver != nullptr ? *receiver : currentCall().record).site) return;
   reportTypeMismatch(mismatch(sent, into, receiver), sent.signature, into.signature());
 }
 

@@ -13,15 +13,32 @@ namespace {
 // The process's own buffer serves the communicators that have none.
 constexpr ContextId kWholeProcess = 0;
 
+// What MPICH takes for each message. Buffers of a fixed size were usually chosen with such a library.
+constexpr MPI_Count kLeanOverhead = 96;
+
 struct AttachedBuffer {
   void* address = nullptr;
   MPI_Count size = 0;
   Origin attached;
+  bool warned = false;
   MPI_Count used = 0;
   std::vector<RequestId> sends;  // that may still be in it
   std::vector<MPI_Count> sizes;  // in step with `sends`
 
   bool isAutomatic() const { return address == MPI_BUFFER_AUTOMATIC; }
+
+  bool hasRoomFor(MPI_Count bytes) const { return isAutomatic() || used + bytes + MPI_BSEND_OVERHEAD <= size; }
+
+  // Whether the message would fit with a leaner library. It would not if the size was computed from
+  // MPI_BSEND_OVERHEAD, since the size would then shrink too.
+  bool fitsElsewhere(MPI_Count bytes) const {
+    const MPI_Count payload = used - std::ssize(sends) * MPI_BSEND_OVERHEAD + bytes;
+    for (MPI_Count messages = 1; messages <= std::ssize(sends) && bytes > 0; ++messages) {
+      const MPI_Count rest = size - messages * MPI_BSEND_OVERHEAD;
+      if (rest > 0 && rest <= payload && rest % bytes == 0) return false;
+    }
+    return payload + (std::ssize(sends) + 1) * kLeanOverhead <= size;
+  }
 
   void reclaimFinished() {
     for (const Completion& completion : port::wait(WaitFor::Finished, sends, currentOrigin())) {
@@ -59,22 +76,22 @@ AttachedBuffer* findBuffer(ContextId context) {
   return found != byContext.end() ? &found->second : nullptr;
 }
 
-[[noreturn]] void rejectForLackOfRoom(const AttachedBuffer* buffer, MPI_Count bytes) {
+Mistake lackOfRoom(const AttachedBuffer* buffer, MPI_Count bytes) {
   Mistake mistake{.code = "bsend-buffer-too-small",
                   .message = "a buffered send needs a buffer, and none is attached",
                   .fix = "Give MPI_Buffer_attach room for all messages that can be on their way at once: for "
                          "each, its MPI_Pack_size plus MPI_BSEND_OVERHEAD."};
   if (buffer != nullptr) {
     mistake.message = fmt::format("the message needs {} bytes plus MPI_BSEND_OVERHEAD ({}), but the attached buffer has {}",
-                                  bytes, MPI_BSEND_OVERHEAD, buffer->size - buffer->used);
+                                  bytes, MPI_BSEND_OVERHEAD, std::max<MPI_Count>(buffer->size - buffer->used, 0));
     if (buffer->used > 0) {
       mistake.message += " left";
       mistake.notes.push_back(fmt::format("Earlier messages that have not been received may hold {} of its {} bytes.",
-                                          buffer->used, buffer->size));
+                                          std::min(buffer->used, buffer->size), buffer->size));
     }
     mistake.places = {here(), placeOf(port::rank(), buffer->attached, "the buffer is attached here")};
   }
-  reject(MPI_ERR_BUFFER, std::move(mistake));
+  return mistake;
 }
 
 void attach(ContextId context, void* address, MPI_Count size) {
@@ -133,11 +150,13 @@ class FlushRequest final : public Request {
 void sendBuffered(const Communicator& comm, Envelope to, const Buffer& data, const Origin& origin) {
   AttachedBuffer* buffer = findBuffer(comm.context);
   if (buffer == nullptr) buffer = findBuffer(kWholeProcess);
-  if (buffer == nullptr) rejectForLackOfRoom(buffer, data.bytes());
-  const MPI_Count needed = data.bytes() + MPI_BSEND_OVERHEAD;
-  const auto hasRoom = [&] { return buffer->isAutomatic() || needed <= buffer->size - buffer->used; };
-  if (!hasRoom() && !buffer->sends.empty()) buffer->reclaimFinished();
-  if (!hasRoom()) rejectForLackOfRoom(buffer, data.bytes());
+  const MPI_Count bytes = data.bytes();
+  if (buffer == nullptr) reject(MPI_ERR_BUFFER, lackOfRoom(buffer, bytes));
+  if (!buffer->hasRoomFor(bytes) && !buffer->sends.empty()) buffer->reclaimFinished();
+  if (!buffer->hasRoomFor(bytes)) {
+    if (!buffer->fitsElsewhere(bytes)) reject(MPI_ERR_BUFFER, lackOfRoom(buffer, bytes));
+    if (!std::exchange(buffer->warned, true)) reportWarning(lackOfRoom(buffer, bytes));
+  }
 
   const RequestId id = reserveRequestId();
   port::send(sendTo(comm, to, SendMode::Buffered, data, id, origin), Packed(data).bytes());
@@ -146,8 +165,8 @@ void sendBuffered(const Communicator& comm, Envelope to, const Buffer& data, con
     return freeRequestId(id);
   }
   buffer->sends.push_back(id);
-  buffer->sizes.push_back(needed);
-  buffer->used += needed;
+  buffer->sizes.push_back(bytes + MPI_BSEND_OVERHEAD);
+  buffer->used += buffer->sizes.back();
 }
 
 void releaseAttachedBuffers() {
