@@ -17,4 +17,4 @@ foreach(name mpiexec mpirun)
                      COMMAND ${CMAKE_COMMAND} -E create_symlink mpisim ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
 endforeach()
 
-configure_file(commands.gdb ${MPISIM_SHARE_DIR}/ COPYONLY)
+configure_file(commands.gdb ${MPISIM_SHARE_DIR}/commands.gdb COPYONLY)

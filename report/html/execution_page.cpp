@@ -161,6 +161,7 @@ class PageData {
             {"events", eventData(recording.events)},
             {"origins", origins},
             {"texts", recording.texts},
+            {"startCut", recording.startCut},
             {"outputCut", recording.outputCut},
             {"choices", choices},
             {"overview", recording.overview ? overviewData(*recording.overview) : json()},

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 #include <unordered_map>
 
 #include "simcore/trace/trace_reader.hpp"
@@ -17,6 +16,7 @@ constexpr int kOverviewColumns = 512;
 constexpr std::size_t kMostOutputBytes = std::size_t{4} << 20;
 constexpr std::size_t kMostOutputEvents = 100'000;
 constexpr RequestId kMostRequests = 1 << 22;
+constexpr int kMostRepeatedFindings = 100;  // of one code in one rank
 constexpr std::size_t kMostSamples = 8192;
 
 int ceilingOf(int count, int divisor) { return (count + divisor - 1) / divisor; }
@@ -185,9 +185,8 @@ class Selection final : public TraceSink {
     kept_.push_back(kept);
   }
 
-  // Only the first with each code and rank, which is the one in the report.
   void keepFinding(const Kept& kept) {
-    if (!found_.emplace(kept.event.rank, kept.event.text).second) return;
+    if (++found_[{kept.event.rank, std::string(kept.event.text)}] > kMostRepeatedFindings) return;
     texts_.emplace(kept.index(), kept.event.text);
     kept_.push_back(kept);
   }
@@ -246,7 +245,7 @@ class Selection final : public TraceSink {
   std::vector<Kept> kept_;
   std::vector<std::vector<std::optional<Kept>>> open_;  // by rank
   std::unordered_map<std::uint64_t, std::string> texts_;
-  std::set<std::pair<RankId, std::string>> found_;
+  std::map<std::pair<RankId, std::string>, int> found_;
   std::size_t outputBytes_ = 0;
   std::map<std::pair<Address, const char*>, std::int32_t> origins_;
   std::unordered_map<std::uint64_t, std::int32_t> messages_, meetings_;
@@ -260,6 +259,7 @@ Recording loadRecording(const std::string& tracePath, int ranks, std::uint64_t e
   Survey survey(recording, ranks);
   recording.complete = readTrace(tracePath, ranks, survey);
   Selection selection(recording, ranks, survey.startOfLast(eventLimit), eventLimit);
+  recording.startCut = recording.eventCount > eventLimit;
   readTrace(tracePath, ranks, selection);
   selection.finish();
   return recording;

@@ -46,6 +46,7 @@ struct Recording {
   Traffic traffic;
   std::uint64_t eventCount = 0;  // kept or not
   bool complete = true;          // as readTrace() says
+  bool startCut = false;
   bool outputCut = false;
 };
 

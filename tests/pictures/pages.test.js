@@ -92,6 +92,17 @@ describe('pages', () => {
     assert.deepEqual(await browser.texts('#output div'), ['got 10', 'got 20']);
   });
 
+  it('mark the pass of a loop in which a fault happens, and count the requests left open', async () => {
+    const source = path.join(__dirname, '../../scenarios/waitany-reposted-ibcast/broken.cpp');
+    await openPage(1, 'check', '-n', '2', source);
+    assert.match(await browser.text('#ranks'), /joined by rank 0.*10 . MPI_Ibcast \(line \d+\): joined by no other rank/);
+    assert.equal(await browser.text('.notice'), '');
+    await browser.click('.finding.error h2');
+    const ibcasts = await browser.evaluate(`page.active.marks.map(({call}) =>
+        page.active.execution.rankById.get(1).calls.filter(other => other.origin === call.origin).indexOf(call))`);
+    assert.deepEqual(ibcasts, [0, 1]);
+  });
+
   it('draw a run in simulated time or logical order, light or dark, with the same bytes each time', async () => {
     await openPage(0, 'run', '-n', '4', './shift', '5');
     assert.deepEqual(await browser.texts('#traffic .cell text'), Array(4).fill('80 B'));

@@ -10,15 +10,15 @@ const page = {executions: [], finding: null, axis: 'logical', timelines: [], act
 // the rank reported the finding, or else the latest before that or before the end.
 function callOfPlace(execution, finding, place, id) {
   const calls = execution.rankById.get(id)?.calls ?? [];
-  const isThere = call => call?.origin.line && call.origin.line === place.line && call.origin.source === place.source;
-  const report = execution.reports.find(call => call.rank === id && call.detail === finding.code);
-  const isBlamed = place === finding.places[0];
-  if (!report) return isBlamed && finding.kind === 'crash' ? calls.at(-1) : calls.findLast(isThere);
-  const at = calls.indexOf(report);
-  if (!isBlamed) return calls.slice(0, at).findLast(isThere);
+  const [blamed] = finding.places;
+  const isAt = ({source, line}) => call => line && call?.origin.line === line && call.origin.source === source;
   // Arguments are checked before a call, and what it received after.
-  const near = [calls[at + 1], calls[at - 1]].filter(isThere);
-  return near.length === 1 ? near[0] : report;
+  const neighbours = at => [calls[at + 1], calls[at - 1]].filter(isAt(blamed));
+  const reports = execution.reports.filter(call => call.rank === id && call.detail === finding.code).map(call => calls.indexOf(call));
+  const at = reports.find(index => neighbours(index).length) ?? reports[0];
+  if (at === undefined) return place === blamed && finding.kind === 'crash' ? calls.at(-1) : calls.findLast(isAt(place));
+  if (place !== blamed) return calls.slice(0, at).findLast(isAt(place));
+  return neighbours(at).length === 1 ? neighbours(at)[0] : calls[at];
 }
 
 function marksOf(execution, finding) {

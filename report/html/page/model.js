@@ -144,8 +144,7 @@ class ModelBuilder {
     const request = new MpiRequest(kind, host ?? this.begin(rank, kind, i), this.events, i);
     request.isProtocol = isProtocol;
     // Its other end may be among the events that were left out.
-    request.isHalfKnown = this.recording.keptCount < this.recording.eventCount &&
-        request.time <= (this.recording.overview?.until ?? Infinity);
+    request.isHalfKnown = this.recording.startCut && request.time <= (this.recording.overview?.until ?? Infinity);
     request.call.add('posted', request);
     rank.requests.push(request);
     this.open.set(this.keyOf(i), request);

@@ -120,13 +120,13 @@ class Timeline {
   }
 
   explain({count, summarised}) {
-    const {axis, end, eventCount, keptCount, complete} = this.execution;
+    const {axis, end, eventCount, keptCount, startCut, complete} = this.execution;
     const notes = [];
     if (summarised) {
       notes.push(`Summarised: ${plural(count, 'call')} are in view, so each dot mixes the colours of what its ranks ` +
                  'were doing. Zoom in to see single calls and messages.');
     }
-    if (keptCount < eventCount) {
+    if (startCut) {
       notes.push(`This page holds the last ${formatCount(keptCount)} of ${formatCount(eventCount)} events; ` +
                  (axis === 'time' ? 'the time before them is summarised.' : 'earlier ones are left out here.'));
     }
