@@ -13,8 +13,7 @@ namespace mpisim {
 namespace {
 
 constexpr std::size_t kCheapToSave = 256U << 10U;
-constexpr std::size_t kStepsPerGeneration = 50'000;
-constexpr std::size_t kBytesPerGeneration = 256U << 20U;
+constexpr std::uint64_t kCostlyEffort = 12;
 constexpr std::uint64_t kInstructionsPerEffort = 20'000;
 
 }  // namespace
@@ -27,27 +26,6 @@ Stepper::Stepper(const Job& job, RankHost& host, Heartbeat& heartbeat)
       loaded_(job.ranks),
       scrubs_(this_rank::scrubbing) {}
 
-Ref<Step> Stepper::recall(const Fingerprint& key) {
-  if (const auto found = recent_.find(key); found != recent_.end()) return found->second;
-  auto node = older_.extract(key);
-  return node ? recent_.insert(std::move(node)).position->second : nullptr;
-}
-
-void Stepper::remember(const Fingerprint& key, const Ref<Step>& step) {
-  if (recent_.size() >= kStepsPerGeneration ||
-      host_.engineMemory() > memoryAtTurnover_ + kBytesPerGeneration) {
-    older_.swap(recent_);
-    recent_.clear();
-    memoryAtTurnover_ = host_.engineMemory();
-  }
-  recent_.insert_or_assign(key, step);
-}
-
-void Stepper::forgetSteps() {
-  recent_.clear();
-  older_.clear();
-}
-
 Ref<Step> Stepper::advance(RankId rank, Step* from, Seconds clock, const Prompt& prompt, bool keep) {
   ++effort_;
   if (from == nullptr || !from->after) return execute(rank, from, clock, prompt);
@@ -55,15 +33,18 @@ Ref<Step> Stepper::advance(RankId rank, Step* from, Seconds clock, const Prompt&
   // A step that read the clock holds for that time only.
   const Fingerprint key = Fingerprint(from->after->fingerprint).add(rank).add(prompt.fingerprint);
   const Fingerprint timedKey = Fingerprint(key).add(std::bit_cast<std::uint64_t>(clock));
-  Ref<Step> step = recall(key);
-  if (step && step->readsClock) step = recall(timedKey);
+  if (!memory_) memory_ = std::make_unique<StepMemory>();
+  Ref<Step> step = memory_->recall(key);
+  if (step && step->readsClock) step = memory_->recall(timedKey);
   if (step) return step;
 
+  const std::uint64_t effortBefore = effort_;
   step = execute(rank, from, clock, prompt);
   if (keep && host_.stateSize(rank) <= kCheapToSave) save(rank, *step);
   if (step->after || step->block->isFinal()) {
-    remember(key, step);
-    if (step->readsClock) remember(timedKey, step);
+    const bool wasCostly = effort_ - effortBefore > kCostlyEffort;
+    memory_->remember(key, step, wasCostly);
+    if (step->readsClock) memory_->remember(timedKey, step, wasCostly);
   }
   return step;
 }

@@ -4,9 +4,9 @@
 // once from a saved state is looked up ever after.
 #pragma once
 
-#include <unordered_map>
+#include <memory>
 
-#include "simcore/explore/step.hpp"
+#include "simcore/explore/step_memory.hpp"
 #include "simcore/job/heartbeat.hpp"
 #include "simcore/job/job.hpp"
 #include "simcore/rules/driver.hpp"
@@ -39,16 +39,12 @@ class Stepper final : Driver {
   // Calls mpisim_fault on the rank's stack. The rank cannot go on afterwards.
   void showFault(RankId rank, Step* step);
 
-  void forgetSteps();
+  void forgetSteps() { memory_.reset(); }
   // Grows with the real time spent in ranks.
   std::uint64_t effort() const { return effort_; }
   void setHeartbeat(Heartbeat& heartbeat) { heartbeat_ = &heartbeat; }
 
  private:
-  using Memory = std::unordered_map<Fingerprint, Ref<Step>, Fingerprint::Hash>;
-
-  Ref<Step> recall(const Fingerprint& key);
-  void remember(const Fingerprint& key, const Ref<Step>& step);
   Ref<Step> execute(RankId rank, Step* from, Seconds clock, const Prompt& prompt);
   void finish(RankId rank, Stop stop);
 
@@ -91,10 +87,7 @@ class Stepper final : Driver {
   Heartbeat* heartbeat_;
   std::vector<Loaded> loaded_;
   bool scrubs_;
-  // Two generations, so that steps in use survive when the rest are dropped.
-  Memory recent_;
-  Memory older_;
-  std::size_t memoryAtTurnover_ = 0;
+  std::unique_ptr<StepMemory> memory_;
   std::uint64_t effort_ = 0;
 
   // Of the step being taken.
