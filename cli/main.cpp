@@ -96,6 +96,9 @@ class Parser : public Options {
     } catch (const CLI::CallForHelp&) {
       std::fputs(app_.help().c_str(), stdout);
       return false;
+    } catch (const CLI::ArgumentMismatch& error) {
+      const std::string message = error.what();
+      throw Refusal(message.substr(0, message.find(':')) + " lacks its value" + seeHelp());
     } catch (const CLI::ParseError& error) {
       refuseUnknownOption(app_.remaining());
       throw Refusal(error.what() + seeHelp());

@@ -110,14 +110,13 @@ class ProgressLine {
  public:
   ProgressLine(SharedWithWorker& shared, const Job& job, bool wanted)
       : shared_(shared), job_(job), wanted_(wanted && isatty(STDERR_FILENO) != 0) {}
-  ~ProgressLine() {
-    if (shared_.progressShown) tell("\r\x1b[K");
-  }
+  ~ProgressLine() { erase(); }
 
   void show(double elapsed) {
     // It would wipe out a prompt, or disturb the shell from the background.
     if (!wanted_ || elapsed < kQuietStart || shared_.outputMidLine || tcgetpgrp(STDERR_FILENO) != getpgrp())
       return;
+    if (shared_.awaitingInput) return makeRoomForTyping();
     const Heartbeat& beat = shared_.heartbeat;
     std::string text =
         job_.mode == Mode::Check
@@ -134,9 +133,22 @@ class ProgressLine {
   }
 
  private:
+  void erase() {
+    if (shared_.progressShown) tell("\r\x1b[K");
+    shared_.progressShown = false;
+  }
+
+  // A search hides the program's own prompt.
+  void makeRoomForTyping() {
+    erase();
+    if (job_.mode != Mode::Check || std::exchange(prompted_, true)) return;
+    tell("mpisim: the program waits for standard input; every schedule gets what you give it\n");
+  }
+
   SharedWithWorker& shared_;
   const Job& job_;
   bool wanted_;
+  bool prompted_ = false;
 };
 
 struct Ending {
@@ -167,7 +179,8 @@ Ending watch(Child& worker, const WorkerLink& link, const Job& job, const Launch
       stoppedAt = time;
       link.shared().heartbeat.interrupted = true;
     }
-    if (stoppedFor && time - stoppedAt > kGraceAfterInterrupt) return {stoppedFor, true};
+    const double grace = link.shared().awaitingInput ? 0 : kGraceAfterInterrupt;
+    if (stoppedFor && time - stoppedAt >= grace) return {stoppedFor, true};
     if (job.mode == Mode::Check && time - start > job.search.timeLimit + kGraceAfterLimit) {
       return {Coverage::OutOfTime, true};
     }

@@ -155,7 +155,9 @@ std::size_t command_link::readStandardInput(std::uint64_t offset, std::span<std:
   const int kept = descriptorOf(kInput);
   const Turn turn(kInput);
   while (!into.empty() && sizeOf(kept) <= offset) {
-    const ssize_t got = read(STDIN_FILENO, into.data(), into.size());
+    attached->awaitingInput = true;
+    const ssize_t got = TEMP_FAILURE_RETRY(read(STDIN_FILENO, into.data(), into.size()));
+    attached->awaitingInput = false;
     if (got <= 0) return 0;
     append(kept, {reinterpret_cast<const char*>(into.data()), static_cast<std::size_t>(got)});
   }

@@ -50,6 +50,7 @@ struct SharedWithWorker {
   Heartbeat heartbeat;
   volatile bool progressShown = false;
   volatile bool outputMidLine = false;
+  volatile bool awaitingInput = false;
 };
 
 // The command's end, for one worker.
