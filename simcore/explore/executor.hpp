@@ -166,6 +166,7 @@ class Executor {
 
   // polling.cpp
   const Streak& streakOf(RankId rank);
+  bool cannotMiss(RankId rank, const Block& poll) const;
   void addPollHits(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options);
   void addPollOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options);
   std::vector<std::uint16_t*> missCountsOf(RankId rank, std::span<const Option> hits);

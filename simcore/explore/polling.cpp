@@ -22,6 +22,13 @@ const Streak& Executor::streakOf(RankId rank) {
   return *position.streak;
 }
 
+// Such as a test of a receive from MPI_PROC_NULL.
+bool Executor::cannotMiss(RankId rank, const Block& poll) const {
+  return !poll.requests.empty() && std::all_of(poll.requests.begin(), poll.requests.end(), [&](RequestId id) {
+    return now.world.request(rank, id).kind == RequestKind::Local;
+  });
+}
+
 void Executor::addPollHits(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) {
   const RankId rank = point.rank;
   const Streak& streak = streakOf(rank);
@@ -33,6 +40,7 @@ void Executor::addPollHits(const ChoicePoint& point, Wanted wanted, std::vector<
         point, {rank, position.operation, position.turn + poll, ChoiceKind::Request}, 0, poll, block.origin};
     if (block.kind == Block::Kind::Wait) {
       addRequests(option, block, wanted, options);
+      if (cannotMiss(rank, block)) return;
     } else {
       const Receive& pattern = block.pattern;
       option.key.kind = ChoiceKind::Source;
@@ -67,6 +75,9 @@ void Executor::addPollOptions(const ChoicePoint& point, Wanted wanted, std::vect
   if (wanted == Wanted::Promised && !streak.leaves && !now.promises.empty())
     addServiceOptions(point, options);
   if (wanted == Wanted::Promised || !streak.leaves) return;
+  if (std::any_of(streak.polls.begin(), streak.polls.end(),
+                  [&](const Ref<Block>& poll) { return cannotMiss(rank, *poll); }))
+    return;
 
   for (const std::uint16_t* count : missCountsOf(rank, std::span(options).subspan(first))) {
     if (settings.script != nullptr || *count < kMissesPerTurn * settings.pollBound) continue;

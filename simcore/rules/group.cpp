@@ -61,6 +61,14 @@ int Group::indexOf(RankId rank) const {
   return index >= 0 && index < size_ && worldRank(index) == rank ? index : -1;
 }
 
+Group Group::slice(int first, int step, int size) const {
+  if (size == 0) return {};
+  if (listId_ == 0) return {worldRank(first), size > 1 ? step * stride_ : 0, size, 0};
+  std::vector<RankId> chosen(size);
+  for (int i = 0; i < size; ++i) chosen[i] = listed(first + i * step);
+  return of(chosen);
+}
+
 std::vector<RankId> Group::members() const {
   std::vector<RankId> all(size_);
   for (int i = 0; i < size_; ++i) all[i] = worldRank(i);

@@ -19,6 +19,9 @@ class Group {
   RankId worldRank(int index) const { return listId_ == 0 ? first_ + index * stride_ : listed(index); }
   // The position of a world rank in this group, or -1.
   int indexOf(RankId rank) const;
+  // `size` members, from position `first` on in steps of `step`. Takes no time if this group is evenly
+  // spaced.
+  Group slice(int first, int step, int size) const;
   std::vector<RankId> members() const;
   std::uint64_t hash() const;
 

@@ -207,7 +207,7 @@ TimedRun::Streak& TimedRun::beginPoll(const Origin& origin) {
         Script::fits(*decision, origin.call) && static_cast<std::size_t>(decision->pick) < requests.size();
     pick = due && complete(requests[decision->pick]) ? decision->pick : kMiss;
   }
-  if (pick == kMiss || unlucky(streak)) {
+  if (pick == kMiss || (unlucky(streak) && world_.request(rank, requests[pick]).kind != RequestKind::Local)) {
     for (std::size_t i = 0; i < requests.size() && streak.misses < kFirstSample; ++i) {
       addOnce(streak.standing.requests, requests[i]);
     }
