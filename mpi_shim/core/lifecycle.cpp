@@ -16,8 +16,11 @@ namespace {
 
 void checkExit(int status) {
   // A failing status is a finding already.
-  if (this_rank::mpiState == nullptr || rankState().phase != Phase::Running || status != 0) return;
+  if (this_rank::mpiState == nullptr || status != 0) return;
   const RankState& state = rankState();
+  // Not earlier, since freeing a handle after MPI_Finalize is a different mistake.
+  if (state.phase == Phase::Finalized) reportLeakedHandles();
+  if (state.phase != Phase::Running) return;
   stopWithError({.code = "missing-finalize",
                  .message = "the program ends without calling MPI_Finalize",
                  .fix = "Call MPI_Finalize on every rank before it returns from main or calls exit. "
@@ -95,7 +98,6 @@ void api::Finalize() {
   releaseAttachedBuffers();
   meetAtFinalize();
   if (state.afterFinalize != nullptr) state.afterFinalize();
-  reportLeakedHandles();
   state.phase = Phase::Finalized;
   state.phaseBegan = currentOrigin();
 }

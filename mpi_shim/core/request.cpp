@@ -54,12 +54,6 @@ ContextId latchContext() { return deriveContext(0, valueOf(MPI_REQUEST_NULL)); }
 RequestId reserveRequestId() { return rankState().requests.add(nullptr); }
 void freeRequestId(RequestId id) { rankState().requests.remove(id); }
 
-const Completion& awaitCompletion(RequestId id) {
-  const Completion& completion = port::wait(WaitFor::All, {&id, 1}, currentOrigin()).front();
-  noteHearingFromOthers();
-  return completion;
-}
-
 Request::Request(ErrorSource* source)
     : id(rankState().requests.add(this)), awaited(id), call(currentCall().record), errorSource(source) {}
 
@@ -71,10 +65,6 @@ Request::~Request() {
 
 void Request::cancel() { rejectWhileActive(*this, "cancelled"); }
 bool Request::abandon() { rejectWhileActive(*this, "freed"); }
-
-Request* findRequest(MPI_Request handle) {
-  return rankState().requests.find(idOf(HandleKind::Request, valueOf(handle)));
-}
 
 void activate(Request& request) {
   request.awaited = request.id;

@@ -8,9 +8,9 @@
 #include <memory>
 #include <utility>
 
-#include "mpi_shim/core/rank_state.hpp"
+#include "mpi_shim/core/handles.hpp"
 #include "mpi_shim/misuse/buffer_watch.hpp"
-#include "simcore/rules/operations.hpp"
+#include "simcore/rules/port.hpp"
 
 namespace mpisim::shim {
 
@@ -23,7 +23,11 @@ RequestId reserveRequestId();
 void freeRequestId(RequestId id);
 
 // Waits for one operation of the current call. The answer lasts until the next call that blocks.
-const Completion& awaitCompletion(RequestId id = kBlockingRequest);
+inline const Completion& awaitCompletion(RequestId id = kBlockingRequest) {
+  const Completion& completion = port::wait(WaitFor::All, {&id, 1}, currentOrigin()).front();
+  noteHearingFromOthers();
+  return completion;
+}
 
 class Request {
  public:
@@ -79,7 +83,9 @@ void keepPersistentRequest(std::unique_ptr<Request> request, MPI_Request& handle
 void startFinishedRequest(ErrorSource* source, const MPI_Status* status, MPI_Request& handle);
 
 // Null unless it is the handle of a request, freed ones that live on included.
-Request* findRequest(MPI_Request handle);
+inline Request* findRequest(MPI_Request handle) {
+  return rankState().requests.find(idOf(HandleKind::Request, valueOf(handle)));
+}
 // Runs start() and makes the request active.
 void activate(Request& request);
 // Passes it the completion of `awaited`. Afterwards it is Done, unless it has a further stage.

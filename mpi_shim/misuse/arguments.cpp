@@ -4,6 +4,7 @@
 #include "mpi_shim/core/entry.hpp"
 #include "mpi_shim/core/handles.hpp"
 #include "mpi_shim/core/request.hpp"
+#include "mpi_shim/misuse/subject.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -50,12 +51,12 @@ std::string describeImpostor(HandleKind kind, std::uintptr_t value) {
   const KindFacts& facts = factsOf(kind);
   if (value == nullHandle(kind)) {
     reject(facts.errorClass, {.code = "invalid-handle",
-                              .message = fmt::format("{} is {}", name, predefinedHandleName(value)),
+                              .message = fmt::format("{} is {}", subjectFor(name), predefinedHandleName(value)),
                               .fix = facts.nullAdvice});
   }
   reject(facts.errorClass,
          {.code = "invalid-handle",
-          .message = fmt::format("{} is {}", name, describeImpostor(kind, value)),
+          .message = fmt::format("{} is {}", subjectFor(name), describeImpostor(kind, value)),
           .fix = kind == HandleKind::Request
                      ? "Pass only requests that a call has filled in, and set the others to MPI_REQUEST_NULL."
                      : fmt::format("Pass a {} that has been created and not yet freed.", nounFor(kind))});
@@ -63,14 +64,14 @@ std::string describeImpostor(HandleKind kind, std::uintptr_t value) {
 
 [[noreturn, gnu::cold]] void rejectUncommitted(const Datatype& type, const char* name) {
   reject(MPI_ERR_TYPE, {.code = "uncommitted-datatype",
-                        .message = fmt::format("{} has not been committed", name),
+                        .message = fmt::format("{} has not been committed", subjectFor(name)),
                         .fix = "Call MPI_Type_commit on the datatype after {@1} and before its first use.",
                         .places = {here(), placeOf(rankState().world.rank, type.created, "it is made here")}});
 }
 
 [[gnu::noinline]] void warnOfNullDatatype(const char* name) {
   reportWarning({.code = "invalid-handle",
-                 .message = fmt::format("{} is MPI_DATATYPE_NULL, which only some libraries accept for a count of 0", name),
+                 .message = fmt::format("{} is MPI_DATATYPE_NULL, which only some libraries accept for a count of 0", subjectFor(name)),
                  .fix = "Pass any valid datatype, such as MPI_BYTE."});
 }
 
@@ -85,7 +86,7 @@ std::string describeRanks(int size) {
   if (value == MPI_PROC_NULL) hint = " (MPI_PROC_NULL)";
   if (value == MPI_ROOT) hint = " (MPI_ROOT)";
   if (value == MPI_UNDEFINED) hint = " (MPI_UNDEFINED)";
-  rejectArgument(errorClass, fmt::format("{} is {}{}, but {}", name, value, hint, describeRanks(size)),
+  rejectArgument(errorClass, fmt::format("{} is {}{}, but {}", subjectFor(name), value, hint, describeRanks(size)),
                  errorClass == MPI_ERR_ROOT
                      ? "Pass the rank of the root within this communicator, the same on every rank."
                      : "Keep the rank below the communicator's size, and run with as many ranks as the program "
@@ -93,6 +94,16 @@ std::string describeRanks(int size) {
 }
 
 }  // namespace
+
+std::string subjectFor(std::string_view parameter) {
+  const char* call = currentOrigin().call;
+  if (parameter == "buf" || parameter == "buffer") return fmt::format("the buffer of {}", call);
+  if (parameter == "sendbuf") return fmt::format("the send buffer of {}", call);
+  if (parameter == "recvbuf") return fmt::format("the receive buffer of {}", call);
+  if (parameter == "comm") return fmt::format("the communicator of {}", call);
+  const bool isPhrase = parameter.find(' ') != std::string_view::npos;
+  return isPhrase ? fmt::format("{} in {}", parameter, call) : fmt::format("the argument {} of {}", parameter, call);
+}
 
 namespace check {
 
@@ -132,14 +143,14 @@ void count(MPI_Count value, const char* name) { notNegative(value, name, MPI_ERR
 void notNegative(MPI_Count value, const char* name, int errorClass) {
   if (value >= 0) return;
   rejectArgument(errorClass,
-                 fmt::format("{} is {}, but must not be negative", name,
+                 fmt::format("{} is {}, but must not be negative", subjectFor(name),
                              value == MPI_UNDEFINED ? "MPI_UNDEFINED" : std::to_string(value)),
                  "Check how it is computed, and that it has been set on this rank.");
 }
 
 void notNull(const void* pointer, const char* name) {
   if (pointer != nullptr) return;
-  rejectArgument(MPI_ERR_ARG, fmt::format("{} is a null pointer", name),
+  rejectArgument(MPI_ERR_ARG, fmt::format("{} is a null pointer", subjectFor(name)),
                  "Pass the address of a variable or array, as in &variable.");
 }
 
@@ -147,8 +158,8 @@ void tag(int value, const char* name) {
   if (value >= 0 && value <= kTagUpperBound) return;
   rejectArgument(MPI_ERR_TAG,
                  value == MPI_ANY_TAG
-                     ? fmt::format("{} is MPI_ANY_TAG, which only a receive may use", name)
-                     : fmt::format("{} is {}, but tags go from 0 to {}", name, value, kTagUpperBound),
+                     ? fmt::format("{} is MPI_ANY_TAG, which only a receive may use", subjectFor(name))
+                     : fmt::format("{} is {}, but tags go from 0 to {}", subjectFor(name), value, kTagUpperBound),
                  "Give the message a tag from 0 to 32767, which every MPI library accepts.");
 }
 

@@ -7,6 +7,7 @@
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/misuse/pending_buffers.hpp"
 #include "simcore/job/variable_query.hpp"
+#include "mpi_shim/misuse/subject.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -36,8 +37,11 @@ std::uint64_t sampleOf(const Buffer& buffer) {
   return first * 0x9e3779b97f4a7c15 + wordAt(bytes - 4);
 }
 
-std::uint64_t checksumOf(const Buffer& buffer) {
-  if (!rankState().thorough || buffer.bytes() > kMostBytesHashed) return sampleOf(buffer);
+std::uint64_t checksumOf(const BufferWatch& watch) {
+  const Buffer& buffer = watch.buffer;
+  // A receive's buffer is rarely in the cache, so even a sample would cost too much.
+  if (!rankState().thorough) return watch.access == Access::Reads ? sampleOf(buffer) : 0;
+  if (buffer.bytes() > kMostBytesHashed) return sampleOf(buffer);
   return Fingerprint::of(Packed(buffer).bytes()).low;
 }
 
@@ -92,7 +96,7 @@ void begin(BufferWatch& watch) {
   if (watch.buffer.bytes() == 0) return;
   const bool thorough = rankState().thorough;
   watch.active = true;
-  watch.checksum = checksumOf(watch.buffer);
+  watch.checksum = checksumOf(watch);
   watch.indexed = watch.access == Access::Writes || thorough;
   if (watch.indexed) treeFor(watch.access) = pending_buffers::insert(treeFor(watch.access), &watch);
   if (watch.indexed) watch.variable = localVariableAt(firstByte(watch));
@@ -101,7 +105,7 @@ void begin(BufferWatch& watch) {
 void verify(const BufferWatch& watch) {
   const Fate fate = fateOf(firstByte(watch), watch.variable);
   if (fate != Fate::Alive) return reportReleased(watch, fate == Fate::Freed);
-  if (checksumOf(watch.buffer) != watch.checksum && !rankState().buffersConflicted) reportModified(watch);
+  if (checksumOf(watch) != watch.checksum && !rankState().buffersConflicted) reportModified(watch);
 }
 
 void forget(BufferWatch& watch) {
@@ -111,15 +115,22 @@ void forget(BufferWatch& watch) {
 }
 
 [[gnu::cold]] void reportInUse(const BufferWatch& pending, Access access, const char* name) {
-  const char* call = pending.owner->call.info->name;
+  const CallRecord& earlier = pending.owner->call;
+  if (earlier.site == currentOrigin().site && access == Access::Writes) {
+    return reportError(
+        {.code = "buffer-in-use",
+         .message = fmt::format("{} overlaps that of an earlier call from the same line, which is still pending", subjectFor(name)),
+         .fix = "If one operation is meant, start it once, before the loop, and again only after it has completed. "
+                "If several are meant, give each its own buffer.",
+         .places = {here(), placeOf(earlier, "the request from an earlier pass still owns the memory")}});
+  }
   const bool readsTooEarly = access == Access::Reads;
-  reportError(
-      {.code = readsTooEarly ? "buffer-read-early" : "buffer-in-use",
-       .message = fmt::format("{} {} memory that a pending {} {}", name, readsTooEarly ? "is read from" : "overlaps", call,
-                              pending.access == Access::Writes ? "has yet to fill" : "is still sending"),
-       .fix = readsTooEarly ? "Complete the request of {@1} with MPI_Wait before using its data."
-                            : "Complete the request of {@1} with MPI_Wait first, or give each call its own buffer.",
-       .places = {here(), placeOf(pending.owner->call, "this request still owns the memory")}});
+  reportError({.code = readsTooEarly ? "buffer-read-early" : "buffer-in-use",
+               .message = fmt::format("{} overlaps memory that a pending {} {}", subjectFor(name), earlier.info->name,
+                                      pending.access == Access::Writes ? "has yet to fill" : "is still sending"),
+               .fix = readsTooEarly ? "Complete the request of {@1} with MPI_Wait before using its data."
+                                    : "Complete the request of {@1} with MPI_Wait first, or give each call its own buffer.",
+               .places = {here(), placeOf(earlier, "this request still owns the memory")}});
 }
 
 }  // namespace

@@ -6,6 +6,8 @@
 #include "mpi_shim/datatypes/walk.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/misuse/declared_types.hpp"
+#include "mpi_shim/misuse/pending_buffers.hpp"
+#include "mpi_shim/misuse/subject.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -18,13 +20,13 @@ constexpr Address kPageSize = 4096;
 [[noreturn, gnu::cold]] void rejectAddress(const Buffer& buffer, const char* name) {
   if (buffer.address == MPI_IN_PLACE) {
     reject(MPI_ERR_BUFFER, {.code = "misplaced-in-place",
-                            .message = fmt::format("{} is MPI_IN_PLACE, which this call does not allow there", name),
+                            .message = fmt::format("{} is MPI_IN_PLACE, which this call does not allow there", subjectFor(name)),
                             .fix = "Pass the address of the data."});
   }
   const auto value = reinterpret_cast<Address>(buffer.address);
   reject(MPI_ERR_BUFFER,
          {.code = "invalid-buffer",
-          .message = fmt::format("{} is {}, but the call uses {} bytes of it", name,
+          .message = fmt::format("{} is {}, but the call uses {} bytes of it", subjectFor(name),
                                  value == 0 ? "a null pointer" : fmt::format("the number {}, not an address", value),
                                  buffer.bytes()),
           .fix = "Allocate the buffer on this rank before the call. For a single variable pass its address, as in "
@@ -60,7 +62,7 @@ Mistake tooSmall(const Buffer& buffer, const Home& home, const char* name) {
   const Address skipped = buffer.begin() - home.begin();
   Mistake mistake{
       .code = "buffer-too-small",
-      .message = fmt::format("{} needs {} bytes for {} x {}, but {} has only {}{}", name, needed, buffer.count,
+      .message = fmt::format("{} needs {} bytes for {} x {}, but {} has only {}{}", subjectFor(name), needed, buffer.count,
                              describeHandle(HandleKind::Datatype, buffer.type->handle), home.describe(), room,
                              skipped > 0 ? " from there on" : ""),
       .fix = "Make the buffer larger or the count smaller. A count is in elements, not bytes."};
@@ -112,13 +114,13 @@ class Inspection {
   void checkStorage(Storage storage) const {
     if (storage == Storage::FreedHeap) {
       stopWithError({.code = "invalid-buffer",
-                     .message = fmt::format("{} points to memory that has been freed", name_),
+                     .message = fmt::format("{} points to memory that has been freed", subjectFor(name_)),
                      .fix = "Free the buffer after its last use. A container that grows or is destroyed also "
                             "frees its old elements."});
     }
     if (storage == Storage::ReadOnly && access_ == Access::Writes) {
       stopWithError({.code = "invalid-buffer",
-                     .message = fmt::format("{} points to a constant, which the call cannot write", name_),
+                     .message = fmt::format("{} points to a constant, which the call cannot write", subjectFor(name_)),
                      .fix = "Receive into an array or variable, not into a string literal or a const object."});
     }
   }
@@ -157,35 +159,39 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
     return;
   }
   reportError({.code = "buffer-in-use",
-               .message = fmt::format("the datatype of {} puts two elements in the same memory", name),
+               .message = fmt::format("the datatype for {} puts two elements in the same memory", subjectFor(name)),
                .fix = "Check the datatype's strides, displacements and extent. Only a send may name memory twice."});
 }
 
-[[gnu::noinline]] Buffer inspectClosely(const Buffer& buffer, Access access, const char* name, bool mayBeShort) {
+[[gnu::noinline]] MPI_Count inspectClosely(const Buffer& buffer, Access access, const char* name, bool mayBeShort) {
   Inspection inspection(access, name);
   inspection.inspect(buffer);
   const Address overrun = inspection.overrun();
   // Reading a little too far does no further harm, so the run goes on to what else may be wrong.
   inspection.report(access == Access::Writes ? overrun > 0 && !mayBeShort : overrun > kPageSize / 4);
   if (access == Access::Writes && !inspection.foundFault()) checkSelfOverlap(buffer, name);
-  if (overrun == 0) return buffer;
+  if (overrun == 0) return buffer.count;
   const MPI_Count extent = buffer.type->extent;
   const MPI_Count lost = extent > 0 ? (static_cast<MPI_Count>(overrun) + extent - 1) / extent : buffer.count;
-  return buffer.slice(0, std::max<MPI_Count>(buffer.count - lost, 0));
+  return std::max<MPI_Count>(buffer.count - lost, 0);
 }
 
-[[gnu::always_inline]] inline Buffer examine(const Buffer& buffer, Access access, const char* name, bool mayBeShort) {
+// Returns how many of the buffer's elements exist.
+[[gnu::always_inline]] inline MPI_Count examine(const Buffer& buffer, Access access, const char* name, bool mayBeShort) {
   MPI_Count bytes = 0;
   if (__builtin_mul_overflow(buffer.count, buffer.type->size, &bytes)) check::count(-1, "the size of the data");
-  if (bytes == 0) return buffer;
+  if (bytes == 0) return buffer.count;
   const Address begin = buffer.begin();
+  const Address end = buffer.end();
   if (begin < kPageSize || buffer.address == MPI_IN_PLACE) rejectAddress(buffer, name);
   const RankState& state = rankState();
   const Region region = this_rank::regionAround(reinterpret_cast<const void*>(begin));
-  const bool plain = buffer.end() <= region.end && region.storage != Storage::FreedHeap &&
+  const bool plain = end <= region.end && region.storage != Storage::FreedHeap &&
                      (access == Access::Reads || (region.storage != Storage::ReadOnly && !buffer.type->overlapsItself));
-  const Buffer existing = plain && !state.thorough ? buffer : inspectClosely(buffer, access, name, mayBeShort);
-  if (state.pendingWrites != nullptr || state.pendingReads != nullptr) checkNotInUse(existing, access, name);
+  const MPI_Count existing = plain && !state.thorough ? buffer.count : inspectClosely(buffer, access, name, mayBeShort);
+  if (state.thorough || pending_buffers::meets(state.pendingWrites, begin, end)) {
+    checkNotInUse(buffer.slice(0, existing), access, name);
+  }
   return existing;
 }
 
@@ -193,9 +199,7 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
 
 void check::buffer(const Buffer& buffer, Access access, const char* name) { examine(buffer, access, name, false); }
 
-Buffer check::receiveBuffer(const Buffer& buffer, const char* name) {
-  return examine(buffer, Access::Writes, name, true);
-}
+MPI_Count check::receiveRoom(const Buffer& buffer, const char* name) { return examine(buffer, Access::Writes, name, true); }
 
 void check::array(const void* elements, MPI_Count count, std::size_t elementSize, const char* name) {
   if (!rankState().thorough || count <= 0) return;
@@ -204,7 +208,7 @@ void check::array(const void* elements, MPI_Count count, std::size_t elementSize
   const Address room = home.roomFrom(address) / elementSize;
   if (home.region.storage == Storage::Unknown || room >= static_cast<Address>(count)) return;
   stopWithError({.code = "buffer-too-small",
-                 .message = fmt::format("{} needs {} elements, but {} has only {}", name, count, home.describe(), room),
+                 .message = fmt::format("{} needs {} elements, but {} has only {}", subjectFor(name), count, home.describe(), room),
                  .fix = "Give the array as many elements as the call's count says."});
 }
 

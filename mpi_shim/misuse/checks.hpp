@@ -29,8 +29,11 @@ void rank(int value, int size, const char* name);
 // MPI_IN_PLACE is rejected, so a call that allows it looks for it first.
 void buffer(const Buffer& buffer, Access access, const char* name);
 // For a receive, whose message may be shorter than its buffer: goes on even if the memory is too small, and
-// returns the part that exists.
-Buffer receiveBuffer(const Buffer& buffer, const char* name);
+// returns how many elements exist.
+MPI_Count receiveRoom(const Buffer& buffer, const char* name);
+inline Buffer receiveBuffer(const Buffer& buffer, const char* name) {
+  return {buffer.address, receiveRoom(buffer, name), buffer.type};
+}
 // An array of arguments is as long as the call says. Checked only where costly checks are on.
 void array(const void* elements, MPI_Count count, std::size_t elementSize, const char* name);
 // Whether they have a byte in common.

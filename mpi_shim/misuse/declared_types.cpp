@@ -112,9 +112,10 @@ std::optional<Declaration> declarationAt(const void* address, const this_rank::R
 
 Mistake describeMisfit(const Datatype& basic, const Declaration& declared) {
   const char* datatype = predefinedHandleName(basic.handle);
+  const char* call = currentOrigin().call;
   if (declared.scalar.kind == ScalarKind::Pointer) {
     return {.code = "pointer-passed-as-data",
-            .message = fmt::format("'{}' holds an address where the call expects {}", declared.name, datatype),
+            .message = fmt::format("'{}' holds an address, but {} is told {}", declared.name, call, datatype),
             .fix = declared.isOnePointer
                        ? "Pass the pointer itself, not its address. What it points to is never sent along with it."
                        : "An array of pointers to rows is not one block of data. Allocate all rows as one block "
@@ -122,12 +123,12 @@ Mistake describeMisfit(const Datatype& basic, const Declaration& declared) {
   }
   if (declared.scalar.kind == ScalarKind::Between) {
     return {.code = "wrong-buffer-type",
-            .message = fmt::format("the call expects {} at a place in '{}' where no value begins", datatype, declared.name),
+            .message = fmt::format("{} is told of {} at a place in '{}' where no value begins", call, datatype, declared.name),
             .fix = "Take a struct's displacements from offsetof or MPI_Get_address: the compiler puts padding "
                    "between members. The strides and displacements of hvector and hindexed types are in bytes."};
   }
   return {.code = "wrong-buffer-type",
-          .message = fmt::format("'{}' holds {} where the call expects {}", declared.name, declared.scalar.name, datatype),
+          .message = fmt::format("'{}' holds {}, but {} is told {}", declared.name, declared.scalar.name, call, datatype),
           .fix = fmt::format("Use {}, or change the declaration.", datatypeFor(declared.scalar))};
 }
 

@@ -1,4 +1,4 @@
-// What a rank has left undone when it calls MPI_Finalize.
+// What a rank has left undone when it ends.
 #pragma once
 
 namespace mpisim::shim {

@@ -54,6 +54,14 @@ inline BufferWatch* erase(BufferWatch* root, BufferWatch* watch) {
   return updated(root);
 }
 
+inline bool meets(const BufferWatch* node, Address begin, Address end) {
+  while (node != nullptr && node->reach > begin) {
+    if (node->buffer.begin() < end && node->buffer.end() > begin) return true;
+    node = node->lower != nullptr && node->lower->reach > begin ? node->lower : node->higher;
+  }
+  return false;
+}
+
 // Offers `stop` each buffer whose span meets [begin, end), until it returns true.
 template <class Stop>
 bool search(BufferWatch* root, Address begin, Address end, Stop& stop) {

@@ -8,7 +8,7 @@
 
 namespace mpisim::shim {
 
-// From this size on, a blocking send saves the copy that the core would make.
+// From this size on, a send saves the copy that the core would make.
 constexpr std::size_t kLeastBytesLent = 8192;
 
 // A rank of a communicator, and a tag.
@@ -38,10 +38,11 @@ inline Receive receiveFrom(const Communicator& comm, Envelope from, RequestId id
           .origin = origin};
 }
 
-inline MPI_Status statusOf(const Completion& message) {
-  MPI_Status status = {message.rankInCommunicator, message.tag, MPI_SUCCESS, {}};
-  setStatusBytes(status, static_cast<MPI_Count>(message.data.size()));
-  return status;
+inline void storeStatus(const Completion& message, MPI_Count bytes, MPI_Status& status) {
+  status.MPI_SOURCE = message.rankInCommunicator;
+  status.MPI_TAG = message.tag;
+  setStatusBytes(status, bytes);
+  setStatusCancelled(status, false);
 }
 
 // Puts a message into a receive's buffer, of whose `count` elements `existing` are really there.
@@ -51,10 +52,9 @@ inline void deliver(const Completion& message, const Buffer& existing, MPI_Count
   const Buffer into = existing.slice(0, count);
   const auto bytes = static_cast<MPI_Count>(message.data.size());
   unpack(message.data, existing);
-  if (status != nullptr) {
-    storeStatus(statusOf(message), status);
-    if (bytes > into.bytes()) setStatusBytes(*status, into.bytes());
-  }
+  if (status != nullptr) storeStatus(message, std::min(bytes, into.bytes()), *status);
+  const std::uint64_t basicType = into.type->sequence.basicType;
+  if (basicType != 0 && basicType == message.signature.basicType && bytes <= into.bytes()) return;
   check::arrival({message.signature, bytes, message.source, message.sender}, into, receiver);
 }
 
@@ -73,7 +73,7 @@ class MessageRequest : public Request {
   bool isVoid() const { return envelope_.peer == MPI_PROC_NULL; }
   // The program may have given the memory to another request since it made this persistent one.
   void recheckBuffer(Access access) const {
-    if (persistent && !isVoid()) checkNotInUse(watches.buffer(), access, "the buffer of the started request");
+    if (persistent && !isVoid()) checkNotInUse(watches.buffer(), access, "the buffer of a request");
   }
 
  private:

@@ -34,7 +34,7 @@ bool probe(Envelope from, Communicator& comm, bool poll, MPI_Message* matched, M
   }
   if (message == nullptr) return false;
   noteHearingFromOthers();
-  storeStatus(statusOf(*message), status);
+  if (status != nullptr) storeStatus(*message, std::ssize(message->data), *status);
   return true;
 }
 

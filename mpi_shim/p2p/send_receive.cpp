@@ -28,7 +28,8 @@ class SendRequest final : public MessageRequest {
     recheckBuffer(Access::Reads);
     const Buffer& data = watches.buffer();
     if (!isVoid() && mode_ != SendMode::Buffered) {
-      return port::send(sendTo(comm(), envelope(), mode_, data, id, origin()), Packed(data).bytes());
+      const bool lend = data.isContiguous() && static_cast<std::size_t>(data.bytes()) >= kLeastBytesLent;
+ return port::send(sendTo(comm(), envelope(), mode_, data, id, origin()), Packed(data).bytes(), lend);
     }
     if (!isVoid()) sendBuffered(comm(), envelope(), data, origin());
     port::completed(id, origin());
