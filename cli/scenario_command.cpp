@@ -46,21 +46,13 @@ class MakeScenario : public Command {
       throw Refusal(schedule_ + " shows no finding" + (report.refusal ? ": " + *report.refusal : ""));
 
     makeFolders(folder_);
-    // From now on the program runs in the scenario's folder.
-    const auto moved = [&](const std::string& path) {
-      const std::string old = joinPaths(program.folder(), path);
-      return isRegularFile(old) ? relativePath(old, folder_) : path;
-    };
-    file.program = relativePath(program.file(), folder_);
-    for (std::string& argument : file.arguments) argument = moved(argument);
-    for (std::string* path : {&file.job.hardware.platform, &file.job.hardware.hostfile}) *path = moved(*path);
-    file.folder = folder_;
+    file.folder = program.folder();
     if (finding != nullptr) file.title = fmt::format("{}[{}]", kindName(finding->kind), finding->code);
 
     saveScheduleAs(file, joinPaths(folder_, kScheduleName));
     if (!file.input->empty()) writeFile(joinPaths(folder_, kInputName), *file.input);
     const std::string path = joinPaths(folder_, "scenario.toml");
-    writeFile(path, textOf(file, finding));
+    writeFile(path, textOf(file, program, finding));
     tell(fmt::format("mpisim: wrote {}; {}:\n  mpisim test {}\n", harmless(path),
                      expectFinding_       ? "it passes while the program shows the finding"
                      : finding != nullptr ? "it fails until the program is repaired"
@@ -69,24 +61,30 @@ class MakeScenario : public Command {
     return kExitOk;
   }
 
-  std::string textOf(const ScheduleFile& file, const ReportedFinding* finding) const {
+  std::string textOf(const ScheduleFile& file, const Program& program, const ReportedFinding* finding) const {
     const Job& job = file.job;
     std::string text = finding != nullptr ? "# " + file.title + ": " + harmless(finding->message) + "\n" : "";
     const auto add = [&text](const char* key, const std::string& value) {
       text += fmt::format("{} = {}\n", key, value);
     };
     add("version", "1");
-    if (toolchain::languageOf(file.program)) {
-      add("sources", listOf({file.program}));
+    const std::string programPath = relativePath(program.file(), folder_);
+    if (toolchain::languageOf(programPath)) {
+      add("sources", listOf({programPath}));
     } else {
-      add("program", tomlString(file.program));
+      add("program", tomlString(programPath));
     }
+    add("working_folder", tomlString(relativePath(file.folder, folder_)));
     add("ranks", std::to_string(job.ranks));
     if (!file.arguments.empty()) add("arguments", listOf(file.arguments));
     if (!file.input->empty()) add("stdin_file", tomlString(kInputName));
     if (job.mode == Mode::Run) add("mode", tomlString("run"));
     if (job.seed != 0) add("seed", job.seed >> 63 == 0 ? std::to_string(job.seed) : "1");
-    const HardwareOptions& hardware = job.hardware;
+    HardwareOptions hardware = job.hardware;
+    for (std::string* path : {&hardware.platform, &hardware.hostfile}) {
+      const std::string old = joinPaths(file.folder, *path);
+      if (isRegularFile(old)) *path = relativePath(old, folder_);
+    }
     for (const auto& [key, value] : {std::pair{"platform", hardware.platform},
                                      {"hostfile", hardware.hostfile},
                                      {"network", hardware.network},

@@ -262,11 +262,8 @@ class TestCommand : public Command {
 
   // One mistake tends to fail many tests.
   std::string newsIn(const TestResult& result) {
-    const std::string& details = result.details;
-    const std::string place = !result.spots.empty()
-                                  ? result.spots[0].file + ":" + std::to_string(result.spots[0].line)
-                              : result.rule == "compile-error" || result.rule.empty() ? details
-                                                                                      : "";
+    std::string place = result.rule == "compile-error" || result.rule.empty() ? result.details : "";
+    if (!result.spots.empty()) place = result.spots[0].file + ":" + std::to_string(result.spots[0].line);
     if (!explained_.insert(result.file + " " + result.rule + " " + place).second) return "";
     return result.detailsBelowSummary();
   }

@@ -123,6 +123,12 @@ class Examination {
                 case_.job};
     trial.job.ranks = ranks;
     trial.job.mode = mode;
+    if (case_.workingFolder == ".") return trial;
+    const Scenario& scenario = *test_.scenario;
+    for (std::string* path : {&trial.name, &trial.job.hardware.platform, &trial.job.hardware.hostfile}) {
+      if (isRegularFile(scenario.locate(*path)))
+        *path = relativePath(scenario.locate(*path), scenario.locate(case_.workingFolder));
+    }
     return trial;
   }
 

@@ -127,7 +127,7 @@ std::string suggestion(const std::string& word, const Texts& known, const std::s
 const Texts kFileKeys = {"version", "title", "submit", "case"};
 // clang-format off
 const Texts kCaseKeys = {
-    "name", "sources", "flags", "program", "files", "ranks", "arguments", "stdin", "stdin_file",
+    "name", "sources", "flags", "program", "files", "ranks", "arguments", "stdin", "stdin_file", "working_folder",
     "mode", "seed", "strict", "silence", "time_limit", "spin_limit",
     "platform", "hostfile", "network", "placement", "latency", "bandwidth", "speed", "cores",
     "verdict", "finding", "output", "output_file", "order", "tolerance", "relative_tolerance",
@@ -252,6 +252,10 @@ class CaseReader {
           (expected != nullptr && isSameFile(path, scenario_.locate(expected->text())))) {
         item.reject("the program would see the expected output in " + item.text());
       }
+    }
+    if (const Value* value = find("working_folder")) {
+      const std::string path = scenario_.locate(case_.workingFolder = value->text());
+      if (!pathExists(path + "/.")) value->reject("there is no folder " + path);
     }
     case_.arguments = words("arguments");
     case_.input = textOrFile("stdin").value_or("");

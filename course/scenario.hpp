@@ -26,6 +26,7 @@ struct Case {
   int line = 1;
   Recipe recipe;
   std::vector<std::string> files;  // headers and data that the program needs beside it
+  std::string workingFolder = ".";
   std::vector<int> ranks;
   std::vector<std::string> arguments;
   std::string input;

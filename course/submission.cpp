@@ -82,6 +82,7 @@ void requireExercise(const Scenario& exercise) {
     refuse(1, R"(name the files that students hand in, as in: submit = ["ring.c"])");
   for (const Case& tested : exercise.cases) {
     if (tested.recipe.sources.empty()) refuse(tested.line, "an exercise needs sources, not a program");
+    if (tested.workingFolder != ".") refuse(tested.line, "an exercise has no working_folder");
     Paths paths = pathsOf(tested);
     paths.insert(paths.end(), exercise.submit.begin(), exercise.submit.end());
     for (const std::string& path : paths) {

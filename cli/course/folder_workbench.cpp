@@ -100,8 +100,9 @@ Built FolderWorkbench::build(const Case& tested) {
 Program FolderWorkbench::programFor(const Case& tested, const Built& built, const Trial& trial) const {
   Words words = trial.arguments;
   words.insert(words.begin(), trial.name);
-  return tested.recipe.sources.empty() ? Program(words, folder_)
-                                       : Program::builtFrom(words, folder_, built.executable);
+  const std::string folder = absolutePath(joinPaths(folder_, tested.workingFolder));
+  return tested.recipe.sources.empty() ? Program(words, folder)
+                                       : Program::builtFrom(words, folder, built.executable);
 }
 
 Observation FolderWorkbench::observe(const Case& tested, const Built& built, const Trial& trial) {

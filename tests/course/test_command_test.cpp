@@ -113,7 +113,9 @@ endforeach())");
 
 TEST(ScenarioCommand, AFindingBecomesATest) {
   const Workspace work;
-  work.write("race.c", kRacyAssert);
+  work.write("data", "");
+  work.write("race.c", programWith("if (!fopen(\"data\", \"r\")) exit(3);" + std::string(kRace) +
+                                   "assert(rank != 0 || last == size - 1);"));
   work.run("mpisim check -n 3 race.c 'say \"hi\"'; mv mpisim-schedules/*.schedule mpisim-schedules/s");
   ASSERT_EQ(work.run("mpisim scenario mpisim-schedules/s guard").status, 0);
   ASSERT_EQ(work.run("mpisim scenario --expect-finding mpisim-schedules/s example").status, 0);
