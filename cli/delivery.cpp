@@ -1,5 +1,6 @@
 #include "cli/delivery.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -10,6 +11,17 @@
 #include "toolchain/compiler.hpp"
 
 namespace mpisim {
+namespace {
+
+// As on a terminal, or after 2>&1.
+bool streamsAreJoined() {
+  struct stat output {};
+  struct stat errors {};
+  return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
+         output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
+}
+
+}  // namespace
 
 void requireFitForOutput(const std::string& path, const std::vector<std::string>& inputs) {
   if (path.empty() || path == "-") return;
@@ -36,6 +48,7 @@ Execution Delivery::perform(const Program& program, Job job, const LaunchOptions
   requireFitForOutput(json_, inputs);
   pictures_.prepare(job, inputs);
   Execution execution = launch(program, job, options);
+  outputMidLine_ = execution.outputMidLine;
   saveSchedules(program, job, execution);
   if (!json_.empty()) writeJson(execution.report, json_);
   pictures_.write(program, job, execution);
@@ -44,8 +57,10 @@ Execution Delivery::perform(const Program& program, Job job, const LaunchOptions
 
 int Delivery::conclude(const Report& report) const {
   const bool colour = wantsColour(STDERR_FILENO);
-  tell(quiet && report.exitStatus() != kExitIncomplete ? findingsText(report, colour)
-                                                       : reportText(report, colour));
+  const std::string text = quiet && report.exitStatus() != kExitIncomplete ? findingsText(report, colour)
+                                                                           : reportText(report, colour);
+  if (!text.empty() && outputMidLine_ && streamsAreJoined()) tell("\n");
+  tell(text);
   return report.exitStatus();
 }
 

@@ -22,6 +22,7 @@ class Delivery {
  private:
   void saveSchedules(const Program& program, const Job& job, Execution& execution) const;
 
+  bool outputMidLine_ = false;
   std::string json_;
   Pictures pictures_;
   std::string scheduleFolder_ = "mpisim-schedules";

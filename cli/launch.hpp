@@ -31,6 +31,7 @@ struct Execution {
   std::string input;   // all that the program took from standard input
   std::string output;  // these two with OutputUse::Capture
   std::string errors;
+  bool outputMidLine = false;  // the program left its last line unfinished
   int wrapperStatus = 0;
 };
 

@@ -54,6 +54,11 @@ void requireBuiltForMpisim(const std::string& name, const std::string& path) {
     throw Refusal(name + (otherMpi ? " was built against another MPI" : " was not built for mpisim") +
                   advice);
   }
+  if (needs("libasan") || needs("libtsan") || needs("liblsan")) {
+    throw Refusal(name +
+                  " uses a sanitizer that cannot run inside mpisim; build it without -fsanitize=address, "
+                  "thread or leak");
+  }
   if (access(path.c_str(), X_OK) != 0) throw Refusal("cannot run " + name + ": it is not marked executable");
 }
 

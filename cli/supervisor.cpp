@@ -285,6 +285,7 @@ Execution supervise(const Program& program, const Job& job, const LaunchOptions&
     answer->coverage = ending.stoppedFor.value_or(Coverage::Interrupted);
   }
   execution.outcome = answer ? std::move(*answer) : outcomeWithoutAnswer(program, job, link, ending);
+  execution.outputMidLine = link.shared().outputMidLine;
   execution.input = link.inputRead();
   if (options.output == OutputUse::Capture) {
     execution.output = streams.captured(STDOUT_FILENO);

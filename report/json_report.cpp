@@ -93,6 +93,7 @@ Report reportFrom(const Json& json) {
                 .ranks = json.at("ranks"),
                 .strict = json.at("strict"),
                 .coverage = named<Coverage>(json.at("coverage"), kCoverages),
+                .bounded = json.at("bounded"),
                 .schedules = json.at("schedules"),
                 .simulatedSeconds = json.at("simulated_seconds"),
                 .programStatus = json.at("program_status"),
@@ -141,6 +142,7 @@ std::string reportJson(const Report& report) {
                {"ranks", report.ranks},
                {"strict", report.strict},
                {"coverage", kCoverages.at(static_cast<std::size_t>(report.coverage))},
+               {"bounded", report.bounded},
                {"schedules", report.schedules},
                {"simulated_seconds", report.simulatedSeconds},
                {"program_status", report.programStatus}};

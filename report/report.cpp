@@ -124,6 +124,7 @@ Report makeReport(const Job& job, const Outcome& outcome, Symbolizer& symbolizer
                 .shard = job.search.shard,
                 .shardCount = job.search.shardCount,
                 .coverage = outcome.coverage,
+                .bounded = outcome.bounded,
                 .schedules = outcome.schedules,
                 .simulatedSeconds = outcome.simulatedSeconds,
                 .summary = outcome.summary,

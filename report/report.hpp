@@ -52,6 +52,7 @@ struct Report {
 
   std::vector<ReportedFinding> findings;  // faults, then warnings; each in the order found
   Coverage coverage = Coverage::Complete;
+  bool bounded = false;  // as in Outcome
   std::uint64_t schedules = 1;
   Seconds simulatedSeconds = 0;
   RunSummary summary;

@@ -59,6 +59,7 @@ Report combineShards(std::vector<NamedReport> shards) {
     for (const ReportedFinding& finding : part.findings) whole.add(finding);
     whole.schedules += std::min(part.schedules, kMostSchedules - std::min(whole.schedules, kMostSchedules));
     whole.coverage = std::max(whole.coverage, part.coverage);
+    whole.bounded |= part.bounded;
     if (whole.programStatus == 0) whole.programStatus = part.programStatus;
     if (!whole.refusal) whole.refusal = part.refusal;
     for (const std::string& remark : part.remarks) {

@@ -77,6 +77,7 @@ std::vector<SourceLine> framesIn(DebugInfo& info, const std::string& path, Addre
     if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) continue;
     frame.function =
         readableName(textAttribute(*scope, DW_AT_linkage_name), textAttribute(*scope, DW_AT_name));
+    if (frame.function == "MAIN__") frame.function = "the main program";
     // Fortran compilers put a main of their own around the program.
     if (!isFortran(*unit) || frame.function != "main" || dwarf_hasattr(&*scope, DW_AT_external) == 0)
       keep(frame);

@@ -175,6 +175,7 @@ class Writer {
       return fmt::format("{}; that is all of shard {}/{}, and mpisim combine gives the verdict of all shards",
                          summary, report.shard, report.shardCount);
     }
+    if (report.bounded) return summary + ", within the bound on polling noted above";
     return summary + "; that covers all that MPI allows for this input";
   }
 
@@ -269,7 +270,8 @@ class Writer {
   void label(const ReportedPlace& place, const std::string& indent, const char* style) {
     std::string who = ranksInWords(place.ranks);
     if (!place.call.empty()) who += (who.empty() ? "" : " in ") + place.call;
-    const bool singularVerb = place.label.starts_with("waits ") || place.label.starts_with("has ");
+    const std::string opening = place.label.substr(0, place.label.find(' '));
+    const bool singularVerb = opening.ends_with('s') && opening != "this" && opening != "its";
     const std::string what = (place.ranks.size() > 1 && singularVerb ? "each " : "") + place.label;
     if (who.empty() || what.empty()) {
       if (who != what) gutter(indent + paint(style, who + what));

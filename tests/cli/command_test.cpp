@@ -82,7 +82,8 @@ TEST_F(CommandTest, PassesEverythingAfterTheProgramOn) {
   const CommandResult result =
       run("mv subject binary.c; mpisim run -n 1 binary.c echo -n 5 --help -- '[a,b]' '' run");
   EXPECT_EQ(result.status, 0);
-  EXPECT_EQ(result.output, "<-n><5><--help><--><[a,b]><><run>\n");
+  EXPECT_EQ(result.output, "<-n><5><--help><--><[a,b]><><run>");
+  EXPECT_TRUE(run("mpisim run -n 1 binary.c echo a 2>&1").output.starts_with("<a>\nmpisim: "));
   EXPECT_CONTAINS(result.errors, "mpisim: ok: 1 rank took");
 }
 

@@ -171,7 +171,7 @@ TEST(TextReport, ShowsAWholeCallAndKeepsControlCharactersHarmless) {
  2 |     MPI_Send(a, // \x1b[2J
  3 |         b);
    |     ^^^^^^^^^^^
-   |     ranks 0-2 and 7 in MPI_Send: sends
+   |     ranks 0-2 and 7 in MPI_Send: each sends
    |
    = fix: ring the \x07 bell
    = lesson: mpisim explain some-code

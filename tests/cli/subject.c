@@ -43,7 +43,6 @@ int main(int argc, char** argv) {
     printf("%p %p %p %p\n", (void*)&rank, (void*)&argc, malloc(8), (void*)task);
   if (strcmp(task, "echo") == 0) {
     for (int i = 2; i < argc; ++i) printf("<%s>", argv[i]);
-    puts("");
   }
   if (strcmp(task, "leak") == 0) {
     MPI_Comm copy;
