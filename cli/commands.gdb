@@ -79,9 +79,10 @@ end
 define mpisim-at-fault
   with language c -- mpisim-show-fault
   if $mpisim_found >= 0
-    select-frame level $mpisim_found
+    frame level $mpisim_found
+  else
+    frame
   end
-  frame
   echo Also try: mpi-ranks, mpi-stack RANK, mpi-break RANK LOCATION.\n
 end
 

@@ -129,7 +129,7 @@ TEST(Gdb, ShowsEveryRankOfADeadlock) {
 TEST(Gdb, CommandsWorkInFortran) {
   const std::string source = shellWord(sourcePath("tests/pictures/programs/stuck.f90"));
   const std::string session =
-      debug("run -n 2 " + source, "mpi-stack 1\nmpi-break 1 stuck.f90:8\nrun\nprint rank\n");
+      debug("run -n 2 " + source, "mpi-stack 1\nmpi-break 1 stuck.f90:8\nrun\nprint me\n");
   EXPECT_CONTAINS(session, "stuck.f90:8).");
   EXPECT_CONTAINS(session, "$1 = 1\n");
 }
