@@ -90,7 +90,7 @@ TEST_F(Toolchain, CountsExactlyWhatTheProcessorExecutes) {
   for (const std::string options :
        {"-O0", "-O2", "-Os -fPIC -fcf-protection", "-cxx=clang++ -O2", "-cxx=clang++ -O1 -fPIC"}) {
     const std::string build =
-        "mpicxx -compile-info " + options + " -g0 -fno-plt -Wl,-z,now -mno-red-zone shapes.cc";
+        "mpicxx -compile-info " + options + " -fno-plt -Wl,-z,now -mno-red-zone shapes.cc";
     EXPECT_EQ(succeed(build + " | sh && ./a.out"),
               succeed(build + " -DSINGLE_STEP | sed -E 's/ -fplugin=(\"[^\"]*\"|[^ ]*)//' | sh && ./a.out"))
         << options;

@@ -108,7 +108,7 @@ class Instrumenter {
       const std::size_t target = listing_.find(statement.instruction.target);
       if (target == Listing::none) {
         settle(0, accumulates(index) ? Held::InBoth : Held::InMemory, index);
-      } else {
+      } else if (!doubleLoop(target, index)) {
         arriveAt(target, index);
         waiting_.push_back(target);
       }
@@ -135,6 +135,25 @@ class Instrumenter {
     settle(debt, Held::InMemory, index);
     held_ = Held::InMemory;
     blockStart_ = index + 1;
+  }
+
+  // Even one addition slows a very short loop by half, so such a loop gets two rounds to the addition.
+  bool doubleLoop(std::size_t label, std::size_t branch) {
+    constexpr std::size_t longest = 10;
+    const std::size_t length = innerLoopLength(label, branch);
+    if (length == 0 || length > longest || blockStart_ != label + 1 || held_ != Held::InAccumulator)
+      return false;
+    const auto copy = copyOfCode({statements_[label].lines.end(), statements_[branch].lines.begin()});
+    if (!copy) return false;
+
+    const std::string end = ".Lmpisim_end" + std::to_string(branch);
+    const std::int64_t round = debt_ - debtAt_[label].value_or(0);
+    alignments_.push_back({statements_[label].lines.data(), processor::alignLoop(2 * length + 1)});
+    insertAfter(label, *copy + processor::oppositeBranch(statements_[branch].text, end));
+    settle(debt_ - 2 * round, Held::InAccumulator, branch);
+    debt_ += 2 * round;
+    insertAfter(branch, addToAccumulator(-round, surroundings(branch)) + end + ":\n");
+    return true;
   }
 
   void arriveAt(std::size_t label, std::size_t from) {

@@ -154,6 +154,25 @@ void findCallersOfMpi(Listing& listing) {
 
 }  // namespace
 
+std::optional<std::string> copyOfCode(std::string_view lines) {
+  std::string copy;
+  std::string_view sourceFile;
+  while (!lines.empty()) {
+    const std::string_view text = trimmed(takeLine(lines));
+    if (text.empty() || text.starts_with('#') || isLocal(text)) continue;
+    if (text.starts_with(".loc")) {
+      // The copy is outside the scope of any function that was inlined here from a header.
+      const std::string_view file = text.substr(0, text.find(' ', std::size(".loc")));
+      if (sourceFile.empty() ? !copy.empty() : file != sourceFile) return std::nullopt;
+      sourceFile = file;
+    } else if (text.starts_with('.')) {
+      return std::nullopt;
+    }
+    copy.append("\t").append(text.substr(0, text.find(" view "))).append("\n");
+  }
+  return copy;
+}
+
 Listing::Listing(std::string_view text, bool sharedLibrary) {
   Reader(*this, text, sharedLibrary).read();
   findCallersOfMpi(*this);

@@ -1,6 +1,7 @@
 // A compiler's assembly output, reduced to the lines that decide where control goes.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -33,6 +34,9 @@ struct Function {
   // False if it calls nothing but the C library and other functions for which this is false.
   bool mayCallMpi = false;
 };
+
+// Straight code again, without its labels. Nothing if the copy's source lines could mislead.
+std::optional<std::string> copyOfCode(std::string_view lines);
 
 struct Listing {
   Listing(std::string_view text, bool sharedLibrary);

@@ -60,6 +60,9 @@ struct Surroundings {
 // Lines that keep a short loop within one cache line. Inserted code would else push many across two.
 std::string alignLoop(std::size_t instructions);
 
+// A branch to `target` that is taken exactly when `branch` is not.
+std::string oppositeBranch(std::string_view branch, const std::string& target);
+
 // These return lines that work on the accumulator and disturb nothing else.
 std::string loadAccumulator(const Surroundings& around);
 std::string addToAccumulator(std::int64_t amount, const Surroundings& around);

@@ -161,7 +161,13 @@ bool Surroundings::hasAccumulator() const { return accumulatesInScratch(*this) |
 
 std::string alignLoop(std::size_t instructions) {
   const std::size_t likelyBytes = 4 * instructions + 12;
-  return likelyBytes < 64 ? "\t.p2align 6,," + std::to_string(likelyBytes) + "\n" : "";
+  return likelyBytes < 80 ? "\t.p2align 6,," + std::to_string(std::min<std::size_t>(likelyBytes, 63)) + "\n"
+                          : "";
+}
+
+std::string oppositeBranch(std::string_view branch, const std::string& target) {
+  const std::string condition(takeWord(branch).substr(1));
+  return "\tj" + (condition.starts_with('n') ? condition.substr(1) : 'n' + condition) + ' ' + target + '\n';
 }
 
 std::string loadAccumulator(const Surroundings& around) { return moveAccumulator(false, around); }

@@ -27,6 +27,15 @@ static long sorting(int n) {
   return data[n];
 }
 
+// The inner loop is short enough to be doubled, and ends after odd and even numbers of rounds.
+static long shortLoops(int n) {
+  long sum = 0;
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < i * input / n; ++j) sum = 3 * sum + j;
+  }
+  return sum;
+}
+
 static long jumpTable(int n) {
   long sum = 1;
   for (int i = 0; i < 3 * n; ++i) {
@@ -155,8 +164,8 @@ int main() {
   sigaction(SIGTRAP, &action, nullptr);
   long result = 0;
   const long overhead = count(nothing, result);
-  long (*const shapes[])(int) = {recursion,   strings,       sorting,    jumpTable,     computedGoto,
-                                 sharedFlags, manyRegisters, exceptions, inlineAssembly};
+  long (*const shapes[])(int) = {recursion,    shortLoops,  strings,       sorting,    jumpTable,
+                                 computedGoto, sharedFlags, manyRegisters, exceptions, inlineAssembly};
   for (const auto shape : shapes) {
     const long instructions = count(shape, result) - overhead;
     printf("%ld in %ld\n", result, instructions);
