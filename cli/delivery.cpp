@@ -9,6 +9,7 @@
 #include "report/text_report.hpp"
 #include "simcore/base/refusal.hpp"
 #include "toolchain/compiler.hpp"
+#include "toolchain/uncounted.hpp"
 
 namespace mpisim {
 namespace {
@@ -48,6 +49,10 @@ Execution Delivery::perform(const Program& program, Job job, const LaunchOptions
   requireFitForOutput(json_, inputs);
   pictures_.prepare(job, inputs);
   Execution execution = launch(program, job, options);
+  if (job.mode == Mode::Run && !quiet) {
+    const std::optional<std::string> uncounted = toolchain::uncountedCodeRemark(program.executable());
+    if (uncounted) execution.report.remarks.push_back(*uncounted);
+  }
   outputMidLine_ = execution.outputMidLine;
   saveSchedules(program, job, execution);
   if (!json_.empty()) writeJson(execution.report, json_);

@@ -1,6 +1,5 @@
 #include "cli/delivery.hpp"
 #include "cli/job_options.hpp"
-#include "toolchain/uncounted.hpp"
 
 namespace mpisim {
 namespace {
@@ -17,13 +16,7 @@ class Run : public Command {
 
   int execute() override {
     requireRanks(job_);
-    const Program program(words_);
-    Report report = delivery_.perform(program, job_).report;
-    if (const auto remark = toolchain::uncountedCodeRemark(program.executable());
-        remark && !delivery_.quiet) {
-      report.remarks.push_back(*remark);
-    }
-    return delivery_.conclude(report);
+    return delivery_.conclude(delivery_.perform(Program(words_), job_).report);
   }
 
   std::vector<std::string> words_;
