@@ -37,7 +37,7 @@ void requireAscending(std::span<const Run> runs) {
   for (const Run& run : runs) {
     if (run.offset < previous || (run.repeat > 1 && run.stride < 0)) {
       rejectArgument(
-          MPI_ERR_TYPE, "the displacements of a filetype must not be negative, and must not decrease",
+          MPI_ERR_IO, "the displacements of a filetype must not be negative, and must not decrease",
           "List its blocks in the order of the file, and reorder the data with the datatype of the "
           "buffer.");
     }
@@ -66,7 +66,7 @@ View::View(MPI_Offset start, const Datatype& elementType, const Datatype& layout
                    "Build the filetype from the etype.");
   }
   if (writable && layout.overlapsItself) {
-    rejectArgument(MPI_ERR_TYPE, "the filetype covers some bytes twice, and the file is open for writing",
+    rejectArgument(MPI_ERR_IO, "the filetype covers some bytes twice, and the file is open for writing",
                    "Build it from blocks that do not overlap, or open the file with MPI_MODE_RDONLY.");
   }
   if (tileSize_ == 0 || (layout.dense && layout.trueLowerBound == 0)) return;

@@ -10,6 +10,7 @@ namespace mpisim::shim {
 
 enum class Topic : int {
   Passive,      // locks, and the accesses under them
+  Rival,        // the sender takes exclusive locks on the receiver's window
   Reply,        // what a batch of accesses fetched
   Fence,        // the accesses of a fence epoch
   Post,         // MPI_Win_post has been called

@@ -6,6 +6,7 @@
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/rma/window.hpp"
+#include "simcore/rules/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -13,11 +14,27 @@ namespace {
 enum class Until : std::uint8_t { DoneAtOrigin, DoneAtTarget };
 
 void acquire(Window& window, int target, LockKind kind) {
+  if (kind == LockKind::Exclusive && port::exploring() && target != window.comm->rank &&
+      window.warnedOfRival.insert(target).second) {
+    tell(*window.comm, target, Topic::Rival, {}, currentOrigin());
+  }
   Envelope envelope = window.envelope();
   envelope.acquires = kind;
   tell(*window.comm, target, Topic::Passive, asBytes(withReply(envelope)), currentOrigin());
   expect(kBlockingRequest, *window.comm, target, Topic::Reply, ReceiveRole::ServiceReply);
   awaitCompletion();
+}
+
+// Whether another rank may be asking for an exclusive lock on this one's window. Only then need `check` try
+// every order of this rank's own shared lock among the requests of others, which multiplies the states by
+// rank.
+bool mayHaveRival(Window& window) {
+  if (!port::exploring() || window.hasRival) return window.hasRival;
+  const Communicator& comm = *window.comm;
+  tell(comm, comm.rank, Topic::Rival, {}, currentOrigin());
+  expect(kBlockingRequest, comm, MPI_ANY_SOURCE, Topic::Rival, ReceiveRole::Plain);
+  window.hasRival = awaitCompletion().rankInCommunicator != comm.rank;
+  return window.hasRival;
 }
 
 void flush(Window& window, std::span<const int> targets, Until until) {
@@ -144,7 +161,9 @@ void api::Win_lock_all(int assertion, MPI_Win win) {
   window.locksOnFirstAccess = (assertion & MPI_MODE_NOCHECK) == 0;
   if (window.locksOnFirstAccess) {
     window.locks[window.comm->rank] = true;
-    acquire(window, window.comm->rank, LockKind::Shared);
+    if (mayHaveRival(window) || !window.target->tryOwnLock()) {
+      acquire(window, window.comm->rank, LockKind::Shared);
+    }
   }
   window.openEpoch(Epoch::LockAll);
 }
@@ -155,6 +174,10 @@ void api::Win_unlock_all(MPI_Win win) {
     rejectSynchronisation(
         "MPI_Win_unlock_all is called with no MPI_Win_lock_all to close",
         "Pair MPI_Win_lock_all with MPI_Win_unlock_all, and MPI_Win_lock with MPI_Win_unlock.");
+  }
+  const int own = window.comm->rank;
+  if (window.locksOnFirstAccess && window.outbox.find(own) == nullptr && window.target->tryOwnUnlock()) {
+    window.locks.erase(own);
   }
   std::vector<int> targets = window.outbox.targets();
   for (const auto& lock : window.locks) {

@@ -250,6 +250,16 @@ void Target::carryOutInAnyOrder(std::span<const WindowAccess> accesses, std::map
   }
 }
 
+bool Target::tryOwnLock() {
+  if (!exclusiveHolder_) ++sharedHolders_;
+  return !exclusiveHolder_;
+}
+
+bool Target::tryOwnUnlock() {
+  if (backlog_.empty()) --sharedHolders_;
+  return backlog_.empty();
+}
+
 void Target::leaveFence() {
   oddFence_ = !oddFence_;
   if (const std::optional<Kept> early = std::exchange(afterFence_, std::nullopt))

@@ -20,6 +20,9 @@ class Target final : Service {
   // Between MPI_Win_post and MPI_Win_wait, origins that wait for a reply are answered at once.
   void beginPosted(std::span<const int> origins);
   bool isLocked() const { return exclusiveHolder_ || sharedHolders_ > 0; }
+  // The rank's shared lock on its own window. False if that has to go through the service.
+  bool tryOwnLock();
+  bool tryOwnUnlock();
 
   void leaveFence();
   bool oddFence() const { return oddFence_; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "mpi_shim/info/info.hpp"
 #include "mpi_shim/rma/outbox.hpp"
 #include "mpi_shim/rma/shared_memory.hpp"
@@ -55,6 +57,9 @@ struct Window final : ErrorSource {
   // The targets that are locked, and whether they were told so.
   std::map<int, bool> locks;
   bool locksOnFirstAccess = false;  // under MPI_Win_lock_all
+  // Under `check`: the targets that know of this rank's exclusive locks, and whether it knows of another's.
+  std::set<int> warnedOfRival;
+  bool hasRival = false;
 
   std::unique_ptr<Target> target;
   std::unique_ptr<Expected> completions;  // from MPI_Win_post to MPI_Win_wait

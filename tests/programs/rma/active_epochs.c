@@ -83,6 +83,8 @@ static void dynamic_window(void) {
   assert(cell == left + 0.5);
   MPI_Win_get_attr(win, MPI_WIN_CREATE_FLAVOR, &flavor, &found);
   assert(found && *flavor == MPI_WIN_FLAVOR_DYNAMIC);
+  MPI_Win_get_name(MPI_WIN_NULL, name, &length);
+  assert(strcmp(name, "MPI_WIN_NULL") == 0);
   MPI_Win_set_name(win, "cells");
   MPI_Win_get_name(win, name, &length);
   assert(length == 5 && strcmp(name, "cells") == 0);
