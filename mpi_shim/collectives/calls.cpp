@@ -12,7 +12,7 @@ using Sending = Transfer::Sending;
 
 void checkAndLaunch(Communicator& comm, Transfer& transfer, const Launch& how) {
   const Blocks none;
-  checkBuffers(transfer.sendsInPlace ? none : transfer.sends, transfer.receives);
+  checkBuffers(transfer.sendsInPlace ? none : transfer.sends, transfer.receives, transfer.operation.shape);
   const Blocks& priced = transfer.sends.size() > 0 ? transfer.sends : transfer.receives;
   if (priced.areEven()) transfer.operation.bytes = priced[0].bytes();
   launch(comm, transfer, how);

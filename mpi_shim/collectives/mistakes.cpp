@@ -52,8 +52,24 @@ void objectToSharedBuffer() {
                 "Use two separate buffers, or pass MPI_IN_PLACE where this call allows it.");
 }
 
+void objectToOverlappingBlocks(CollectiveShape shape) {
+  std::string message =
+      fmt::format("two of the blocks that {} receives overlap in recvbuf, so one overwrites the other",
+                  currentOrigin().call);
+  const char* fix =
+      "Make each displacement at least the one before it plus the size of that block. They count elements, "
+      "or bytes in the calls that end in w.";
+  // The standard forbids this for gathers, and leaves it open for all-to-alls.
+  if (shape == CollectiveShape::Alltoall) {
+    reportWarning({"aliased-buffers", std::move(message), fix});
+  } else {
+    objectToAlias(std::move(message), fix);
+  }
+}
+
 // Sweeps over the contiguous stretches of both sides. True if it objected.
-bool findContiguousOverlap(const std::vector<Buffer>& sent, const std::vector<Buffer>& received) {
+bool findContiguousOverlap(const std::vector<Buffer>& sent, const std::vector<Buffer>& received,
+                           CollectiveShape shape) {
   struct Span {
     Address begin;
     Address end;
@@ -71,10 +87,7 @@ bool findContiguousOverlap(const std::vector<Buffer>& sent, const std::vector<Bu
   Address writtenUpTo = 0;
   for (const Span& span : spans) {
     if (span.written && span.begin < writtenUpTo) {
-      objectToAlias(fmt::format("two of the blocks that {} receives overlap in recvbuf, so one would "
-                                "overwrite the other",
-                                currentOrigin().call),
-                    "Make each displacement at least the one before it plus that block's count.");
+      objectToOverlappingBlocks(shape);
       return true;
     }
     if (span.begin < (span.written ? readUpTo : writtenUpTo)) {
@@ -139,7 +152,7 @@ void checkApart(const Buffer& sent, const Buffer& received) {
   if (check::overlap(sent, received)) objectToSharedBuffer();
 }
 
-void checkBuffers(const Blocks& sends, const Blocks& receives) {
+void checkBuffers(const Blocks& sends, const Blocks& receives, CollectiveShape shape) {
   if (sends.areEven() && receives.areEven()) {
     check::buffer(sends.whole(), Access::Reads,
                   sends.size() > 1 ? "sendbuf (a block for each rank)" : "sendbuf");
@@ -152,7 +165,7 @@ void checkBuffers(const Blocks& sends, const Blocks& receives) {
   const std::vector<Buffer> received = receives.stretches();
   for (const Buffer& stretch : sent) check::buffer(stretch, Access::Reads, kSendNames.buffer);
   for (const Buffer& stretch : received) check::buffer(stretch, Access::Writes, kReceiveNames.buffer);
-  if (findContiguousOverlap(sent, received)) return;
+  if (findContiguousOverlap(sent, received, shape)) return;
 
   if (!rankState().thorough || sent.size() * received.size() > kMostPairsCompared) return;
   for (const Buffer& from : sent) {
@@ -209,7 +222,7 @@ void reportOperands(const Partner& other, const Label& own, const CallRecord* ca
 }
 
 void stopForDisagreement(const Partner& other, const std::string& message, const std::string& fix) {
-  stopWithError({"collective-arguments-differ", message, fix, placesOf(nullptr, "", other, "disagrees")});
+  stopWithError({"collective-arguments-differ", message, fix, placesOf(nullptr, "", other, "")});
 }
 
 void agreeOn(Communicator& comm, Bytes value, const char* what) {

@@ -19,7 +19,7 @@ void checkNumbers(Numbers numbers, int length, const char* name);
 bool meansInPlace(const void* buffer, const Communicator& comm);
 
 // The memory of both must be sound, and no byte may be written twice, or both read and written.
-void checkBuffers(const Blocks& sends, const Blocks& receives);
+void checkBuffers(const Blocks& sends, const Blocks& receives, CollectiveShape shape);
 void checkApart(const Buffer& sent, const Buffer& received);
 
 // Another member's part in a mistake.

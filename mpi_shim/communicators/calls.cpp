@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "mpi_shim/api/communicators.hpp"
+#include "mpi_shim/api/errors.hpp"
 #include "mpi_shim/collectives/mistakes.hpp"
 #include "mpi_shim/communicators/creation.hpp"
 #include "mpi_shim/communicators/groups.hpp"
@@ -205,16 +206,16 @@ void api::Comm_create_group(Communicator& comm, MPI_Group group, int tag, MPI_Co
   requireIntra(comm);
   const Group members = groupOf(group);
   checkSubgroup(members, comm);
-  const int rank = members.indexOf(port::rank());
-  if (rank < 0) {
-    newcomm = MPI_COMM_NULL;
-    return;
+  newcomm = publishCommunicator(meetAsGroup(comm, members, tag));
+}
+
+void api::Comm_create_from_group(MPI_Group group, const char* stringtag, MPI_Info info,
+                                 MPI_Errhandler errhandler, MPI_Comm& newcomm) {
+  const Ref<Communicator> made = meetAsGroup(worldCommunicator(), groupOf(group), tagFor(stringtag));
+  if (made) {
+    Comm_set_errhandler(*made, errhandler);
+    takeHints(*made, info);
   }
-  // Only the members take part, so their meeting is the first collective of the new communicator.
-  const ContextId place = deriveContext(comm.context, members.hash(), tag);
-  const ContextId context = deriveContext(place, extrasOf(comm).groupMeetings[place]++);
-  const Ref<Communicator> made = makeCommunicator(comm, context, members, rank);
-  synchronise(*made);
   newcomm = publishCommunicator(made);
 }
 

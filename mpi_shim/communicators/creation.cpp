@@ -8,6 +8,7 @@
 #include "mpi_shim/communicators/groups.hpp"
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "simcore/rules/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -123,6 +124,21 @@ Ref<Communicator> split(Communicator& comm, int colour, int key) {
   Ref<Communicator> part = makeCommunicator(comm, childContext(comm, colour), team.sides[side], seat.rank);
   if (comm.isInter) connect(*part, remote, team.bothSides);
   return part;
+}
+
+Ref<Communicator> meetAsGroup(Communicator& parent, const Group& members, std::uint64_t tag) {
+  const int rank = members.indexOf(port::rank());
+  if (rank < 0) return nullptr;
+  // The meeting is the first collective of the new communicator.
+  const ContextId place = deriveContext(parent.context, members.hash(), tag);
+  const ContextId context = deriveContext(place, extrasOf(parent).groupMeetings[place]++);
+  Ref<Communicator> made = makeCommunicator(parent, context, members, rank);
+  synchronise(*made);
+  return made;
+}
+
+std::uint64_t tagFor(std::string_view stringTag) {
+  return Fingerprint::of(std::as_bytes(std::span(stringTag))).low | std::uint64_t{1} << 63;
 }
 
 MPI_Comm publishCommunicator(const Ref<Communicator>& comm) {

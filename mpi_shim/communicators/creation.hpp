@@ -43,6 +43,12 @@ void connect(Communicator& comm, const Group& remote, const Group& bothGroups);
 // Collective. Null for the colour MPI_UNDEFINED.
 Ref<Communicator> split(Communicator& comm, int colour, int key);
 
+// Collective over `members` alone. Meetings with other members or another tag do not disturb it. Null on a
+// rank that is not a member.
+Ref<Communicator> meetAsGroup(Communicator& parent, const Group& members, std::uint64_t tag);
+// Stands for a string tag. Never the same as an integer tag.
+std::uint64_t tagFor(std::string_view stringTag);
+
 // MPI_COMM_NULL for null.
 MPI_Comm publishCommunicator(const Ref<Communicator>& comm);
 

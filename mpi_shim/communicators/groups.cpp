@@ -33,63 +33,89 @@ Group filtered(const Group& group, const Group& other, bool inOther) {
   return Group::of(members);
 }
 
-// Ranks of a group, each chosen at most once.
+// Ranks of a group, as `count` steps from `first`.
+struct Progression {
+  int first = 0;
+  int step = 1;
+  int count = 1;
+};
+
+// Ranks of a group, each chosen at most once. The usual choices, of one range or of all but the first or last
+// ranks, take no time in proportion to the group.
 class Selection {
  public:
-  explicit Selection(MPI_Group handle) : group_(groupOf(handle)), chosen_(group_.size()) {}
-
-  Selection& addListed(int n, const int* ranks) {
-    for (int i = 0; i < n; ++i) add(ranks[i], MPI_ERR_RANK);
-    return *this;
+  Selection(MPI_Group handle, int n, const int* ranks) : group_(groupOf(handle)), errorCode_(MPI_ERR_RANK) {
+    for (int i = 0; i < n; ++i) parts_.push_back({checked(ranks[i])});
   }
 
-  Selection& addRanges(int n, const int (*ranges)[3]) {
+  Selection(MPI_Group handle, int n, const int (*ranges)[3])
+      : group_(groupOf(handle)), errorCode_(MPI_ERR_ARG) {
     for (int i = 0; i < n; ++i) {
-      const long first = ranges[i][0];
-      const long last = ranges[i][1];
-      const long stride = ranges[i][2];
-      if (stride == 0 || (last - first) * stride < 0) {
+      const int first = checked(ranges[i][0]);
+      const long distance = long{ranges[i][1]} - first;
+      const int step = ranges[i][2];
+      if (step == 0 || (distance != 0 && (distance < 0) != (step < 0))) {
         rejectArgument(MPI_ERR_ARG,
                        fmt::format("in {}, a stride of {} does not lead from {} to {}", currentOrigin().call,
-                                   stride, first, last),
+                                   step, first, ranges[i][1]),
                        "Give each range as {first, last, stride}, with a stride that points towards last.");
       }
-      for (long step = 0; step <= (last - first) / stride; ++step) {
-        add(static_cast<int>(first + step * stride), MPI_ERR_ARG);
-      }
+      checked(static_cast<int>(first + distance / step * step));
+      parts_.push_back({first, step, static_cast<int>(distance / step) + 1});
     }
-    return *this;
   }
 
-  MPI_Group included() const { return publishGroup(Group::of(members_)); }
+  Group included() const {
+    if (parts_.size() == 1) return group_.slice(parts_[0].first, parts_[0].step, parts_[0].count);
+    std::vector<RankId> members;
+    mark([&](int rank) { members.push_back(group_.worldRank(rank)); });
+    return Group::of(members);
+  }
 
-  MPI_Group excluded() const {
+  Group excluded() const {
+    if (parts_.size() == 1 && parts_[0].step == 1) {
+      const int left = group_.size() - parts_[0].count;
+      if (parts_[0].first == 0) return group_.slice(parts_[0].count, 1, left);
+      if (parts_[0].first == left) return group_.slice(0, 1, left);
+    }
+    const std::vector<bool> chosen = mark([](int /*rank*/) {});
     std::vector<RankId> others;
     for (int rank = 0; rank < group_.size(); ++rank) {
-      if (!chosen_[rank]) others.push_back(group_.worldRank(rank));
+      if (!chosen[rank]) others.push_back(group_.worldRank(rank));
     }
-    return publishGroup(Group::of(others));
+    return Group::of(others);
   }
 
  private:
-  void add(int rank, int errorCode) {
-    if (rank < 0 || rank >= group_.size()) {
-      rejectArgument(errorCode,
-                     fmt::format("{} names rank {}, but the group has {} members", currentOrigin().call, rank,
-                                 group_.size()),
-                     "Name only ranks from 0 to one less than the size of the group.");
+  int checked(int rank) const {
+    if (rank >= 0 && rank < group_.size()) return rank;
+    rejectArgument(errorCode_,
+                   fmt::format("{} names rank {}, but the group has {} members", currentOrigin().call, rank,
+                               group_.size()),
+                   "Name only ranks from 0 to one less than the size of the group.");
+  }
+
+  // Visits the chosen ranks in order, and returns which they were.
+  template <class Visit>
+  std::vector<bool> mark(Visit visit) const {
+    std::vector<bool> chosen(group_.size());
+    for (const Progression& part : parts_) {
+      for (int i = 0; i < part.count; ++i) {
+        const int rank = part.first + i * part.step;
+        if (chosen[rank]) {
+          rejectArgument(errorCode_, fmt::format("{} names rank {} twice", currentOrigin().call, rank),
+                         "Name each rank at most once.");
+        }
+        chosen[rank] = true;
+        visit(rank);
+      }
     }
-    if (chosen_[rank]) {
-      rejectArgument(errorCode, fmt::format("{} names rank {} twice", currentOrigin().call, rank),
-                     "Name each rank at most once.");
-    }
-    chosen_[rank] = true;
-    members_.push_back(group_.worldRank(rank));
+    return chosen;
   }
 
   Group group_;
-  std::vector<bool> chosen_;
-  std::vector<RankId> members_;
+  int errorCode_;
+  std::vector<Progression> parts_;
 };
 
 }  // namespace
@@ -155,19 +181,19 @@ void api::Group_difference(MPI_Group group1, MPI_Group group2, MPI_Group& newgro
 }
 
 void api::Group_incl(MPI_Group group, int n, const int* ranks, MPI_Group& newgroup) {
-  newgroup = Selection(group).addListed(n, ranks).included();
+  newgroup = publishGroup(Selection(group, n, ranks).included());
 }
 
 void api::Group_excl(MPI_Group group, int n, const int* ranks, MPI_Group& newgroup) {
-  newgroup = Selection(group).addListed(n, ranks).excluded();
+  newgroup = publishGroup(Selection(group, n, ranks).excluded());
 }
 
 void api::Group_range_incl(MPI_Group group, int n, int (*ranges)[3], MPI_Group& newgroup) {
-  newgroup = Selection(group).addRanges(n, ranges).included();
+  newgroup = publishGroup(Selection(group, n, ranges).included());
 }
 
 void api::Group_range_excl(MPI_Group group, int n, int (*ranges)[3], MPI_Group& newgroup) {
-  newgroup = Selection(group).addRanges(n, ranges).excluded();
+  newgroup = publishGroup(Selection(group, n, ranges).excluded());
 }
 
 void api::Group_free(MPI_Group& group) {

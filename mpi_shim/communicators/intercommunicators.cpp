@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "mpi_shim/api/communicators.hpp"
+#include "mpi_shim/api/errors.hpp"
 #include "mpi_shim/collectives/exchange.hpp"
 #include "mpi_shim/communicators/creation.hpp"
 #include "mpi_shim/communicators/groups.hpp"
@@ -20,7 +21,7 @@ struct Introduction {
 };
 
 // What a leader tells its group.
-struct Bridge {
+struct Plan {
   Group remote;
   Group bothGroups;
   ContextId context = 0;
@@ -29,9 +30,10 @@ struct Bridge {
 void checkLeader(int rank, int size, const char* name) {
   if (rank >= 0 && rank < size) return;
   rejectArgument(MPI_ERR_RANK,
-                 fmt::format("MPI_Intercomm_create was given {} = {}, but its communicator has {} ranks",
-                             name, rank, size),
-                 "Give local_leader as a rank in local_comm, and remote_leader as a rank in peer_comm.");
+                 fmt::format("{} was given {} = {}, but there are {} ranks to choose from",
+                             currentOrigin().call, name, rank, size),
+                 "Give local_leader as a rank in the local group, and remote_leader as one in peer_comm or "
+                 "remote_group.");
 }
 
 Introduction meetOtherLeader(const Introduction& own, const Communicator& peerComm, int remoteLeader,
@@ -52,11 +54,35 @@ Introduction meetOtherLeader(const Introduction& own, const Communicator& peerCo
   return readAs<Introduction>(awaitCompletion().data);
 }
 
-Bridge buildBridge(const Introduction& own, const Introduction& other) {
+Plan planFor(const Introduction& own, const Introduction& other) {
   const bool ownIsFirst = own.group.worldRank(0) < other.group.worldRank(0);
   const Introduction& first = ownIsFirst ? own : other;
   const Introduction& second = ownIsFirst ? other : own;
   return {other.group, unionOf(first.group, second.group), deriveContext(first.unique, second.unique)};
+}
+
+// `peers`, `remoteLeader` and `tag` matter only at the leader.
+Ref<Communicator> bridge(Communicator& local, int leader, const Communicator* peers, int remoteLeader,
+                         int tag) {
+  checkLeader(leader, local.size(), "local_leader");
+  if (local.rank == leader) checkLeader(remoteLeader, peers->peers.size(), "remote_leader");
+  agreeOn(local, asBytes(leader), "local_leader");
+
+  Plan plan;
+  if (local.rank == leader) {
+    const Introduction own{local.group, childContext(local)};
+    const bool leadsBoth = local.group.indexOf(peers->peers.worldRank(remoteLeader)) >= 0;
+    plan = planFor(own, leadsBoth ? own : meetOtherLeader(own, *peers, remoteLeader, tag));
+  }
+  plan = readAs<Plan>(shareFromRoot(local, leader, asBytes(plan)));
+  if (plan.bothGroups.size() != local.size() + plan.remote.size()) {
+    rejectArgument(MPI_ERR_COMM,
+                   fmt::format("the two groups of {} have ranks in common", currentOrigin().call),
+                   "Give remote_leader as the rank, in peer_comm, of the leader of a separate group.");
+  }
+  Ref<Communicator> made = makeCommunicator(local, plan.context, local.group, local.rank);
+  connect(*made, plan.remote, plan.bothGroups);
+  return made;
 }
 
 }  // namespace
@@ -76,30 +102,30 @@ void api::Comm_remote_group(Communicator& comm, MPI_Group& group) {
 void api::Intercomm_create(Communicator& local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader,
                            int tag, MPI_Comm& newintercomm) {
   requireIntra(local_comm);
-  checkLeader(local_leader, local_comm.size(), "local_leader");
   const Communicator* peers = nullptr;
   if (local_comm.rank == local_leader) {
     peers = &check::communicator(peer_comm, "peer_comm");
-    checkLeader(remote_leader, peers->peers.size(), "remote_leader");
     check::tag(tag, "tag");
   }
-  agreeOn(local_comm, asBytes(local_leader), "local_leader");
+  newintercomm = publishCommunicator(bridge(local_comm, local_leader, peers, remote_leader, tag));
+}
 
-  Bridge bridge;
-  if (peers != nullptr) {
-    const Introduction own{local_comm.group, childContext(local_comm)};
-    const bool leadsBoth = local_comm.group.indexOf(peers->peers.worldRank(remote_leader)) >= 0;
-    bridge = buildBridge(own, leadsBoth ? own : meetOtherLeader(own, *peers, remote_leader, tag));
-  }
-  bridge = readAs<Bridge>(shareFromRoot(local_comm, local_leader, asBytes(bridge)));
-  if (bridge.bothGroups.size() != local_comm.size() + bridge.remote.size()) {
-    rejectArgument(MPI_ERR_COMM, "the two groups of MPI_Intercomm_create have ranks in common",
-                   "Give remote_leader as the rank, in peer_comm, of the leader of a separate group.");
-  }
+void api::Intercomm_create_from_groups(MPI_Group local_group, int local_leader, MPI_Group remote_group,
+                                       int remote_leader, const char* stringtag, MPI_Info info,
+                                       MPI_Errhandler errhandler, MPI_Comm& newintercomm) {
+  newintercomm = MPI_COMM_NULL;
+  const Group remote = groupOf(remote_group);
+  if (remote.size() == 0) return;
+  const std::uint64_t tag = tagFor(stringtag);
+  const Ref<Communicator> local = meetAsGroup(worldCommunicator(), groupOf(local_group), tag);
+  if (!local) return;
 
-  const Ref<Communicator> made =
-      makeCommunicator(local_comm, bridge.context, local_comm.group, local_comm.rank);
-  connect(*made, bridge.remote, bridge.bothGroups);
+  Communicator leaders;
+  leaders.context = tag;
+  leaders.peers = remote;
+  const Ref<Communicator> made = bridge(*local, local_leader, &leaders, remote_leader, 0);
+  Comm_set_errhandler(*made, errhandler);
+  Comm_set_info(*made, info);
   newintercomm = publishCommunicator(made);
 }
 

@@ -54,12 +54,7 @@ void checkRoomFor(long nodes, const Communicator& comm) {
 }
 
 MPI_Comm publishTopology(const Communicator& parent, int nodes, const Ref<Topology>& topology) {
-  Group members = parent.group;
-  if (nodes < parent.size()) {
-    members = parent.group == Group::range(0, parent.size())
-                  ? Group::range(0, nodes)
-                  : Group::of(std::span<const RankId>(parent.group.members()).first(nodes));
-  }
+  const Group members = nodes == parent.size() ? parent.group : parent.group.slice(0, 1, nodes);
   const Ref<Communicator> comm = makeCommunicator(parent, childContext(parent), members, parent.rank);
   extrasOf(*comm).topology = topology;
   return publishCommunicator(comm);

@@ -46,6 +46,8 @@ static void groups(void) {
   MPI_Group_difference(some, even, &made), expect_group(made, "3");
   MPI_Group_excl(some, 1, (int[]){1}, &made), expect_group(made, "34");
   MPI_Group_range_excl(everyone, 2, (int[][3]){{0, 1, 1}, {4, 4, 9}}, &made), expect_group(made, "23");
+  MPI_Group_excl(some, 1, (int[]){0}, &made), expect_group(made, "04");
+  MPI_Group_range_excl(everyone, 1, (int[][3]){{3, 4, 1}}, &made), expect_group(made, "012");
   MPI_Group_difference(some, some, &made);
   assert(made == MPI_GROUP_EMPTY);
   MPI_Group_incl(everyone, 3, (int[]){0, 2, 4}, &made);
@@ -59,6 +61,13 @@ static void groups(void) {
   for (int i = 0; i < 2 && rank % 2 == 0; i++)
     MPI_Comm_create_group(world, even, 0, &comm), expect_and_free(comm, "420");
   MPI_Group_difference(everyone, even, &made);
+  MPI_Comm_create_from_group(some, "some", MPI_INFO_NULL, MPI_ERRORS_RETURN, &comm),
+      expect_and_free(comm, "304");
+  MPI_Comm inter;
+  MPI_Intercomm_create_from_groups(rank % 2 ? made : even, 1, rank % 2 ? even : made, 1, "bridge",
+                                   MPI_INFO_NULL, MPI_ERRORS_RETURN, &inter);
+  MPI_Intercomm_merge(inter, rank % 2, &comm), expect_and_free(comm, "42013");
+  MPI_Comm_free(&inter);
   MPI_Comm_create(world, rank % 2 ? made : even, &comm), expect_and_free(comm, rank % 2 ? "13" : "420");
   MPI_Group_free(&made);
   MPI_Group_free(&even);
