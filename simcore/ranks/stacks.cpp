@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace mpisim {
 namespace {
@@ -14,9 +15,8 @@ constexpr std::size_t kSpacing = 10 * kMiB + 65 * kPageSize;
 // Clearing more than this is slower than having the kernel do it.
 constexpr std::size_t kMostCleared = 64 * kKiB;
 
-// With a known bound on the size, the compiler would choose string instructions, which start slowly.
-[[gnu::noipa]] void copyBytes(std::byte* to, const std::byte* from, std::size_t size) {
-  std::memcpy(to, from, size);
+std::span<StackPacker::Word> wordsOf(Range stack) {
+  return {reinterpret_cast<StackPacker::Word*>(stack.begin), stack.size() / sizeof(StackPacker::Word)};
 }
 
 }  // namespace
@@ -42,39 +42,18 @@ void Stacks::moveIn(RankId rank) {
     pages::map(mapped, lazily_ ? pages::Access::None : pages::Access::ReadWrite);
     slot.floor = lazily_ ? mapped.end : mapped.begin;
   }
-  if (slot.tenant >= 0 && pointer(slot.tenant) != 0) park(slot.tenant);
+  if (slot.tenant >= 0 && pointer(slot.tenant) != 0)
+    parked_[slot.tenant] = packer_.pack(wordsOf(live(slot.tenant)));
   slot.tenant = rank;
   if (pointer(rank) != 0) {
     reach(slot, pointer(rank));
-    unpark(rank, live(rank));
-  }
-}
-
-void Stacks::park(RankId rank) {
-  Piece** link = &parked_[rank];
-  for (Range rest = live(rank); rest.size() > 0; link = &(*link)->next) {
-    *link = new Piece;
-    const std::size_t size = std::min(rest.size(), sizeof Piece::bytes);
-    copyBytes((*link)->bytes.data(), rest.data(), size);
-    rest.begin += size;
-  }
-  *link = nullptr;
-}
-
-void Stacks::unpark(RankId rank, Range stack) {
-  while (const Piece* piece = parked_[rank]) {
-    const std::size_t size = std::min(stack.size(), sizeof Piece::bytes);
-    if (size > 0) copyBytes(stack.data(), piece->bytes.data(), size);
-    stack.begin += size;
-    parked_[rank] = piece->next;
-    delete piece;
+    packer_.unpack(std::exchange(parked_[rank], nullptr), wordsOf(live(rank)));
   }
 }
 
 void Stacks::prefetch(RankId rank) const {
   if (!shared()) return machine::prefetch(pointer(rank), std::min(live(rank).size(), kKiB));
-  // Only the first piece can be found without waiting, but the others mostly lie next to it.
-  machine::prefetch(reinterpret_cast<Address>(parked_[rank]), sizeof(Piece));
+  machine::prefetch(reinterpret_cast<Address>(parked_[rank].get()), 6 * machine::kCacheLine);
 }
 
 void Stacks::renew(RankId rank, Address pointer) {
@@ -86,7 +65,7 @@ void Stacks::renew(RankId rank, Address pointer) {
 
 void Stacks::discard(RankId rank) {
   setPointer(rank, 0);
-  if (shared()) unpark(rank, {});
+  if (shared()) parked_[rank] = nullptr;
 }
 
 void Stacks::reach(Slot& slot, Address address) {

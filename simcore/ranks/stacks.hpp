@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "simcore/ranks/address_space.hpp"
+#include "simcore/ranks/stack_packer.hpp"
 
 namespace mpisim {
 
@@ -49,26 +50,17 @@ class Stacks {
     RankId tenant = -1;
   };
 
-  // A stack that waits for its turn is a chain of these. They are all one size, so that stacks of
-  // changing depth reuse the same memory.
-  struct Piece {
-    Piece* next;
-    std::array<std::byte, 376> bytes;
-  };
-
   Slot& slotOf(RankId rank) { return slots_[shared() ? 0 : rank]; }
   const Slot& slotOf(RankId rank) const { return slots_[shared() ? 0 : rank]; }
   static Address bottomOf(const Slot& slot);
   void moveIn(RankId rank);
-  void park(RankId rank);
-  // Into `stack`, unless that is empty.
-  void unpark(RankId rank, Range stack);
   static void reach(Slot& slot, Address address);
 
   bool lazily_;
   std::vector<Slot> slots_;
   std::vector<Address> pointers_;
-  std::vector<Piece*> parked_;
+  StackPacker packer_;
+  std::vector<StackPacker::Packed> parked_;
 };
 
 }  // namespace mpisim
