@@ -122,7 +122,7 @@ TEST_F(SandboxedGrading, ASubmissionSeesNothingOfTheHost) {
   submit(
       "call",
       shell("bash -c 'echo > /dev/tcp/127.0.0.1/" + std::to_string(ntohs(address.sin_port)) + "'") + kRight);
-  submit("spawn", shell("sh -c 'for i in $(seq 60); do sleep 1 & done; echo unlimited'"));
+  submit("spawn", shell("sh -c 'for i in $(seq 60); do sleep 1 & done; echo unlimited' 2>&1"));
   submit("forge", shell("kill -9 1; echo 1 > /proc/1/fd/1 && echo reached; echo '{}' > results.json"));
   ASSERT_EQ(work.run("mkdir -m 777 open; SECRET=secret mpisim grade course in").status, 0);
 

@@ -10,8 +10,8 @@ int main(int argc, char **argv) {
     const int right = (rank + 1) % size, left = (rank + size - 1) % size;
     int mine = 10 * rank, theirs;
 
-    /* TODO: order the calls so that no send has to be buffered. */
-    MPI_Send(&mine, 1, MPI_INT, right, 0, MPI_COMM_WORLD);
+    /* TODO: order the calls so that the ranks do not all wait. */
+    MPI_Ssend(&mine, 1, MPI_INT, right, 0, MPI_COMM_WORLD);
     MPI_Recv(&theirs, 1, MPI_INT, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 
     printf("rank %d got %d\n", rank, theirs);

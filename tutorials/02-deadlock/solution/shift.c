@@ -11,9 +11,9 @@ int main(int argc, char **argv) {
     int mine = 10 * rank, theirs;
 
     /* Odd ranks receive first, so the even ones' sends find a partner at once. */
-    if (rank % 2 == 0) MPI_Send(&mine, 1, MPI_INT, right, 0, MPI_COMM_WORLD);
+    if (rank % 2 == 0) MPI_Ssend(&mine, 1, MPI_INT, right, 0, MPI_COMM_WORLD);
     MPI_Recv(&theirs, 1, MPI_INT, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    if (rank % 2 == 1) MPI_Send(&mine, 1, MPI_INT, right, 0, MPI_COMM_WORLD);
+    if (rank % 2 == 1) MPI_Ssend(&mine, 1, MPI_INT, right, 0, MPI_COMM_WORLD);
 
     printf("rank %d got %d\n", rank, theirs);
     MPI_Finalize();
