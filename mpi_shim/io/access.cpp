@@ -92,10 +92,11 @@ MPI_Offset claim(const Job& job, File& file, MPI_Count bytes) {
 // Returns the bytes moved, which are fewer at the end of the file. `move` is pread or pwrite.
 template <class Byte, class Move>
 MPI_Count moveThroughView(const File& file, MPI_Offset offset, std::span<Byte> data, Move move) {
+  const Descriptor descriptor(file);
   MPI_Count done = 0;
   file.view.forEachStretch(offset, data.size(), [&](MPI_Offset at, MPI_Count length) {
     while (length > 0) {
-      const ssize_t moved = move(file.descriptor, data.data() + done, length, at);
+      const ssize_t moved = move(descriptor.get(), data.data() + done, length, at);
       if (moved < 0) failWith(errno, file.path);
       if (moved == 0) return false;
       done += moved;

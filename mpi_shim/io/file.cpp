@@ -10,6 +10,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include "mpi_shim/api/io.hpp"
 #include "mpi_shim/collectives/internal.hpp"
@@ -28,6 +29,8 @@ constexpr int kAccessModes = MPI_MODE_RDONLY | MPI_MODE_WRONLY | MPI_MODE_RDWR;
 constexpr int kAllModes = kAccessModes | MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_DELETE_ON_CLOSE |
                           MPI_MODE_UNIQUE_OPEN | MPI_MODE_SEQUENTIAL | MPI_MODE_APPEND;
 constexpr mode_t kPermissions = 0666;
+// All ranks together have the descriptors of one process.
+constexpr int kMostRanksKeepingOpen = 256;
 
 int errorClassFor(int systemError) {
   // clang-format off
@@ -102,9 +105,10 @@ Opened openTogether(Communicator& comm, const char* path, int mode) {
                         "passes MPI_COMM_SELF."});
   }
   if (comm.rank != 0) own = openPath(path, mode & ~MPI_MODE_EXCL);
+  if (own.error == 0 && port::worldSize() > kMostRanksKeepingOpen) close(std::exchange(own.descriptor, -1));
   const int error = readAs<int>(combineAll(comm, asBytes(own.error), firstError).data);
   if (error == 0) return own;
-  if (own.error == 0) close(own.descriptor);
+  if (own.descriptor >= 0) close(own.descriptor);
   failWith(error, path);
 }
 
@@ -123,7 +127,8 @@ void resize(MPI_File handle, MPI_Offset size, bool mayShrink) {
   file.requireWritable();
   file.requireRandomAccess();
   agreeOn(*file.comm, asBytes(size), "size");
-  actOnce(file, [&] { return mayShrink || file.size() < size ? ftruncate(file.descriptor, size) : 0; });
+  actOnce(file,
+          [&] { return mayShrink || file.size() < size ? ftruncate(Descriptor(file).get(), size) : 0; });
 }
 
 MPI_Offset sought(const File& file, MPI_Offset current, MPI_Offset offset, int whence) {
@@ -139,9 +144,20 @@ MPI_Offset sought(const File& file, MPI_Offset current, MPI_Offset offset, int w
 
 }  // namespace
 
+Descriptor::Descriptor(const File& file) : value_(file.descriptor), owned_(value_ < 0) {
+  if (!owned_) return;
+  const Opened opened = openPath(file.path.c_str(), file.mode & kAccessModes);
+  if (opened.error != 0) failWith(opened.error, file.path);
+  value_ = opened.descriptor;
+}
+
+Descriptor::~Descriptor() {
+  if (owned_) close(value_);
+}
+
 MPI_Offset File::size() const {
   struct stat status {};
-  if (fstat(descriptor, &status) != 0) failWith(errno, path);
+  if (fstat(Descriptor(*this).get(), &status) != 0) failWith(errno, path);
   return status.st_size;
 }
 
@@ -208,7 +224,7 @@ void api::File_close(MPI_File& handle) {
   file->sharedPointer.reset();
   retire(*file);
   handle = MPI_FILE_NULL;
-  close(file->descriptor);
+  if (file->descriptor >= 0) close(file->descriptor);
   if (file->has(MPI_MODE_DELETE_ON_CLOSE)) actOnce(*file, [&] { return unlink(file->path.c_str()); });
 }
 

@@ -29,7 +29,7 @@ struct File final : ErrorSource {
 
   const Ref<Communicator> comm;
   std::string path;
-  int descriptor = -1;
+  int descriptor = -1;  // stays -1 if so many ranks share the file that each use must open it
   int mode = 0;
   bool atomic = false;
   Hints hints;
@@ -37,6 +37,21 @@ struct File final : ErrorSource {
   MPI_Offset position = 0;  // in etypes
   std::unique_ptr<SharedPointer> sharedPointer;
   std::optional<FileTransfer> splitCollective;
+};
+
+// The file's descriptor, for the length of one use.
+class Descriptor {
+ public:
+  explicit Descriptor(const File& file);
+  ~Descriptor();
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  int get() const { return value_; }
+
+ private:
+  int value_;
+  bool owned_;
 };
 
 inline File& fileOf(MPI_File handle) { return objectOf<File>(handle); }

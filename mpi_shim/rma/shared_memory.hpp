@@ -22,6 +22,8 @@ class SharedMemory {
 
   std::byte* base() const { return base_; }
   bool isCopied() const { return !listeners_.empty(); }
+  // Only if it is copied.
+  bool holds(const void* address) const { return address >= base_ && address < base_ + published_.size(); }
   // Returns once every copy has the changes that were made to this rank's.
   void publish();
   // The same for another rank's copy, after one-sided accesses to it.

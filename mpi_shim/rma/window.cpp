@@ -72,6 +72,11 @@ void reportUnfinishedAccesses() {
 
 void checkMemory(const void* base, MPI_Aint size) {
   check::buffer({base, size, &predefinedType(MPI_BYTE)}, Access::Reads, "base");
+  for (const Window* window : rankLocal<Windows>().alive) {
+    if (size == 0 || !window->isCopied() || !window->shared->holds(base)) continue;
+    port::refuse("`check` does not support a second window over the memory of a shared window. Use `run`.",
+                 currentOrigin());
+  }
 }
 
 Ref<Window> beginWindow(Communicator& comm, int flavor, WindowShape shape, MPI_Info info) {
