@@ -86,13 +86,13 @@ void api::Dims_create(int nnodes, int ndims, int* dims) {
 
 void api::Cart_create(Communicator& comm_old, int ndims, const int* dims, const int* periods, int /*reorder*/,
                       MPI_Comm& comm_cart) {
+  comm_cart = MPI_COMM_NULL;
   const int nodes = checkDimensions(comm_old, ndims, dims);
   Grid grid;
   for (int i = 0; i < ndims; ++i) grid.dimensions.push_back({dims[i], periods[i] != 0});
   agreeOn(comm_old, std::as_bytes(std::span(grid.dimensions)), "dims and periods");
-  comm_cart = comm_old.rank < nodes
-                  ? publishTopology(comm_old, nodes, topologyOn(std::move(grid), comm_old.rank))
-                  : MPI_COMM_NULL;
+  if (comm_old.rank < nodes)
+    comm_cart = publishTopology(comm_old, nodes, topologyOn(std::move(grid), comm_old.rank));
 }
 
 void api::Cart_map(Communicator& comm, int ndims, const int* dims, const int* /*periods*/, int& newrank) {

@@ -84,6 +84,9 @@ int main(int argc, char** argv) {
   MPI_Topo_test(world, &kind);
   assert(kind == MPI_UNDEFINED);
   MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN);
+  MPI_Comm too_large = world;
+  assert(MPI_Cart_create(world, 1, (int[]){8}, (int[]){0}, 0, &too_large) == MPI_ERR_ARG);
+  assert(too_large == MPI_COMM_NULL);
   assert(MPI_Cartdim_get(world, &kind) == MPI_ERR_TOPOLOGY);
   MPI_Finalize();
   return 0;
