@@ -13,7 +13,6 @@
 namespace mpisim {
 namespace {
 
-constexpr Seconds kNever = std::numeric_limits<Seconds>::infinity();
 constexpr std::uint32_t kNoCrowd = std::numeric_limits<std::uint32_t>::max();
 
 class FastNetwork final : public PlacedHardware, private EventTarget {

@@ -12,7 +12,6 @@
 namespace mpisim {
 namespace {
 
-constexpr double kNever = std::numeric_limits<double>::infinity();
 // Flows that would end together but for rounding do end together.
 constexpr double kTimeTolerance = 1e-12;
 

@@ -14,7 +14,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr int kDataVersion = 1;
+constexpr int kScalingDataVersion = 1;
 
 std::optional<double> ratio(double part, double whole) {
   return whole > 0 ? std::optional(part / whole) : std::nullopt;
@@ -79,7 +79,7 @@ std::string scalingCsv(const std::vector<ScalingSeries>& all) {
 }
 
 std::string scalingPage(const std::vector<ScalingSeries>& all) {
-  json data = {{"version", kDataVersion},
+  json data = {{"version", kScalingDataVersion},
                {"title", all.size() == 1 ? "Scaling of " + all[0].name() : "Scaling compared"}};
   for (const ScalingSeries& series : all) {
     json points = json::array();

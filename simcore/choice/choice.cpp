@@ -25,6 +25,13 @@ std::string outcomeOf(const Decision& decision) {
     default:
       break;
   }
+  if (decision.call.starts_with("MPI_Win_") || decision.call == "MPI_File_open") {
+    if (decision.key.kind == ChoiceKind::Request)
+      return contrasts ? "carried out the ranks' atomic accesses in another order" : "went on";
+    return fmt::format("made a {} that served rank {}", decision.call[4] == 'W' ? "window" : "file pointer",
+                       pick) +
+           (contrasts ? fmt::format(" before rank {}", natural) : "");
+  }
   if (decision.key.kind == ChoiceKind::Request) {
     if (decision.call == "MPI_Test" || decision.call == "MPI_Testall") return "succeeded";
     return fmt::format("completed request {}", pick) +

@@ -26,7 +26,7 @@ class Diagnosis {
     findCause();
     addPlaces();
     classify();
-    addNearMisses();
+    if (!adviseOnWindows()) addNearMisses();
     return std::move(finding_);
   }
 
@@ -212,7 +212,7 @@ class Diagnosis {
     const Obstacle& obstacle = ranks_[rank].obstacle;
     const std::string what = describeObstacle(world_, rank, obstacle);
     const std::string why =
-        obstacle.peer < 0 ? "no rank will send one" : fmt::format("rank {} has finished", obstacle.peer);
+        obstacle.peer < 0 ? "none will" : fmt::format("rank {} has finished", obstacle.peer);
     const std::string message = fmt::format("rank {} waits for {}, but {}", rank, what, why);
     if (obstacle.kind == RequestKind::Send) {
       say("send-never-matched", message, "Receive this message on the other rank, or do not send it.");
@@ -245,8 +245,18 @@ class Diagnosis {
     }
   }
 
+  bool adviseOnWindows() {
+    for (const RankId rank : cause_) {
+      const char* fix = windowWording(world_, rank, ranks_[rank].obstacle).fix;
+      if (fix == nullptr) continue;
+      finding_.fix = fix;
+      return true;
+    }
+    return false;
+  }
+
   void addNearMisses() {
-    constexpr std::size_t kMostRanks = 2;
+    constexpr std::size_t kMostRanks = 64;
     for (std::size_t i = 0; i < std::min(cause_.size(), kMostRanks); ++i) {
       const std::size_t notesBefore = finding_.notes.size();
       const std::vector<Obstacle> obstacles = obstaclesOf(world_, cause_[i], scene_.standingOf(cause_[i]));

@@ -62,19 +62,35 @@ std::vector<Obstacle> obstaclesOf(const World& world, RankId rank, const Standin
   return obstacles;
 }
 
+WindowWording windowWording(const World& world, RankId rank, const Obstacle& obstacle) {
+  if (obstacle.kind == RequestKind::Local) {
+    return {"another rank to change its memory",
+            "Have the other rank complete its access with MPI_Win_flush or MPI_Win_unlock."};
+  }
+  if (obstacle.kind != RequestKind::Receive) return {};
+  const Request& request = world.request(rank, obstacle.id);
+  const std::string_view call = request.origin.call;
+  const char* agree =
+      "Call MPI_Win_post before MPI_Win_start, and make the groups agree: each origin names its targets, and "
+      "each target its origins.";
+  if (call == "MPI_Win_start") return {"{} to call MPI_Win_post", agree};
+  if (call == "MPI_Win_post") return {"{} to call MPI_Win_complete", agree};
+  if (request.role != ReceiveRole::ServiceReply) return {};
+  return {"the lock on the window of {}, which another rank holds",
+          "Release each lock before waiting for another rank, and take several locks in the same order on "
+          "every rank."};
+}
+
 std::string describeObstacle(const World& world, RankId rank, const Obstacle& obstacle) {
   const std::string peer = obstacle.peer == kAnySource ? "any rank"
                            : obstacle.peer == rank     ? "itself"
                                                        : fmt::format("rank {}", obstacle.peer);
+  if (const char* awaited = windowWording(world, rank, obstacle).awaited)
+    return fmt::format(fmt::runtime(awaited), peer);
   switch (obstacle.kind) {
     case RequestKind::Send:
       return fmt::format("{} to receive its message with tag {}", peer, obstacle.envelope.tag);
-    case RequestKind::Receive:
-      if (world.request(rank, obstacle.id).role == ReceiveRole::ServiceReply) {
-        return fmt::format("{} to grant it access to the window", peer);
-      }
-      [[fallthrough]];
-    case RequestKind::Peek:
+    default:
       return fmt::format("a message from {}", peer) +
              (obstacle.envelope.tag == kAnyTag ? "" : fmt::format(" with tag {}", obstacle.envelope.tag));
     case RequestKind::Collective: {
@@ -82,8 +98,6 @@ std::string describeObstacle(const World& world, RankId rank, const Obstacle& ob
       const Gathering& gathering = *world.openGathering(request);
       return fmt::format("{} to join its {}", rankList(gathering.absentRanks()), request.origin.call);
     }
-    default:
-      return "another rank to change its memory";
   }
 }
 

@@ -68,6 +68,12 @@ struct Obstacle {
 };
 
 std::vector<Obstacle> obstaclesOf(const World& world, RankId rank, const Standing& standing);
+// Both null unless the obstacle belongs to one-sided communication, whose messages mean nothing to users.
+struct WindowWording {
+  const char* awaited = nullptr;  // "{}" stands for the peer
+  const char* fix = nullptr;
+};
+WindowWording windowWording(const World& world, RankId rank, const Obstacle& obstacle);
 // "a message from rank 1 with tag 0", "rank 2 to join this MPI_Bcast".
 std::string describeObstacle(const World& world, RankId rank, const Obstacle& obstacle);
 // "waits for ...", "has ended".

@@ -12,6 +12,8 @@
 
 namespace mpisim {
 
+constexpr Seconds kNever = std::numeric_limits<Seconds>::infinity();
+
 class EventTarget {
  public:
   virtual void fire(std::uint64_t token) = 0;
@@ -30,7 +32,7 @@ class EventQueue {
   Seconds now() const { return now_; }
   bool empty() const { return active_ == 0; }
   std::size_t size() const { return size_; }
-  Seconds nextTime() const { return empty() ? std::numeric_limits<Seconds>::infinity() : heads_[0].time; }
+  Seconds nextTime() const { return empty() ? kNever : heads_[0].time; }
 
   // `time` is not before now().
   void schedule(Seconds time, Callback callback) {

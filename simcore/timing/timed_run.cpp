@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/diagnosis/deadlock.hpp"
 #include "simcore/diagnosis/debugger.hpp"
@@ -30,7 +32,8 @@ TimedRun::TimedRun(const Job& job, const Surroundings& surroundings)
       findings_(job),
       tracer_(surroundings.trace),
       emit_([this](int stream, std::string_view lines) { emit(stream, lines); }),
-      actors_(job.ranks) {}
+      actors_(job.ranks),
+      lastInFlight_(std::bit_ceil(std::max(8192U, 4U * job.ranks)), kNone) {}
 
 Outcome TimedRun::perform() {
   const DebuggerView view(scene());

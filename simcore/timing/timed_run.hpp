@@ -49,14 +49,15 @@ class TimedRun final : Driver, EventTarget {
     WaitFor mode = WaitFor::All;
     bool hasServiceMessage = false;
     std::uint32_t cursor = 0;  // the requests before it are complete
-    MessageId lastInFlight = kNone;
+
     std::uint32_t inFlight = 0;
     Origin origin;
     std::vector<RequestId> awaited;
     std::unique_ptr<Streak> streak;
   };
 
-  // A message's way through the network. Those of one sender are linked in the order of sending.
+  // A message's way through the network. Those in flight are linked in the order of sending, in lists
+  // that each pair of ranks has one of, shared with few others.
   struct Transit {
     std::uint64_t bytes = 0;
     MessageId earlier = kNone;
@@ -114,6 +115,7 @@ class TimedRun final : Driver, EventTarget {
   void cancel(RequestId id) override;
   void release(RequestId id) override;
   void post(const Receive& operation, RequestKind kind);
+  MessageId& lastInFlight(RankId source, RankId destination);
   void depart(MessageId id);
   void arrive(MessageId id);
   void handleMatches();
@@ -162,6 +164,7 @@ class TimedRun final : Driver, EventTarget {
 
   std::vector<Actor> actors_;
   std::vector<Transit> transits_;
+  std::vector<MessageId> lastInFlight_;
   std::vector<RankId> woken_;
   std::vector<Taking> takings_;  // the latest
   std::multimap<RankId, RequestId> serviceMessages_;
@@ -180,7 +183,7 @@ class TimedRun final : Driver, EventTarget {
   std::uint64_t pollers_ = 0;
   std::uint64_t unprinted_ = 0;
   std::uint64_t instructionsAtResume_ = 0;
-  Seconds deadline_ = std::numeric_limits<Seconds>::infinity();
+  Seconds deadline_ = kNever;
   bool anyDead_ = false;
   bool showingFault_ = false;
 };

@@ -11,12 +11,18 @@ enum Salt { kDelay, kDelayScale, kUnbuffered };
 
 }  // namespace
 
+MessageId& TimedRun::lastInFlight(RankId source, RankId destination) {
+  const std::size_t slot = 5 * static_cast<std::size_t>(source) + 3 * static_cast<std::size_t>(destination);
+  return lastInFlight_[slot & (lastInFlight_.size() - 1)];
+}
+
 void TimedRun::send(const Send& operation, Bytes data, bool lend) {
   const EngineScope engine;
   const RankId rank = mpisim_current_rank;
   Actor& actor = beginOperation(operation.origin);
   const std::uint64_t bytes = data.size() + operation.extraBytes;
-  const bool rendezvous = bytes > kEagerLimit && operation.mode != SendMode::Immediate;
+  const bool rendezvous = operation.mode == SendMode::Synchronous ||
+                          (bytes > kEagerLimit && operation.mode != SendMode::Immediate);
   Ref<Blob> copy;
   if (!data.empty() && !(rendezvous && lend && host_.staysInPlace(data))) {
     copy = Blob::copyOf(data);
@@ -29,13 +35,13 @@ void TimedRun::send(const Send& operation, Bytes data, bool lend) {
   outcome_.summary.bytes += bytes;
 
   if (id >= transits_.size()) transits_.resize(id + 1);
-  transits_[id] = {.bytes = bytes, .earlier = actor.lastInFlight, .rendezvous = rendezvous};
-  if (actor.lastInFlight != kNone) transits_[actor.lastInFlight].later = id;
-  actor.lastInFlight = id;
+  const MessageId earlier = std::exchange(lastInFlight(rank, operation.destination), id);
+  transits_[id] = {.bytes = bytes, .earlier = earlier, .rendezvous = rendezvous};
+  if (earlier != kNone) transits_[earlier].later = id;
   ++actor.inFlight;
 
   Seconds departure = actor.clock;
-  bool buffered = !rendezvous && operation.mode != SendMode::Synchronous;
+  bool buffered = !rendezvous;
   if (job_.seed != 0) {
     // Mostly microseconds, now and then a millisecond.
     const double scale = 1U << luck(rank, message.operation, kDelayScale) % 11;
@@ -49,25 +55,29 @@ void TimedRun::send(const Send& operation, Bytes data, bool lend) {
 
 void TimedRun::depart(MessageId id) {
   const Message& message = world_.message(id);
-  // The envelope of a large message is free, so that its time stays latency plus bytes over bandwidth.
+  // The envelope of a message that waits for its receive is free, so that its time stays latency plus bytes
+  // over bandwidth.
   if (transits_[id].rendezvous) return arrive(id);
   hardware_->transfer(message.source, message.head.destination, transits_[id].bytes,
                       callback(Event::Arrive, id));
 }
 
 void TimedRun::arrive(MessageId id) {
+  const RankId source = world_.message(id).source;
   const RankId destination = world_.message(id).head.destination;
   for (MessageId earlier = transits_[id].earlier; earlier != kNone; earlier = transits_[earlier].earlier) {
-    if (world_.message(earlier).head.destination != destination) continue;
+    const Message& other = world_.message(earlier);
+    if (other.source != source || other.head.destination != destination) continue;
     transits_[earlier].heldBehind = id;
     return;
   }
-  Actor& sender = actors_[world_.message(id).source];
+
   for (; id != kNone; id = transits_[id].heldBehind) {
     Transit& transit = transits_[id];
     if (transit.earlier != kNone) transits_[transit.earlier].later = transit.later;
-    (transit.later != kNone ? transits_[transit.later].earlier : sender.lastInFlight) = transit.earlier;
-    --sender.inFlight;
+    (transit.later != kNone ? transits_[transit.later].earlier : lastInFlight(source, destination)) =
+        transit.earlier;
+    --actors_[source].inFlight;
     transit.delivered = true;
     if (transit.cancelled) {
       world_.discard(id);
