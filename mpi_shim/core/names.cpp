@@ -21,11 +21,22 @@ constexpr NamedConstant kConstants[] = {
 #include "mpi_shim/api/constant_names.inc"
 };
 
-const char* constantName(std::uintptr_t value, bool isHandle) {
-  for (const NamedConstant& constant : kConstants) {
-    if (constant.value == value && constant.isHandle == isHandle) return constant.name;
+// Where each value's first name is in kConstants, counting from 1.
+template <bool kOfHandles>
+constexpr auto kPositions = [] {
+  std::array<std::uint8_t, 0x400> positions{};
+  static_assert(std::size(kConstants) <= std::numeric_limits<std::uint8_t>::max());
+  for (std::size_t i = std::size(kConstants); i > 0; --i) {
+    const NamedConstant& constant = kConstants[i - 1];
+    if (constant.isHandle == kOfHandles && constant.value < positions.size()) positions[constant.value] = i;
   }
-  return nullptr;
+  return positions;
+}();
+
+template <bool kOfHandles>
+const char* constantName(std::uintptr_t value) {
+  const auto& positions = kPositions<kOfHandles>;
+  return value < positions.size() && positions[value] != 0 ? kConstants[positions[value] - 1].name : nullptr;
 }
 
 struct GivenNames {
@@ -69,8 +80,8 @@ std::string describeArgument(char letter, std::string_view name, std::int32_t va
 
 }  // namespace
 
-const char* predefinedHandleName(std::uintptr_t handle) { return constantName(handle, true); }
-const char* predefinedErrorName(int errorClass) { return constantName(errorClass, false); }
+const char* predefinedHandleName(std::uintptr_t handle) { return constantName<true>(handle); }
+const char* predefinedErrorName(int errorClass) { return constantName<false>(errorClass); }
 
 void setName(std::uintptr_t handle, const char* name) {
   std::string kept = std::string(name).substr(0, MPI_MAX_OBJECT_NAME - 1);

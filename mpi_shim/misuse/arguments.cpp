@@ -150,6 +150,10 @@ void notNegative(MPI_Count value, const char* name, int errorClass) {
 
 void notNull(const void* pointer, const char* name) {
   if (pointer != nullptr) return;
+  if (std::string_view(name) == "status") {
+    rejectArgument(MPI_ERR_ARG, fmt::format("{} is MPI_STATUS_IGNORE, or a null pointer", subjectFor(name)),
+                   "Declare an MPI_Status, and pass its address both to the receive or probe and to this call.");
+  }
   rejectArgument(MPI_ERR_ARG, fmt::format("{} is a null pointer", subjectFor(name)),
                  "Pass the address of a variable or array, as in &variable.");
 }

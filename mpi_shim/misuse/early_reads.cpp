@@ -58,6 +58,8 @@ std::vector<Address> placesToWatch() {
   std::vector<Address> places;
   auto add = [&](const BufferWatch& pending) {
     const Buffer& buffer = pending.buffer;
+    // Unknown memory may share a page with what a signal handler needs, as thread-locals do.
+    if (this_rank::regionAround(buffer.data()).storage == this_rank::Storage::Unknown) return false;
     if (fateOf(buffer.data(), pending.variable) != Fate::Alive) return false;
     places.insert(places.end(), {buffer.begin(), buffer.end() - 1});
     auto addRun = [&](const Run& run) {

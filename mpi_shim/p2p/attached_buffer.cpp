@@ -20,12 +20,23 @@ struct AttachedBuffer {
   void* address = nullptr;
   MPI_Count size = 0;
   Origin attached;
+  std::uint32_t variable = 0;  // from localVariableAt
   bool warned = false;
   MPI_Count used = 0;
   std::vector<RequestId> sends;  // that may still be in it
   std::vector<MPI_Count> sizes;  // in step with `sends`
 
   bool isAutomatic() const { return address == MPI_BUFFER_AUTOMATIC; }
+
+  void checkAlive() const {
+    const Fate fate = size > 0 ? fateOf(address, variable) : Fate::Alive;
+    if (fate == Fate::Alive) return;
+    reportError({.code = "buffer-released",
+                 .message = fmt::format("the buffer for buffered sends {} while it is attached",
+                                        fate == Fate::Freed ? "was freed" : "went out of scope"),
+                 .fix = "Keep the buffer until MPI_Buffer_detach has returned.",
+                 .places = {placeOf(port::rank(), attached, "the buffer belongs to MPI from here"), here("and is needed here")}});
+  }
 
   bool hasRoomFor(MPI_Count bytes) const { return isAutomatic() || used + bytes + MPI_BSEND_OVERHEAD <= size; }
 
@@ -60,6 +71,7 @@ struct AttachedBuffer {
   void flush() {
     const std::vector<RequestId> taken = takeSends();
     if (taken.empty()) return;
+    checkAlive();
     port::wait(WaitFor::All, taken, currentOrigin());
     noteHearingFromOthers();
     for (const RequestId id : taken) freeRequestId(id);
@@ -103,7 +115,7 @@ void attach(ContextId context, void* address, MPI_Count size) {
   }
   if (address == MPI_BUFFER_AUTOMATIC) size = 0;
   check::buffer({address, size, &predefinedType(MPI_BYTE)}, Access::Writes, "buffer");
-  rankLocal<AttachedBuffers>().byContext[context] = {address, size, currentOrigin()};
+  rankLocal<AttachedBuffers>().byContext[context] = {address, size, currentOrigin(), localVariableAt(address)};
 }
 
 void detach(ContextId context, void*& address, MPI_Count& size) {
@@ -152,6 +164,7 @@ void sendBuffered(const Communicator& comm, Envelope to, const Buffer& data, con
   if (buffer == nullptr) buffer = findBuffer(kWholeProcess);
   const MPI_Count bytes = data.bytes();
   if (buffer == nullptr) reject(MPI_ERR_BUFFER, lackOfRoom(buffer, bytes));
+  buffer->checkAlive();
   if (!buffer->hasRoomFor(bytes) && !buffer->sends.empty()) buffer->reclaimFinished();
   if (!buffer->hasRoomFor(bytes)) {
     if (!buffer->fitsElsewhere(bytes)) reject(MPI_ERR_BUFFER, lackOfRoom(buffer, bytes));
