@@ -27,10 +27,18 @@ struct Program {
   MainFunction main = nullptr;
   int argumentCount = 0;
   char** arguments = nullptr;
-  // Registered by the constructors of libraries, which run once, before the ranks.
-  std::vector<ExitHandler>* libraryExitHandlers = nullptr;
 };
 constinit Program program;
+
+// Registered by the constructors of libraries, which run once, and maybe before this library's own.
+std::vector<ExitHandler>& libraryExitHandlers() {
+  static auto* const handlers = new std::vector<ExitHandler>;
+  return *handlers;
+}
+
+ExitHandler handlerFor(void (*function)(void*), void* argument) {
+  return {reinterpret_cast<void (*)(void*, int)>(reinterpret_cast<void*>(function)), argument};
+}
 
 // They claim the addresses of our heaps, so this must come before the first allocation.
 void refuseSanitizers() {
@@ -94,7 +102,7 @@ void runHandlers(std::vector<ExitHandler>& handlers, int status) {
 void runDestructors(int status) {
   const std::vector<LoadedFile>& files = programLayout->files();
   for (const LoadedFile::Destructor destructor : files.front().destructors) destructor();
-  const std::vector<ExitHandler>& handlers = *program.libraryExitHandlers;
+  const std::vector<ExitHandler>& handlers = libraryExitHandlers();
   std::for_each(handlers.rbegin(), handlers.rend(),
                 [&](const ExitHandler& each) { each.function(each.argument, status); });
   for (const LoadedFile& file : std::span(files).subspan(1)) {
@@ -173,7 +181,7 @@ void leaveBoot() { boot_heap::open = false; }
 Range prepare(const ProgramLayout& layout, MainFunction main, char** arguments) {
   programLayout = &layout;
   refuseSanitizers();
-  if (!program.libraryExitHandlers) program.libraryExitHandlers = new std::vector<ExitHandler>;
+  libraryExitHandlers();  // made now, in the engine's heap
 
   // A buffer would lose text in a crash, and its stale contents would make equal states differ.
   std::setvbuf(stdout, nullptr, _IONBF, 0);
@@ -207,16 +215,14 @@ MPISIM_INTERPOSE int __cxa_atexit(void (*function)(void*), void* argument, void*
   refuseSanitizers();
   // The worker ends without destroying anything of the engine's.
   if (library == &__dso_handle || !(runningAsRank || boot_heap::open)) return 0;
-  if (!program.libraryExitHandlers) program.libraryExitHandlers = new std::vector<ExitHandler>;
-  std::vector<ExitHandler>& handlers = runningAsRank ? process().exitHandlers : *program.libraryExitHandlers;
-  handlers.push_back({reinterpret_cast<void (*)(void*, int)>(reinterpret_cast<void*>(function)), argument});
+  std::vector<ExitHandler>& handlers = runningAsRank ? process().exitHandlers : libraryExitHandlers();
+  handlers.push_back(handlerFor(function, argument));
   return 0;
 }
 
 MPISIM_INTERPOSE int __cxa_thread_atexit_impl(void (*function)(void*), void* argument, void* library) {
   if (runningAsRank && library != &__dso_handle) {
-    process().threadExitHandlers.push_back(
-        {reinterpret_cast<void (*)(void*, int)>(reinterpret_cast<void*>(function)), argument});
+    process().threadExitHandlers.push_back(handlerFor(function, argument));
   }
   return 0;
 }
@@ -226,7 +232,8 @@ MPISIM_INTERPOSE int on_exit(void (*function)(int, void*), void* argument) noexc
   const auto call = [](void* pair, int status) {
     static_cast<Pair*>(pair)->first(status, static_cast<Pair*>(pair)->second);
   };
-  if (runningAsRank) process().exitHandlers.push_back({call, new Pair(function, argument)});
+  if (runningAsRank)
+    process().exitHandlers.push_back({call, std::make_unique<Pair>(function, argument).release()});
   return 0;
 }
 

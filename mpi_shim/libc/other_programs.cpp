@@ -125,13 +125,14 @@ MPISIM_INTERPOSE int pthread_setspecific(pthread_key_t key, const void* value) n
 
 MPISIM_INTERPOSE void* dlopen(const char* path, int flags) noexcept {
   static auto* const load = original<void*(const char*, int)>("dlopen");
-  if (runningAsRank && path && !(flags & RTLD_NOLOAD) && !load(path, flags | RTLD_NOLOAD) &&
-      load(path, flags)) {
+  const bool isNew = runningAsRank && !load(path, flags | RTLD_NOLOAD);
+  void* library = load(path, flags);
+  if (library && isNew) {
     refuse(std::string("dlopen of ") + path +
            " is not supported, as all ranks would share that library's "
            "variables. Link the program with the library instead");
   }
-  return load(path, flags);
+  return library;
 }
 
 }  // namespace mpisim::libc

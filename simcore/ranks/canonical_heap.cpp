@@ -64,8 +64,7 @@ class Arena {
     }
     zero({block, end});  // in case the program wrote to freed memory
     *reinterpret_cast<Header*>(addressOf(at)) = {sealFor(at), size, 0, 0, at - start, at - start};
-    const Halves halves = split(root().tree, at);
-    root().tree = join(join(halves.below, at), halves.from);
+    root().tree = insert(root().tree, at);
     return reinterpret_cast<void*>(block);
   }
 
@@ -80,8 +79,7 @@ class Arena {
     } else {
       root().used = start - 1;
     }
-    const Halves halves = split(root().tree, at);
-    root().tree = join(halves.below, split(halves.from, at + 1).from);
+    root().tree = remove(root().tree, at);
     zero(whole);
     return true;
   }
@@ -160,7 +158,27 @@ class Arena {
     return tree;
   }
 
-  // Also refreshes the blocks on both sides of `at`, which is where a gap may have changed.
+  // These three also refresh the block that follows `at`, whose gap has changed.
+  Granules insert(Granules tree, Granules at) {
+    if (!tree || node(at).seal > node(tree).seal) {
+      const Halves halves = split(tree, at);
+      node(at).left = halves.below;
+      node(at).right = halves.from;
+      return refreshed(at);
+    }
+    Granules& child = at < tree ? node(tree).left : node(tree).right;
+    child = insert(child, at);
+    return refreshed(tree);
+  }
+
+  Granules remove(Granules tree, Granules at) {
+    Header& header = node(tree);
+    if (tree == at) return join(header.left, split(header.right, at).from);
+    Granules& child = at < tree ? header.left : header.right;
+    child = remove(child, at);
+    return refreshed(tree);
+  }
+
   Halves split(Granules tree, Granules at) {
     if (!tree) return {};
     Header& header = node(tree);
