@@ -23,7 +23,7 @@ class Check : public Command {
   Delivery delivery_;
 };
 
-const CommandEntry entry(
+const CommandEntry checkEntry(
     {.name = "check",
      .position = 20,
      .summary = "Try everything that MPI allows, and report what can go wrong",

@@ -28,12 +28,12 @@ class Combine : public Command {
   std::string json_;
 };
 
-const CommandEntry entry({.name = "combine",
-                          .position = 75,
-                          .summary = "Join the reports of a search that was split with --shard",
-                          .examples = "mpisim combine part1.json part2.json\n"
-                                      "mpisim combine --json whole.json part*.json"},
-                         make<Combine>);
+const CommandEntry combineEntry({.name = "combine",
+                                 .position = 75,
+                                 .summary = "Join the reports of a search that was split with --shard",
+                                 .examples = "mpisim combine part1.json part2.json\n"
+                                             "mpisim combine --json whole.json part*.json"},
+                                make<Combine>);
 
 }  // namespace
 }  // namespace mpisim

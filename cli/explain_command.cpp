@@ -62,11 +62,11 @@ class Explain : public Command {
   std::vector<std::string> words_;
 };
 
-const CommandEntry entry({.name = "explain",
-                          .position = 80,
-                          .summary = "Give the lesson for a finding's code, or list the codes",
-                          .examples = "mpisim explain send-needs-buffering\nmpisim explain"},
-                         make<Explain>);
+const CommandEntry explainEntry({.name = "explain",
+                                 .position = 80,
+                                 .summary = "Give the lesson for a finding's code, or list the codes",
+                                 .examples = "mpisim explain send-needs-buffering\nmpisim explain"},
+                                make<Explain>);
 
 }  // namespace
 }  // namespace mpisim

@@ -162,7 +162,7 @@ class Mpiexec : public Command {
   Delivery delivery_;
 };
 
-const CommandEntry entry(
+const CommandEntry mpiexecEntry(
     {.name = "mpiexec",
      .position = 110,
      .summary = "Launch as MPICH's and Open MPI's mpiexec and mpirun do, with their flags",

@@ -25,11 +25,11 @@ class Platforms : public Command {
   }
 };
 
-const CommandEntry entry({.name = "platforms",
-                          .position = 90,
-                          .summary = "List the built-in hardware that --platform can name",
-                          .examples = "mpisim platforms"},
-                         make<Platforms>);
+const CommandEntry platformsEntry({.name = "platforms",
+                                   .position = 90,
+                                   .summary = "List the built-in hardware that --platform can name",
+                                   .examples = "mpisim platforms"},
+                                  make<Platforms>);
 
 }  // namespace
 }  // namespace mpisim

@@ -24,13 +24,14 @@ class Replay : public Command {
   Delivery delivery_;
 };
 
-const CommandEntry entry({.name = "replay",
-                          .position = 30,
-                          .summary = "Make a saved schedule happen again, exactly",
-                          .examples = "mpisim replay mpisim-schedules/ring-send-needs-buffering.schedule\n"
-                                      "mpisim replay --gdb failure.schedule\n"
-                                      "mpisim replay --program repaired.c failure.schedule"},
-                         make<Replay>);
+const CommandEntry replayEntry(
+    {.name = "replay",
+     .position = 30,
+     .summary = "Make a saved schedule happen again, exactly",
+     .examples = "mpisim replay mpisim-schedules/ring-send-needs-buffering.schedule\n"
+                 "mpisim replay --gdb failure.schedule\n"
+                 "mpisim replay --program repaired.c failure.schedule"},
+    make<Replay>);
 
 }  // namespace
 }  // namespace mpisim

@@ -24,13 +24,13 @@ class Run : public Command {
   Delivery delivery_;
 };
 
-const CommandEntry entry({.name = "run",
-                          .position = 10,
-                          .summary = "Run a program once on simulated hardware",
-                          .examples = "mpisim run -n 4 ring.c\n"
-                                      "mpisim run -n 1024 --platform fat-tree ./halo 20 128\n"
-                                      "mpisim run -n 4 --seed 7 --html farm.html farm.c"},
-                         make<Run>);
+const CommandEntry runEntry({.name = "run",
+                             .position = 10,
+                             .summary = "Run a program once on simulated hardware",
+                             .examples = "mpisim run -n 4 ring.c\n"
+                                         "mpisim run -n 1024 --platform fat-tree ./halo 20 128\n"
+                                         "mpisim run -n 4 --seed 7 --html farm.html farm.c"},
+                            make<Run>);
 
 }  // namespace
 }  // namespace mpisim

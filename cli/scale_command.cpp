@@ -187,7 +187,7 @@ class Scale : public Command {
   bool interrupted_ = false;
 };
 
-const CommandEntry entry(
+const CommandEntry scaleEntry(
     {.name = "scale",
      .position = 50,
      .summary = "Measure how a program speeds up with more ranks",

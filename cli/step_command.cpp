@@ -295,13 +295,13 @@ class Step : public Command {
   Job job_;
 };
 
-const CommandEntry entry({.name = "step",
-                          .position = 40,
-                          .summary = "Make MPI's choices yourself, one at a time",
-                          .examples = "mpisim step -n 3 race.c\n"
-                                      "mpisim step race.schedule\n"
-                                      "printf '2\\nrun\\nsave\\n' | mpisim step -n 3 race.c"},
-                         make<Step>);
+const CommandEntry stepEntry({.name = "step",
+                              .position = 40,
+                              .summary = "Make MPI's choices yourself, one at a time",
+                              .examples = "mpisim step -n 3 race.c\n"
+                                          "mpisim step race.schedule\n"
+                                          "printf '2\\nrun\\nsave\\n' | mpisim step -n 3 race.c"},
+                             make<Step>);
 
 }  // namespace
 }  // namespace mpisim
