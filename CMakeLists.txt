@@ -61,6 +61,8 @@ function(mpisim_unify folder)
       endforeach()
     if(sources)
       set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+      # GCC takes the included sources for headers.
+      target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
     endif()
   endforeach()
   get_directory_property(subfolders DIRECTORY ${folder} SUBDIRECTORIES)

@@ -194,13 +194,13 @@ class Grade : public Command {
   TemporaryFolder scratch_;
 };
 
-const CommandEntry entry({.name = "grade",
-                          .position = 70,
-                          .summary = "Mark a folder of submissions, each in a sandbox",
-                          .examples = "mpisim grade exercise.toml submissions\n"
-                                      "mpisim grade --out week3 --memory 512 exercise.toml submissions\n"
-                                      "mpisim grade --single --out results exercise.toml submission"},
-                         make<Grade>);
+const CommandEntry gradeEntry({.name = "grade",
+                               .position = 70,
+                               .summary = "Mark a folder of submissions, each in a sandbox",
+                               .examples = "mpisim grade exercise.toml submissions\n"
+                                           "mpisim grade --out week3 --memory 512 exercise.toml submissions\n"
+                                           "mpisim grade --single --out results exercise.toml submission"},
+                              make<Grade>);
 
 }  // namespace
 }  // namespace mpisim

@@ -114,7 +114,7 @@ class MakeScenario : public Command {
   bool expectFinding_ = false;
 };
 
-const CommandEntry entry(
+const CommandEntry scenarioEntry(
     {.name = "scenario",
      .position = 61,
      .summary = "Turn a finding into a test that keeps it from coming back",

@@ -306,13 +306,13 @@ class TestCommand : public Command {
   std::set<std::string> explained_;
 };
 
-const CommandEntry entry({.name = "test",
-                          .position = 60,
-                          .summary = "Hold programs to their scenario or exercise files",
-                          .examples = "mpisim test exercise.toml\n"
-                                      "mpisim test --submission solution exercise.toml\n"
-                                      "mpisim test --junit junit.xml --sarif mpisim.sarif tests"},
-                         make<TestCommand>);
+const CommandEntry testEntry({.name = "test",
+                              .position = 60,
+                              .summary = "Hold programs to their scenario or exercise files",
+                              .examples = "mpisim test exercise.toml\n"
+                                          "mpisim test --submission solution exercise.toml\n"
+                                          "mpisim test --junit junit.xml --sarif mpisim.sarif tests"},
+                             make<TestCommand>);
 
 }  // namespace
 }  // namespace mpisim
