@@ -56,7 +56,7 @@ Fit fitOf(const Datatype& basic, const ScalarType& declared, MPI_Count bytes) {
   // Addresses travel as integers, as for dynamic windows.
   if (declared.kind == ScalarKind::Pointer && isIntegral(kind) && bytes == size && basic.size == size) return Fit::Right;
   if (kind == ScalarKind::Character && size == 1) return Fit::Right;
-  if (kind == ScalarKind::Character) return bytes % size == 0 ? Fit::Harmless : Fit::Wrong;
+  if (kind == ScalarKind::Character) return bytes >= size ? Fit::Harmless : Fit::Wrong;
   const bool isTruthValue = kind == ScalarKind::Boolean || declared.kind == ScalarKind::Boolean;
   return isTruthValue && isIntegral(kind) && isIntegral(declared.kind) && basic.size == size ? Fit::Harmless : Fit::Wrong;
 }
