@@ -43,7 +43,7 @@ endif()
 
 # Compiling each folder as one source takes a third of the time, and so does linting it. Names in anonymous
 # namespaces must therefore differ within a folder.
-option(MPISIM_UNITY "Compile each folder as one source" OFF)
+option(MPISIM_UNITY "Compile each folder as one source" ON)
 function(mpisim_unify folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   foreach(target ${targets})

@@ -1,6 +1,8 @@
 # Data that the worker and the command both handle.
 mpisim_sources(sources base findings choice job)
 add_library(simcore_data STATIC ${sources})
+# Only the worker can link this one.
+set_source_files_properties(job/variable_query.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # MPI's rules and the two ways of driving them. Runs on any RankHost.
 mpisim_sources(sources engine rules timing explore diagnosis files trace)
