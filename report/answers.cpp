@@ -136,7 +136,11 @@ class FrameReader {
     if (!inUse && !style_.slotsAreOwn) return;
     // Optimised code keeps values in registers, so what a variable holds cannot be read.
     const bool readable = inScope && !style_.optimised && names_.insert(variable.name).second;
-    if (readable && inUse && dwarf_tag(&*type) == DW_TAG_pointer_type) {
+    const bool isReference = dwarf_tag(&*type) == DW_TAG_reference_type;
+    const std::optional<Dwarf_Die> referent = isReference ? typeOf(*type) : type;
+    const auto element = readable && inUse && referent ? vectorElementOf(*referent) : std::nullopt;
+    if (element) variable.holder = isReference ? Holder::ReferenceToVector : Holder::Vector;
+    if (element || (readable && inUse && dwarf_tag(&*type) == DW_TAG_pointer_type)) {
       variable.passing = texts_.front().passingOf(variable.name);
     }
 
@@ -152,7 +156,8 @@ class FrameReader {
     }
     if (!slot) return;
     variable.slot = *slot;
-    if (variable.passing != Passing::None) variable.pointee = types_.addPointee(*type);
+    if (variable.passing != Passing::None)
+      variable.pointee = element ? types_.add(*element) : types_.addPointee(*type);
     variable.type =
         variable.upperBounds.empty() ? types_.add(*type) : types_.addElementOfVariableArray(*type);
     if (variable.type != kNoType) layouts_.variables.push_back(std::move(variable));

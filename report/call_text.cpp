@@ -113,9 +113,9 @@ Passing CallText::passingOf(const std::string& name) const {
   for (const std::string& argument : mpiArguments_) {
     const bool indexed = argument.starts_with("&" + name + "[") &&
                          findOutsideBrackets(argument, name.size() + 2, "]") == argument.size() - 1;
-    if (indexed || argument.starts_with(name + "+")) {
+    if (indexed || argument.starts_with(name + "+") || argument.starts_with(name + ".data()+")) {
       passing = Passing::WithOffset;
-    } else if (argument == name) {
+    } else if (argument == name || argument == name + ".data()" || argument == "&" + name + ".front()") {
       passing = std::max(passing, Passing::Itself);
     } else {
       otherRoutes |= argument.find("*)") != kNowhere || argument.find("_cast<") != kNowhere;

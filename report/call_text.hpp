@@ -20,7 +20,7 @@ class CallText {
 
   // Whether the variable stands in the call, which shows that it is in use by then.
   bool mentions(const std::string& name) const;
-  // How an MPI call takes the pointer variable.
+  // How an MPI call takes the pointer or std::vector.
   Passing passingOf(const std::string& name) const;
 
  private:

@@ -114,6 +114,14 @@ std::optional<std::size_t> fixedSizeOf(Dwarf_Die type) {
   return size;
 }
 
+std::optional<Dwarf_Die> vectorElementOf(Dwarf_Die type) {
+  if (!isRecord(dwarf_tag(&type)) || standardClassName(type) != "vector") return std::nullopt;
+  for (Dwarf_Die child : childrenOf(type)) {
+    if (dwarf_tag(&child) == DW_TAG_template_type_parameter) return typeOf(child);
+  }
+  return std::nullopt;
+}
+
 TypeIndex TypeTable::add(Dwarf_Die type, int depth) {
   if (const auto found = known_.find(dwarf_dieoffset(&type)); found != known_.end()) return found->second;
   const std::optional<std::size_t> size = fixedSizeOf(type);

@@ -12,6 +12,8 @@ namespace mpisim {
 std::optional<Dwarf_Die> typeOf(Dwarf_Die entry);
 // Empty unless it is known when the program is compiled.
 std::optional<std::size_t> fixedSizeOf(Dwarf_Die type);
+// The type of the elements, if it is a std::vector.
+std::optional<Dwarf_Die> vectorElementOf(Dwarf_Die type);
 
 class TypeTable {
  public:

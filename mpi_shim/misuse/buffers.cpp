@@ -42,6 +42,18 @@ struct Home {
     const bool declared = region.storage == Storage::Stack || region.storage == Storage::Global ||
                           region.storage == Storage::ReadOnly;
     if (declared && rankState().thorough) variable = variableAt(reinterpret_cast<const void*>(address));
+    if (region.storage == Storage::Heap && rankState().thorough) findVector(address);
+  }
+
+  // Its elements may fill only a part of the block.
+  void findVector(Address address) {
+    const auto pointer = pointerTo(reinterpret_cast<const void*>(address), region.begin, currentOrigin().site);
+    if (!pointer || pointer->end == 0) return;
+    variable = {.name = pointer->name,
+                .type = pointer->end < region.end ? "std::vector, which needs resize and not reserve" : "std::vector",
+                .begin = region.begin,
+                .end = pointer->end,
+                .container = pointer->container};
   }
 
   Address begin() const { return variable ? variable->begin : region.begin; }
@@ -89,6 +101,8 @@ class Inspection {
     // A type made from addresses may span several variables, and then only its parts can be judged.
     const bool scattered = type.placedByAddress && !home.holds(buffer.slice(0, 1));
     if (rankState().thorough) hasParts ? inspectParts(buffer) : inspectType(buffer, home);
+    // A wrong extent shows only from the second element on.
+    if (rankState().thorough && hasParts && buffer.count > 1 && home.holds(buffer)) inspectParts(buffer.slice(1, 1));
     if (scattered || home.holds(buffer)) return;
     overrun_ = std::max(overrun_, buffer.end() - home.end());
     if (!fault_) fault_ = tooSmall(buffer, home, name_);

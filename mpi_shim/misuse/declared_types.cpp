@@ -141,7 +141,8 @@ std::optional<TypeObjection> objectToType(const Buffer& buffer, const this_rank:
         {.code = "pointer-passed-as-data",
          .message = fmt::format("the buffer is the address of a container in '{}' ({}), not of its elements",
                                 variable->name, variable->type),
-         .fix = "Pass the container's data(). To receive, resize it first."}};
+         .fix = "Pass the container's data(). To receive, resize it first. A vector of vectors is not one block: "
+                "use one flat vector, or pass one row at a time."}};
   }
   const Datatype& basic = *findPredefinedType(buffer.type->sequence.basicType);
   if (kindOf(basic) == ScalarKind::Unknown || (!variable && region.storage != this_rank::Storage::Heap)) return std::nullopt;

@@ -52,13 +52,17 @@ struct Slot {
 // How the source text of the frame's MPI call passes a pointer variable.
 enum class Passing : std::uint8_t { None, Itself, WithOffset };
 
+// Where a passed variable keeps the address of its data. A std::vector has its begin and end first.
+enum class Holder : std::uint8_t { Pointer, Vector, ReferenceToVector };
+
 struct VariableLayout {
   std::string name;
   Slot slot;
   TypeIndex type = kNoType;
   bool inScope = true;
   Passing passing = Passing::None;
-  TypeIndex pointee = kNoType;  // of a pointer that is passed
+  Holder holder = Holder::Pointer;
+  TypeIndex pointee = kNoType;  // of a pointer or vector that is passed
   // Of a variable-length array: where its highest indices are. `slot` then holds the array's address, and
   // `type` is that of an element.
   std::vector<Slot> upperBounds;
@@ -77,8 +81,8 @@ void members(TypeLayout& value, auto& visit) {
 }
 
 void members(VariableLayout& value, auto& visit) {
-  auto& [name, slot, type, inScope, passing, pointee, upperBounds] = value;
-  visit(name, slot, type, inScope, passing, pointee, upperBounds);
+  auto& [name, slot, type, inScope, passing, holder, pointee, upperBounds] = value;
+  visit(name, slot, type, inScope, passing, holder, pointee, upperBounds);
 }
 
 void members(Layouts& value, auto& visit) { visit(value.variables, value.types); }

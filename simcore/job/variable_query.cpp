@@ -128,7 +128,12 @@ std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin
   std::optional<PointerVariable> found;
   for (const VariableLayout& layout : layouts.variables) {
     if (layout.passing == Passing::None) continue;
-    const Address value = contentOf(layout.slot, *frame);
+    const Address holder = layout.holder == Holder::ReferenceToVector ? contentOf(layout.slot, *frame)
+                                                                      : addressOf(layout.slot, *frame);
+    const auto* words = reinterpret_cast<const Address*>(holder);
+    const Address value = words[0];
+    const bool isVector = layout.holder != Holder::Pointer;
+    if (isVector && value != blockBegin) continue;
     if (value < blockBegin || value > where) continue;
     if (layout.pointee == kNoType) return std::nullopt;
     const TypeLayout& type = layouts.types[layout.pointee];
@@ -137,11 +142,12 @@ std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin
     DeclaredVariable target{.uniform = true};
     describeAt(layouts, layout.pointee, (where - value) % type.size, target);
     const ScalarKind kind = target.scalar.kind;
-    if (kind == ScalarKind::Unknown || kind == ScalarKind::Character ||
-        (found && found->pointee.name != target.scalar.name)) {
+    const bool says = isVector || (kind != ScalarKind::Unknown && kind != ScalarKind::Character);
+    if (!says || (found && found->pointee.name != target.scalar.name)) {
       return std::nullopt;
     }
-    found = {layout.name, target.scalar, target.uniform};
+    found = {layout.name, target.scalar, target.uniform, isVector && target.container,
+             isVector ? words[1] : 0};
   }
   return found;
 }

@@ -53,14 +53,18 @@ std::optional<DeclaredVariable> variableAt(const void* address);
 
 struct PointerVariable {
   std::string_view name;
-  ScalarType pointee;   // the scalar that begins exactly at the address; never Unknown or Character
+  ScalarType pointee;   // the scalar that begins exactly at the address; if a pointer is passed, not Unknown
+                        // or Character
   bool uniform = true;  // false for a pointer to a structure
+  bool container = false;  // as in DeclaredVariable
+  Address end = 0;         // of the elements of a std::vector; 0 for a pointer
 };
 
 // The pointer variable through which the user's call at `site` passed `address`, which lies in a heap
 // block that starts at `blockBegin`. It must point into that block, at or before the address, and stand
-// without a cast in the call's source text, as in `p`, `p + i` or `&p[i]`. Of a structure only the one that
-// `p` itself points at is known, since what follows a header may be anything.
+// without a cast in the call's source text, as in `p`, `p + i` or `&p[i]`. A std::vector counts too, as in
+// `p.data()`. Of a structure only the one that `p` itself points at is known, since what follows a header may
+// be anything.
 std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin, Address site);
 
 }  // namespace mpisim
