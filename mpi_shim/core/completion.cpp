@@ -120,7 +120,8 @@ class Batch {
   // A poll must not miss what the program has already been shown to be complete.
   std::span<const Completion> ask(WaitFor mode, std::uint32_t count, bool knownComplete) {
     const bool polls = manner_ != Manner::Wait && !knownComplete;
-    const std::span<const Completion> completions = (polls ? port::test : port::wait)(mode, {ids_, count}, currentOrigin());
+    const std::span<const Completion> completions =
+        (polls ? port::test : port::wait)(mode, {ids_, count}, currentOrigin());
     if (!completions.empty()) noteHearingFromOthers();
     for (const Completion& completion : completions) advance(at(indices_[completion.position]), completion);
     return completions;
@@ -222,7 +223,8 @@ void completeAll(Manner manner, int count, const MPI_Request* requests, int& fla
   if (flag) batch.reportMany(count, std::identity(), statuses);
 }
 
-void completeAny(Manner manner, int count, const MPI_Request* requests, int& index, int& flag, MPI_Status* status) {
+void completeAny(Manner manner, int count, const MPI_Request* requests, int& index, int& flag,
+                 MPI_Status* status) {
   check::array(requests, count, sizeof *requests, "array_of_requests");
   Batch batch(requests, count, manner);
   if (!batch.hasActive()) {
@@ -250,7 +252,8 @@ void completeSome(Manner manner, int count, const MPI_Request* requests, int& ou
   check::array(indices, outcount, sizeof *indices, "array_of_indices");
   checkStatuses(statuses, outcount);
   std::copy(finished.begin(), finished.end(), indices);
-  batch.reportMany(finished.size(), [&](std::size_t i) { return finished[i]; }, statuses);
+  batch.reportMany(
+      finished.size(), [&](std::size_t i) { return finished[i]; }, statuses);
 }
 
 }  // namespace

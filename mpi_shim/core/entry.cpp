@@ -20,15 +20,17 @@ const void* bindingFrame = nullptr;
   const RankState& state = rankState();
   const char* name = currentOrigin().call;
   if (state.phase == Phase::BeforeInit) {
-    stopWithError({.code = "mpi-not-running",
-                   .message = fmt::format("{} is called before MPI_Init", name),
-                   .fix = "Call MPI_Init first, at the start of main. Constructors of global objects run before it."});
+    stopWithError(
+        {.code = "mpi-not-running",
+         .message = fmt::format("{} is called before MPI_Init", name),
+         .fix = "Call MPI_Init first, at the start of main. Constructors of global objects run before it."});
   }
-  stopWithError({.code = "mpi-not-running",
-                 .message = fmt::format("{} is called after MPI_Finalize", name),
-                 .fix = "Move this call before MPI_Finalize. If a destructor makes it, put the object in a "
-                        "block that ends before MPI_Finalize.",
-                 .places = {here("too late"), placeOf(state.world.rank, state.phaseBegan, "MPI ended here")}});
+  stopWithError(
+      {.code = "mpi-not-running",
+       .message = fmt::format("{} is called after MPI_Finalize", name),
+       .fix = "Move this call before MPI_Finalize. If a destructor makes it, put the object in a "
+              "block that ends before MPI_Finalize.",
+       .places = {here("too late"), placeOf(state.world.rank, state.phaseBegan, "MPI ended here")}});
 }
 
 template <class Result>
@@ -67,7 +69,8 @@ Entry::~Entry() {
   // Only by hearing from others can the program learn that a freed receive has its message.
   if (state.abandonedRequests > 0 && call.heardFromOthers) finishAbandonedRequests();
   state.call = call.outer;
-  if (state.pendingWrites != nullptr && state.thorough && call.outer == nullptr) noteReturnTo(call.record.site);
+  if (state.pendingWrites != nullptr && state.thorough && call.outer == nullptr)
+    noteReturnTo(call.record.site);
 }
 
 Communicator& Entry::enter(MPI_Comm handle, const char* name) {

@@ -51,9 +51,11 @@ void Alloc_mem(MPI_Aint size, MPI_Info /*info*/, void*& baseptr) {
 
 void Free_mem(void* base) {
   const this_rank::Region region = this_rank::regionAround(base);
-  const bool isBlock = region.storage == this_rank::Storage::Heap && region.begin == reinterpret_cast<Address>(base);
+  const bool isBlock =
+      region.storage == this_rank::Storage::Heap && region.begin == reinterpret_cast<Address>(base);
   if (!isBlock && region.storage != this_rank::Storage::Unknown) {
-    rejectArgument(MPI_ERR_BASE, "MPI_Free_mem is given memory that is not from MPI_Alloc_mem, or is already freed",
+    rejectArgument(MPI_ERR_BASE,
+                   "MPI_Free_mem is given memory that is not from MPI_Alloc_mem, or is already freed",
                    "Pass the pointer that MPI_Alloc_mem returned, once.");
   }
   std::free(base);

@@ -21,11 +21,12 @@ void checkExit(int status) {
   // Not earlier, since freeing a handle after MPI_Finalize is a different mistake.
   if (state.phase == Phase::Finalized) reportLeakedHandles();
   if (state.phase != Phase::Running) return;
-  stopWithError({.code = "missing-finalize",
-                 .message = "the program ends without calling MPI_Finalize",
-                 .fix = "Call MPI_Finalize on every rank before it returns from main or calls exit. "
-                        "To end all ranks after an error, call MPI_Abort.",
-                 .places = {placeOf(state.world.rank, state.phaseBegan, "MPI starts here and is never ended")}});
+  stopWithError(
+      {.code = "missing-finalize",
+       .message = "the program ends without calling MPI_Finalize",
+       .fix = "Call MPI_Finalize on every rank before it returns from main or calls exit. "
+              "To end all ranks after an error, call MPI_Abort.",
+       .places = {placeOf(state.world.rank, state.phaseBegan, "MPI starts here and is never ended")}});
 }
 
 std::string describeCurrentCall() {
@@ -40,13 +41,14 @@ std::string describeCurrentCall() {
 
 void meetAtFinalize() {
   const Communicator& world = worldCommunicator();
-  port::collective({.request = kBlockingRequest,
-                    .member = world.rank,
-                    .context = deriveContext(world.context, static_cast<std::uint64_t>(CollectiveShape::Finalize)),
-                    .members = world.group,
-                    .shape = CollectiveShape::Finalize,
-                    .origin = currentOrigin()},
-                   {});
+  port::collective(
+      {.request = kBlockingRequest,
+       .member = world.rank,
+       .context = deriveContext(world.context, static_cast<std::uint64_t>(CollectiveShape::Finalize)),
+       .members = world.group,
+       .shape = CollectiveShape::Finalize,
+       .origin = currentOrigin()},
+      {});
   awaitCompletion();
 }
 
@@ -68,7 +70,8 @@ void api::Init(int* /*argc*/, char*** /*argv*/) {
     const bool running = state.phase == Phase::Running;
     reject(MPI_ERR_OTHER,
            {.code = "mpi-not-running",
-            .message = running ? "MPI is initialised a second time" : "MPI cannot start again after MPI_Finalize",
+            .message =
+                running ? "MPI is initialised a second time" : "MPI cannot start again after MPI_Finalize",
             .fix = "Call MPI_Init once and MPI_Finalize once. MPI_Initialized tells whether MPI has started.",
             .places = {here(), placeOf(state.world.rank, state.phaseBegan,
                                        running ? "MPI started here" : "MPI ended here")}});

@@ -74,7 +74,8 @@ std::string describeArgument(char letter, std::string_view name, std::int32_t va
     case 't':
       return fmt::format("{}={}", name, value == MPI_ANY_TAG ? "MPI_ANY_TAG" : std::to_string(value));
     default:
-      return fmt::format("{}{}={}", name, value == std::numeric_limits<std::int32_t>::max() ? ">" : "", value);
+      return fmt::format("{}{}={}", name, value == std::numeric_limits<std::int32_t>::max() ? ">" : "",
+                         value);
   }
 }
 
@@ -104,7 +105,8 @@ std::string nameOf(std::uintptr_t handle) {
 
 std::string describeHandle(HandleKind kind, std::uintptr_t handle) {
   if (const char* predefined = predefinedHandleName(handle)) return predefined;
-  if (const std::string name = nameOf(handle); !name.empty()) return fmt::format("{} \"{}\"", nounFor(kind), name);
+  if (const std::string name = nameOf(handle); !name.empty())
+    return fmt::format("{} \"{}\"", nounFor(kind), name);
   if (const Object* object = findObject(kind, handle)) {
     return fmt::format("{} from {}", nounFor(kind), object->created.call);
   }
@@ -118,8 +120,9 @@ const char* nounFor(HandleKind kind) {
 }
 
 std::uintptr_t nullHandle(HandleKind kind) {
-  static const std::array kNulls = {valueOf(MPI_COMM_NULL),       valueOf(MPI_DATATYPE_NULL), valueOf(MPI_OP_NULL),
-                                    valueOf(MPI_GROUP_NULL),      valueOf(MPI_INFO_NULL),     valueOf(MPI_WIN_NULL),
+  static const std::array kNulls = {valueOf(MPI_COMM_NULL),       valueOf(MPI_DATATYPE_NULL),
+                                    valueOf(MPI_OP_NULL),         valueOf(MPI_GROUP_NULL),
+                                    valueOf(MPI_INFO_NULL),       valueOf(MPI_WIN_NULL),
                                     valueOf(MPI_FILE_NULL),       valueOf(MPI_MESSAGE_NULL),
                                     valueOf(MPI_ERRHANDLER_NULL), valueOf(MPI_REQUEST_NULL)};
   return kNulls[static_cast<std::size_t>(kind)];

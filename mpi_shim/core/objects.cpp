@@ -27,7 +27,8 @@ void retire(const Object& object) {
 }
 
 Object* findObject(HandleKind kind, std::uintptr_t value) {
-  if (Object* object = rankState().objects.find(idOf(kind, value))) return object->kind == kind ? object : nullptr;
+  if (Object* object = rankState().objects.find(idOf(kind, value)))
+    return object->kind == kind ? object : nullptr;
   if (kind == HandleKind::Datatype) return const_cast<Datatype*>(findPredefinedType(value));
   if (kind == HandleKind::Comm && value == valueOf(MPI_COMM_WORLD)) return &worldCommunicator();
   if (kind == HandleKind::Comm && value == valueOf(MPI_COMM_SELF)) return &selfCommunicator();

@@ -28,7 +28,7 @@ struct RankState {
   // For one-sided communication. Set whenever a wait or probe returns anything.
   bool heardFromOthers = false;
   void (*beforeCommunicating)() = nullptr;  // runs as each call begins, but for those in callbacks
-  std::uint32_t abandonedRequests = 0;  // freed by the program, and not yet complete
+  std::uint32_t abandonedRequests = 0;      // freed by the program, and not yet complete
   IdTable<Request> requests;
   BufferWatch* pendingWrites = nullptr;
   BufferWatch* pendingReads = nullptr;  // only if thorough
@@ -37,7 +37,7 @@ struct RankState {
   Ref<Communicator> self;             // made on first use
   Origin phaseBegan;                  // MPI_Init or MPI_Finalize
   void (*afterFinalize)() = nullptr;  // runs once every rank has entered MPI_Finalize
-  Address blamedSite = 0;  // the latest call whose buffer was at fault
+  Address blamedSite = 0;             // the latest call whose buffer was at fault
   std::vector<RankLocalSlot> locals;
 };
 

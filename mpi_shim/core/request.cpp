@@ -41,10 +41,11 @@ void storeHandle(Request& request, MPI_Request& handle) {
 }
 
 [[noreturn]] void rejectWhileActive(const Request& request, const char* verb) {
-  reject(MPI_ERR_REQUEST, {.code = "invalid-argument",
-                           .message = fmt::format("an active request from {} cannot be {}", request.call.info->name, verb),
-                           .fix = "Complete the request with MPI_Wait.",
-                           .places = {here(), placeOf(request.call, "the request is made here")}});
+  reject(MPI_ERR_REQUEST,
+         {.code = "invalid-argument",
+          .message = fmt::format("an active request from {} cannot be {}", request.call.info->name, verb),
+          .fix = "Complete the request with MPI_Wait.",
+          .places = {here(), placeOf(request.call, "the request is made here")}});
 }
 
 ContextId latchContext() { return deriveContext(0, valueOf(MPI_REQUEST_NULL)); }

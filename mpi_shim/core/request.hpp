@@ -68,7 +68,7 @@ class Request {
   bool listed = false;     // while a list of requests is searched for duplicates
   CallRecord call;
   Ref<ErrorSource> errorSource;
-  const MPI_Request* storedAt = nullptr;  // where the program had its handle put
+  const MPI_Request* storedAt = nullptr;    // where the program had its handle put
   const CallInfo* overwrittenBy = nullptr;  // the call that put another handle there
   Address overwrittenAt = 0;
   MPI_Status result{};  // while Done

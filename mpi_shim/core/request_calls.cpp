@@ -34,7 +34,8 @@ struct GeneralisedCallbacks {
 
 class GeneralisedRequest final : public Request {
  public:
-  explicit GeneralisedRequest(const GeneralisedCallbacks& callbacks) : Request(nullptr), callbacks_(callbacks) {}
+  explicit GeneralisedRequest(const GeneralisedCallbacks& callbacks)
+      : Request(nullptr), callbacks_(callbacks) {}
 
   void start() override { postLatch(id, origin()); }
   bool complete(const Completion& /*completion*/, MPI_Status& /*status*/) override { return true; }
@@ -47,7 +48,8 @@ class GeneralisedRequest final : public Request {
   }
 
   void cancel() override {
-    if (callbacks_.cancel != nullptr) passOn(callbacks_.cancel(callbacks_.extraState, declaredComplete_), "cancel");
+    if (callbacks_.cancel != nullptr)
+      passOn(callbacks_.cancel(callbacks_.extraState, declaredComplete_), "cancel");
   }
 
   bool abandon() override {
@@ -150,9 +152,11 @@ void Grequest_start(MPI_Grequest_query_function* query_fn, MPI_Grequest_free_fun
 }
 
 void Grequest_complete(MPI_Request handle) {
-  if (auto* request = dynamic_cast<GeneralisedRequest*>(findRequest(handle))) return request->declareComplete();
+  if (auto* request = dynamic_cast<GeneralisedRequest*>(findRequest(handle)))
+    return request->declareComplete();
   check::handle(HandleKind::Request, valueOf(handle), "request");
-  rejectRequest(*findRequest(handle), "the request is not from MPI_Grequest_start", "Complete it with MPI_Wait.");
+  rejectRequest(*findRequest(handle), "the request is not from MPI_Grequest_start",
+                "Complete it with MPI_Wait.");
 }
 
 void Get_count(const MPI_Status* status, const Datatype& datatype, MPI_Count& count) {

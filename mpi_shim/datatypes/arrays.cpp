@@ -12,7 +12,8 @@ namespace {
 // Nests one type for each dimension, from the one whose elements are adjacent outwards.
 // `blocksOf(dimension, inner)` chooses among that dimension's elements, which have the type `inner`.
 template <class BlocksOf>
-Ref<Datatype> partOfArray(int dimensions, Numbers sizes, int order, const Datatype& element, BlocksOf blocksOf) {
+Ref<Datatype> partOfArray(int dimensions, Numbers sizes, int order, const Datatype& element,
+                          BlocksOf blocksOf) {
   if (order != MPI_ORDER_C && order != MPI_ORDER_FORTRAN) {
     rejectArgument(MPI_ERR_ARG, fmt::format("order is {}", order), "Pass MPI_ORDER_C or MPI_ORDER_FORTRAN.");
   }
@@ -21,7 +22,8 @@ Ref<Datatype> partOfArray(int dimensions, Numbers sizes, int order, const Dataty
   for (int i = 0; i < dimensions; ++i) {
     const int dimension = order == MPI_ORDER_C ? dimensions - 1 - i : i;
     if (sizes[dimension] < 1) {
-      rejectArgument(MPI_ERR_ARG, fmt::format("dimension {} of the array has size {}", dimension, sizes[dimension]),
+      rejectArgument(MPI_ERR_ARG,
+                     fmt::format("dimension {} of the array has size {}", dimension, sizes[dimension]),
                      "Give the size of the whole array, which is at least 1 in each dimension.");
     }
     const Datatype& inner = type ? *type : element;
@@ -43,7 +45,8 @@ struct Distribution {
 MPI_Count blockSizeOf(const Distribution& d) {
   if (d.method == MPI_DISTRIBUTE_NONE) {
     if (d.processes == 1) return d.size;
-    rejectArgument(MPI_ERR_ARG, fmt::format("a dimension that is not distributed has {} processes", d.processes),
+    rejectArgument(MPI_ERR_ARG,
+                   fmt::format("a dimension that is not distributed has {} processes", d.processes),
                    "Give 1 in array_of_psizes where the distribution is MPI_DISTRIBUTE_NONE.");
   }
   if (d.method != MPI_DISTRIBUTE_BLOCK && d.method != MPI_DISTRIBUTE_CYCLIC) {
@@ -77,7 +80,8 @@ std::vector<int> coordinatesOf(int rank, int size, std::span<const int> grid) {
     if (left > 0) coordinates.push_back(rank / left % processes);
   }
   if (left != 1) {
-    rejectArgument(MPI_ERR_ARG, fmt::format("rank {} of {} has no place in this grid of processes", rank, size),
+    rejectArgument(MPI_ERR_ARG,
+                   fmt::format("rank {} of {} has no place in this grid of processes", rank, size),
                    "Make the product of array_of_psizes equal to size, and rank less than size.");
   }
   return coordinates;
@@ -101,8 +105,9 @@ void api::Type_create_subarray(int ndims, Numbers sizes, Numbers subsizes, Numbe
   newtype = builder.integer(order).type(oldtype).finish(type);
 }
 
-void api::Type_create_darray(int size, int rank, int ndims, Numbers gsizes, const int distribs[], const int dargs[],
-                             const int psizes[], int order, const Datatype& oldtype, MPI_Datatype& newtype) {
+void api::Type_create_darray(int size, int rank, int ndims, Numbers gsizes, const int distribs[],
+                             const int dargs[], const int psizes[], int order, const Datatype& oldtype,
+                             MPI_Datatype& newtype) {
   const std::vector<int> coordinates = coordinatesOf(rank, size, std::span(psizes, ndims));
   const auto type = partOfArray(ndims, gsizes, order, oldtype, [&](int d, const Datatype& inner) {
     return shareOf({gsizes[d], distribs[d], dargs[d], psizes[d], coordinates[d]}, inner);

@@ -53,7 +53,8 @@ class Mover {
     const MPI_Aint stride = run.stride;
     for (MPI_Count i = run.repeat; i > 0; --i, address += stride, packed += bytes) {
       auto* memory = reinterpret_cast<std::byte*>(address);
-      std::memcpy(kDirection == Towards::Packed ? packed : memory, kDirection == Towards::Packed ? memory : packed, bytes);
+      std::memcpy(kDirection == Towards::Packed ? packed : memory,
+                  kDirection == Towards::Packed ? memory : packed, bytes);
     }
     next_ = packed;
   }
@@ -137,7 +138,9 @@ void packRuns(std::span<const Run> runs, const void* base, std::byte* to) {
   moveRuns<Towards::Packed>(runs, base, {to, bytes});
 }
 
-void unpackRuns(Bytes from, std::span<const Run> runs, void* base) { moveRuns<Towards::Memory>(runs, base, from); }
+void unpackRuns(Bytes from, std::span<const Run> runs, void* base) {
+  moveRuns<Towards::Memory>(runs, base, from);
+}
 
 void forEachBasic(const Datatype& type, MPI_Count count, const BasicVisitor& visit) {
   visitBasics(type, 0, count, visit);

@@ -36,7 +36,8 @@ void checkLength(Numbers values, MPI_Count count, const char* name) {
   check::array(values.data(), count, values.elementSize(), name);
 }
 
-Ref<Datatype> indexed(MPI_Count count, Numbers lengths, Numbers displacements, MPI_Aint unit, const Datatype& type) {
+Ref<Datatype> indexed(MPI_Count count, Numbers lengths, Numbers displacements, MPI_Aint unit,
+                      const Datatype& type) {
   checkLength(lengths, count, "array_of_blocklengths");
   checkLength(displacements, count, "array_of_displacements");
   return listOf(count, [&](MPI_Count i) { return Block{&type, scaled(displacements[i], unit), lengths[i]}; });
@@ -83,7 +84,9 @@ MPI_Datatype kindType(int combiner, const std::vector<int>& arguments, MPI_Datat
   }
   made.push_back(copyOf(predefinedType(basic)));
   made.back()->mustBeFreed = false;
-  return TypeBuilder(combiner).integers(arguments.data(), static_cast<int>(arguments.size())).finish(made.back());
+  return TypeBuilder(combiner)
+      .integers(arguments.data(), static_cast<int>(arguments.size()))
+      .finish(made.back());
 }
 
 // Picks among types for gfortran's kinds 4, 8, 10 and 16.
@@ -121,10 +124,13 @@ TypeBuilder& TypeBuilder::integers(const int* values, int count) {
   return *this;
 }
 
-TypeBuilder& TypeBuilder::number(MPI_Count value) { return large_ ? address(value) : integer(static_cast<int>(value)); }
+TypeBuilder& TypeBuilder::number(MPI_Count value) {
+  return large_ ? address(value) : integer(static_cast<int>(value));
+}
 
 TypeBuilder& TypeBuilder::numbers(Numbers values, MPI_Count count) {
-  return large_ ? addresses(values, count) : integers(static_cast<const int*>(values.data()), static_cast<int>(count));
+  return large_ ? addresses(values, count)
+                : integers(static_cast<const int*>(values.data()), static_cast<int>(count));
 }
 
 TypeBuilder& TypeBuilder::address(MPI_Count value) { return addresses(&value, 1); }
@@ -156,47 +162,65 @@ MPI_Datatype publishCopy(const Datatype& type) {
 namespace api {
 
 void Type_contiguous(MPI_Count count, const Datatype& oldtype, MPI_Datatype& newtype) {
-  newtype = TypeBuilder(MPI_COMBINER_CONTIGUOUS).number(count).type(oldtype).finish(typeOf({{&oldtype, 0, count}}));
+  newtype =
+      TypeBuilder(MPI_COMBINER_CONTIGUOUS).number(count).type(oldtype).finish(typeOf({{&oldtype, 0, count}}));
 }
 
 void Type_vector(MPI_Count count, MPI_Count blocklength, MPI_Count stride, const Datatype& oldtype,
                  MPI_Datatype& newtype) {
   const auto type = typeOf({{&oldtype, 0, blocklength, count, scaled(stride, oldtype.extent)}});
-  newtype = TypeBuilder(MPI_COMBINER_VECTOR).number(count).number(blocklength).number(stride).type(oldtype).finish(type);
+  newtype = TypeBuilder(MPI_COMBINER_VECTOR)
+                .number(count)
+                .number(blocklength)
+                .number(stride)
+                .type(oldtype)
+                .finish(type);
 }
 
 void Type_create_hvector(MPI_Count count, MPI_Count blocklength, MPI_Count stride, const Datatype& oldtype,
                          MPI_Datatype& newtype) {
   const auto type = byAddress(typeOf({{&oldtype, 0, blocklength, count, stride}}));
-  newtype = TypeBuilder(MPI_COMBINER_HVECTOR).number(count).number(blocklength).address(stride).type(oldtype).finish(type);
+  newtype = TypeBuilder(MPI_COMBINER_HVECTOR)
+                .number(count)
+                .number(blocklength)
+                .address(stride)
+                .type(oldtype)
+                .finish(type);
 }
 
 void Type_indexed(MPI_Count count, Numbers lengths, Numbers displacements, const Datatype& oldtype,
                   MPI_Datatype& newtype) {
   const auto type = indexed(count, lengths, displacements, oldtype.extent, oldtype);
   TypeBuilder builder(MPI_COMBINER_INDEXED);
-  newtype = builder.number(count).numbers(lengths, count).numbers(displacements, count).type(oldtype).finish(type);
+  newtype =
+      builder.number(count).numbers(lengths, count).numbers(displacements, count).type(oldtype).finish(type);
 }
 
 void Type_create_hindexed(MPI_Count count, Numbers lengths, Numbers displacements, const Datatype& oldtype,
                           MPI_Datatype& newtype) {
   const auto type = byAddress(indexed(count, lengths, displacements, 1, oldtype));
   TypeBuilder builder(MPI_COMBINER_HINDEXED);
-  newtype = builder.number(count).numbers(lengths, count).addresses(displacements, count).type(oldtype).finish(type);
+  newtype = builder.number(count)
+                .numbers(lengths, count)
+                .addresses(displacements, count)
+                .type(oldtype)
+                .finish(type);
 }
 
 void Type_create_indexed_block(MPI_Count count, MPI_Count blocklength, Numbers displacements,
                                const Datatype& oldtype, MPI_Datatype& newtype) {
   const auto type = indexedBlock(count, blocklength, displacements, oldtype.extent, oldtype);
   TypeBuilder builder(MPI_COMBINER_INDEXED_BLOCK);
-  newtype = builder.number(count).number(blocklength).numbers(displacements, count).type(oldtype).finish(type);
+  newtype =
+      builder.number(count).number(blocklength).numbers(displacements, count).type(oldtype).finish(type);
 }
 
 void Type_create_hindexed_block(MPI_Count count, MPI_Count blocklength, Numbers displacements,
                                 const Datatype& oldtype, MPI_Datatype& newtype) {
   const auto type = byAddress(indexedBlock(count, blocklength, displacements, 1, oldtype));
   TypeBuilder builder(MPI_COMBINER_HINDEXED_BLOCK);
-  newtype = builder.number(count).number(blocklength).addresses(displacements, count).type(oldtype).finish(type);
+  newtype =
+      builder.number(count).number(blocklength).addresses(displacements, count).type(oldtype).finish(type);
 }
 
 void Type_create_struct(MPI_Count count, Numbers lengths, Numbers displacements, const MPI_Datatype types[],
@@ -243,7 +267,8 @@ void Type_create_f90_integer(int r, MPI_Datatype& newtype) {
 }
 
 void Type_create_f90_real(int p, int r, MPI_Datatype& newtype) {
-  newtype = kindType(MPI_COMBINER_F90_REAL, {p, r}, realKind(p, r, {MPI_REAL4, MPI_REAL8, MPI_LONG_DOUBLE, MPI_REAL16}));
+  newtype = kindType(MPI_COMBINER_F90_REAL, {p, r},
+                     realKind(p, r, {MPI_REAL4, MPI_REAL8, MPI_LONG_DOUBLE, MPI_REAL16}));
 }
 
 void Type_create_f90_complex(int p, int r, MPI_Datatype& newtype) {
@@ -258,7 +283,8 @@ void Type_commit(MPI_Datatype& datatype) {
 void Type_free(MPI_Datatype& datatype) {
   if (isPredefined(datatype) || standsForKind(objectOf<Datatype>(datatype))) {
     rejectArgument(MPI_ERR_TYPE,
-                   fmt::format("{} is predefined and cannot be freed", describeHandle(HandleKind::Datatype, valueOf(datatype))),
+                   fmt::format("{} is predefined and cannot be freed",
+                               describeHandle(HandleKind::Datatype, valueOf(datatype))),
                    "Free only the datatypes that the program has constructed.");
   }
   deleteAttributes(HandleKind::Datatype, valueOf(datatype));

@@ -87,9 +87,9 @@ class Datatype final : public Object {
   MPI_Aint trueExtent = 0;
   Category category = Category::Derived;
   bool committed = false;
-  bool solid = false;           // one element is `size` bytes in order, from trueLowerBound
-  bool dense = false;           // and so is an array of them
-  bool overlapsItself = false;  // known once committed
+  bool solid = false;            // one element is `size` bytes in order, from trueLowerBound
+  bool dense = false;            // and so is an array of them
+  bool overlapsItself = false;   // known once committed
   bool placedByAddress = false;  // its parts may lie in different variables
   bool explicitLowerBound = false;
   bool explicitUpperBound = false;

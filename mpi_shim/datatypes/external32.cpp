@@ -33,7 +33,8 @@ Numeral numeralOf(const Datatype& basic) {
   if (basic.mpiHandle() == MPI_LONG || basic.mpiHandle() == MPI_UNSIGNED_LONG) portableSize = 4;
   if (basic.mpiHandle() == MPI_WCHAR) portableSize = 2;
   return {parts, basic.size / parts, portableSize,
-          category == Category::LongDouble || category == Category::LongDoubleComplex, category == Category::Signed};
+          category == Category::LongDouble || category == Category::LongDoubleComplex,
+          category == Category::Signed};
 }
 
 using Digits = std::array<std::byte, sizeof(Quad)>;
@@ -41,7 +42,8 @@ using Digits = std::array<std::byte, sizeof(Quad)>;
 void encode(const Numeral& numeral, const std::byte* from, std::byte* to) {
   Digits digits{};
   std::memcpy(digits.data(), from, numeral.nativeSize);
-  if (numeral.isLongDouble) digits = std::bit_cast<Digits>(static_cast<Quad>(std::bit_cast<long double>(digits)));
+  if (numeral.isLongDouble)
+    digits = std::bit_cast<Digits>(static_cast<Quad>(std::bit_cast<long double>(digits)));
   std::reverse_copy(digits.begin(), digits.begin() + numeral.portableSize, to);
 }
 

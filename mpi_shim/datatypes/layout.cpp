@@ -14,7 +14,8 @@ constexpr std::uint64_t kBase = 0x0b5ad4eceda1ce2b;
 
 std::uint64_t multiplyAdd(std::uint64_t a, std::uint64_t b, std::uint64_t c) {
   const __uint128_t value = static_cast<__uint128_t>(a) * b + c;
-  const std::uint64_t folded = static_cast<std::uint64_t>(value & kModulus) + static_cast<std::uint64_t>(value >> 61);
+  const std::uint64_t folded =
+      static_cast<std::uint64_t>(value & kModulus) + static_cast<std::uint64_t>(value >> 61);
   return folded >= kModulus ? folded - kModulus : folded;
 }
 
@@ -60,7 +61,8 @@ bool measureBounds(Datatype& type) {
     const Wide along = Wide{block.repeat - 1} * block.stride;
     const Wide first = block.offset + std::min<Wide>(across, 0) + std::min<Wide>(along, 0);
     const Wide last = block.offset + std::max<Wide>(across, 0) + std::max<Wide>(along, 0);
-    if (part.size > 0 || part.explicitLowerBound) lower.include(first + part.lowerBound, part.explicitLowerBound);
+    if (part.size > 0 || part.explicitLowerBound)
+      lower.include(first + part.lowerBound, part.explicitLowerBound);
     if (part.size > 0 || part.explicitUpperBound) {
       upper.include(last + part.lowerBound + part.extent, part.explicitUpperBound);
     }
@@ -147,7 +149,8 @@ TypeSequence Datatype::sequenceOf(MPI_Count bytes, MPI_Count* leftOver) const {
     result.append(type->sequence.repeated(bytes / type->size));
     bytes %= type->size;
     const Datatype* cut = nullptr;
-    for (auto block = type->blocks.begin(); bytes > 0 && cut == nullptr && block != type->blocks.end(); ++block) {
+    for (auto block = type->blocks.begin(); bytes > 0 && cut == nullptr && block != type->blocks.end();
+         ++block) {
       const MPI_Count count = block->length * block->repeat;
       if (bytes < count * block->type->size) {
         cut = block->type.get();
@@ -230,7 +233,8 @@ bool namesAByteTwice(const Datatype& type, MPI_Count count) {
   std::optional<MPI_Aint> reached;
   std::size_t visits = 0;
   auto movesOn = [&](const Run& run) {
-    const bool forwards = run.offset >= reached.value_or(run.offset) && (run.repeat == 1 || run.stride >= run.bytes);
+    const bool forwards =
+        run.offset >= reached.value_or(run.offset) && (run.repeat == 1 || run.stride >= run.bytes);
     reached = run.offset + (run.repeat - 1) * run.stride + run.bytes;
     return forwards && ++visits <= kMostStretches;
   };

@@ -30,8 +30,8 @@ std::byte* claim(const void* packed, MPI_Count size, MPI_Count& position, MPI_Co
 
 MPI_Count externalBytes(const char* representation, MPI_Count count, const Datatype& type) {
   if (std::string_view(representation) != "external32") {
-    rejectArgument(MPI_ERR_UNSUPPORTED_DATAREP, fmt::format("the data representation is \"{}\"", representation),
-                   "Pass \"external32\".");
+    rejectArgument(MPI_ERR_UNSUPPORTED_DATAREP,
+                   fmt::format("the data representation is \"{}\"", representation), "Pass \"external32\".");
   }
   return scaled(count, externalSize(type));
 }
@@ -62,14 +62,16 @@ void Pack_external(const char* datarep, const void* inbuf, MPI_Count incount, co
                    void* outbuf, MPI_Count outsize, MPI_Count& position) {
   const Buffer from{inbuf, incount, &datatype};
   check::buffer(from, Access::Reads, "inbuf");
-  packExternal(from, claim(outbuf, outsize, position, externalBytes(datarep, incount, datatype), Access::Writes));
+  packExternal(from,
+               claim(outbuf, outsize, position, externalBytes(datarep, incount, datatype), Access::Writes));
 }
 
-void Unpack_external(const char* datarep, const void* inbuf, MPI_Count insize, MPI_Count& position, void* outbuf,
-                     MPI_Count outcount, const Datatype& datatype) {
+void Unpack_external(const char* datarep, const void* inbuf, MPI_Count insize, MPI_Count& position,
+                     void* outbuf, MPI_Count outcount, const Datatype& datatype) {
   const Buffer to{outbuf, outcount, &datatype};
   check::buffer(to, Access::Writes, "outbuf");
-  unpackExternal(claim(inbuf, insize, position, externalBytes(datarep, outcount, datatype), Access::Reads), to);
+  unpackExternal(claim(inbuf, insize, position, externalBytes(datarep, outcount, datatype), Access::Reads),
+                 to);
 }
 
 void Pack_external_size(const char* datarep, MPI_Count incount, const Datatype& datatype, MPI_Count& size) {

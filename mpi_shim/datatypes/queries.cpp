@@ -13,7 +13,8 @@ namespace {
 template <class Value>
 void checkRoom(const std::vector<Value>& values, MPI_Count room, const void* array, const char* name) {
   if (room < std::ssize(values)) {
-    rejectArgument(MPI_ERR_ARG, fmt::format("{} has room for {} values, and {} are needed", name, room, values.size()),
+    rejectArgument(MPI_ERR_ARG,
+                   fmt::format("{} has room for {} values, and {} are needed", name, room, values.size()),
                    "Size the arrays by what MPI_Type_get_envelope returns.");
   }
   if (!values.empty()) check::notNull(array, name);
@@ -47,7 +48,9 @@ namespace api {
 void Type_size(const Datatype& datatype, MPI_Count& size) { size = datatype.size; }
 void Type_extent(const Datatype& datatype, MPI_Count& extent) { extent = datatype.extent; }
 void Type_lb(const Datatype& datatype, MPI_Count& displacement) { displacement = datatype.lowerBound; }
-void Type_ub(const Datatype& datatype, MPI_Count& displacement) { displacement = datatype.lowerBound + datatype.extent; }
+void Type_ub(const Datatype& datatype, MPI_Count& displacement) {
+  displacement = datatype.lowerBound + datatype.extent;
+}
 
 void Type_get_extent(const Datatype& datatype, MPI_Count& lb, MPI_Count& extent) {
   lb = datatype.lowerBound;
@@ -81,11 +84,12 @@ void Type_get_envelope(const Datatype& datatype, int& num_integers, int& num_add
 }
 
 void Type_get_contents_c(const Datatype& datatype, MPI_Count max_integers, MPI_Count max_addresses,
-                         MPI_Count max_large_counts, MPI_Count max_datatypes, int integers[], MPI_Aint addresses[],
-                         MPI_Count large_counts[], MPI_Datatype datatypes[]) {
+                         MPI_Count max_large_counts, MPI_Count max_datatypes, int integers[],
+                         MPI_Aint addresses[], MPI_Count large_counts[], MPI_Datatype datatypes[]) {
   if (!datatype.recipe) {
-    rejectArgument(MPI_ERR_TYPE, "a predefined datatype has no contents",
-                   "Ask for them only if MPI_Type_get_envelope gives a combiner other than MPI_COMBINER_NAMED.");
+    rejectArgument(
+        MPI_ERR_TYPE, "a predefined datatype has no contents",
+        "Ask for them only if MPI_Type_get_envelope gives a combiner other than MPI_COMBINER_NAMED.");
   }
   const Recipe& recipe = *datatype.recipe;
   checkRoom(recipe.integers, max_integers, integers, "array_of_integers");
@@ -101,7 +105,8 @@ void Type_get_contents_c(const Datatype& datatype, MPI_Count max_integers, MPI_C
 void Type_get_contents(const Datatype& datatype, int max_integers, int max_addresses, int max_datatypes,
                        int integers[], MPI_Aint addresses[], MPI_Datatype datatypes[]) {
   requireSmallRecipe(datatype);
-  Type_get_contents_c(datatype, max_integers, max_addresses, 0, max_datatypes, integers, addresses, nullptr, datatypes);
+  Type_get_contents_c(datatype, max_integers, max_addresses, 0, max_datatypes, integers, addresses, nullptr,
+                      datatypes);
 }
 
 void Type_match_size(int typeclass, int size, MPI_Datatype& datatype) {

@@ -58,7 +58,8 @@ AddedCode& addedCode(int code) {
   const auto found = byCode.find(code);
   if (found == byCode.end()) {
     rejectArgument(MPI_ERR_ARG,
-                   fmt::format("{} is {}", code, isStandard(code) ? "one of MPI's own error codes" : "not an error code"),
+                   fmt::format("{} is {}", code,
+                               isStandard(code) ? "one of MPI's own error codes" : "not an error code"),
                    "Pass a code from MPI_Add_error_class or MPI_Add_error_code.");
   }
   return found->second;
@@ -82,12 +83,14 @@ std::string errorClassName(int errorCode) {
 namespace api {
 
 void Error_class(int errorcode, int& errorclass) {
-  errorclass = isStandard(errorcode) || errorcode == MPI_ERR_LASTCODE ? errorcode : addedCode(errorcode).errorClass;
+  errorclass =
+      isStandard(errorcode) || errorcode == MPI_ERR_LASTCODE ? errorcode : addedCode(errorcode).errorClass;
 }
 
 void Error_string(int errorcode, char* string, int& resultlen) {
-  const std::string text = isStandard(errorcode) ? fmt::format("{}: {}", errorClassName(errorcode), kMeanings[errorcode])
-                                                 : addedCode(errorcode).text;
+  const std::string text = isStandard(errorcode)
+                               ? fmt::format("{}: {}", errorClassName(errorcode), kMeanings[errorcode])
+                               : addedCode(errorcode).text;
   resultlen = copyString(text, string, MPI_MAX_ERROR_STRING);
 }
 

@@ -24,9 +24,9 @@ struct UserErrorHandler final : Object {
 
 struct DefaultFile : ErrorSource {
   DefaultFile() : ErrorSource(HandleKind::File, valueOf(MPI_FILE_NULL)) {
- errorHandler = MPI_ERRORS_RETURN;
- handlerWasChosen = false;
-}
+    errorHandler = MPI_ERRORS_RETURN;
+    handlerWasChosen = false;
+  }
 };
 
 bool isFatal(const ErrorSource& source) {
@@ -47,8 +47,8 @@ void setHandler(ErrorSource& source, MPI_Errhandler handle) {
   UserErrorHandler* handler = isPredefined(handle) ? nullptr : &objectOf<UserErrorHandler>(handle);
   if (handler != nullptr && handler->servedKind != source.kind) {
     rejectArgument(MPI_ERR_ARG,
-                   fmt::format("this error handler was made for a {}, not for a {}", nounFor(handler->servedKind),
-                               nounFor(source.kind)),
+                   fmt::format("this error handler was made for a {}, not for a {}",
+                               nounFor(handler->servedKind), nounFor(source.kind)),
                    "Create the handler with the call for that kind of object.");
   }
   source.errorHandler = handler != nullptr ? MPI_ERRHANDLER_NULL : handle;
@@ -63,11 +63,12 @@ MPI_Errhandler getHandler(const ErrorSource& source) {
 
 void callHandler(ErrorSource& source, int errorCode) {
   if (!isFatal(source)) return callUserErrorHandler(source, errorCode);
-  port::fail({.kind = FindingKind::Crash,
-              .code = "mpi-abort",
-              .message = fmt::format("the program raises {} under a fatal error handler", errorClassName(errorCode)),
-              .places = {here()},
-              .fix = "See which condition leads to this call, or set the handler MPI_ERRORS_RETURN."});
+  port::fail(
+      {.kind = FindingKind::Crash,
+       .code = "mpi-abort",
+       .message = fmt::format("the program raises {} under a fatal error handler", errorClassName(errorCode)),
+       .places = {here()},
+       .fix = "See which condition leads to this call, or set the handler MPI_ERRORS_RETURN."});
 }
 
 // The entry point has already found the window or file.
@@ -91,7 +92,8 @@ void callUserErrorHandler(ErrorSource& source, int errorCode) {
   if (!kept) return;
   const auto& handler = static_cast<const UserErrorHandler&>(*kept);
   const std::uintptr_t handle = source.handle != 0 ? source.handle : nullHandle(source.kind);
-  if (handler.adapter != nullptr) return handler.adapter(handler.function, static_cast<int>(handle), &errorCode);
+  if (handler.adapter != nullptr)
+    return handler.adapter(handler.function, static_cast<int>(handle), &errorCode);
   // The three kinds of handler differ only in the type of the handle.
   auto asComm = handleFrom<MPI_Comm>(handle);
   reinterpret_cast<MPI_Comm_errhandler_function*>(handler.function)(&asComm, &errorCode, nullptr);
@@ -110,12 +112,20 @@ void File_create_errhandler(MPI_File_errhandler_function* file_errhandler_fn, MP
 }
 
 void Comm_set_errhandler(Communicator& comm, MPI_Errhandler errhandler) { setHandler(comm, errhandler); }
-void Win_set_errhandler(MPI_Win /*win*/, MPI_Errhandler errhandler) { setHandler(enteredSource(), errhandler); }
-void File_set_errhandler(MPI_File /*file*/, MPI_Errhandler errhandler) { setHandler(enteredSource(), errhandler); }
+void Win_set_errhandler(MPI_Win /*win*/, MPI_Errhandler errhandler) {
+  setHandler(enteredSource(), errhandler);
+}
+void File_set_errhandler(MPI_File /*file*/, MPI_Errhandler errhandler) {
+  setHandler(enteredSource(), errhandler);
+}
 
 void Comm_get_errhandler(Communicator& comm, MPI_Errhandler& errhandler) { errhandler = getHandler(comm); }
-void Win_get_errhandler(MPI_Win /*win*/, MPI_Errhandler& errhandler) { errhandler = getHandler(enteredSource()); }
-void File_get_errhandler(MPI_File /*file*/, MPI_Errhandler& errhandler) { errhandler = getHandler(enteredSource()); }
+void Win_get_errhandler(MPI_Win /*win*/, MPI_Errhandler& errhandler) {
+  errhandler = getHandler(enteredSource());
+}
+void File_get_errhandler(MPI_File /*file*/, MPI_Errhandler& errhandler) {
+  errhandler = getHandler(enteredSource());
+}
 
 void Comm_call_errhandler(Communicator& comm, int errorcode) { callHandler(comm, errorcode); }
 void Win_call_errhandler(MPI_Win /*win*/, int errorcode) { callHandler(enteredSource(), errorcode); }

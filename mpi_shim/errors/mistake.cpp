@@ -39,7 +39,8 @@ Place placeOf(RankId rank, const Origin& origin, std::string label) {
 void reject(int errorCode, Mistake mistake) {
   if (errorsAreFatal()) stopWithError(std::move(mistake));
   if (!errorSourceOf(currentCall()).handlerWasChosen) {
-    mistake.notes.push_back("The call does nothing and returns " + errorClassName(errorCode) + ": by default, errors of file calls do not end the program.");
+    mistake.notes.push_back("The call does nothing and returns " + errorClassName(errorCode) +
+                            ": by default, errors of file calls do not end the program.");
     reportWarning(std::move(mistake));
   }
   throw CallFailed{errorCode};

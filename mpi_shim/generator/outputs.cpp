@@ -95,7 +95,8 @@ Strings checksOf(const Call& call, const Parameter& p, const Parameter* errorSou
     if (isWide(p)) return {notNull, "MPI_Count " + p.name + "_ = " + (read ? "*" + p.name : "0") + ";"};
     return read && p.kind->isHandle ? Strings{notNull, handleCheck(p, &p == errorSource)} : Strings{notNull};
   }
-  if (p.is("type") && isResolved(p) && &p != call.parameters.data() && (&p - 1)->is("count") && !(&p - 1)->isArray()) {
+  if (p.is("type") && isResolved(p) && &p != call.parameters.data() && (&p - 1)->is("count") &&
+      !(&p - 1)->isArray()) {
     return {"const Datatype& " + p.name + "_ = entry::datatype(" + (&p - 1)->name + ", " + arguments + ");"};
   }
   if (p.kind->isHandle) return {handleCheck(p, &p == errorSource)};

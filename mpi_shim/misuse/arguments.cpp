@@ -26,7 +26,8 @@ const KindFacts& factsOf(HandleKind kind) {
       {MPI_ERR_GROUP, 8, kUsual},
       {MPI_ERR_INFO, 8, kUsual},
       {MPI_ERR_WIN, 8, kUsual},
-      {MPI_ERR_FILE, 8, "Check the code that MPI_File_open returns, and close the file only after its last use."},
+      {MPI_ERR_FILE, 8,
+       "Check the code that MPI_File_open returns, and close the file only after its last use."},
       {MPI_ERR_REQUEST, 8, "Receive each message from MPI_Mprobe or MPI_Improbe once."},
       {MPI_ERR_ERRHANDLER, 8, kUsual},
       {MPI_ERR_REQUEST, 0,
@@ -50,9 +51,10 @@ std::string describeImpostor(HandleKind kind, std::uintptr_t value) {
 [[noreturn, gnu::cold]] void rejectHandle(HandleKind kind, std::uintptr_t value, const char* name) {
   const KindFacts& facts = factsOf(kind);
   if (value == nullHandle(kind)) {
-    reject(facts.errorClass, {.code = "invalid-handle",
-                              .message = fmt::format("{} is {}", subjectFor(name), predefinedHandleName(value)),
-                              .fix = facts.nullAdvice});
+    reject(facts.errorClass,
+           {.code = "invalid-handle",
+            .message = fmt::format("{} is {}", subjectFor(name), predefinedHandleName(value)),
+            .fix = facts.nullAdvice});
   }
   reject(facts.errorClass,
          {.code = "invalid-handle",
@@ -63,16 +65,19 @@ std::string describeImpostor(HandleKind kind, std::uintptr_t value) {
 }
 
 [[noreturn, gnu::cold]] void rejectUncommitted(const Datatype& type, const char* name) {
-  reject(MPI_ERR_TYPE, {.code = "uncommitted-datatype",
-                        .message = fmt::format("{} has not been committed", subjectFor(name)),
-                        .fix = "Call MPI_Type_commit on the datatype after {@1} and before its first use.",
-                        .places = {here(), placeOf(rankState().world.rank, type.created, "it is made here")}});
+  reject(MPI_ERR_TYPE,
+         {.code = "uncommitted-datatype",
+          .message = fmt::format("{} has not been committed", subjectFor(name)),
+          .fix = "Call MPI_Type_commit on the datatype after {@1} and before its first use.",
+          .places = {here(), placeOf(rankState().world.rank, type.created, "it is made here")}});
 }
 
 [[gnu::noinline]] void warnOfNullDatatype(const char* name) {
-  reportWarning({.code = "invalid-handle",
-                 .message = fmt::format("{} is MPI_DATATYPE_NULL, which only some libraries accept for a count of 0", subjectFor(name)),
-                 .fix = "Pass any valid datatype, such as MPI_BYTE."});
+  reportWarning(
+      {.code = "invalid-handle",
+       .message = fmt::format("{} is MPI_DATATYPE_NULL, which only some libraries accept for a count of 0",
+                              subjectFor(name)),
+       .fix = "Pass any valid datatype, such as MPI_BYTE."});
 }
 
 std::string describeRanks(int size) {
@@ -86,11 +91,12 @@ std::string describeRanks(int size) {
   if (value == MPI_PROC_NULL) hint = " (MPI_PROC_NULL)";
   if (value == MPI_ROOT) hint = " (MPI_ROOT)";
   if (value == MPI_UNDEFINED) hint = " (MPI_UNDEFINED)";
-  rejectArgument(errorClass, fmt::format("{} is {}{}, but {}", subjectFor(name), value, hint, describeRanks(size)),
-                 errorClass == MPI_ERR_ROOT
-                     ? "Pass the rank of the root within this communicator, the same on every rank."
-                     : "Keep the rank below the communicator's size, and run with as many ranks as the program "
-                       "needs. At the end of a row of ranks, wrap around or pass MPI_PROC_NULL.");
+  rejectArgument(
+      errorClass, fmt::format("{} is {}{}, but {}", subjectFor(name), value, hint, describeRanks(size)),
+      errorClass == MPI_ERR_ROOT
+          ? "Pass the rank of the root within this communicator, the same on every rank."
+          : "Keep the rank below the communicator's size, and run with as many ranks as the program "
+            "needs. At the end of a row of ranks, wrap around or pass MPI_PROC_NULL.");
 }
 
 }  // namespace
@@ -102,7 +108,8 @@ std::string subjectFor(std::string_view parameter) {
   if (parameter == "recvbuf") return fmt::format("the receive buffer of {}", call);
   if (parameter == "comm") return fmt::format("the communicator of {}", call);
   const bool isPhrase = parameter.find(' ') != std::string_view::npos;
-  return isPhrase ? fmt::format("{} in {}", parameter, call) : fmt::format("the argument {} of {}", parameter, call);
+  return isPhrase ? fmt::format("{} in {}", parameter, call)
+                  : fmt::format("the argument {} of {}", parameter, call);
 }
 
 namespace check {
@@ -151,8 +158,9 @@ void notNegative(MPI_Count value, const char* name, int errorClass) {
 void notNull(const void* pointer, const char* name) {
   if (pointer != nullptr) return;
   if (std::string_view(name) == "status") {
-    rejectArgument(MPI_ERR_ARG, fmt::format("{} is MPI_STATUS_IGNORE, or a null pointer", subjectFor(name)),
-                   "Declare an MPI_Status, and pass its address both to the receive or probe and to this call.");
+    rejectArgument(
+        MPI_ERR_ARG, fmt::format("{} is MPI_STATUS_IGNORE, or a null pointer", subjectFor(name)),
+        "Declare an MPI_Status, and pass its address both to the receive or probe and to this call.");
   }
   rejectArgument(MPI_ERR_ARG, fmt::format("{} is a null pointer", subjectFor(name)),
                  "Pass the address of a variable or array, as in &variable.");
@@ -160,11 +168,12 @@ void notNull(const void* pointer, const char* name) {
 
 void tag(int value, const char* name) {
   if (value >= 0 && value <= kTagUpperBound) return;
-  rejectArgument(MPI_ERR_TAG,
-                 value == MPI_ANY_TAG
-                     ? fmt::format("{} is MPI_ANY_TAG, which only a receive may use", subjectFor(name))
-                     : fmt::format("{} is {}, but tags go from 0 to {}", subjectFor(name), value, kTagUpperBound),
-                 "Give the message a tag from 0 to 32767, which every MPI library accepts.");
+  rejectArgument(
+      MPI_ERR_TAG,
+      value == MPI_ANY_TAG
+          ? fmt::format("{} is MPI_ANY_TAG, which only a receive may use", subjectFor(name))
+          : fmt::format("{} is {}, but tags go from 0 to {}", subjectFor(name), value, kTagUpperBound),
+      "Give the message a tag from 0 to 32767, which every MPI library accepts.");
 }
 
 void rank(int value, int size, const char* name) {
@@ -176,7 +185,8 @@ void rank(int value, int size, const char* name) {
 namespace entry {
 
 void natural(int value, const char* name) {
-  if (value < 0) check::notNegative(value, name, std::string_view(name).ends_with("count") ? MPI_ERR_COUNT : MPI_ERR_ARG);
+  if (value < 0)
+    check::notNegative(value, name, std::string_view(name).ends_with("count") ? MPI_ERR_COUNT : MPI_ERR_ARG);
 }
 
 const Datatype& datatype(MPI_Count count, MPI_Datatype handle, const char* name) {
@@ -186,7 +196,9 @@ const Datatype& datatype(MPI_Count count, MPI_Datatype handle, const char* name)
   return predefinedType(MPI_BYTE);
 }
 
-void unusualPeer(int value, const char* name, const Communicator& comm) { check::rank(value, comm.peers.size(), name); }
+void unusualPeer(int value, const char* name, const Communicator& comm) {
+  check::rank(value, comm.peers.size(), name);
+}
 
 void unusualRoot(int value, const char* name, const Communicator& comm) {
   if (comm.isInter && (value == MPI_ROOT || value == MPI_PROC_NULL)) return;

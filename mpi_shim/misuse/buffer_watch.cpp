@@ -6,8 +6,8 @@
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/misuse/pending_buffers.hpp"
-#include "simcore/job/variable_query.hpp"
 #include "mpi_shim/misuse/subject.hpp"
+#include "simcore/job/variable_query.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -54,7 +54,9 @@ std::uint32_t identityOf(const this_rank::Region& block) {
   return static_cast<std::uint32_t>(Fingerprint{}.add(block.begin).add(block.end).low) | 1;
 }
 
-const void* firstByte(const BufferWatch& watch) { return reinterpret_cast<const void*>(watch.buffer.begin()); }
+const void* firstByte(const BufferWatch& watch) {
+  return reinterpret_cast<const void*>(watch.buffer.begin());
+}
 
 bool hasLeftScope(const void* address, std::uint32_t identity, const this_rank::Region& stack) {
   if (rankState().call == nullptr) return false;
@@ -67,29 +69,33 @@ bool hasLeftScope(const void* address, std::uint32_t identity, const this_rank::
 
 Mistake mistakeAbout(const BufferWatch& watch, const char* code, const char* what, const char* fix) {
   return {.code = code,
-          .message = fmt::format("the buffer of {} {} before its request completed", watch.owner->call.info->name, what),
+          .message = fmt::format("the buffer of {} {} before its request completed",
+                                 watch.owner->call.info->name, what),
           .fix = fix,
           .places = {placeOf(watch.owner->call, "the buffer belongs to MPI from here"), here("until here")}};
 }
 
 [[gnu::cold]] void reportReleased(const BufferWatch& watch, bool freed) {
   Mistake mistake =
-      freed ? mistakeAbout(watch, "buffer-released", "was freed",
-                           "Free the buffer only after {@1}. A container also frees its elements when it grows or "
-                           "goes out of scope.")
-            : mistakeAbout(watch, "buffer-released", "went out of scope",
-                           "Declare the buffer where it lives until after {@1}, or complete the request before "
-                           "leaving the block or function that declares it.");
+      freed
+          ? mistakeAbout(
+                watch, "buffer-released", "was freed",
+                "Free the buffer only after {@1}. A container also frees its elements when it grows or "
+                "goes out of scope.")
+          : mistakeAbout(watch, "buffer-released", "went out of scope",
+                         "Declare the buffer where it lives until after {@1}, or complete the request before "
+                         "leaving the block or function that declares it.");
   // The memory may be the rank's again, in another role.
   if (watch.access == Access::Writes) stopWithError(std::move(mistake));
   reportError(std::move(mistake));
 }
 
 [[gnu::cold]] void reportModified(const BufferWatch& watch) {
-  reportError(mistakeAbout(watch, "buffer-modified", "was written",
-                           watch.access == Access::Reads
-                               ? "Leave the buffer unchanged until after {@1}, or give each pending call its own."
-                               : "Leave the buffer alone until after {@1}. Initialise it before {@0}."));
+  reportError(
+      mistakeAbout(watch, "buffer-modified", "was written",
+                   watch.access == Access::Reads
+                       ? "Leave the buffer unchanged until after {@1}, or give each pending call its own."
+                       : "Leave the buffer alone until after {@1}. Initialise it before {@0}."));
 }
 
 void begin(BufferWatch& watch) {
@@ -119,18 +125,23 @@ void forget(BufferWatch& watch) {
   if (earlier.site == currentOrigin().site && access == Access::Writes) {
     return reportError(
         {.code = "buffer-in-use",
-         .message = fmt::format("{} overlaps that of an earlier call from the same line, which is still pending", subjectFor(name)),
-         .fix = "If one operation is meant, start it once, before the loop, and again only after it has completed. "
+         .message =
+             fmt::format("{} overlaps that of an earlier call from the same line, which is still pending",
+                         subjectFor(name)),
+         .fix = "If one operation is meant, start it once, before the loop, and again only after it has "
+                "completed. "
                 "If several are meant, give each its own buffer.",
          .places = {here(), placeOf(earlier, "the request from an earlier pass still owns the memory")}});
   }
   const bool readsTooEarly = access == Access::Reads;
-  reportError({.code = readsTooEarly ? "buffer-read-early" : "buffer-in-use",
-               .message = fmt::format("{} overlaps memory that a pending {} {}", subjectFor(name), earlier.info->name,
-                                      pending.access == Access::Writes ? "has yet to fill" : "is still sending"),
-               .fix = readsTooEarly ? "Complete the request of {@1} with MPI_Wait before using its data."
-                                    : "Complete the request of {@1} with MPI_Wait first, or give each call its own buffer.",
-               .places = {here(), placeOf(earlier, "this request still owns the memory")}});
+  reportError(
+      {.code = readsTooEarly ? "buffer-read-early" : "buffer-in-use",
+       .message = fmt::format("{} overlaps memory that a pending {} {}", subjectFor(name), earlier.info->name,
+                              pending.access == Access::Writes ? "has yet to fill" : "is still sending"),
+       .fix = readsTooEarly
+                  ? "Complete the request of {@1} with MPI_Wait before using its data."
+                  : "Complete the request of {@1} with MPI_Wait first, or give each call its own buffer.",
+       .places = {here(), placeOf(earlier, "this request still owns the memory")}});
 }
 
 }  // namespace
@@ -148,7 +159,8 @@ Fate fateOf(const void* address, std::uint32_t variable) {
   if (region.storage == Storage::FreedHeap) return Fate::Freed;
   // The freed memory may be part of another block by now.
   if (region.storage == Storage::Heap && variable != 0 && variable != identityOf(region)) return Fate::Freed;
-  return region.storage == Storage::Stack && hasLeftScope(address, variable, region) ? Fate::OutOfScope : Fate::Alive;
+  return region.storage == Storage::Stack && hasLeftScope(address, variable, region) ? Fate::OutOfScope
+                                                                                     : Fate::Alive;
 }
 
 void checkNotInUse(const Buffer& buffer, Access access, const char* name) {
@@ -161,7 +173,8 @@ void checkNotInUse(const Buffer& buffer, Access access, const char* name) {
     return true;
   };
   if (pending_buffers::search(treeFor(Access::Writes), buffer.begin(), buffer.end(), conflicts)) return;
-  if (access == Access::Writes) pending_buffers::search(treeFor(Access::Reads), buffer.begin(), buffer.end(), conflicts);
+  if (access == Access::Writes)
+    pending_buffers::search(treeFor(Access::Reads), buffer.begin(), buffer.end(), conflicts);
 }
 
 void BufferWatches::add(const Request& owner, const Buffer& buffer, Access access) {

@@ -24,7 +24,7 @@ struct BufferWatch {
 
   // The rest is zero unless it is active.
   bool active = false;
-  bool indexed = false;      // in the rank's tree of pending buffers
+  bool indexed = false;        // in the rank's tree of pending buffers
   std::uint32_t variable = 0;  // from localVariableAt
   std::uint64_t checksum = 0;
   BufferWatch* lower = nullptr;

@@ -20,17 +20,21 @@ constexpr Address kPageSize = 4096;
 [[noreturn, gnu::cold]] void rejectAddress(const Buffer& buffer, const char* name) {
   if (buffer.address == MPI_IN_PLACE) {
     reject(MPI_ERR_BUFFER, {.code = "misplaced-in-place",
-                            .message = fmt::format("{} is MPI_IN_PLACE, which this call does not allow there", subjectFor(name)),
+                            .message = fmt::format("{} is MPI_IN_PLACE, which this call does not allow there",
+                                                   subjectFor(name)),
                             .fix = "Pass the address of the data."});
   }
   const auto value = reinterpret_cast<Address>(buffer.address);
-  reject(MPI_ERR_BUFFER,
-         {.code = "invalid-buffer",
-          .message = fmt::format("{} is {}, but the call uses {} bytes of it", subjectFor(name),
-                                 value == 0 ? "a null pointer" : fmt::format("the number {}, not an address", value),
-                                 buffer.bytes()),
-          .fix = "Allocate the buffer on this rank before the call. For a single variable pass its address, as in "
-                 "&variable. A std::vector needs resize, not reserve."});
+  reject(
+      MPI_ERR_BUFFER,
+      {.code = "invalid-buffer",
+       .message =
+           fmt::format("{} is {}, but the call uses {} bytes of it", subjectFor(name),
+                       value == 0 ? "a null pointer" : fmt::format("the number {}, not an address", value),
+                       buffer.bytes()),
+       .fix =
+           "Allocate the buffer on this rank before the call. For a single variable pass its address, as in "
+           "&variable. A std::vector needs resize, not reserve."});
 }
 
 // The heap block or variable that a buffer starts in.
@@ -47,19 +51,23 @@ struct Home {
 
   // Its elements may fill only a part of the block.
   void findVector(Address address) {
-    const auto pointer = pointerTo(reinterpret_cast<const void*>(address), region.begin, currentOrigin().site);
+    const auto pointer =
+        pointerTo(reinterpret_cast<const void*>(address), region.begin, currentOrigin().site);
     if (!pointer || pointer->end == 0) return;
-    variable = {.name = pointer->name,
-                .type = pointer->end < region.end ? "std::vector, which needs resize and not reserve" : "std::vector",
-                .begin = region.begin,
-                .end = pointer->end,
-                .container = pointer->container};
+    variable = {
+        .name = pointer->name,
+        .type = pointer->end < region.end ? "std::vector, which needs resize and not reserve" : "std::vector",
+        .begin = region.begin,
+        .end = pointer->end,
+        .container = pointer->container};
   }
 
   Address begin() const { return variable ? variable->begin : region.begin; }
   Address end() const { return variable ? variable->end : region.end; }
   Address roomFrom(Address address) const { return std::max(end(), address) - address; }
-  bool holds(const Buffer& buffer) const { return region.storage == Storage::Unknown || buffer.end() <= end(); }
+  bool holds(const Buffer& buffer) const {
+    return region.storage == Storage::Unknown || buffer.end() <= end();
+  }
 
   std::string describe() const {
     if (variable) return fmt::format("'{}' ({})", variable->name, variable->type);
@@ -74,16 +82,16 @@ Mistake tooSmall(const Buffer& buffer, const Home& home, const char* name) {
   const Address skipped = buffer.begin() - home.begin();
   Mistake mistake{
       .code = "buffer-too-small",
-      .message = fmt::format("{} needs {} bytes for {} x {}, but {} has only {}{}", subjectFor(name), needed, buffer.count,
-                             describeHandle(HandleKind::Datatype, buffer.type->handle), home.describe(), room,
-                             skipped > 0 ? " from there on" : ""),
+      .message = fmt::format("{} needs {} bytes for {} x {}, but {} has only {}{}", subjectFor(name), needed,
+                             buffer.count, describeHandle(HandleKind::Datatype, buffer.type->handle),
+                             home.describe(), room, skipped > 0 ? " from there on" : ""),
       .fix = "Make the buffer larger or the count smaller. A count is in elements, not bytes."};
   if (home.region.storage == Storage::Heap && skipped == 0 && room > 0 && needed % room == 0) {
-    mistake.notes.push_back(
-        fmt::format("That is the size of {} such blocks. Rows that were allocated one by one are not adjacent: "
-                    "allocate a matrix as one block, or pass one row at a time. With malloc, multiply the count "
-                    "by the size of an element.",
-                    needed / room));
+    mistake.notes.push_back(fmt::format(
+        "That is the size of {} such blocks. Rows that were allocated one by one are not adjacent: "
+        "allocate a matrix as one block, or pass one row at a time. With malloc, multiply the count "
+        "by the size of an element.",
+        needed / room));
   }
   return mistake;
 }
@@ -102,7 +110,8 @@ class Inspection {
     const bool scattered = type.placedByAddress && !home.holds(buffer.slice(0, 1));
     if (rankState().thorough) hasParts ? inspectParts(buffer) : inspectType(buffer, home);
     // A wrong extent shows only from the second element on.
-    if (rankState().thorough && hasParts && buffer.count > 1 && home.holds(buffer)) inspectParts(buffer.slice(1, 1));
+    if (rankState().thorough && hasParts && buffer.count > 1 && home.holds(buffer))
+      inspectParts(buffer.slice(1, 1));
     if (scattered || home.holds(buffer)) return;
     overrun_ = std::max(overrun_, buffer.end() - home.end());
     if (!fault_) fault_ = tooSmall(buffer, home, name_);
@@ -116,7 +125,8 @@ class Inspection {
   void report(bool stop) {
     if (fault_) rankState().blamedSite = currentOrigin().site;
     // Receiving over a pointer would only add a crash to the finding.
-    if (fault_ && access_ == Access::Writes && fault_->code == std::string_view("pointer-passed-as-data")) stop = true;
+    if (fault_ && access_ == Access::Writes && fault_->code == std::string_view("pointer-passed-as-data"))
+      stop = true;
     if (stop) stopWithError(std::move(*fault_));
     if (fault_) return reportError(std::move(*fault_));
     if (warning_) reportWarning(std::move(*warning_));
@@ -133,9 +143,10 @@ class Inspection {
                             "frees its old elements."});
     }
     if (storage == Storage::ReadOnly && access_ == Access::Writes) {
-      stopWithError({.code = "invalid-buffer",
-                     .message = fmt::format("{} points to a constant, which the call cannot write", subjectFor(name_)),
-                     .fix = "Receive into an array or variable, not into a string literal or a const object."});
+      stopWithError(
+          {.code = "invalid-buffer",
+           .message = fmt::format("{} points to a constant, which the call cannot write", subjectFor(name_)),
+           .fix = "Receive into an array or variable, not into a string literal or a const object."});
     }
   }
 
@@ -169,15 +180,18 @@ class Inspection {
 void checkSelfOverlap(const Buffer& buffer, const char* name) {
   const Datatype& type = *buffer.type;
   const bool elementsInterleave = buffer.count > 1 && std::abs(type.extent) < type.trueExtent;
-  if (!type.overlapsItself && !(elementsInterleave && rankState().thorough && namesAByteTwice(type, buffer.count))) {
+  if (!type.overlapsItself &&
+      !(elementsInterleave && rankState().thorough && namesAByteTwice(type, buffer.count))) {
     return;
   }
-  reportError({.code = "buffer-in-use",
-               .message = fmt::format("the datatype for {} puts two elements in the same memory", subjectFor(name)),
-               .fix = "Check the datatype's strides, displacements and extent. Only a send may name memory twice."});
+  reportError(
+      {.code = "buffer-in-use",
+       .message = fmt::format("the datatype for {} puts two elements in the same memory", subjectFor(name)),
+       .fix = "Check the datatype's strides, displacements and extent. Only a send may name memory twice."});
 }
 
-[[gnu::noinline]] MPI_Count inspectClosely(const Buffer& buffer, Access access, const char* name, bool mayBeShort) {
+[[gnu::noinline]] MPI_Count inspectClosely(const Buffer& buffer, Access access, const char* name,
+                                           bool mayBeShort) {
   Inspection inspection(access, name);
   inspection.inspect(buffer);
   const Address overrun = inspection.overrun();
@@ -191,18 +205,22 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
 }
 
 // Returns how many of the buffer's elements exist.
-[[gnu::always_inline]] inline MPI_Count examine(const Buffer& buffer, Access access, const char* name, bool mayBeShort) {
+[[gnu::always_inline]] inline MPI_Count examine(const Buffer& buffer, Access access, const char* name,
+                                                bool mayBeShort) {
   MPI_Count bytes = 0;
-  if (__builtin_mul_overflow(buffer.count, buffer.type->size, &bytes)) check::count(-1, "the size of the data");
+  if (__builtin_mul_overflow(buffer.count, buffer.type->size, &bytes))
+    check::count(-1, "the size of the data");
   if (bytes == 0) return buffer.count;
   const Address begin = buffer.begin();
   const Address end = buffer.end();
   if (begin < kPageSize || buffer.address == MPI_IN_PLACE) rejectAddress(buffer, name);
   const RankState& state = rankState();
   const Region region = this_rank::regionAround(reinterpret_cast<const void*>(begin));
-  const bool plain = end <= region.end && region.storage != Storage::FreedHeap &&
-                     (access == Access::Reads || (region.storage != Storage::ReadOnly && !buffer.type->overlapsItself));
-  const MPI_Count existing = plain && !state.thorough ? buffer.count : inspectClosely(buffer, access, name, mayBeShort);
+  const bool plain =
+      end <= region.end && region.storage != Storage::FreedHeap &&
+      (access == Access::Reads || (region.storage != Storage::ReadOnly && !buffer.type->overlapsItself));
+  const MPI_Count existing =
+      plain && !state.thorough ? buffer.count : inspectClosely(buffer, access, name, mayBeShort);
   if (state.thorough || pending_buffers::meets(state.pendingWrites, begin, end)) {
     checkNotInUse(buffer.slice(0, existing), access, name);
   }
@@ -211,9 +229,13 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
 
 }  // namespace
 
-void check::buffer(const Buffer& buffer, Access access, const char* name) { examine(buffer, access, name, false); }
+void check::buffer(const Buffer& buffer, Access access, const char* name) {
+  examine(buffer, access, name, false);
+}
 
-MPI_Count check::receiveRoom(const Buffer& buffer, const char* name) { return examine(buffer, Access::Writes, name, true); }
+MPI_Count check::receiveRoom(const Buffer& buffer, const char* name) {
+  return examine(buffer, Access::Writes, name, true);
+}
 
 void check::array(const void* elements, MPI_Count count, std::size_t elementSize, const char* name) {
   if (!rankState().thorough || count <= 0) return;
@@ -222,7 +244,8 @@ void check::array(const void* elements, MPI_Count count, std::size_t elementSize
   const Address room = home.roomFrom(address) / elementSize;
   if (home.region.storage == Storage::Unknown || room >= static_cast<Address>(count)) return;
   stopWithError({.code = "buffer-too-small",
-                 .message = fmt::format("{} needs {} elements, but {} has only {}", subjectFor(name), count, home.describe(), room),
+                 .message = fmt::format("{} needs {} elements, but {} has only {}", subjectFor(name), count,
+                                        home.describe(), room),
                  .fix = "Give the array as many elements as the call's count says."});
 }
 

@@ -42,7 +42,8 @@ bool isIntegral(ScalarKind kind) {
 Fit fitOf(const Datatype& basic, const ScalarType& declared, MPI_Count bytes) {
   const ScalarKind kind = kindOf(basic);
   const auto size = static_cast<MPI_Count>(declared.size);
-  if (kind == ScalarKind::Unknown || declared.kind == ScalarKind::Unknown || declared.kind == ScalarKind::Character) {
+  if (kind == ScalarKind::Unknown || declared.kind == ScalarKind::Unknown ||
+      declared.kind == ScalarKind::Character) {
     return Fit::Right;
   }
   if (declared.kind == ScalarKind::Between) {
@@ -51,14 +52,18 @@ Fit fitOf(const Datatype& basic, const ScalarType& declared, MPI_Count bytes) {
   }
   if (kind == declared.kind && basic.size == size) return Fit::Right;
   // The standards of C, C++ and Fortran all let a complex number be used as two real ones.
-  if (kind == ScalarKind::Floating && declared.kind == ScalarKind::Complex && size == 2 * basic.size) return Fit::Right;
-  if (kind == ScalarKind::Complex && declared.kind == ScalarKind::Floating && basic.size == 2 * size) return Fit::Right;
+  if (kind == ScalarKind::Floating && declared.kind == ScalarKind::Complex && size == 2 * basic.size)
+    return Fit::Right;
+  if (kind == ScalarKind::Complex && declared.kind == ScalarKind::Floating && basic.size == 2 * size)
+    return Fit::Right;
   // Addresses travel as integers, as for dynamic windows.
-  if (declared.kind == ScalarKind::Pointer && isIntegral(kind) && bytes == size && basic.size == size) return Fit::Right;
+  if (declared.kind == ScalarKind::Pointer && isIntegral(kind) && bytes == size && basic.size == size)
+    return Fit::Right;
   if (kind == ScalarKind::Character && size == 1) return Fit::Right;
   if (kind == ScalarKind::Character) return bytes >= size ? Fit::Harmless : Fit::Wrong;
   const bool isTruthValue = kind == ScalarKind::Boolean || declared.kind == ScalarKind::Boolean;
-  return isTruthValue && isIntegral(kind) && isIntegral(declared.kind) && basic.size == size ? Fit::Harmless : Fit::Wrong;
+  return isTruthValue && isIntegral(kind) && isIntegral(declared.kind) && basic.size == size ? Fit::Harmless
+                                                                                             : Fit::Wrong;
 }
 
 const char* datatypeFor(const ScalarType& declared) {
@@ -114,21 +119,26 @@ Mistake describeMisfit(const Datatype& basic, const Declaration& declared) {
   const char* datatype = predefinedHandleName(basic.handle);
   const char* call = currentOrigin().call;
   if (declared.scalar.kind == ScalarKind::Pointer) {
-    return {.code = "pointer-passed-as-data",
-            .message = fmt::format("'{}' holds an address, but {} is told {}", declared.name, call, datatype),
-            .fix = declared.isOnePointer
-                       ? "Pass the pointer itself, not its address. What it points to is never sent along with it."
-                       : "An array of pointers to rows is not one block of data. Allocate all rows as one block "
-                         "and pass its first element, or send each row by itself."};
+    return {
+        .code = "pointer-passed-as-data",
+        .message = fmt::format("'{}' holds an address, but {} is told {}", declared.name, call, datatype),
+        .fix =
+            declared.isOnePointer
+                ? "Pass the pointer itself, not its address. What it points to is never sent along with it."
+                : "An array of pointers to rows is not one block of data. Allocate all rows as one block "
+                  "and pass its first element, or send each row by itself."};
   }
   if (declared.scalar.kind == ScalarKind::Between) {
     return {.code = "wrong-buffer-type",
-            .message = fmt::format("{} is told of {} at a place in '{}' where no value begins", call, datatype, declared.name),
-            .fix = "Take a struct's displacements from offsetof or MPI_Get_address: the compiler puts padding "
-                   "between members. The strides and displacements of hvector and hindexed types are in bytes."};
+            .message = fmt::format("{} is told of {} at a place in '{}' where no value begins", call,
+                                   datatype, declared.name),
+            .fix =
+                "Take a struct's displacements from offsetof or MPI_Get_address: the compiler puts padding "
+                "between members. The strides and displacements of hvector and hindexed types are in bytes."};
   }
   return {.code = "wrong-buffer-type",
-          .message = fmt::format("'{}' holds {}, but {} is told {}", declared.name, declared.scalar.name, call, datatype),
+          .message = fmt::format("'{}' holds {}, but {} is told {}", declared.name, declared.scalar.name,
+                                 call, datatype),
           .fix = fmt::format("Use {}, or change the declaration.", datatypeFor(declared.scalar))};
 }
 
@@ -141,19 +151,23 @@ std::optional<TypeObjection> objectToType(const Buffer& buffer, const this_rank:
         {.code = "pointer-passed-as-data",
          .message = fmt::format("the buffer is the address of a container in '{}' ({}), not of its elements",
                                 variable->name, variable->type),
-         .fix = "Pass the container's data(). To receive, resize it first. A vector of vectors is not one block: "
+         .fix = "Pass the container's data(). To receive, resize it first. A vector of vectors is not one "
+                "block: "
                 "use one flat vector, or pass one row at a time."}};
   }
   const Datatype& basic = *findPredefinedType(buffer.type->sequence.basicType);
-  if (kindOf(basic) == ScalarKind::Unknown || (!variable && region.storage != this_rank::Storage::Heap)) return std::nullopt;
+  if (kindOf(basic) == ScalarKind::Unknown || (!variable && region.storage != this_rank::Storage::Heap))
+    return std::nullopt;
   const MPI_Count bytes = buffer.bytes();
-  const MPI_Count compared = buffer.isContiguous() ? std::min(bytes, kMostMembersCompared * basic.size) : basic.size;
+  const MPI_Count compared =
+      buffer.isContiguous() ? std::min(bytes, kMostMembersCompared * basic.size) : basic.size;
   const Address end = variable ? variable->end : region.end;
   for (MPI_Count offset = 0; offset < compared && buffer.begin() + offset < end; offset += basic.size) {
     const std::optional<Declaration> declared = declarationAt(buffer.data() + offset, region);
     if (!declared) break;
     // Any structure may be passed as raw characters.
-    if (!declared->uniform && basic.size == 1 && bytes >= static_cast<MPI_Count>(declared->scalar.size)) break;
+    if (!declared->uniform && basic.size == 1 && bytes >= static_cast<MPI_Count>(declared->scalar.size))
+      break;
     const Fit fit = fitOf(basic, declared->scalar, bytes);
     if (fit != Fit::Right) return TypeObjection{describeMisfit(basic, *declared), fit == Fit::Harmless};
     if (declared->uniform || declared->scalar.size != static_cast<std::size_t>(basic.size)) break;

@@ -33,7 +33,8 @@ struct ForbiddenRun {
 
   bool contains(Address address) const {
     const MPI_Aint distance = static_cast<MPI_Aint>(address) - run.offset;
-    const MPI_Count index = run.stride > 0 ? std::clamp<MPI_Count>(distance / run.stride, 0, run.repeat - 1) : 0;
+    const MPI_Count index =
+        run.stride > 0 ? std::clamp<MPI_Count>(distance / run.stride, 0, run.repeat - 1) : 0;
     return static_cast<Address>(distance - index * run.stride) < static_cast<Address>(run.bytes);
   }
 };
@@ -45,7 +46,8 @@ struct Watcher {
   std::vector<ForbiddenRun> runs;
 
   const ForbiddenRun* runAround(Address address) const {
-    const auto found = std::find_if(runs.begin(), runs.end(), [=](const ForbiddenRun& r) { return r.contains(address); });
+    const auto found =
+        std::find_if(runs.begin(), runs.end(), [=](const ForbiddenRun& r) { return r.contains(address); });
     return found != runs.end() ? &*found : nullptr;
   }
 };
@@ -83,12 +85,14 @@ void reportRead(Address address, const std::vector<Address>& stack, bool optimis
   Mistake mistake{
       .code = "buffer-read-early",
       .message = fmt::format("the buffer of {} is read before its request has completed", call.info->name),
-      .fix = "Complete the request of {@1} with MPI_Wait before using its data. After MPI_Test, use it only if "
-             "the flag is set.",
+      .fix =
+          "Complete the request of {@1} with MPI_Wait before using its data. After MPI_Test, use it only if "
+          "the flag is set.",
       .places = {{.ranks = {port::rank()}, .stack = stack, .label = "reads the old contents"},
                  placeOf(call, "this request has yet to fill the buffer")}};
   if (!optimised) return reportError(std::move(mistake));
-  mistake.notes.emplace_back("An optimising compiler may read a value that it does not use. To be sure, compile with -O0.");
+  mistake.notes.emplace_back(
+      "An optimising compiler may read a value that it does not use. To be sure, compile with -O0.");
   reportWarning(std::move(mistake));
 }
 

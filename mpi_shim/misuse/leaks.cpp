@@ -25,26 +25,32 @@ Mistake overwritten(const Request& request) {
       .code = "request-overwritten",
       .message = fmt::format("the request of {} is overwritten by a later one, so it is never completed",
                              request.call.info->name),
-      .fix = "Keep each request in its own variable or array element, and complete all of them, as with MPI_Waitall.",
+      .fix =
+          "Keep each request in its own variable or array element, and complete all of them, as with "
+          "MPI_Waitall.",
       .places = {placeOf(request.call, "this request is lost")}};
   if (request.overwrittenAt != request.call.site) {
-    mistake.places.push_back(placeOf(rankState().world.rank, {request.overwrittenAt, request.overwrittenBy->name},
+    mistake.places.push_back(placeOf(rankState().world.rank,
+                                     {request.overwrittenAt, request.overwrittenBy->name},
                                      "this call stores its own in the same variable"));
   }
   return mistake;
 }
 
 Mistake neverCompleted(const Request& request) {
-  return {.code = "request-not-completed",
-          .message = fmt::format("the request of {} is still pending at MPI_Finalize", request.call.info->name),
-          .fix = "Complete it with MPI_Wait, or with an MPI_Test that succeeds. If its message may never come, "
-                 "call MPI_Cancel and then MPI_Wait.",
-          .places = {placeOf(request.call, "the request is made here"), here("and is not complete by here")}};
+  return {
+      .code = "request-not-completed",
+      .message = fmt::format("the request of {} is still pending at MPI_Finalize", request.call.info->name),
+      .fix =
+          "Complete it with MPI_Wait, or with an MPI_Test that succeeds. If its message may never come, "
+          "call MPI_Cancel and then MPI_Wait.",
+      .places = {placeOf(request.call, "the request is made here"), here("and is not complete by here")}};
 }
 
 const char* freeingCall(HandleKind kind) {
-  constexpr std::array kCalls = {"MPI_Comm_free", "MPI_Type_free",  "MPI_Op_free", "MPI_Group_free",      "MPI_Info_free",
-                                 "MPI_Win_free",  "MPI_File_close", "MPI_Mrecv",   "MPI_Errhandler_free", "MPI_Request_free"};
+  constexpr std::array kCalls = {"MPI_Comm_free",       "MPI_Type_free",   "MPI_Op_free",    "MPI_Group_free",
+                                 "MPI_Info_free",       "MPI_Win_free",    "MPI_File_close", "MPI_Mrecv",
+                                 "MPI_Errhandler_free", "MPI_Request_free"};
   return kCalls[static_cast<std::size_t>(kind)];
 }
 
@@ -70,7 +76,8 @@ void reportPendingRequests() {
   for (const bool wantsOverwritten : {true, false}) {
     for (const Request* request : rankState().requests.items()) {
       if (request == nullptr || request->abandoned || request->state != Request::State::Active) continue;
-      if ((request->overwrittenBy != nullptr) != wantsOverwritten || !sites.isNew(request->call.site)) continue;
+      if ((request->overwrittenBy != nullptr) != wantsOverwritten || !sites.isNew(request->call.site))
+        continue;
       reportError(wantsOverwritten ? overwritten(*request) : neverCompleted(*request));
     }
   }
@@ -80,7 +87,8 @@ void reportLeakedHandles() {
   Sites sites;
   for (const Object* object : rankState().objects.items()) {
     if (object == nullptr || !object->mustBeFreed || !sites.isNew(object->created.site)) continue;
-    object->kind == HandleKind::Message ? reportLostMessage(object->created) : warnOfLeak(object->kind, object->created);
+    object->kind == HandleKind::Message ? reportLostMessage(object->created)
+                                        : warnOfLeak(object->kind, object->created);
   }
   for (const Request* request : rankState().requests.items()) {
     if (request == nullptr || request->abandoned || request->state == Request::State::Active) continue;

@@ -29,25 +29,31 @@ bool isTolerated(const Signature& sent, const Signature& expected) {
   const Signature expected = into.signature();
   const bool bothMixed = sent.signature.basicType == 0 && expected.basicType == 0;
   return {.code = "type-mismatch",
-          .message = bothMixed ? "the message's datatype lists other basic types than the receive's"
-                               : fmt::format("a message of {} is received as {}", describeData(sent.signature, sent.bytes),
-                                             expected.basicType != 0 ? predefinedHandleName(expected.basicType)
-                                                                     : "a mixture of types"),
-          .fix = "Give {@0} and {@1} the same basic types, in the same order: MPI converts nothing. If they are "
-                 "not meant for each other, tell the messages apart by their tags.",
+          .message =
+              bothMixed
+                  ? "the message's datatype lists other basic types than the receive's"
+                  : fmt::format("a message of {} is received as {}", describeData(sent.signature, sent.bytes),
+                                expected.basicType != 0 ? predefinedHandleName(expected.basicType)
+                                                        : "a mixture of types"),
+          .fix =
+              "Give {@0} and {@1} the same basic types, in the same order: MPI converts nothing. If they are "
+              "not meant for each other, tell the messages apart by their tags.",
           .places = placesOf(sent, into, receiver)};
 }
 
 [[gnu::cold]] Mistake truncation(const Sent& sent, const Buffer& into, const CallRecord* receiver) {
   return {.code = "message-truncated",
-          .message = fmt::format("a message of {} does not fit a receive for {}", describeData(sent.signature, sent.bytes),
+          .message = fmt::format("a message of {} does not fit a receive for {}",
+                                 describeData(sent.signature, sent.bytes),
                                  describeData(into.signature(), into.bytes())),
-          .fix = "Receive with a count at least as large as the sender's. If the size varies, ask for it first "
-                 "with MPI_Probe and MPI_Get_count.",
+          .fix =
+              "Receive with a count at least as large as the sender's. If the size varies, ask for it first "
+              "with MPI_Probe and MPI_Get_count.",
           .places = placesOf(sent, into, receiver)};
 }
 
-[[gnu::cold]] void reportDifference(const Sent& sent, const Buffer& into, const CallRecord* receiver, bool typesDiffer) {
+[[gnu::cold]] void reportDifference(const Sent& sent, const Buffer& into, const CallRecord* receiver,
+                                    bool typesDiffer) {
   if (sent.bytes > into.bytes()) {
     const bool blamesTypes = typesDiffer && !isTolerated(sent.signature, into.signature());
     reject(MPI_ERR_TRUNCATE, (blamesTypes ? mismatch : truncation)(sent, into, receiver));

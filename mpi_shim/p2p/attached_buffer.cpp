@@ -35,10 +35,13 @@ struct AttachedBuffer {
                  .message = fmt::format("the buffer for buffered sends {} while it is attached",
                                         fate == Fate::Freed ? "was freed" : "went out of scope"),
                  .fix = "Keep the buffer until MPI_Buffer_detach has returned.",
-                 .places = {placeOf(port::rank(), attached, "the buffer belongs to MPI from here"), here("and is needed here")}});
+                 .places = {placeOf(port::rank(), attached, "the buffer belongs to MPI from here"),
+                            here("and is needed here")}});
   }
 
-  bool hasRoomFor(MPI_Count bytes) const { return isAutomatic() || used + bytes + MPI_BSEND_OVERHEAD <= size; }
+  bool hasRoomFor(MPI_Count bytes) const {
+    return isAutomatic() || used + bytes + MPI_BSEND_OVERHEAD <= size;
+  }
 
   // Whether the message would fit with a leaner library. It would not if the size was computed from
   // MPI_BSEND_OVERHEAD, since the size would then shrink too.
@@ -91,15 +94,18 @@ AttachedBuffer* findBuffer(ContextId context) {
 Mistake lackOfRoom(const AttachedBuffer* buffer, MPI_Count bytes) {
   Mistake mistake{.code = "bsend-buffer-too-small",
                   .message = "a buffered send needs a buffer, and none is attached",
-                  .fix = "Give MPI_Buffer_attach room for all messages that can be on their way at once: for "
-                         "each, its MPI_Pack_size plus MPI_BSEND_OVERHEAD."};
+                  .fix =
+                      "Give MPI_Buffer_attach room for all messages that can be on their way at once: for "
+                      "each, its MPI_Pack_size plus MPI_BSEND_OVERHEAD."};
   if (buffer != nullptr) {
-    mistake.message = fmt::format("the message needs {} bytes plus MPI_BSEND_OVERHEAD ({}), but the attached buffer has {}",
-                                  bytes, MPI_BSEND_OVERHEAD, std::max<MPI_Count>(buffer->size - buffer->used, 0));
+    mistake.message =
+        fmt::format("the message needs {} bytes plus MPI_BSEND_OVERHEAD ({}), but the attached buffer has {}",
+                    bytes, MPI_BSEND_OVERHEAD, std::max<MPI_Count>(buffer->size - buffer->used, 0));
     if (buffer->used > 0) {
       mistake.message += " left";
-      mistake.notes.push_back(fmt::format("Earlier messages that have not been received may hold {} of its {} bytes.",
-                                          std::min(buffer->used, buffer->size), buffer->size));
+      mistake.notes.push_back(
+          fmt::format("Earlier messages that have not been received may hold {} of its {} bytes.",
+                      std::min(buffer->used, buffer->size), buffer->size));
     }
     mistake.places = {here(), placeOf(port::rank(), buffer->attached, "the buffer is attached here")};
   }
@@ -108,14 +114,16 @@ Mistake lackOfRoom(const AttachedBuffer* buffer, MPI_Count bytes) {
 
 void attach(ContextId context, void* address, MPI_Count size) {
   if (const AttachedBuffer* earlier = findBuffer(context)) {
-    reject(MPI_ERR_BUFFER, {.code = "invalid-argument",
-                            .message = "a buffer is already attached",
-                            .fix = "Detach the first buffer before attaching another, or attach a larger one once.",
-                            .places = {here(), placeOf(port::rank(), earlier->attached, "it is attached here")}});
+    reject(MPI_ERR_BUFFER,
+           {.code = "invalid-argument",
+            .message = "a buffer is already attached",
+            .fix = "Detach the first buffer before attaching another, or attach a larger one once.",
+            .places = {here(), placeOf(port::rank(), earlier->attached, "it is attached here")}});
   }
   if (address == MPI_BUFFER_AUTOMATIC) size = 0;
   check::buffer({address, size, &predefinedType(MPI_BYTE)}, Access::Writes, "buffer");
-  rankLocal<AttachedBuffers>().byContext[context] = {address, size, currentOrigin(), localVariableAt(address)};
+  rankLocal<AttachedBuffers>().byContext[context] = {address, size, currentOrigin(),
+                                                     localVariableAt(address)};
 }
 
 void detach(ContextId context, void*& address, MPI_Count& size) {
@@ -199,7 +207,9 @@ void Buffer_iflush(MPI_Request& request) {
   startRequest(std::make_unique<FlushRequest>(nullptr, kWholeProcess), request);
 }
 
-void Comm_attach_buffer(Communicator& comm, void* buffer, MPI_Count size) { attach(comm.context, buffer, size); }
+void Comm_attach_buffer(Communicator& comm, void* buffer, MPI_Count size) {
+  attach(comm.context, buffer, size);
+}
 void Comm_detach_buffer(Communicator& comm, void*& buffer_addr, MPI_Count& size) {
   detach(comm.context, buffer_addr, size);
 }

@@ -40,8 +40,8 @@ void exchange(const Exchange& call, const Communicator& comm, MPI_Status* status
   const Packed packed(call.data.slice(0, call.sends() ? call.data.count : 0));
   if (call.receives()) port::receive(receiveFrom(comm, call.from, kBlockingRequest, origin));
   if (call.sends()) {
-    port::send(sendTo(comm, call.to, SendMode::Standard, call.data, kSecondBlockingRequest, origin), packed.bytes(),
-               packed.bytes().size() >= kLeastBytesLent && !call.replaces);
+    port::send(sendTo(comm, call.to, SendMode::Standard, call.data, kSecondBlockingRequest, origin),
+               packed.bytes(), packed.bytes().size() >= kLeastBytesLent && !call.replaces);
   }
   if (!call.receives()) {
     if (call.sends()) awaitCompletion(kSecondBlockingRequest);
@@ -64,7 +64,8 @@ class ExchangeRequest final : public Request {
 
   void start() override {
     const auto& comm = static_cast<const Communicator&>(*errorSource);
-    exchange_.receives() ? port::receive(receiveFrom(comm, exchange_.from, id, origin())) : port::completed(id, origin());
+    exchange_.receives() ? port::receive(receiveFrom(comm, exchange_.from, id, origin()))
+                         : port::completed(id, origin());
     if (!exchange_.sends()) return;
     awaited = reserveRequestId();
     port::send(sendTo(comm, exchange_.to, SendMode::Standard, exchange_.data, awaited, origin()),
@@ -92,17 +93,19 @@ class ExchangeRequest final : public Request {
 
 namespace api {
 
-void Sendrecv(const void* sendbuf, MPI_Count sendcount, const Datatype& sendtype, int dest, int sendtag, void* recvbuf,
-              MPI_Count recvcount, const Datatype& recvtype, int source, int recvtag, Communicator& comm,
-              MPI_Status* status) {
-  exchange({{sendbuf, sendcount, &sendtype}, {dest, sendtag}, {recvbuf, recvcount, &recvtype}, {source, recvtag}}, comm,
-           status);
+void Sendrecv(const void* sendbuf, MPI_Count sendcount, const Datatype& sendtype, int dest, int sendtag,
+              void* recvbuf, MPI_Count recvcount, const Datatype& recvtype, int source, int recvtag,
+              Communicator& comm, MPI_Status* status) {
+  exchange(
+      {{sendbuf, sendcount, &sendtype}, {dest, sendtag}, {recvbuf, recvcount, &recvtype}, {source, recvtag}},
+      comm, status);
 }
 
-void Isendrecv(const void* sendbuf, MPI_Count sendcount, const Datatype& sendtype, int dest, int sendtag, void* recvbuf,
-               MPI_Count recvcount, const Datatype& recvtype, int source, int recvtag, Communicator& comm,
-               MPI_Request& request) {
-  const Exchange call{{sendbuf, sendcount, &sendtype}, {dest, sendtag}, {recvbuf, recvcount, &recvtype}, {source, recvtag}};
+void Isendrecv(const void* sendbuf, MPI_Count sendcount, const Datatype& sendtype, int dest, int sendtag,
+               void* recvbuf, MPI_Count recvcount, const Datatype& recvtype, int source, int recvtag,
+               Communicator& comm, MPI_Request& request) {
+  const Exchange call{
+      {sendbuf, sendcount, &sendtype}, {dest, sendtag}, {recvbuf, recvcount, &recvtype}, {source, recvtag}};
   startRequest(std::make_unique<ExchangeRequest>(call, comm), request);
 }
 
@@ -112,8 +115,8 @@ void Sendrecv_replace(void* buf, MPI_Count count, const Datatype& datatype, int 
   exchange({buffer, {dest, sendtag}, buffer, {source, recvtag}, true}, comm, status);
 }
 
-void Isendrecv_replace(void* buf, MPI_Count count, const Datatype& datatype, int dest, int sendtag, int source,
-                       int recvtag, Communicator& comm, MPI_Request& request) {
+void Isendrecv_replace(void* buf, MPI_Count count, const Datatype& datatype, int dest, int sendtag,
+                       int source, int recvtag, Communicator& comm, MPI_Request& request) {
   const Buffer buffer{buf, count, &datatype};
   const Exchange call{buffer, {dest, sendtag}, buffer, {source, recvtag}, true};
   startRequest(std::make_unique<ExchangeRequest>(call, comm), request);

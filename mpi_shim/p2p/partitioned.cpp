@@ -19,20 +19,23 @@ struct PairsMade {
 
 class PartitionedRequest : public Request {
  public:
-  PartitionedRequest(const Buffer& partition, int partitions, Envelope envelope, Communicator& comm, Access access)
+  PartitionedRequest(const Buffer& partition, int partitions, Envelope envelope, Communicator& comm,
+                     Access access)
       : Request(&comm),
         whole_(partition.slice(0, scaled(partitions, partition.count))),
         type_(partition.type),
         envelope_(envelope),
         partitions_(partitions) {
     if (!isVoid()) check::buffer(whole_, access, "buf");
-    const std::uint64_t earlier = rankLocal<PairsMade>().byEnvelope[{comm.context, envelope.peer, envelope.tag, access}]++;
+    const std::uint64_t earlier =
+        rankLocal<PairsMade>().byEnvelope[{comm.context, envelope.peer, envelope.tag, access}]++;
     context_ = deriveContext(comm.context, valueOf(MPI_REQUEST_NULL), earlier);
   }
 
   void checkPartition(int partition) const {
     if (partition >= 0 && partition < partitions_) return;
-    rejectArgument(MPI_ERR_ARG, fmt::format("partition is {}, but the request has {} partitions", partition, partitions_),
+    rejectArgument(MPI_ERR_ARG,
+                   fmt::format("partition is {}, but the request has {} partitions", partition, partitions_),
                    "Count partitions from 0.");
   }
 
@@ -69,7 +72,8 @@ class PartitionedSend final : public PartitionedRequest {
   void markReady(int partition) {
     checkPartition(partition);
     if (state != State::Active || ready_[partition]) {
-      rejectArgument(MPI_ERR_REQUEST, fmt::format("partition {} is already ready, or the request is not started", partition),
+      rejectArgument(MPI_ERR_REQUEST,
+                     fmt::format("partition {} is already ready, or the request is not started", partition),
                      "After each MPI_Start, mark each partition ready once.");
     }
     ready_[partition] = true;
@@ -147,7 +151,8 @@ void Pready_list(int length, const int array_of_partitions[], MPI_Request reques
 }
 
 void Parrived(MPI_Request request, int partition, int& flag) {
-  if (request != MPI_REQUEST_NULL) partitionedRequest<PartitionedReceive>(request, "MPI_Precv_init").checkPartition(partition);
+  if (request != MPI_REQUEST_NULL)
+    partitionedRequest<PartitionedReceive>(request, "MPI_Precv_init").checkPartition(partition);
   Request_get_status(request, flag, nullptr);
 }
 

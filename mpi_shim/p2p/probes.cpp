@@ -28,9 +28,11 @@ bool probe(Envelope from, Communicator& comm, bool poll, MPI_Message* matched, M
     storeStatus(kProcNullStatus, status);
     return true;
   }
-  const Completion* message = port::probe(receiveFrom(comm, from, kBlockingRequest, currentOrigin()), poll, matched != nullptr);
+  const Completion* message =
+      port::probe(receiveFrom(comm, from, kBlockingRequest, currentOrigin()), poll, matched != nullptr);
   if (matched != nullptr) {
-    *matched = message != nullptr ? publish<MPI_Message>(*new MatchedMessage(*message, comm)) : MPI_MESSAGE_NULL;
+    *matched =
+        message != nullptr ? publish<MPI_Message>(*new MatchedMessage(*message, comm)) : MPI_MESSAGE_NULL;
   }
   if (message == nullptr) return false;
   noteHearingFromOthers();
@@ -95,7 +97,8 @@ void Mrecv(void* buf, MPI_Count count, const Datatype& datatype, MPI_Message& me
   deliver(taken->arrival, check::receiveBuffer({buf, count, &datatype}, "buf"), count, status);
 }
 
-void Imrecv(void* buf, MPI_Count count, const Datatype& datatype, MPI_Message& message, MPI_Request& request) {
+void Imrecv(void* buf, MPI_Count count, const Datatype& datatype, MPI_Message& message,
+            MPI_Request& request) {
   const Ref<MatchedMessage> taken = take(message);
   if (!taken) return startFinishedRequest(nullptr, &kProcNullStatus, request);
   startRequest(std::make_unique<MatchedReceive>(taken, Buffer{buf, count, &datatype}), request);

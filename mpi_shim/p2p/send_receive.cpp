@@ -5,7 +5,8 @@
 namespace mpisim::shim {
 namespace {
 
-[[gnu::always_inline]] inline void send(SendMode mode, const Buffer& data, Envelope to, const Communicator& comm) {
+[[gnu::always_inline]] inline void send(SendMode mode, const Buffer& data, Envelope to,
+                                        const Communicator& comm) {
   if (to.peer == MPI_PROC_NULL) return;
   check::buffer(data, Access::Reads, "buf");
   if (mode == SendMode::Buffered) return sendBuffered(comm, to, data, currentOrigin());
@@ -29,7 +30,7 @@ class SendRequest final : public MessageRequest {
     const Buffer& data = watches.buffer();
     if (!isVoid() && mode_ != SendMode::Buffered) {
       const bool lend = data.isContiguous() && static_cast<std::size_t>(data.bytes()) >= kLeastBytesLent;
- return port::send(sendTo(comm(), envelope(), mode_, data, id, origin()), Packed(data).bytes(), lend);
+      return port::send(sendTo(comm(), envelope(), mode_, data, id, origin()), Packed(data).bytes(), lend);
     }
     if (!isVoid()) sendBuffered(comm(), envelope(), data, origin());
     port::completed(id, origin());
@@ -80,9 +81,9 @@ class ReceiveRequest final : public MessageRequest {
   bool abandon() override {
     if (isVoid() || cancelled_) return false;
     reportWarning({.code = "request-not-completed",
- .message = "a pending receive is freed, so nothing will tell when its data has arrived",
- .fix = "Complete the request with MPI_Wait instead.",
- .places = {here(), placeOf(call, "the request is made here")}});
+                   .message = "a pending receive is freed, so nothing will tell when its data has arrived",
+                   .fix = "Complete the request with MPI_Wait instead.",
+                   .places = {here(), placeOf(call, "the request is made here")}});
     return false;
   }
 
@@ -111,40 +112,52 @@ namespace api {
 void Send(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm) {
   send(SendMode::Standard, {buf, count, &datatype}, {dest, tag}, comm);
 }
-void Isend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm, MPI_Request& request) {
+void Isend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm,
+           MPI_Request& request) {
   startRequest(sendRequest(SendMode::Standard, {buf, count, &datatype}, {dest, tag}, comm), request);
 }
-void Send_init(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm, MPI_Request& request) {
+void Send_init(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag,
+               Communicator& comm, MPI_Request& request) {
   keepPersistentRequest(sendRequest(SendMode::Standard, {buf, count, &datatype}, {dest, tag}, comm), request);
 }
 
-void Ssend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm) {
+void Ssend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag,
+           Communicator& comm) {
   send(SendMode::Synchronous, {buf, count, &datatype}, {dest, tag}, comm);
 }
-void Issend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm, MPI_Request& request) {
+void Issend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm,
+            MPI_Request& request) {
   startRequest(sendRequest(SendMode::Synchronous, {buf, count, &datatype}, {dest, tag}, comm), request);
 }
-void Ssend_init(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm, MPI_Request& request) {
-  keepPersistentRequest(sendRequest(SendMode::Synchronous, {buf, count, &datatype}, {dest, tag}, comm), request);
+void Ssend_init(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag,
+                Communicator& comm, MPI_Request& request) {
+  keepPersistentRequest(sendRequest(SendMode::Synchronous, {buf, count, &datatype}, {dest, tag}, comm),
+                        request);
 }
 
-void Rsend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm) {
+void Rsend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag,
+           Communicator& comm) {
   send(SendMode::Ready, {buf, count, &datatype}, {dest, tag}, comm);
 }
-void Irsend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm, MPI_Request& request) {
+void Irsend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm,
+            MPI_Request& request) {
   startRequest(sendRequest(SendMode::Ready, {buf, count, &datatype}, {dest, tag}, comm), request);
 }
-void Rsend_init(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm, MPI_Request& request) {
+void Rsend_init(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag,
+                Communicator& comm, MPI_Request& request) {
   keepPersistentRequest(sendRequest(SendMode::Ready, {buf, count, &datatype}, {dest, tag}, comm), request);
 }
 
-void Bsend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm) {
+void Bsend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag,
+           Communicator& comm) {
   send(SendMode::Buffered, {buf, count, &datatype}, {dest, tag}, comm);
 }
-void Ibsend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm, MPI_Request& request) {
+void Ibsend(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm,
+            MPI_Request& request) {
   startRequest(sendRequest(SendMode::Buffered, {buf, count, &datatype}, {dest, tag}, comm), request);
 }
-void Bsend_init(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag, Communicator& comm, MPI_Request& request) {
+void Bsend_init(const void* buf, MPI_Count count, const Datatype& datatype, int dest, int tag,
+                Communicator& comm, MPI_Request& request) {
   keepPersistentRequest(sendRequest(SendMode::Buffered, {buf, count, &datatype}, {dest, tag}, comm), request);
 }
 
