@@ -20,6 +20,8 @@ set(MPISIM_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/mpisim)
 set(MPISIM_SHARE_DIR ${PROJECT_BINARY_DIR}/share/mpisim)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# Merging neighbouring loads stalls on fields that were just stored one by one.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>)
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Boost REQUIRED)

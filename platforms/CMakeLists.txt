@@ -5,8 +5,7 @@ pkg_check_modules(SIMGRID REQUIRED IMPORTED_TARGET simgrid)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp models/*.cpp topologies/*.cpp xml/*.cpp)
 add_library(platforms STATIC ${sources})
 target_link_libraries(platforms PUBLIC simcore_data PRIVATE pugixml::pugixml ${CMAKE_DL_LIBS})
-# Merging neighbouring loads stalls on fields that were just stored one by one.
-target_compile_options(platforms PRIVATE -fno-tree-slp-vectorize)
+
 
 # The only code that links SimGrid. It runs as a process of its own.
 add_executable(mpisim-routes simgrid/route_server.cpp)

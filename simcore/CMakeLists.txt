@@ -13,6 +13,6 @@ target_link_libraries(simcore PUBLIC simcore_data)
 file(GLOB hot timing/timed_*.cpp rules/world.cpp rules/port.cpp)
 set_target_properties(simcore PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${hot} PROPERTIES UNITY_GROUP timed)
-target_compile_options(simcore PRIVATE -fno-tree-slp-vectorize)
+
 
 add_subdirectory(ranks)

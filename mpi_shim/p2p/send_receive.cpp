@@ -11,9 +11,9 @@ namespace {
   check::buffer(data, Access::Reads, "buf");
   if (mode == SendMode::Buffered) return sendBuffered(comm, to, data, currentOrigin());
   const Packed packed(data);
-  port::send(sendTo(comm, to, mode, data, kBlockingRequest, currentOrigin()), packed.bytes(),
-             packed.bytes().size() >= kLeastBytesLent);
-  awaitCompletion();
+  port::sendAndWait(sendTo(comm, to, mode, data, kBlockingRequest, currentOrigin()), packed.bytes(),
+                    packed.bytes().size() >= kLeastBytesLent);
+  noteHearingFromOthers();
 }
 
 class SendRequest final : public MessageRequest {

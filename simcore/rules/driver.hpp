@@ -17,6 +17,8 @@ class Driver {
   const bool exploring;
 
   virtual void send(const Send& operation, Bytes data, bool lend) = 0;
+  // May do a send and its wait in one, if nothing could tell the difference.
+  virtual bool sendAtOnce(const Send& /*operation*/, Bytes /*data*/) { return false; }
   virtual void receive(const Receive& operation) = 0;
   virtual void collective(const Collective& operation, Bytes head, Bytes body,
                           const CollectiveLists& lists) = 0;

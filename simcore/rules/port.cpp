@@ -25,6 +25,12 @@ std::span<const Completion> wait(WaitFor mode, std::span<const RequestId> reques
   return Driver::active->wait(onlyOne ? WaitFor::All : mode, requests, false, origin);
 }
 
+void sendAndWait(const Send& operation, Bytes data, bool lend) {
+  if (Driver::active->sendAtOnce(operation, data)) return;
+  send(operation, data, lend);
+  wait(WaitFor::All, {&operation.request, 1}, operation.origin);
+}
+
 std::span<const Completion> test(WaitFor mode, std::span<const RequestId> requests, const Origin& origin) {
   if (requests.empty() || mode == WaitFor::Finished) return wait(mode, requests, origin);
   return Driver::active->wait(requests.size() == 1 ? WaitFor::All : mode, requests, true, origin);

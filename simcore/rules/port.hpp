@@ -17,8 +17,8 @@ int worldSize();
 // True under `check` and its replays, where thorough checks are worth their cost.
 bool exploring();
 
-// These never block. They copy `data`, except that with `lend` the caller promises to leave it
-// unchanged until the request has completed, and never to release the request.
+// These never block. They copy `data`, except that with `lend` the caller promises to keep it
+// readable until the request has completed or been released.
 void send(const Send& operation, Bytes data, bool lend = false);
 void receive(const Receive& operation);
 // The contribution is `head` followed by `body`.
@@ -32,6 +32,8 @@ void release(RequestId request);
 
 // These block. The id of a request is free again once its completion has been returned.
 std::span<const Completion> wait(WaitFor mode, std::span<const RequestId> requests, const Origin& origin);
+// A send, and the wait for it.
+void sendAndWait(const Send& operation, Bytes data, bool lend);
 // As wait, but may return nothing.
 std::span<const Completion> test(WaitFor mode, std::span<const RequestId> requests, const Origin& origin);
 // A poll that finds nothing, but lets the rank's service handler run.

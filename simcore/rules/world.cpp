@@ -26,7 +26,7 @@ Request& World::open(RankId rank, RequestId id, RequestKind kind, const Origin& 
   return opened;
 }
 
-MessageId World::send(RankId rank, const Send& operation, Bytes data, Ref<Blob> copy) {
+MessageId World::send(RankId rank, const Send& operation, Bytes data, Ref<Blob> copy, bool withRequest) {
   MessageId id = messages_.size();
   if (freeMessages_.empty()) {
     messages_.emplace_back();
@@ -41,7 +41,7 @@ MessageId World::send(RankId rank, const Send& operation, Bytes data, Ref<Blob> 
   sent.copy = std::move(copy);
   sent.hold = Hold::None;
   sent.timesMissed = sent.timesProbed = 0;
-  sent.hasRequest = operation.mode != SendMode::Immediate;
+  sent.hasRequest = withRequest && operation.mode != SendMode::Immediate;
   if (sent.hasRequest) {
     Request& opened = open(rank, operation.request, RequestKind::Send, operation.origin);
     opened.message = id;

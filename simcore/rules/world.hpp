@@ -129,7 +129,7 @@ class World {
   }
 
   // A message takes part in matching from when it is delivered, in the order of sending between two ranks.
-  MessageId send(RankId rank, const Send& operation, Bytes data, Ref<Blob> copy);
+  MessageId send(RankId rank, const Send& operation, Bytes data, Ref<Blob> copy, bool withRequest = true);
   void deliver(MessageId id);
   // Likewise a receive, from when it is posted.
   Request& prepareReceive(RankId rank, const Receive& operation, RequestKind kind);

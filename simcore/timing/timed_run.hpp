@@ -24,6 +24,8 @@ class TimedRun final : Driver, EventTarget {
   Outcome perform();
 
  private:
+  static constexpr std::uint32_t kMostInFlight = 4096;  // before a sender lets the network catch up
+
   enum class State : std::uint8_t { Running, CatchingUp, Blocked, Parked, Sampling, Ended, Dead };
   enum class Event : std::uint8_t { Depart, Arrive, Transfer, Complete, Leave, Wake, WakePoller, Print };
 
@@ -109,6 +111,8 @@ class TimedRun final : Driver, EventTarget {
 
   // timed_transfers.cpp: messages and collectives.
   void send(const Send& operation, Bytes data, bool lend) override;
+  bool sendAtOnce(const Send& operation, Bytes data) override;
+  void transmit(const Send& operation, Bytes data, bool lend, bool withRequest);
   void receive(const Receive& operation) override;
   void collective(const Collective& operation, Bytes head, Bytes body, const CollectiveLists& lists) override;
   void completed(RequestId request, const Origin& origin) override;

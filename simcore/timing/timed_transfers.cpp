@@ -16,7 +16,22 @@ MessageId& TimedRun::lastInFlight(RankId source, RankId destination) {
   return lastInFlight_[slot & (lastInFlight_.size() - 1)];
 }
 
-void TimedRun::send(const Send& operation, Bytes data, bool lend) {
+void TimedRun::send(const Send& operation, Bytes data, bool lend) { transmit(operation, data, lend, true); }
+
+bool TimedRun::sendAtOnce(const Send& operation, Bytes data) {
+  const Actor& actor = actors_[mpisim_current_rank];
+  const bool buffered = operation.mode == SendMode::Standard &&
+                        data.size() + operation.extraBytes <= kEagerLimit && job_.seed == 0;
+  if (!buffered || tracer_ || audit_.recording() || actor.hasServiceMessage ||
+      actor.inFlight >= kMostInFlight)
+    return false;
+  transmit(operation, data, false, false);
+  world_.nextOperation(mpisim_current_rank);
+  return true;
+}
+
+[[gnu::always_inline]] inline void TimedRun::transmit(const Send& operation, Bytes data, bool lend,
+                                                      bool withRequest) {
   const EngineScope engine;
   const RankId rank = mpisim_current_rank;
   Actor& actor = beginOperation(operation.origin);
@@ -28,7 +43,7 @@ void TimedRun::send(const Send& operation, Bytes data, bool lend) {
     copy = Blob::copyOf(data);
     data = copy->bytes();
   }
-  const MessageId id = world_.send(rank, operation, data, std::move(copy));
+  const MessageId id = world_.send(rank, operation, data, std::move(copy), withRequest);
   const Message& message = world_.message(id);
   if (tracer_) tracer_.sent(actor.clock, message);
   ++outcome_.summary.messages;
@@ -118,7 +133,7 @@ void TimedRun::post(const Receive& operation, RequestKind kind) {
 }
 
 void TimedRun::handleMatches() {
-  for (const auto [rank, id] : world_.matches) {
+  for (const auto& [rank, id] : world_.matches) {
     Request& request = world_.request(rank, id);
     const Message& message = world_.message(request.message);
     if (request.envelope.source == kAnySource) {

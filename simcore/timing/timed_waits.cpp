@@ -9,8 +9,8 @@ namespace mpisim {
 namespace {
 
 constexpr Seconds kPollCost = 200e-9;
-constexpr std::uint32_t kMostInFlight = 4096;  // before a sender lets the network catch up
-constexpr std::uint64_t kFirstSample = 64;     // misses
+
+constexpr std::uint64_t kFirstSample = 64;  // misses
 constexpr int kSalt = 100;
 
 }  // namespace
@@ -82,7 +82,8 @@ void TimedRun::serve() {
   if (requests.size() == 1 && world_.request(rank, requests.front()).complete) return;
   actor.mode = mode;
   actor.cursor = 0;
-  actor.awaited.assign(requests.begin(), requests.end());
+  actor.awaited.clear();
+  for (const RequestId id : requests) actor.awaited.push_back(id);
   while (!satisfied(rank)) {
     // A mark that stays from an earlier wait only wakes the rank to look again.
     if (mode != WaitFor::All) {
