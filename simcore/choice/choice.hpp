@@ -33,7 +33,7 @@ struct ChoiceKey {
   std::uint32_t turn = 0;       // how many polls of that run found nothing first
   ChoiceKind kind = ChoiceKind::Source;
 
-  auto operator<=>(const ChoiceKey&) const = default;
+  auto operator<=>(const ChoiceKey&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct Decision {

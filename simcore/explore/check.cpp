@@ -16,7 +16,7 @@ namespace {
 
 // Budgets are in the stepper's effort, not in time, so that every machine takes the same course.
 constexpr std::uint64_t kDeviationEffort = 40'000;
-constexpr std::uint64_t kSmallSearchEffort = 100'000;
+constexpr std::uint64_t kSmallSearchEffort = 400'000;
 constexpr std::uint64_t kDeeperPollsEffort = 100'000;
 constexpr std::uint64_t kRandomEffort = 60'000;
 constexpr std::uint64_t kShrinkEffort = 2'000'000;

@@ -75,6 +75,7 @@ Ref<Step> Stepper::execute(RankId rank, Step* from, Seconds clock, const Prompt&
   if (prompt.isServiceMessage) step_->block = from->block;
   clockBefore_ = clock;
   work_ = 0;
+  sleeps_ = {};
   lastMissed_.assign(prompt.missedKeys.size(), 0);
 
   heartbeat_->runningRank = mpisim_current_rank = rank;
@@ -110,6 +111,7 @@ void Stepper::showFault(RankId rank, Step* step) {
 void Stepper::act(Action action) {
   step_->actions.push_back(std::move(action));
   step_->communicates = true;
+  sleeps_ = {};
   this_rank::scrubbing = scrubs_;
 }
 
@@ -286,7 +288,12 @@ Seconds Stepper::now() {
   return time;
 }
 
-void Stepper::sleep(Seconds duration) { step_->clock += duration; }
+void Stepper::sleep(Seconds duration) {
+  step_->clock += duration;
+  if (step_->misses > 0 || !sleeps_.isEndless(duration)) return;
+  const EngineScope engine;
+  fail(sleeps_.finding(mpisim_current_rank, host_.backtrace(mpisim_current_rank)), 1);
+}
 
 void Stepper::compute(double instructions, Seconds duration) {
   step_->clock += duration + instructions * 1e-9;

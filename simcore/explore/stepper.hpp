@@ -6,6 +6,7 @@
 
 #include <memory>
 
+#include "simcore/diagnosis/sleep_watch.hpp"
 #include "simcore/explore/step_memory.hpp"
 #include "simcore/job/heartbeat.hpp"
 #include "simcore/job/job.hpp"
@@ -95,6 +96,7 @@ class Stepper final : Driver {
   Ref<Step> step_;
   Seconds clockBefore_ = 0;
   std::uint64_t work_ = 0;
+  SleepWatch sleeps_;
   std::vector<std::uint64_t> lastMissed_;  // by position in missedKeys
   bool showingFault_ = false;
 };

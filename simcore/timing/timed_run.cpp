@@ -250,6 +250,12 @@ void TimedRun::sleep(Seconds duration) {
   actor.clock += duration;
   outcome_.summary.sleeping += duration;
   if (actor.streak) actor.streak->hasEffects = true;
+  if (std::exchange(activityAtSleep_, activity_) != activity_) sleepers_.clear();
+  SleepWatch& watch = sleepers_[mpisim_current_rank];
+  // It could be waiting for a file that a busy rank will write.
+  if (!actor.streak && watch.isEndless(duration) && events_.size() < idleEvents_ + sleepers_.size()) {
+    fail(watch.finding(mpisim_current_rank, host_.backtrace(mpisim_current_rank)), 1);
+  }
   // Programs order their use of files by sleeping.
   catchUpKeepingAnswer();
 }

@@ -8,6 +8,7 @@
 #include "simcore/choice/script.hpp"
 #include "simcore/diagnosis/buffering_audit.hpp"
 #include "simcore/diagnosis/finding_log.hpp"
+#include "simcore/diagnosis/sleep_watch.hpp"
 #include "simcore/diagnosis/standing.hpp"
 #include "simcore/job/engine.hpp"
 #include "simcore/rules/driver.hpp"
@@ -184,6 +185,8 @@ class TimedRun final : Driver, EventTarget {
   std::uint64_t activity_ = 0;  // counts operations other than missed polls
   std::uint64_t activityAtClockRead_ = 0;
   std::uint64_t idleClockReads_ = 0;
+  std::uint64_t activityAtSleep_ = 0;
+  std::map<RankId, SleepWatch> sleepers_;  // since then
   std::uint64_t pollers_ = 0;
   std::uint64_t unprinted_ = 0;
   std::uint64_t instructionsAtResume_ = 0;
