@@ -16,11 +16,13 @@ std::uint64_t meetingOf(const Request& collective) {
 
 void BufferingAudit::matched(const Message& message, RankId receiver, const Request& receive) {
   if (receive.kind != RequestKind::Receive) return;
+  room_ -= 2;
   posts_.push_back({message.source, message.operation, message.link()});
   posts_.push_back({receiver, receive.operation, message.link()});
 }
 
 void BufferingAudit::entered(RankId rank, const Request& collective) {
+  --room_;
   posts_.push_back({rank, collective.operation, meetingOf(collective)});
 }
 
@@ -36,6 +38,7 @@ void BufferingAudit::waited(const World& world, RankId rank, const Request& requ
   } else {
     return;
   }
+  --room_;
   waits_.push_back(wait);
 }
 

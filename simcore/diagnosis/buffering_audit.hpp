@@ -10,7 +10,7 @@ namespace mpisim {
 // had no send been buffered.
 class BufferingAudit {
  public:
-  bool recording() const { return waits_.size() < kMostWaits && posts_.size() < 2 * kMostWaits; }
+  bool recording() const { return room_ > 0; }
 
   void matched(const Message& message, RankId receiver, const Request& receive);
   void entered(RankId rank, const Request& collective);
@@ -20,8 +20,6 @@ class BufferingAudit {
   std::optional<Finding> conclude();
 
  private:
-  static constexpr std::size_t kMostWaits = 4000;
-
   // A meeting is a message or a collective. It takes place once all of its parties have posted.
   struct Post {
     RankId rank;
@@ -35,6 +33,7 @@ class BufferingAudit {
     Origin standardSend;
   };
 
+  int room_ = 12'000;  // for posts and waits
   std::vector<Post> posts_;
   std::vector<Waited> waits_;
 };

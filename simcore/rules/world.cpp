@@ -114,7 +114,7 @@ MessageId World::available(RankId rank, RequestId id, const Envelope& pattern, R
   return state.posted.first(messages_[oldest].envelope()) == id ? oldest : kNone;
 }
 
-bool World::tryMatch(RankId rank, RequestId id) {
+[[gnu::noinline]] bool World::tryMatch(RankId rank, RequestId id) {
   RankState& state = ranks_[rank];
   const Request& receive = request(rank, id);
   if (receive.deferred && receive.promise < 0) return false;
@@ -130,7 +130,7 @@ bool World::tryMatch(RankId rank, RequestId id) {
 }
 
 // One pass is enough, because only older receives can stand in a receive's way.
-void World::settle(RankId rank) {
+[[gnu::noinline]] void World::settle(RankId rank) {
   const RankState& state = ranks_[rank];
   if (state.unreceived.empty()) return;
   std::vector<RequestId> waiting;
@@ -154,7 +154,7 @@ void World::setHold(MessageId id, Hold hold) {
   settle(messages_[id].head.destination);
 }
 
-void World::withdrawReceive(RankId rank, RequestId id) {
+[[gnu::noinline]] void World::withdrawReceive(RankId rank, RequestId id) {
   RankState& state = ranks_[rank];
   const bool contested = state.undecided > 0;
   state.posted.remove(id);

@@ -64,7 +64,7 @@ Callback TimedRun::callback(Event event, std::uint32_t subject) {
   return {this, static_cast<std::uint64_t>(event) << 32U | subject};
 }
 
-void TimedRun::fire(std::uint64_t token) {
+[[gnu::flatten]] void TimedRun::fire(std::uint64_t token) {
   const auto event = static_cast<Event>(token >> 32U);
   const auto subject = static_cast<std::uint32_t>(token);
   if (event >= Event::WakePoller) --idleEvents_;
@@ -147,6 +147,7 @@ Scene TimedRun::scene() {
     if (actor.state == State::Ended || actor.state == State::Dead) return Standing{.ended = true};
     if (actor.streak) return actor.streak->standing;
     if (actor.state != State::Blocked) return Standing{};
+    if (actor.only != kNone) return Standing{false, actor.origin, WaitFor::All, {actor.only}};
     return Standing{false, actor.origin, actor.mode, actor.awaited};
   };
   return {world_, host_, standingOf, [](RankId) {}, [this] { return std::span<const Taking>(takings_); }};
@@ -211,7 +212,8 @@ std::uint64_t TimedRun::luck(RankId rank, std::uint32_t operation, int salt) con
   return Fingerprint{}.add(job_.seed).add(rank).add(operation).add(salt).add(0).low >> 8U;
 }
 
-void TimedRun::record(RankId rank, std::uint32_t operation, ChoiceKind kind, const Origin& origin, int pick) {
+[[gnu::noinline]] void TimedRun::record(RankId rank, std::uint32_t operation, ChoiceKind kind,
+                                        const Origin& origin, int pick) {
   if (const Decision* decision = script_.empty() ? nullptr : script_.find(rank, operation)) {
     script_.markDone(*decision);
   }
@@ -219,7 +221,8 @@ void TimedRun::record(RankId rank, std::uint32_t operation, ChoiceKind kind, con
   outcome_.schedule.push_back({{rank, operation, 0, kind}, origin.call, pick, pick, origin.site});
 }
 
-const Decision* TimedRun::scripted(RankId rank, std::uint32_t operation, const Origin& origin) {
+[[gnu::noinline]] const Decision* TimedRun::scripted(RankId rank, std::uint32_t operation,
+                                                     const Origin& origin) {
   const Decision* decision = script_.empty() ? nullptr : script_.find(rank, operation);
   if (decision != nullptr && (!Script::fits(*decision, origin.call) || decision->pick < 0)) {
     refuse(script_.misfit(*decision, fmt::format("now it calls {} there", origin.call)), origin);
@@ -316,7 +319,7 @@ void TimedRun::fail(const Finding& finding, int status) {
   suspendAs(State::Dead);
 }
 
-void TimedRun::refuse(std::string_view message, const Origin& origin) {
+[[gnu::noinline]] void TimedRun::refuse(std::string_view message, const Origin& origin) {
   const EngineScope engine;
   if (!outcome_.refusal) {
     outcome_.refusal = message;

@@ -55,6 +55,7 @@ class TimedRun final : Driver, EventTarget {
 
     std::uint32_t inFlight = 0;
     Origin origin;
+    RequestId only = kNone;  // the one request of most waits; else they are listed
     std::vector<RequestId> awaited;
     std::unique_ptr<Streak> streak;
   };
@@ -140,6 +141,14 @@ class TimedRun final : Driver, EventTarget {
   void wake(RankId rank);
   bool satisfied(RankId rank);
   void block(WaitFor mode, std::span<const RequestId> requests);
+  // True if a wait of the running rank has nothing to do but wait.
+  bool isUnobserved() const {
+    const Actor& actor = actors_[mpisim_current_rank];
+    return !tracer_ && !audit_.recording() && !actor.hasServiceMessage && actor.inFlight < kMostInFlight;
+  }
+  std::span<const Completion> awaitOne(RequestId id, const Origin& origin);
+  std::span<const Completion> waitInFull(WaitFor mode, std::span<const RequestId> requests, bool poll,
+                                         const Origin& origin);
   void await(WaitFor mode, std::span<const RequestId> requests, const Origin& origin);
   void collect(WaitFor mode, std::span<const RequestId> requests, int pick);
   int pickComplete(std::span<const RequestId> requests, std::uint32_t operation) const;

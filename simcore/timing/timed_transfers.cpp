@@ -18,13 +18,10 @@ MessageId& TimedRun::lastInFlight(RankId source, RankId destination) {
 
 void TimedRun::send(const Send& operation, Bytes data, bool lend) { transmit(operation, data, lend, true); }
 
-bool TimedRun::sendAtOnce(const Send& operation, Bytes data) {
-  const Actor& actor = actors_[mpisim_current_rank];
+[[gnu::flatten]] bool TimedRun::sendAtOnce(const Send& operation, Bytes data) {
   const bool buffered = operation.mode == SendMode::Standard &&
                         data.size() + operation.extraBytes <= kEagerLimit && job_.seed == 0;
-  if (!buffered || tracer_ || audit_.recording() || actor.hasServiceMessage ||
-      actor.inFlight >= kMostInFlight)
-    return false;
+  if (!buffered || !isUnobserved()) return false;
   transmit(operation, data, false, false);
   world_.nextOperation(mpisim_current_rank);
   return true;
@@ -111,7 +108,7 @@ void TimedRun::arrive(MessageId id) {
   if (actors_[destination].streak) disturb(destination);
 }
 
-void TimedRun::receive(const Receive& operation) {
+[[gnu::flatten]] void TimedRun::receive(const Receive& operation) {
   const EngineScope engine;
   beginOperation(operation.origin);
   post(operation, RequestKind::Receive);
@@ -183,7 +180,10 @@ void TimedRun::complete(RankId rank, Request& request) {
   }
   if (actor.streak) return disturb(rank);
   if (actor.state != State::Blocked) return;
-  if (actor.hasServiceMessage || (actor.mode == WaitFor::All ? satisfied(rank) : request.marked)) wake(rank);
+  const bool awaited = actor.only != kNone          ? &request == &world_.request(rank, actor.only)
+                       : actor.mode == WaitFor::All ? satisfied(rank)
+                                                    : request.marked;
+  if (awaited || actor.hasServiceMessage) wake(rank);
 }
 
 void TimedRun::collective(const Collective& operation, Bytes head, Bytes body, const CollectiveLists& lists) {
@@ -209,7 +209,7 @@ void TimedRun::collective(const Collective& operation, Bytes head, Bytes body, c
   }
 }
 
-void TimedRun::leave(const Ticket& ticket) {
+[[gnu::noinline]] void TimedRun::leave(const Ticket& ticket) {
   Request* request = requestFor(ticket);
   if (request == nullptr) return;
   const Gathering& gathering = *request->gathering;

@@ -51,7 +51,7 @@ void TimedRun::catchUpKeepingAnswer() {
   answer_ = std::move(kept);
 }
 
-void TimedRun::serve() {
+[[gnu::noinline]] void TimedRun::serve() {
   const RankId rank = mpisim_current_rank;
   actors_[rank].hasServiceMessage = false;
   for (auto next = serviceMessages_.lower_bound(rank); next != serviceMessages_.end() && next->first == rank;
@@ -144,8 +144,34 @@ int TimedRun::pickComplete(std::span<const RequestId> requests, std::uint32_t op
   if (tracer_) tracer_.mark(TraceKind::Resume, actor.clock, world_, rank, origin);
 }
 
+// The commonest wait by far, for when nobody is looking on.
+[[gnu::flatten]] std::span<const Completion> TimedRun::awaitOne(RequestId id, const Origin& origin) {
+  const EngineScope engine;
+  const RankId rank = mpisim_current_rank;
+  Actor& actor = beginOperation(origin);
+  world_.nextOperation(rank);
+  actor.origin = origin;
+  actor.only = id;
+  while (!world_.request(rank, id).complete) {
+    suspendAs(State::Blocked);
+    if (actor.hasServiceMessage) serve();
+  }
+  actor.only = kNone;
+  answer_.clear();
+  world_.collect(rank, id, 0, answer_);
+  return {answer_.completions.data(), 1};
+}
+
 std::span<const Completion> TimedRun::wait(WaitFor mode, std::span<const RequestId> requests, bool poll,
                                            const Origin& origin) {
+  if (requests.size() == 1 && mode == WaitFor::All && !poll && isUnobserved())
+    return awaitOne(requests.front(), origin);
+  return waitInFull(mode, requests, poll, origin);
+}
+
+[[gnu::noinline]] std::span<const Completion> TimedRun::waitInFull(WaitFor mode,
+                                                                   std::span<const RequestId> requests,
+                                                                   bool poll, const Origin& origin) {
   if (poll) {
     if (tryTest(mode, requests, origin)) return answer_.completions;
     sampleIfAsked();
@@ -291,7 +317,7 @@ void TimedRun::sampleIfAsked() {
 }
 
 // Something has reached a polling rank, so what its loop did before proves nothing.
-void TimedRun::disturb(RankId rank) {
+[[gnu::noinline]] void TimedRun::disturb(RankId rank) {
   actors_[rank].streak->sample.reset();
   if (actors_[rank].state == State::Parked) wake(rank);
 }
