@@ -214,6 +214,7 @@ void api::Reduce(const void* sendbuf, void* recvbuf, MPI_Count count, const Data
 void api::Allreduce(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& datatype, MPI_Op op,
                     Communicator& comm, Launch how) {
   Reduction reduction(comm, CollectiveShape::Allreduce, op, count, datatype);
+  reduction.operation.agreement.inPlace = sendbuf == MPI_IN_PLACE && count > 0;
   sendOperand(reduction, sendbuf, recvbuf, comm);
   reduction.receive(recvbuf, 0, count);
   if (!isPredefined(op) && how.form == Launch::Form::Blocking && foldsOnce(comm)) {

@@ -47,7 +47,8 @@ std::optional<Finding> collectiveMismatch(const Collective& first, const Collect
   const Agreement& other = second.agreement;
   const bool rootsAgree = one.root == other.root || one.root < 0 || other.root < 0;
   const bool callsAgree = one.call == other.call && first.members == second.members;
-  if (callsAgree && rootsAgree && one.operation == other.operation) return std::nullopt;
+  const bool operationsAgree = one.operation == other.operation;
+  if (callsAgree && rootsAgree && operationsAgree && one.inPlace == other.inPlace) return std::nullopt;
 
   const RankId firstRank = first.members.worldRank(first.member);
   const RankId secondRank = second.members.worldRank(second.member);
@@ -69,6 +70,12 @@ std::optional<Finding> collectiveMismatch(const Collective& first, const Collect
     finding.places[0].label = fmt::format("says that the root is {}", other.root);
     finding.places[1].label = fmt::format("says that the root is {}", one.root);
     finding.fix = "Pass the same root on every rank. It is not each rank's own number.";
+  } else if (operationsAgree) {
+    finding.code = "misplaced-in-place";
+    finding.message = fmt::format("only some ranks pass MPI_IN_PLACE to this {}", first.origin.call);
+    finding.places[other.inPlace ? 0 : 1].label = "passes MPI_IN_PLACE";
+    finding.places[other.inPlace ? 1 : 0].label = "passes a send buffer";
+    finding.fix = "This call has no root: pass MPI_IN_PLACE on all ranks, or on none.";
   } else {
     finding.message = fmt::format("ranks {} and {} pass different operations to the same {}", secondRank,
                                   firstRank, first.origin.call);

@@ -1,4 +1,5 @@
-// Which operations of other ranks a rank can be sure have happened: vector clocks, for ready sends.
+// Which operations of other ranks a rank can be sure have happened: vector clocks, for ready and buffered
+// sends.
 #pragma once
 
 #include "simcore/base/blob.hpp"

@@ -45,10 +45,10 @@ struct Option {
 // What the search has found out about the program. When it learns more, it starts again.
 struct Lore {
   std::set<Address> cancelledSites;
-  bool sendsReady = false;
+  bool needsCausality = false;
   bool readsClock = false;
 
-  std::size_t size() const { return cancelledSites.size() + (sendsReady ? 1 : 0) + (readsClock ? 1 : 0); }
+  std::size_t size() const { return cancelledSites.size() + (needsCausality ? 1 : 0) + (readsClock ? 1 : 0); }
 };
 
 // What each rank prints in the natural schedule, by rank and stream.
@@ -119,6 +119,11 @@ class Executor {
   void apply(RankId rank, const Ref<Step>& step);
   void arriveAtBlock(RankId rank);
   void arriveAtCancel(RankId rank, RequestId id);
+  void withdraw(RankId rank, RequestId id);
+  bool knowsToBeComplete(RankId rank, const Request& request);
+  Seconds tick() { return static_cast<double>(++ticks_) * 1e-6; }
+
+  // actions.cpp
   void perform(RankId rank, const action::Sends& sending);
   void perform(RankId rank, const Receive& operation);
   void perform(RankId rank, const action::Enters& entering);
@@ -130,12 +135,9 @@ class Executor {
   void handleMatches();
   void complete(RankId rank, Request& request);
   void completeEarly(RankId rank, RequestId id);
-  void withdraw(RankId rank, RequestId id);
   bool mayBeCancelled(RankId rank, const Request& request) const;
   void note(Finding finding);
   void compareOutput(RankId rank, int stream, std::string_view text, bool atEnd);
-  bool tracksCausality() const;
-  Seconds tick() { return static_cast<double>(++ticks_) * 1e-6; }
 
   // demand.cpp: what a promise needs.
   Need trace(Need need) const;
@@ -184,6 +186,7 @@ class Executor {
   std::vector<Taking> takings_;  // along the path to the situation
   std::vector<Option> scratch_;
   std::vector<bool> listed_;  // by rank; all false between uses
+  bool tracksCausality_ = false;
   std::uint64_t ticks_ = 0;
   std::uint64_t nextLook_ = 0;
 };

@@ -75,11 +75,12 @@ enum class Needs : std::uint32_t { Nobody, Root, Earlier, Listed, Everyone };
 // so it is a pure function of its arguments and touches no rank's memory.
 using Combiner = Ref<Blob> (*)(std::span<const Bytes> contributions, std::uint64_t argument);
 
-// What all members of one collective must say alike. The core reports a difference in the first three.
+// What all members of one collective must say alike. The core reports a difference.
 struct Agreement {
   std::uint64_t call = 0;  // equal for calls that may match each other
   std::int64_t root = -1;  // an index into `members`, or -1, which agrees with any
   std::uint64_t operation = 0;
+  bool inPlace = false;  // in calls where either all members or none may be
 };
 
 struct PeerBytes {
@@ -137,7 +138,7 @@ enum class WaitFor : std::uint32_t {
   All,
   Any,
   Some,
-  Finished,  // returns at once with those that happen to be complete; never a choice
+  Finished,  // returns at once with those that are sure to be complete; never a choice
 };
 
 }  // namespace mpisim

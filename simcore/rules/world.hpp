@@ -68,7 +68,7 @@ struct Request {
 
   Needs needs = Needs::Everyone;
   SendMode mode = SendMode::Standard;
-  std::uint64_t sequence = 0;
+  std::uint64_t sequence = 0;  // of a collective; of a send, the operation that received it
   Ref<Blob> listed;
   Ref<Gathering> gathering;  // set by the driver, at the latest when it completes the request
 

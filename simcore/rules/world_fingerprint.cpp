@@ -62,7 +62,7 @@ Fingerprint World::fingerprint() const {
   for (const auto& [key, gathering] : gatherings_) {
     const Agreement& agreement = gathering->opener.agreement;
     print.add(key.first).add(key.second).add(gathering->fingerprintFor(0, Needs::Everyone, {}));
-    print.add(agreement.call).add(agreement.root).add(agreement.operation);
+    print.add(agreement.call).add(agreement.root).add(agreement.operation).add(agreement.inPlace);
   }
   return print;
 }
