@@ -60,7 +60,7 @@ function(mpisim_unify folder)
         cmake_path(GET group FILENAME group)
         set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
       endif()
-      endforeach()
+    endforeach()
     if(sources)
       set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
       # GCC takes the included sources for headers.

@@ -53,7 +53,7 @@ ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Sched
                             .spinLimit = job.spinLimit}};
   // What is left out happens by itself.
   if (schedule.size() > kMostStepsKept) {
-    std::erase_if(file.job.schedule, [](const Decision& step) { return !step.deviates(); });
+    file.job.schedule = deviationsOf(std::move(file.job.schedule));
   }
   return file;
 }

@@ -13,13 +13,6 @@ namespace {
 
 constexpr std::size_t kMostExecutions = 8;
 
-Schedule deviationsOf(const Schedule& schedule) {
-  Schedule deviations;
-  std::copy_if(schedule.begin(), schedule.end(), std::back_inserter(deviations),
-               [](const Decision& decision) { return decision.deviates(); });
-  return deviations;
-}
-
 bool samePicks(const Schedule& one, const Schedule& other) {
   return std::equal(one.begin(), one.end(), other.begin(), other.end(),
                     [](const Decision& a, const Decision& b) { return a.key == b.key && a.pick == b.pick; });

@@ -16,7 +16,7 @@ inline bool sameOperation(const Decision& one, const Decision& other) {
 
 inline bool leadsTo(const Decision& option, const Decision& saved) {
   if (!sameOperation(option, saved)) return false;
-  if (option.key.turn < saved.key.turn) return option.pick == kMiss || option.pick == kKeepMissing;
+  if (option.key.turn < saved.key.turn) return isMiss(option.pick);
   return option.key.turn == saved.key.turn && option.pick == saved.pick;
 }
 

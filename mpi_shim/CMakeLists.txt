@@ -4,8 +4,7 @@ list(FILTER sources EXCLUDE REGEX "/mpi_shim/(\\./)?(generator|fortran|cxx)/")
 add_library(mpisim_runtime SHARED ${sources})
 set_target_properties(mpisim_runtime PROPERTIES OUTPUT_NAME mpisim
                       LIBRARY_OUTPUT_DIRECTORY ${MPISIM_PRIVATE_DIR})
-target_link_libraries(mpisim_runtime PRIVATE simcore $<TARGET_NAME_IF_EXISTS:simcore_ranks>
-                      $<TARGET_NAME_IF_EXISTS:platforms>)
+target_link_libraries(mpisim_runtime PRIVATE simcore simcore_ranks platforms)
 target_compile_options(mpisim_runtime PRIVATE -fno-plt)
 # Its own hidden C++ runtime keeps the engine apart from the one whose state each rank owns, and
 # spares C programs the time to load one. Binding at once keeps the loader off the ranks' stacks.
@@ -14,9 +13,6 @@ target_link_options(mpisim_runtime PRIVATE -static-libstdc++ -static-libgcc
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                     LINKER:-Bsymbolic-functions LINKER:-z,now LINKER:--as-needed)
 
-include(generate.cmake OPTIONAL)
-foreach(binding fortran cxx)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${binding}/CMakeLists.txt)
-    add_subdirectory(${binding})
-  endif()
-endforeach()
+include(generate.cmake)
+add_subdirectory(fortran)
+add_subdirectory(cxx)

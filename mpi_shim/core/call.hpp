@@ -53,7 +53,7 @@ class Numbers {
   MPI_Count operator[](std::size_t index) const {
     return wide_ ? static_cast<const MPI_Count*>(values_)[index] : static_cast<const int*>(values_)[index];
   }
-  bool isNull() const { return values_ == nullptr; }
+
   const void* data() const { return values_; }
   std::size_t elementSize() const { return wide_ ? sizeof(MPI_Count) : sizeof(int); }
 

@@ -44,6 +44,11 @@ std::string outcomeOf(const Decision& decision) {
 
 }  // namespace
 
+Schedule deviationsOf(Schedule schedule) {
+  std::erase_if(schedule, [](const Decision& decision) { return !decision.deviates(); });
+  return schedule;
+}
+
 std::string describe(const Decision& decision, const std::string& where) {
   std::string text =
       fmt::format("rank {}'s {}", decision.key.rank, decision.call.empty() ? "call" : decision.call);

@@ -26,6 +26,8 @@ constexpr int kBuffer = -6;
 constexpr int kSooner = -7;   // the same pick, after fewer missed polls
 constexpr int kNothing = -8;  // nothing was ready
 
+inline bool isMiss(int pick) { return pick == kMiss || pick == kKeepMissing; }
+
 // Names a choice by its place in one rank's own history, so that it outlives a recompile.
 struct ChoiceKey {
   RankId rank = 0;
@@ -48,6 +50,7 @@ struct Decision {
 
 // Decisions in the order in which they were made. A choice that is not listed goes the natural way.
 using Schedule = std::vector<Decision>;
+Schedule deviationsOf(Schedule schedule);
 
 // "rank 0's MPI_Recv at line 14 took rank 2's message, not rank 1's", given "line 14" as `where`.
 std::string describe(const Decision& decision, const std::string& where);

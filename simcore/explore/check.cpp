@@ -20,8 +20,6 @@ constexpr std::uint64_t kSmallSearchEffort = 400'000;
 constexpr std::uint64_t kDeeperPollsEffort = 100'000;
 constexpr std::uint64_t kRandomEffort = 60'000;
 constexpr std::uint64_t kShrinkEffort = 2'000'000;
-constexpr std::uint32_t kFirstPollBound = 2;
-constexpr std::uint32_t kLastPollBound = 64;
 constexpr std::size_t kMostOutputKept = 256U << 20U;
 
 Playthrough playAloud(Executor& executor, const Schedule& schedule, const Surroundings& surroundings,
@@ -43,9 +41,16 @@ void noteRefusal(const Executor& executor, Outcome& outcome) {
   outcome.refusalSite = executor.refusal->origin.site;
 }
 
-Schedule deviationsOf(Schedule schedule) {
-  std::erase_if(schedule, [](const Decision& decision) { return !decision.deviates(); });
-  return schedule;
+void adopt(const Playthrough& played, FindingLog& log) {
+  for (const Finding& finding : played.findings) {
+    if (Evidence* evidence = log.add(finding)) evidence->schedule = played.schedule;
+  }
+}
+
+Seconds latestClock(const Situation& situation) {
+  Seconds latest = 0;
+  for (const RankPosition& position : situation.ranks) latest = std::max(latest, position.clock);
+  return latest;
 }
 
 class Check {
@@ -98,24 +103,16 @@ class Check {
     natural_ = play(executor_, {});
     executor_.settings.print = nullptr;
     keptAllOutput_ = size <= kMostOutputKept;
-    adopt(natural_);
+    adopt(natural_, log_);
     expedition_.noteOutput([this] { return natural_.schedule; });
     naturalFindings_ = log_.entries().size();
     outcome_.schedules = natural_.stopped || job_.search.shard > 1 ? 0 : 1;
     outcome_.programStatus = executor_.now.status;
-    for (const RankPosition& position : executor_.now.ranks) {
-      outcome_.simulatedSeconds = std::max(outcome_.simulatedSeconds, position.clock);
-    }
+    outcome_.simulatedSeconds = latestClock(executor_.now);
     expedition_.comparesOutput = keptAllOutput_ && job_.search.mostOutputs == 0 && !natural_.stuck &&
                                  !log_.hasFault() && log_.isNew(outputDiffers(0, "", 0, ""));
     if (!keptAllOutput_)
       outcome_.remarks.emplace_back("The output is too long to be compared between schedules.");
-  }
-
-  void adopt(const Playthrough& played) {
-    for (const Finding& finding : played.findings) {
-      if (Evidence* evidence = log_.add(finding)) evidence->schedule = played.schedule;
-    }
   }
 
   std::function<bool()> within(std::uint64_t effort) const {
@@ -194,8 +191,7 @@ class Check {
     outcome_.bounded = true;
     outcome_.remarks.push_back(
         fmt::format("The search of polling loops was bounded: a loop that counts or works between its polls "
-                    "was tried with "
-                    "success on each of its first {} turns, and with a long run of misses.",
+                    "was tried with success on each of its first {} turns, and with a long run of misses.",
                     bound));
   }
 
@@ -207,7 +203,7 @@ class Check {
 
   void tryOut(const Schedule& schedule) {
     const Playthrough played = playToTheEnd(schedule);
-    if (!played.misfit) adopt(played);
+    if (!played.misfit) adopt(played, log_);
   }
 
   // What has been found deserves its report, whatever the clock says.
@@ -332,13 +328,9 @@ Outcome follow(const Job& job, const Surroundings& surroundings) {
   outcome.coverage = expedition.coverage;
   outcome.refusal = played.misfit;
   noteRefusal(executor, outcome);
-  for (const Finding& finding : played.findings) {
-    if (Evidence* evidence = expedition.log.add(finding)) evidence->schedule = played.schedule;
-  }
+  adopt(played, expedition.log);
   outcome.programStatus = executor.now.status == 0 && played.stuck ? 1 : executor.now.status;
-  for (const RankPosition& position : executor.now.ranks) {
-    outcome.simulatedSeconds = std::max(outcome.simulatedSeconds, position.clock);
-  }
+  outcome.simulatedSeconds = latestClock(executor.now);
   outcome.findings = expedition.log.take();
   outcome.schedule = std::move(played.schedule);
   outcome.pause = std::move(played.pause);

@@ -68,7 +68,7 @@ class Executor {
     const Script* script = nullptr;  // of a single execution, which uses no lore
     bool savesSteps = false;
     bool trustsSendRecord = false;
-    std::uint32_t pollBound = 2;
+    std::uint32_t pollBound = kFirstPollBound;
     const Printout* reference = nullptr;
     std::function<void(RankId, int stream, std::string_view)> print;
     std::function<void(RankId, const Request&)> onBuffering;  // for a promise's sake

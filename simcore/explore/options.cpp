@@ -246,8 +246,7 @@ void Executor::promise(RankId rank, RequestId id) {
 void Executor::take(const Option& option) {
   const auto [kind, rank, id] = option.point;
   now.fair = now.fair || ++now.choices > kChoicesBeforeFairness;
-  const bool misses = option.pick == kMiss || option.pick == kKeepMissing;
-  now.nextTurn = now.fair || misses ? (rank + 1) % job_.ranks : rank;
+  now.nextTurn = now.fair || isMiss(option.pick) ? (rank + 1) % job_.ranks : rank;
   if (kind == ChoicePoint::Kind::Block) return takeBlockOption(option);
   if (kind == ChoicePoint::Kind::Stuck) {
     const std::vector<RequestRef> candidates = bufferable();
@@ -275,7 +274,7 @@ void Executor::takeBlockOption(const Option& option) {
   const RankId rank = option.point.rank;
   RankPosition& position = now.ranks[rank];
   enqueue(rank);
-  if (option.pick == kMiss || option.pick == kKeepMissing) return leaveStreak(option);
+  if (isMiss(option.pick)) return leaveStreak(option);
   if (position.polling()) {
     missPolls(rank, option.poll);
     position.answered = true;

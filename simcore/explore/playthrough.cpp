@@ -13,10 +13,7 @@ namespace mpisim {
 namespace {
 
 constexpr std::size_t kMostNaturalDecisions = 1000;
-constexpr std::uint32_t kHighestPollBound = 64;
 constexpr std::uint64_t kChoicesInACircle = 512;  // the longest that is looked for
-
-bool misses(int pick) { return pick == kMiss || pick == kKeepMissing; }
 
 class Player {
  public:
@@ -32,9 +29,9 @@ class Player {
                                    ? "in this schedule, an earlier send from here was buffered"
                                    : "in this schedule, it returned before all ranks had called it");
     };
-    settings.pollBound = 2;
+    settings.pollBound = kFirstPollBound;
     for (const Decision& decision : schedule) {
-      settings.pollBound = std::clamp(decision.key.turn + 1, settings.pollBound, kHighestPollBound);
+      settings.pollBound = std::clamp(decision.key.turn + 1, settings.pollBound, kLastPollBound);
     }
   }
   ~Player() {
@@ -103,13 +100,13 @@ class Player {
       const Decision* decision = script_.find(option.key.rank, option.key.operation, option.pick == kBuffer);
       // A run of polls that has missed as it was told goes on naturally.
       if (decision == nullptr ||
-          (misses(decision->pick) && option.key.turn - option.poll > decision->key.turn))
+          (isMiss(decision->pick) && option.key.turn - option.poll > decision->key.turn))
         continue;
       if (option.point.kind == ChoicePoint::Kind::Hold && option.key.turn != decision->key.turn) continue;
       about = decision;
       lastTurn = std::max(lastTurn, option.key.turn);
-      if (misses(option.pick)) leave = &option;
-      const bool same = misses(option.pick) ? misses(decision->pick) : decision->pick == option.pick;
+      if (isMiss(option.pick)) leave = &option;
+      const bool same = isMiss(option.pick) ? isMiss(decision->pick) : decision->pick == option.pick;
       if (!same || decision->key.turn != option.key.turn || !Script::fits(*decision, option.origin.call))
         continue;
       script_.markDone(*decision);
@@ -117,8 +114,8 @@ class Player {
       return &option;
     }
     if (about == nullptr) return nullptr;
-    if (leave != nullptr && (about->key.turn > lastTurn || misses(about->pick))) {
-      script_.markDone(*about, misses(about->pick));
+    if (leave != nullptr && (about->key.turn > lastTurn || isMiss(about->pick))) {
+      script_.markDone(*about, isMiss(about->pick));
       return leave;
     }
     const char* call = options_.front().origin.call;
@@ -174,7 +171,7 @@ class Player {
           "its turn."},
          "Check the condition that should end this loop, and which rank is meant to make it true."});
     // The circle itself is natural.
-    std::erase_if(result_.schedule, [](const Decision& decision) { return !decision.deviates(); });
+    result_.schedule = deviationsOf(std::move(result_.schedule));
     return true;
   }
 
@@ -193,7 +190,7 @@ class Player {
 
 int naturalPickFor(const Option& option, const Option* natural) {
   if (natural == nullptr) return kNothing;
-  return !misses(option.pick) && !misses(natural->pick) && natural->key != option.key ? kSooner
+  return !isMiss(option.pick) && !isMiss(natural->pick) && natural->key != option.key ? kSooner
                                                                                       : natural->pick;
 }
 

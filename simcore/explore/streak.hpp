@@ -9,6 +9,10 @@
 
 namespace mpisim {
 
+// The range of a streak's `bound`.
+constexpr std::uint32_t kFirstPollBound = 2;
+constexpr std::uint32_t kLastPollBound = 64;
+
 struct Streak : Shared<Streak> {
   // Each poll is tried as the successful one for its first `bound` turns.
   Streak(Stepper& stepper, RankId rank, Step& first, Seconds clock, std::uint32_t bound);
