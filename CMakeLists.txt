@@ -36,7 +36,7 @@ function(mpisim_sources variable)
 endfunction()
 
 include(CTest)
-foreach(folder simcore platforms mpi_shim report toolchain course cli)
+foreach(folder support simcore platforms mpi_shim debuginfo report toolchain course cli)
   add_subdirectory(${folder})
 endforeach()
 if(BUILD_TESTING)

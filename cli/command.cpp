@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "report/json_report.hpp"
 #include "report/text_report.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 #include "toolchain/compiler.hpp"
 #include "toolchain/uncounted.hpp"
 

@@ -4,8 +4,8 @@
 #include "cli/command.hpp"
 #include "cli/lessons.hpp"
 #include "report/text_report.hpp"
-#include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

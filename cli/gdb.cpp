@@ -1,6 +1,6 @@
 #include "cli/gdb.hpp"
 
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 #include "toolchain/layout.hpp"
 
 namespace mpisim {

@@ -4,16 +4,17 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/course/folder_workbench.hpp"
-#include "cli/course/pool.hpp"
-#include "cli/course/sandbox.hpp"
 #include "cli/job_options.hpp"
+#include "cli/workbench/folder_workbench.hpp"
+#include "cli/workbench/pool.hpp"
+#include "cli/workbench/sandbox.hpp"
 #include "course/examination.hpp"
 #include "course/marks.hpp"
 #include "course/wire_values.hpp"
 #include "report/report.hpp"
 #include "report/schedule_file.hpp"
 #include "report/words.hpp"
+#include "support/text.hpp"
 #include "toolchain/compiler.hpp"
 
 namespace mpisim {

@@ -6,7 +6,7 @@
 #include "report/report.hpp"
 #include "report/schedule_file.hpp"
 #include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "cli/supervisor.hpp"
 #include "simcore/base/fingerprint.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cli/program.hpp"
-#include "report/files.hpp"
 #include "report/report.hpp"
 #include "report/schedule_file.hpp"
+#include "support/files.hpp"
 
 namespace mpisim {
 

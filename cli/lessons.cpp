@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "report/files.hpp"
-#include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/files.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 #include "toolchain/layout.hpp"
 
 namespace mpisim {

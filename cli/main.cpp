@@ -8,11 +8,11 @@
 
 #include "cli/command.hpp"
 #include "cli/process.hpp"
-#include "report/files.hpp"
 #include "report/report.hpp"
 #include "report/text_report.hpp"
-#include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/files.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 #include "toolchain/compiler.hpp"
 
 namespace mpisim {

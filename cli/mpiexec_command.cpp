@@ -6,8 +6,8 @@
 
 #include "cli/delivery.hpp"
 #include "cli/job_options.hpp"
-#include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

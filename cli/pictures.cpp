@@ -6,7 +6,7 @@
 #include "cli/delivery.hpp"
 #include "report/html/execution_page.hpp"
 #include "report/trace/chrome_trace.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

@@ -13,8 +13,8 @@
 #include <cstring>
 #include <utility>
 
-#include "report/files.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/files.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

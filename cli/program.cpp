@@ -10,10 +10,10 @@
 #include "cli/command.hpp"
 #include "cli/log.hpp"
 #include "cli/process.hpp"
-#include "report/debug_info.hpp"
-#include "report/files.hpp"
-#include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "debuginfo/debug_info.hpp"
+#include "support/files.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 #include "toolchain/compiler.hpp"
 
 namespace mpisim {

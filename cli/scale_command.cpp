@@ -12,7 +12,8 @@
 #include "report/html/scaling.hpp"
 #include "report/text_report.hpp"
 #include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

@@ -4,8 +4,8 @@
 #include "cli/command.hpp"
 #include "cli/launch.hpp"
 #include "course/scenario.hpp"
-#include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 #include "toolchain/compiler.hpp"
 
 namespace mpisim {

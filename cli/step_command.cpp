@@ -9,8 +9,8 @@
 #include "cli/job_options.hpp"
 #include "cli/stepper.hpp"
 #include "report/text_report.hpp"
-#include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "cli/launch.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 

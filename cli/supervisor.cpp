@@ -17,9 +17,9 @@
 #include "cli/command.hpp"
 #include "cli/log.hpp"
 #include "cli/process.hpp"
-#include "report/answers.hpp"
+#include "debuginfo/answers.hpp"
 #include "report/words.hpp"
-#include "simcore/job/wire.hpp"
+#include "simcore/link/wire.hpp"
 #include "toolchain/words.hpp"
 
 namespace mpisim {

@@ -6,14 +6,15 @@
 #include <map>
 #include <set>
 
-#include "cli/course/folder_workbench.hpp"
-#include "cli/course/pool.hpp"
 #include "cli/delivery.hpp"
 #include "cli/job_options.hpp"
+#include "cli/workbench/folder_workbench.hpp"
+#include "cli/workbench/pool.hpp"
 #include "course/examination.hpp"
 #include "course/submission.hpp"
 #include "course/wire_values.hpp"
 #include "report/words.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <memory>
 
-#include "report/files.hpp"
-#include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/files.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 

@@ -5,10 +5,11 @@
 #include <algorithm>
 
 #include "course/calls.hpp"
-#include "report/files.hpp"
 #include "report/schedule_file.hpp"
 #include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/files.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

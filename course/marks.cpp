@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "report/csv.hpp"
-#include "report/words.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 

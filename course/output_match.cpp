@@ -5,8 +5,9 @@
 #include <map>
 #include <optional>
 #include <unordered_set>
+#include <utility>
 
-#include "report/words.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

@@ -13,12 +13,12 @@
 #include "course/calls.hpp"
 #include "platforms/hardware_factory.hpp"
 #include "platforms/presets.hpp"
-#include "report/files.hpp"
 #include "report/report.hpp"
 #include "report/schedule_file.hpp"
-#include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
 #include "simcore/timing/event_queue.hpp"
+#include "support/files.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 #include "toolchain/compiler.hpp"
 
 namespace mpisim {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "course/result.hpp"
-#include "simcore/job/wire.hpp"
-#include "simcore/job/wire_codec.hpp"
+#include "simcore/link/wire.hpp"
+#include "simcore/link/wire_codec.hpp"
 
 namespace mpisim {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "course/scenario.hpp"
-#include "report/symbolizer.hpp"
+#include "debuginfo/symbolizer.hpp"
 
 namespace mpisim {
 

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "course/marks.hpp"
-#include "report/words.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

@@ -1,5 +1,6 @@
 # Makes mpi.h and the entry points from the table of calls, and adds them to mpisim_runtime.
 add_library(mpisim_table STATIC generator/table.cpp)
+target_link_libraries(mpisim_table PUBLIC support)
 add_executable(mpisim_generator generator/main.cpp generator/outputs.cpp)
 target_link_libraries(mpisim_generator PRIVATE mpisim_table)
 target_compile_options(mpisim_table PRIVATE -O0)
@@ -13,7 +14,8 @@ file(GLOB families CONFIGURE_DEPENDS table/*.calls)
 set(MPISIM_TABLE_FILES ${families} ${CMAKE_CURRENT_SOURCE_DIR}/table/constants.table)
 
 set(entry_points)
-set(outputs ${public_header} ${generated}/mpi.h ${generated}/calls.md ${generated}/mpi_shim/api/constant_names.inc)
+set(outputs ${public_header} ${generated}/mpi.h ${generated}/calls.md ${generated}/mpi_shim/api/constant_names.inc
+            ${generated}/mpi_shim/api/call_names.inc)
 foreach(family ${families})
   cmake_path(GET family STEM name)
   list(APPEND entry_points ${generated}/mpi_shim/api/${name}.cpp)

@@ -8,7 +8,7 @@
 #include "platforms/presets.hpp"
 #include "platforms/text.hpp"
 #include "platforms/xml/platform_file.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

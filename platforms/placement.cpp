@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "platforms/text.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

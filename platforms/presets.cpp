@@ -4,7 +4,7 @@
 
 #include "platforms/text.hpp"
 #include "platforms/topologies/topologies.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

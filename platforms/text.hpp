@@ -6,13 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "support/text.hpp"
+
 namespace mpisim::platform_text {
 
 // `what` names the file's role in an error.
 std::string readFile(const std::string& path, std::string_view what);
 
-std::string_view trimmed(std::string_view text);
-std::string lowerCase(std::string_view text);
 // The pieces between any of the separators, trimmed, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words);

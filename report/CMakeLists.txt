@@ -1,9 +1,6 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(report STATIC ${sources})
-target_link_libraries(report PUBLIC simcore_data PRIVATE PkgConfig::libdw)
+target_link_libraries(report PUBLIC debuginfo)
 # Reports take little time to make, so they are built for a short compile.
 target_compile_options(report PRIVATE -O1)
 set_source_files_properties(json_report.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <set>
 
-#include "report/files.hpp"
+#include "support/files.hpp"
 
 namespace mpisim {
 namespace {

@@ -1,7 +1,7 @@
 // An Outcome in the user's terms: source lines for addresses, and one finding for each cause.
 #pragma once
 
-#include "report/symbolizer.hpp"
+#include "debuginfo/symbolizer.hpp"
 #include "simcore/job/job.hpp"
 #include "simcore/job/outcome.hpp"
 

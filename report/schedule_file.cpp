@@ -8,10 +8,11 @@
 #include <set>
 #include <tuple>
 
-#include "report/files.hpp"
 #include "report/report.hpp"
 #include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/files.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "report/call_text.hpp"
+#include "debuginfo/call_text.hpp"
 #include "report/words.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

@@ -10,15 +10,6 @@
 
 namespace mpisim {
 
-// Valid UTF-8 in which every control character but the tab is spelled out, as in \x1b.
-std::string harmless(std::string_view text);
-// Splits at line ends of either kind, and drops a byte-order mark.
-std::vector<std::string_view> linesOf(std::string_view text);
-std::string_view trimmed(std::string_view text);
-std::string lowerCase(std::string_view text);
-// As one word for a shell.
-std::string shellWord(const std::string& word);
-
 // The first and last rank of each unbroken run. `ranks` is ascending.
 std::vector<std::pair<RankId, RankId>> rankRuns(const std::vector<RankId>& ranks);
 // "rank 3", "ranks 0-2 and 7", "ranks 1, 3, 5, ... 9999 (5,000 ranks)"
@@ -33,8 +24,5 @@ std::string counted(std::uint64_t number, std::string_view noun);
 std::string durationInWords(Seconds time);
 // "3.2 MB"
 std::string sizeInWords(std::uint64_t bytes);
-
-// The candidate that `word` is most likely a slip for; empty if none is close.
-std::string closestWord(std::string_view word, const std::vector<std::string>& candidates);
 
 }  // namespace mpisim

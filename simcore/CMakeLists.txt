@@ -1,8 +1,7 @@
 # Data that the worker and the command both handle.
-mpisim_sources(sources base findings choice job)
+mpisim_sources(sources base findings choice job link)
 add_library(simcore_data STATIC ${sources})
-# Only the worker can link this one.
-set_source_files_properties(job/variable_query.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(simcore_data PUBLIC support)
 
 # MPI's rules and the two ways of driving them. Runs on any RankHost.
 mpisim_sources(sources engine rules timing explore diagnosis files trace)

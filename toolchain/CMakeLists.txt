@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 
 add_library(toolchain STATIC compiler.cpp layout.cpp uncounted.cpp)
-target_link_libraries(toolchain PRIVATE PkgConfig::libelf)
+target_link_libraries(toolchain PUBLIC support PRIVATE PkgConfig::libelf)
 target_compile_options(toolchain PRIVATE -O1)
 target_compile_definitions(toolchain PRIVATE MPISIM_VERSION="${PROJECT_VERSION}")
 
@@ -18,6 +18,7 @@ configure_file(mpisim.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/mpisim.pc @ONLY)
 
 add_library(counting STATIC counting/instrument.cpp counting/library_costs.cpp counting/listing.cpp
                             counting/x86_64.cpp)
+target_link_libraries(counting PUBLIC support)
 add_library(count_instructions MODULE counting/plugin.cpp)
 target_link_libraries(count_instructions PRIVATE counting)
 # A compiler brings its own copy of the C++ library, of any age.

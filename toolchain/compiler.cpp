@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 #include "toolchain/code_options.hpp"
 
 namespace mpisim::toolchain {

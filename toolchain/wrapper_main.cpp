@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 #include "toolchain/compiler.hpp"
 
 namespace {

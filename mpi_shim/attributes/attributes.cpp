@@ -133,7 +133,7 @@ Keyval& checkedKeyval(HandleKind kind, int number) {
   if (number == MPI_KEYVAL_INVALID) problem = "MPI_KEYVAL_INVALID";
   if (isPredefinedKey(kind, number)) problem = "a predefined keyval, which can only be read";
   const char* maker = kind == HandleKind::Comm ? "Comm" : kind == HandleKind::Win ? "Win" : "Type";
-  rejectArgument(MPI_ERR_KEYVAL, fmt::format("{} was given {}", currentOrigin().call, problem),
+  rejectArgument(MPI_ERR_KEYVAL, fmt::format("{} was given {}", currentCallName(), problem),
                  fmt::format("Use a keyval from MPI_{}_create_keyval.", maker));
 }
 
@@ -141,7 +141,7 @@ void checkCallback(int errorCode, const char* which) {
   if (errorCode == MPI_SUCCESS) return;
   rejectArgument(errorCode,
                  fmt::format("in {}, the {} callback of an attribute returned {}, which is an error",
-                             currentOrigin().call, which, errorCode),
+                             currentCallName(), which, errorCode),
                  "Have the callback return MPI_SUCCESS.");
 }
 

@@ -60,7 +60,7 @@ Exchange::Exchange(const Communicator& comm, CollectiveShape shape, Needs needs)
                 .shape = shape,
                 .needs = needs,
                 .origin = currentOrigin()} {
-  operation.agreement.call = identityOf(operation.origin.call);
+  operation.agreement.call = identityOf(operation.origin.call());
   if (!comm.isInter) return;
   const CommunicatorExtras& extras = *findExtras(comm);
   operation.members = extras.bothGroups;

@@ -14,9 +14,7 @@ namespace {
 // Beyond this many pairs of stretches, only contiguous ones are searched for aliases.
 constexpr std::size_t kMostPairsCompared = 4096;
 
-const char* nameOf(const CallRecord* call) {
-  return call != nullptr ? call->info->name : currentOrigin().call;
-}
+const char* nameOf(const CallRecord* call) { return call != nullptr ? call->info->name : currentCallName(); }
 
 std::string describe(const Label& label) {
   return label.bytes == 0 ? "nothing" : check::describeData(label.signature, label.bytes);
@@ -48,14 +46,14 @@ void objectToAlias(std::string message, std::string fix) {
 void objectToSharedBuffer() {
   objectToAlias(fmt::format("the send and receive buffers of {} overlap, so MPI may overwrite data before it "
                             "has been sent",
-                            currentOrigin().call),
+                            currentCallName()),
                 "Use two separate buffers, or pass MPI_IN_PLACE where this call allows it.");
 }
 
 void objectToOverlappingBlocks(CollectiveShape shape) {
   std::string message =
       fmt::format("two of the blocks that {} receives overlap in recvbuf, so one overwrites the other",
-                  currentOrigin().call);
+                  currentCallName());
   const char* fix =
       "Make each displacement at least the one before it plus the size of that block. They count elements, "
       "or bytes in the calls that end in w.";
@@ -113,8 +111,7 @@ Ref<Blob> findDissenter(std::span<const Bytes> values, std::uint64_t /*argument*
 
 void rejectElement(int errorCode, const char* name, int index, MPI_Count value, const std::string& rule) {
   rejectArgument(errorCode,
-                 fmt::format("{} was called with {}[{}] = {}", currentOrigin().call, name, index, value),
-                 rule);
+                 fmt::format("{} was called with {}[{}] = {}", currentCallName(), name, index, value), rule);
 }
 
 void checkNumbers(Numbers numbers, int length, const char* name) {
@@ -125,7 +122,7 @@ void checkNumbers(Numbers numbers, int length, const char* name) {
 void rejectInPlace(const char* name) {
   reject(
       MPI_ERR_BUFFER,
-      {"misplaced-in-place", fmt::format("{} does not take MPI_IN_PLACE as {}", currentOrigin().call, name),
+      {"misplaced-in-place", fmt::format("{} does not take MPI_IN_PLACE as {}", currentCallName(), name),
        "Pass a real buffer here. MPI_IN_PLACE stands for recvbuf at the root of a scatter, and for sendbuf "
        "in gathers, reductions and all-to-alls."});
 }
@@ -134,7 +131,7 @@ void rejectInPlaceAwayFromRoot(const char* name, int root) {
   reject(MPI_ERR_BUFFER,
          {"misplaced-in-place",
           fmt::format("only the root of {} (rank {}) may pass MPI_IN_PLACE, but another rank passes it too",
-                      currentOrigin().call, root),
+                      currentCallName(), root),
           fmt::format("On the other ranks, pass the data itself as {}: rank == {} ? MPI_IN_PLACE : data.",
                       name, root)});
 }
@@ -144,7 +141,7 @@ bool meansInPlace(const void* buffer, const Communicator& comm) {
   if (!comm.isInter) return true;
   reject(MPI_ERR_BUFFER,
          {"misplaced-in-place",
-          fmt::format("{} does not take MPI_IN_PLACE on an intercommunicator", currentOrigin().call),
+          fmt::format("{} does not take MPI_IN_PLACE on an intercommunicator", currentCallName()),
           "Use separate send and receive buffers."});
 }
 
@@ -237,7 +234,7 @@ void agreeOn(Communicator& comm, Bytes value, const char* what) {
   const Partner other{members.worldRank(member), completion.contributions[member].origin};
   stopForDisagreement(other,
                       fmt::format("ranks {} and {} call {} with different {}", members.worldRank(0),
-                                  members.worldRank(dissenter), currentOrigin().call, what),
+                                  members.worldRank(dissenter), currentCallName(), what),
                       fmt::format("Pass the same {} on every rank.", what));
 }
 

@@ -54,7 +54,7 @@ void checkSubgroup(const Group& group, const Communicator& comm) {
   if (outsider < 0) return;
   rejectArgument(MPI_ERR_GROUP,
                  fmt::format("the group given to {} contains rank {} of MPI_COMM_WORLD, which is not in {}",
-                             currentOrigin().call, outsider, describeHandle(HandleKind::Comm, comm.handle)),
+                             currentCallName(), outsider, describeHandle(HandleKind::Comm, comm.handle)),
                  "Build the group from the MPI_Comm_group of the communicator that you pass.");
 }
 

@@ -68,7 +68,7 @@ Ref<Blob> formTeams(std::span<const Bytes> contributions, std::uint64_t /*argume
 
 [[noreturn]] void rejectKind(const Communicator& comm, const char* wanted, const char* fix) {
   rejectArgument(MPI_ERR_COMM,
-                 fmt::format("{} needs an {}, but was given {}", currentOrigin().call, wanted,
+                 fmt::format("{} needs an {}, but was given {}", currentCallName(), wanted,
                              describeHandle(HandleKind::Comm, comm.handle)),
                  fix);
 }

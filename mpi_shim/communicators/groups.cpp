@@ -56,7 +56,7 @@ class Selection {
       const int step = ranges[i][2];
       if (step == 0 || (distance != 0 && (distance < 0) != (step < 0))) {
         rejectArgument(MPI_ERR_ARG,
-                       fmt::format("in {}, a stride of {} does not lead from {} to {}", currentOrigin().call,
+                       fmt::format("in {}, a stride of {} does not lead from {} to {}", currentCallName(),
                                    step, first, ranges[i][1]),
                        "Give each range as {first, last, stride}, with a stride that points towards last.");
       }
@@ -89,10 +89,10 @@ class Selection {
  private:
   int checked(int rank) const {
     if (rank >= 0 && rank < group_.size()) return rank;
-    rejectArgument(errorCode_,
-                   fmt::format("{} names rank {}, but the group has {} members", currentOrigin().call, rank,
-                               group_.size()),
-                   "Name only ranks from 0 to one less than the size of the group.");
+    rejectArgument(
+        errorCode_,
+        fmt::format("{} names rank {}, but the group has {} members", currentCallName(), rank, group_.size()),
+        "Name only ranks from 0 to one less than the size of the group.");
   }
 
   // Visits the chosen ranks in order, and returns which they were.
@@ -103,7 +103,7 @@ class Selection {
       for (int i = 0; i < part.count; ++i) {
         const int rank = part.first + i * part.step;
         if (chosen[rank]) {
-          rejectArgument(errorCode_, fmt::format("{} names rank {} twice", currentOrigin().call, rank),
+          rejectArgument(errorCode_, fmt::format("{} names rank {} twice", currentCallName(), rank),
                          "Name each rank at most once.");
         }
         chosen[rank] = true;

@@ -30,8 +30,8 @@ struct Plan {
 void checkLeader(int rank, int size, const char* name) {
   if (rank >= 0 && rank < size) return;
   rejectArgument(MPI_ERR_RANK,
-                 fmt::format("{} was given {} = {}, but there are {} ranks to choose from",
-                             currentOrigin().call, name, rank, size),
+                 fmt::format("{} was given {} = {}, but there are {} ranks to choose from", currentCallName(),
+                             name, rank, size),
                  "Give local_leader as a rank in the local group, and remote_leader as one in peer_comm or "
                  "remote_group.");
 }
@@ -76,8 +76,7 @@ Ref<Communicator> bridge(Communicator& local, int leader, const Communicator* pe
   }
   plan = readAs<Plan>(shareFromRoot(local, leader, asBytes(plan)));
   if (plan.bothGroups.size() != local.size() + plan.remote.size()) {
-    rejectArgument(MPI_ERR_COMM,
-                   fmt::format("the two groups of {} have ranks in common", currentOrigin().call),
+    rejectArgument(MPI_ERR_COMM, fmt::format("the two groups of {} have ranks in common", currentCallName()),
                    "Give remote_leader as the rank, in peer_comm, of the leader of a separate group.");
   }
   Ref<Communicator> made = makeCommunicator(local, plan.context, local.group, local.rank);

@@ -11,6 +11,7 @@ namespace mpisim::shim {
 // Generated from the table of calls.
 struct CallInfo {
   const char* name;
+  CallId id;
   // The arguments that reports show, each as a letter for its kind, its name and a comma.
   const char* shown;
 };
@@ -21,7 +22,7 @@ struct CallRecord {
   Address site = 0;
   std::array<std::int32_t, 10> shown{};
 
-  Origin origin() const { return {site, info->name}; }
+  Origin origin() const { return {site, info->id}; }
   // Such as "MPI_Recv(count=100, MPI_FLOAT, source=1, tag=0, MPI_COMM_WORLD)".
   std::string describe() const;
 };

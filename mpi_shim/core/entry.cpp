@@ -18,7 +18,7 @@ const void* bindingFrame = nullptr;
 
 [[noreturn, gnu::noinline]] void rejectOutsideMpi() {
   const RankState& state = rankState();
-  const char* name = currentOrigin().call;
+  const char* name = currentCallName();
   if (state.phase == Phase::BeforeInit) {
     stopWithError(
         {.code = "mpi-not-running",

@@ -29,14 +29,20 @@ void checkExit(int status) {
        .places = {placeOf(state.world.rank, state.phaseBegan, "MPI starts here and is never ended")}});
 }
 
-std::string describeCurrentCall() {
-  return this_rank::mpiState != nullptr && rankState().call != nullptr ? currentCall().record.describe() : "";
+std::string describeCall(std::optional<RequestId> request) {
+  if (this_rank::mpiState == nullptr) return "";
+  if (request) return describeRequest(*request);
+  return rankState().call != nullptr ? currentCall().record.describe() : "";
 }
+
+constexpr const char* kCallNames[] = {
+#include "mpi_shim/api/call_names.inc"
+};
 
 [[gnu::constructor]] void installHooks() {
   this_rank::atExit = checkExit;
-  port::shimHooks.describeCurrentCall = describeCurrentCall;
-  port::shimHooks.describeRequest = describeRequest;
+  this_rank::describeCall = describeCall;
+  callNames = kCallNames;
 }
 
 void meetAtFinalize() {

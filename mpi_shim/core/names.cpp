@@ -108,7 +108,7 @@ std::string describeHandle(HandleKind kind, std::uintptr_t handle) {
   if (const std::string name = nameOf(handle); !name.empty())
     return fmt::format("{} \"{}\"", nounFor(kind), name);
   if (const Object* object = findObject(kind, handle)) {
-    return fmt::format("{} from {}", nounFor(kind), object->created.call);
+    return fmt::format("{} from {}", nounFor(kind), object->created.call());
   }
   return fmt::format("{} {}", idOf(kind, handle) < kIdsPerKind ? "freed" : "invalid", nounFor(kind));
 }

@@ -45,6 +45,7 @@ struct RankState {
 inline RankState& rankState() { return *static_cast<RankState*>(this_rank::mpiState); }
 inline Call& currentCall() { return *rankState().call; }
 inline Origin currentOrigin() { return currentCall().record.origin(); }
+inline const char* currentCallName() { return currentCall().record.info->name; }
 inline void noteHearingFromOthers() { rankState().heardFromOthers = currentCall().heardFromOthers = true; }
 
 // The rank's own T, or null if rankLocal has not made it yet.

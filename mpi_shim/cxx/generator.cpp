@@ -234,7 +234,7 @@ class Header {
 int main(int argc, char** argv) {
   try {
     if (argc != 4) throw std::runtime_error("expected the table's folder, the template and the output");
-    writeIfChanged(argv[3], Header(readTable(argv[1])).fill(readFile(argv[2])));
+    writeIfChanged(argv[3], Header(readTable(argv[1])).fill(mpisim::readFile(argv[2])));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

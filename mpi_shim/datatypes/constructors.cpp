@@ -115,7 +115,7 @@ MPI_Aint scaled(MPI_Count count, MPI_Aint extent) {
 
 TypeBuilder::TypeBuilder(int combiner)
     : recipe_(std::make_unique<Recipe>(Recipe{.combiner = combiner})),
-      large_(std::string_view(currentOrigin().call).ends_with("_c")) {}
+      large_(std::string_view(currentCallName()).ends_with("_c")) {}
 
 TypeBuilder& TypeBuilder::integer(int value) { return integers(&value, 1); }
 

@@ -33,7 +33,7 @@ Place placeOf(const CallRecord& call, std::string label) {
 }
 
 Place placeOf(RankId rank, const Origin& origin, std::string label) {
-  return {.ranks = {rank}, .stack = {origin.site}, .call = origin.call, .label = std::move(label)};
+  return {.ranks = {rank}, .stack = {origin.site}, .call = origin.call(), .label = std::move(label)};
 }
 
 void reject(int errorCode, Mistake mistake) {

@@ -49,6 +49,15 @@ std::string constantNames(const Table& table) {
   return text;
 }
 
+// By Call::id.
+std::string callNames(const Table& table) {
+  std::string text = "\"\",\n";
+  for (const Family& family : table.families) {
+    for (const Call& call : family.calls) text += "\"" + call.cName() + "\",\n";
+  }
+  return text;
+}
+
 std::string statusOf(const Call& call) {
   return std::string(call.legacy ? "supported; deprecated or removed from MPI" : "supported") +
          (call.cOnly ? "; C only" : "");
@@ -84,6 +93,7 @@ void generate(const std::string& tableFolder, const std::string& headerPath, con
   std::string header = readFile(tableFolder + "/mpi.h.in");
   fill(header, "@CONSTANTS@", constantDefinitions(table));
   writeIfChanged(output + "/mpi_shim/api/constant_names.inc", constantNames(table));
+  writeIfChanged(output + "/mpi_shim/api/call_names.inc", callNames(table));
   // The shim's own copy has no prototypes, so that a new row rebuilds only its family.
   std::string typesOnly = header;
   fill(typesOnly, "@PROTOTYPES@", "");

@@ -148,7 +148,8 @@ std::string definitionOf(const Call& call) {
   }
   const bool returnsCode = call.returns.empty();
   std::string text = "\n" + call.prototype("P") + " {\n";
-  text += "  static constexpr CallInfo kInfo{" + quoted(call.cName()) + ", " + quoted(shownNames) + "};\n";
+  text += "  static constexpr CallInfo kInfo{" + quoted(call.cName()) + ", " + std::to_string(call.id) +
+          ", " + quoted(shownNames) + "};\n";
   text += "  " + (returnsCode ? "int" : call.returns) + " result = 0;\n  {\n";
   text += "    Entry entry{{{&kInfo, 0, {" + join(shownValues) + "}}}};\n";
   text += std::string("    entry.") + (call.anytime ? "beginAnyTime" : "begin") +

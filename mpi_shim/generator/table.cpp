@@ -236,16 +236,12 @@ Table readTable(const std::string& folder) {
   }
   std::sort(paths.begin(), paths.end());
   for (const std::string& path : paths) table.families.push_back(readFamily(path));
+  int id = 0;
+  for (Family& family : table.families) {
+    for (Call& call : family.calls) call.id = ++id;
+  }
   table.constants = readConstants(folder + "/constants.table");
   return table;
-}
-
-std::string readFile(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) throw std::runtime_error("cannot read " + path);
-  std::ostringstream text;
-  text << file.rdbuf();
-  return text.str();
 }
 
 void writeIfChanged(const std::string& path, const std::string& text) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/files.hpp"
+
 namespace mpisim::table {
 
 enum class Direction : std::uint8_t { In, Out, InOut };
@@ -42,6 +44,7 @@ struct Call {
   std::string name;            // without "MPI_" and "_c"
   std::string implementation;  // the function in namespace api
   std::vector<Parameter> parameters;
+  int id = 0;           // its position among all calls, from 1
   std::string returns;  // empty for an error code
   Form form = Form::Only;
   bool large = false;
@@ -81,7 +84,6 @@ struct Table {
 
 // These throw std::runtime_error, naming the file and row.
 Table readTable(const std::string& folder);
-std::string readFile(const std::string& path);
 // Leaves a file that already has this text untouched, so that nothing is rebuilt for it.
 void writeIfChanged(const std::string& path, const std::string& text);
 

@@ -27,7 +27,7 @@ std::string_view checkedKey(const char* key) {
   const std::size_t length = std::strlen(key);
   if (length == 0 || length >= MPI_MAX_INFO_KEY) {
     rejectArgument(MPI_ERR_INFO_KEY,
-                   fmt::format("{} was given a key of {} characters", currentOrigin().call, length),
+                   fmt::format("{} was given a key of {} characters", currentCallName(), length),
                    fmt::format("Use a key of 1 to {} characters.", MPI_MAX_INFO_KEY - 1));
   }
   return {key, length};

@@ -51,7 +51,7 @@ void checkAgainstView(const Buffer& buffer, const View& view) {
     return;
   }
   Mistake mistake{"type-mismatch",
-                  fmt::format("{} moves {}, but each element of the file's view is {}", currentOrigin().call,
+                  fmt::format("{} moves {}, but each element of the file's view is {}", currentCallName(),
                               check::describeData(buffer.signature(), buffer.bytes()),
                               check::describeData(etype.signatureOf(etype.size), etype.size)),
                   "Give MPI_File_set_view an etype that matches the data."};
@@ -66,7 +66,7 @@ void checkJob(const Job& job, const File& file) {
   if (job.reads && file.has(MPI_MODE_WRONLY)) {
     rejectFileUse(MPI_ERR_ACCESS,
                   fmt::format("{} cannot read \"{}\", which was opened with MPI_MODE_WRONLY",
-                              currentOrigin().call, file.path),
+                              currentCallName(), file.path),
                   "Open it with MPI_MODE_RDONLY or MPI_MODE_RDWR.");
   }
   check::notNegative(job.offset, "offset");
@@ -209,9 +209,9 @@ void begin(const Job& job) { fileOf(job.handle).splitCollective = carryOutBlocki
 
 void end(MPI_File handle, MPI_Status* status) {
   std::optional<FileTransfer>& pending = fileOf(handle).splitCollective;
-  const std::string_view call = currentOrigin().call;
+  const std::string_view call = currentCallName();
   const std::string opener = std::string(call.substr(0, call.rfind('_'))) + "_begin";
-  if (!pending || !std::string_view(pending->began.call).starts_with(opener)) {
+  if (!pending || !std::string_view(pending->began.call()).starts_with(opener)) {
     rejectFileUse(MPI_ERR_IO, fmt::format("{} is called with no {} to end", call, opener),
                   "End each split collective with the call of the same name, before the next begins.");
   }

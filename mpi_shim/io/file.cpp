@@ -165,33 +165,31 @@ void File::requireNoSplitCollective() const {
   if (!splitCollective) return;
   reject(MPI_ERR_IO, {.code = "file-misuse",
                       .message = fmt::format("{} is called while the {} at {{@1}} has not been ended",
-                                             currentOrigin().call, splitCollective->began.call),
+                                             currentCallName(), splitCollective->began.call()),
                       .fix = "Make the matching call that ends in _end first.",
                       .places = {here(), placeOf(port::rank(), splitCollective->began, "is still pending")}});
 }
 
 void File::requireRandomAccess() const {
   if (!has(MPI_MODE_SEQUENTIAL)) return;
-  rejectFileUse(
-      MPI_ERR_UNSUPPORTED_OPERATION,
-      fmt::format("{} cannot be used on a file opened with MPI_MODE_SEQUENTIAL", currentOrigin().call),
-      "Use the calls that end in _shared or _ordered, or leave that mode out.");
+  rejectFileUse(MPI_ERR_UNSUPPORTED_OPERATION,
+                fmt::format("{} cannot be used on a file opened with MPI_MODE_SEQUENTIAL", currentCallName()),
+                "Use the calls that end in _shared or _ordered, or leave that mode out.");
 }
 
 void File::requireWritable() const {
   if (!has(MPI_MODE_RDONLY)) return;
-  rejectFileUse(MPI_ERR_READ_ONLY,
-                fmt::format("{} cannot change \"{}\", which was opened with MPI_MODE_RDONLY",
-                            currentOrigin().call, path),
-                "Open it with MPI_MODE_WRONLY or MPI_MODE_RDWR.");
+  rejectFileUse(
+      MPI_ERR_READ_ONLY,
+      fmt::format("{} cannot change \"{}\", which was opened with MPI_MODE_RDONLY", currentCallName(), path),
+      "Open it with MPI_MODE_WRONLY or MPI_MODE_RDWR.");
 }
 
 void failWith(int systemError, const std::string& path) {
   if (!errorsAreFatal()) throw CallFailed{errorClassFor(systemError)};
-  rejectFileUse(
-      errorClassFor(systemError),
-      fmt::format("{} failed on \"{}\": {}", currentOrigin().call, path, std::strerror(systemError)),
-      "Check the name of the file and the mode in which it is opened.");
+  rejectFileUse(errorClassFor(systemError),
+                fmt::format("{} failed on \"{}\": {}", currentCallName(), path, std::strerror(systemError)),
+                "Check the name of the file and the mode in which it is opened.");
 }
 
 void rejectFileUse(int errorCode, std::string message, std::string fix) {

@@ -13,8 +13,8 @@
 #include "mpi_shim/libc/descriptors.hpp"
 #include "mpi_shim/libc/libc.hpp"
 #include "mpi_shim/libc/process.hpp"
-#include "simcore/base/refusal.hpp"
 #include "simcore/ranks/host_signals.hpp"
+#include "support/refusal.hpp"
 
 extern "C" [[gnu::visibility("hidden")]] void* __dso_handle;
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();

@@ -90,7 +90,7 @@ void refuse(const std::string& message) {
   const std::vector<Address> stack = this_rank::backtrace();
   const auto site =
       std::find_if(stack.begin(), stack.end(), [](Address each) { return programLayout->isUserCode(each); });
-  port::refuse(message, {.site = site == stack.end() ? 0 : *site});
+  port::refuse(message, {site == stack.end() ? 0 : *site, 0});
 }
 
 long simulateSystemCall(long number, const long* arguments) {

@@ -102,7 +102,7 @@ std::string describeRanks(int size) {
 }  // namespace
 
 std::string subjectFor(std::string_view parameter) {
-  const char* call = currentOrigin().call;
+  const char* call = currentCallName();
   if (parameter == "buf" || parameter == "buffer") return fmt::format("the buffer of {}", call);
   if (parameter == "sendbuf") return fmt::format("the send buffer of {}", call);
   if (parameter == "recvbuf") return fmt::format("the receive buffer of {}", call);

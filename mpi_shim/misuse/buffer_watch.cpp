@@ -7,7 +7,7 @@
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/misuse/pending_buffers.hpp"
 #include "mpi_shim/misuse/subject.hpp"
-#include "simcore/job/variable_query.hpp"
+#include "mpi_shim/variables/variable_query.hpp"
 
 namespace mpisim::shim {
 namespace {

@@ -117,7 +117,7 @@ std::optional<Declaration> declarationAt(const void* address, const this_rank::R
 
 Mistake describeMisfit(const Datatype& basic, const Declaration& declared) {
   const char* datatype = predefinedHandleName(basic.handle);
-  const char* call = currentOrigin().call;
+  const char* call = currentCallName();
   if (declared.scalar.kind == ScalarKind::Pointer) {
     return {
         .code = "pointer-passed-as-data",

@@ -5,7 +5,7 @@
 
 #include "mpi_shim/datatypes/buffer.hpp"
 #include "mpi_shim/errors/mistake.hpp"
-#include "simcore/job/variable_query.hpp"
+#include "mpi_shim/variables/variable_query.hpp"
 #include "simcore/ranks/this_rank.hpp"
 
 namespace mpisim::shim {

@@ -31,7 +31,7 @@ Mistake overwritten(const Request& request) {
       .places = {placeOf(request.call, "this request is lost")}};
   if (request.overwrittenAt != request.call.site) {
     mistake.places.push_back(placeOf(rankState().world.rank,
-                                     {request.overwrittenAt, request.overwrittenBy->name},
+                                     {request.overwrittenAt, request.overwrittenBy->id},
                                      "this call stores its own in the same variable"));
   }
   return mistake;
@@ -56,14 +56,14 @@ const char* freeingCall(HandleKind kind) {
 
 void warnOfLeak(HandleKind kind, const Origin& created) {
   reportWarning({.code = "handle-not-freed",
-                 .message = fmt::format("the {} from {} is never freed", nounFor(kind), created.call),
+                 .message = fmt::format("the {} from {} is never freed", nounFor(kind), created.call()),
                  .fix = fmt::format("Call {} when it is no longer needed.", freeingCall(kind)),
                  .places = {placeOf(rankState().world.rank, created, "it is made here")}});
 }
 
 void reportLostMessage(const Origin& probe) {
   reportError({.code = "request-not-completed",
-               .message = fmt::format("the message that {} matched is never received", probe.call),
+               .message = fmt::format("the message that {} matched is never received", probe.call()),
                .fix = "Receive it with MPI_Mrecv. No other receive can get it.",
                .places = {placeOf(rankState().world.rank, probe, "it is matched here")}});
 }

@@ -35,7 +35,7 @@ class Scratch {
 
 [[noreturn]] void rejectOperation(MPI_Op op, const std::string& problem, const char* fix) {
   reject(MPI_ERR_OP, {"invalid-reduction",
-                      fmt::format("{} cannot use {} {}", currentOrigin().call,
+                      fmt::format("{} cannot use {} {}", currentCallName(),
                                   describeHandle(HandleKind::Op, valueOf(op)), problem),
                       fix});
 }

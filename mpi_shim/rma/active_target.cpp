@@ -73,7 +73,7 @@ void checkWhatPrecedes(Window& window, int assertion) {
     const Origin& access = window.outbox.firstPending();
     rejectSynchronisation(
         fmt::format("this fence asserts MPI_MODE_NOPRECEDE, but it has the {} at {{@1}} to complete",
-                    access.call),
+                    access.call()),
         "Give MPI_MODE_NOPRECEDE only to the fence that opens the first epoch.", access, "comes before it");
   }
 }
@@ -97,7 +97,7 @@ Window& postedWindow(MPI_Win win) {
   Window& window = windowOf(win);
   if (!window.completions) {
     rejectSynchronisation(
-        fmt::format("{} is called with no MPI_Win_post to close", currentOrigin().call),
+        fmt::format("{} is called with no MPI_Win_post to close", currentCallName()),
         "A target calls MPI_Win_post, then MPI_Win_wait. An origin calls MPI_Win_start, then "
         "MPI_Win_complete.");
   }

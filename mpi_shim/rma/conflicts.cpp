@@ -123,7 +123,7 @@ void reportConflict(const Piece& earlier, const Piece& later, const WindowMemory
       {.code = "rma-conflict",
        .message = fmt::format(
            "rank {}'s {} and rank {}'s {} both reach {} in the same epoch, so the outcome is undefined",
-           first.from, first.origin.call, second.from, second.origin.call,
+           first.from, first.origin.call(), second.from, second.origin.call(),
            describeBytes(later.begin, std::min(earlier.end, later.end), memory, comm.rank)),
        .fix = fixFor(first, second),
        .places = {placeOfAccess(second, comm), placeOfAccess(first, comm)}});
@@ -184,7 +184,7 @@ void findLocalStores(std::span<const WindowAccess> accesses, const WindowMemory&
         {.code = "rma-conflict",
          .message = fmt::format("rank {}'s {} reaches {}, and rank {} itself changed that memory in the same "
                                 "epoch, between {{@1}} and {{@2}}, so the outcome is undefined",
-                                access.from, access.origin.call, changed, comm.rank, comm.rank),
+                                access.from, access.origin.call(), changed, comm.rank, comm.rank),
          .fix = "Store to the window before the call that opens the epoch, or after the one that closes it.",
          .places = {placeOfAccess(access, comm), placeOf(port::rank(), opened, "opens the epoch"),
                     here("closes the epoch")}});

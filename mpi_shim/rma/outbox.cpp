@@ -45,7 +45,7 @@ Mistake touchedEarly(const Loan& loan, const char* what, const char* fix) {
   return {
       .code = "rma-buffer-in-use",
       .message = fmt::format("the buffer of the {} at {{@0}} {} before the access was completed at {{@1}}",
-                             loan.origin.call, what),
+                             loan.origin.call(), what),
       .fix = fix,
       .places = {placeOf(port::rank(), loan.origin, "starts to use the buffer"), here("completes it")},
       .notes = {"A one-sided call only starts the transfer. Its buffer belongs to MPI until the next "

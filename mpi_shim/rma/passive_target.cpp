@@ -87,7 +87,7 @@ void checkLocking(Window& window, int assertion, Epoch compatible) {
 void requireLocks(const Window& window) {
   if (window.epoch >= Epoch::Locks) return;
   rejectSynchronisation(
-      fmt::format("{} is called while this rank holds no lock on the window", currentOrigin().call),
+      fmt::format("{} is called while this rank holds no lock on the window", currentCallName()),
       "Call it between MPI_Win_lock and MPI_Win_unlock. In other epochs, the call that closes "
       "the epoch completes the accesses.");
 }
@@ -95,7 +95,7 @@ void requireLocks(const Window& window) {
 void requireLocked(const Window& window, int target) {
   if (window.locks.contains(target)) return;
   rejectSynchronisation(fmt::format("{} is called for rank {}, whose window this rank has not locked",
-                                    currentOrigin().call, target),
+                                    currentCallName(), target),
                         "Pass the same rank as to MPI_Win_lock.");
 }
 

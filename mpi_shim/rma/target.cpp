@@ -217,7 +217,7 @@ void Target::checkExposure(std::span<WindowAccess> accesses) {
                         .message = fmt::format(
                             "rank {} asserted MPI_MODE_NOPUT, but rank {}'s {} changes its window in that "
                             "epoch",
-                            comm_.rank, access.from, access.origin.call),
+                            comm_.rank, access.from, access.origin.call()),
                         .fix = "Leave MPI_MODE_NOPUT out. An assertion of 0 is always right.",
                         .places = {placeOf(port::rank(), exposedBy_, "promises that nobody will write"),
                                    placeOf(comm_.group.worldRank(access.from), access.origin, "writes")}});

@@ -28,8 +28,7 @@ struct Destination {
 };
 
 [[noreturn]] void rejectOutsideEpoch(const Window& window, const char* why, const char* fix) {
-  Mistake mistake{
-      "rma-outside-epoch", fmt::format("{} is called {}", currentOrigin().call, why), fix, {here()}};
+  Mistake mistake{"rma-outside-epoch", fmt::format("{} is called {}", currentCallName(), why), fix, {here()}};
   if (window.epochChanged.site != 0) {
     mistake.places.push_back(
         placeOf(port::rank(), window.epochChanged,
@@ -69,7 +68,7 @@ void requireInWindow(const Window& window, const Destination& to) {
   const WindowShape* shape = window.shapeOf(to.rank);
   const ByteRange reach{static_cast<MPI_Aint>(to.layout().begin()), static_cast<MPI_Aint>(to.layout().end())};
   if (shape != nullptr && !shape->holds(to.displacement, reach)) {
-    reject(MPI_ERR_RMA_RANGE, outsideWindow(currentOrigin().call, to.rank, *shape, to.displacement, reach));
+    reject(MPI_ERR_RMA_RANGE, outsideWindow(currentCallName(), to.rank, *shape, to.displacement, reach));
   }
 }
 
@@ -81,7 +80,7 @@ void requireMatch(const Buffer& from, const char* fromSide, const Buffer& into, 
     return;
   }
   Mistake mistake{fits ? "type-mismatch" : "message-truncated",
-                  fmt::format("{} moves {} from its {} into {} at its {}", currentOrigin().call,
+                  fmt::format("{} moves {} from its {} into {} at its {}", currentCallName(),
                               check::describeData(from.signature(), from.bytes()), fromSide,
                               check::describeData(into.signature(), into.bytes()), intoSide),
                   fmt::format("Give the same count and datatype for the {} and the {}.", fromSide, intoSide)};

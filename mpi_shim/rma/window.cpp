@@ -64,7 +64,7 @@ void reportUnfinishedAccesses() {
     const Origin& access = window->outbox.firstPending();
     reportError({.code = "rma-synchronisation",
                  .message = fmt::format("the {} at {{@0}} was never completed, so it may never take effect",
-                                        access.call),
+                                        access.call()),
                  .fix = fmt::format("Close its epoch with {}.", closerOf(window->epoch)),
                  .places = {placeOf(port::rank(), access, "is still pending"), here()}});
   }
@@ -198,7 +198,7 @@ void Window::requireNoEpoch(Epoch allowed) const {
   if (epoch == allowed || epoch == Epoch::None || (epoch == Epoch::Fence && outbox.empty())) return;
   const Origin& opener = epoch == Epoch::Fence ? outbox.firstPending() : epochChanged;
   rejectSynchronisation(fmt::format("{} is called while the epoch of the {} at {{@1}} is still open",
-                                    currentOrigin().call, opener.call),
+                                    currentCallName(), opener.call()),
                         fmt::format("Close that epoch with {} first.", closerOf(epoch)), opener,
                         "its epoch is still open");
 }
@@ -207,7 +207,7 @@ void Window::requireNotPosted() const {
   if (!completions) return;
   rejectSynchronisation(
       fmt::format("{} is called while the window is still exposed by the MPI_Win_post at {{@1}}",
-                  currentOrigin().call),
+                  currentCallName()),
       "Close that epoch with MPI_Win_wait first.", posted, "its epoch is still open");
 }
 
@@ -221,7 +221,7 @@ void checkAssertion(int assertion, int allowed) {
   if ((assertion & ~allowed) == 0) return;
   rejectArgument(MPI_ERR_ASSERT,
                  fmt::format("assert is {}, which is not made of the MPI_MODE_ constants that {} takes",
-                             assertion, currentOrigin().call),
+                             assertion, currentCallName()),
                  "Pass 0, which is always right.");
 }
 

@@ -21,7 +21,7 @@ Mistake memoryGone(Fate fate, Place user, const Origin& created) {
 Mistake notAttached(const WindowAccess& access, int target) {
   return {.code = "rma-outside-window",
           .message = fmt::format("{} reaches memory that rank {} has not attached to the dynamic window",
-                                 access.origin.call, target),
+                                 access.origin.call(), target),
           .fix =
               "Pass as target_disp the address that the target got from MPI_Get_address, and keep the "
               "memory attached until the access has completed."};
@@ -54,7 +54,7 @@ void WindowMemory::locate(WindowAccess& access, const Communicator& comm) const 
   if (!access.valid) {
     Mistake mistake = dynamic
                           ? notAttached(access, comm.rank)
-                          : outsideWindow(access.origin.call, comm.rank, shape, access.displacement, reach);
+                          : outsideWindow(access.origin.call(), comm.rank, shape, access.displacement, reach);
     mistake.places = {place()};
     return reportError(std::move(mistake));
   }

@@ -12,7 +12,7 @@ namespace {
 double checked(double amount, const char* call, const void* site) {
   if (std::isfinite(amount) && amount >= 0) return amount;
   mpisim::port::refuse(std::string(call) + " needs an amount of zero or more, not " + std::to_string(amount),
-                       {reinterpret_cast<mpisim::Address>(site), call});
+                       {reinterpret_cast<mpisim::Address>(site), 0});
 }
 
 }  // namespace

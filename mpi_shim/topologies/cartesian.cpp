@@ -44,8 +44,8 @@ Ref<Topology> topologyOn(Grid grid, int rank) {
 void checkRoomForDimensions(const Grid& grid, int maxdims) {
   if (maxdims >= grid.dimensionCount()) return;
   rejectArgument(MPI_ERR_ARG,
-                 fmt::format("{} was given maxdims = {}, but the grid has {} dimensions",
-                             currentOrigin().call, maxdims, grid.dimensionCount()),
+                 fmt::format("{} was given maxdims = {}, but the grid has {} dimensions", currentCallName(),
+                             maxdims, grid.dimensionCount()),
                  "Pass arrays with an element for each dimension, and their length as maxdims.");
 }
 

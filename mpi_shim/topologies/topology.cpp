@@ -29,8 +29,8 @@ const Topology& topologyOf(const Communicator& comm, int kind) {
   if (kind == MPI_DIST_GRAPH)
     std::tie(wanted, maker) = std::pair("a distributed graph", "MPI_Dist_graph_create");
   rejectArgument(MPI_ERR_TOPOLOGY,
-                 fmt::format("{} needs a communicator with {}, but was given {}", currentOrigin().call,
-                             wanted, describeHandle(HandleKind::Comm, comm.handle)),
+                 fmt::format("{} needs a communicator with {}, but was given {}", currentCallName(), wanted,
+                             describeHandle(HandleKind::Comm, comm.handle)),
                  fmt::format("Pass the new communicator that {} returned.", maker));
 }
 
@@ -38,7 +38,7 @@ void checkNode(int rank, int nodes) {
   if (rank >= 0 && rank < nodes) return;
   rejectArgument(
       MPI_ERR_RANK,
-      fmt::format("{} was given {}, but the topology has ranks 0 to {}", currentOrigin().call,
+      fmt::format("{} was given {}, but the topology has ranks 0 to {}", currentCallName(),
                   rank == MPI_PROC_NULL ? "MPI_PROC_NULL" : fmt::format("rank {}", rank), nodes - 1),
       "Pass a rank of this communicator.");
 }
@@ -47,7 +47,7 @@ void checkRoomFor(long nodes, const Communicator& comm) {
   if (nodes <= comm.size()) return;
   rejectArgument(MPI_ERR_ARG,
                  fmt::format("{} asks for more ranks than the {} that its communicator has",
-                             currentOrigin().call, comm.size()),
+                             currentCallName(), comm.size()),
                  fmt::format("Run on at least {} ranks, or size the topology from MPI_Comm_size, as with "
                              "MPI_Dims_create.",
                              nodes));

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <string_view>
 
-#include "simcore/job/wire.hpp"
+#include "simcore/link/wire.hpp"
 
 namespace mpisim {
 

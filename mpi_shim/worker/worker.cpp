@@ -14,12 +14,12 @@
 #include "mpi_shim/worker/output_buffer.hpp"
 #include "platforms/hardware_factory.hpp"
 #include "simcore/base/engine_scope.hpp"
-#include "simcore/base/refusal.hpp"
 #include "simcore/diagnosis/debugger.hpp"
-#include "simcore/job/engine.hpp"
-#include "simcore/job/wire.hpp"
+#include "simcore/engine/engine.hpp"
+#include "simcore/link/wire.hpp"
 #include "simcore/ranks/fiber_host.hpp"
 #include "simcore/trace/trace_writer.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

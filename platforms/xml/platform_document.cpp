@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "platforms/text.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

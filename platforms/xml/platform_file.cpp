@@ -6,7 +6,7 @@
 #include "platforms/topologies/topologies.hpp"
 #include "platforms/xml/platform_document.hpp"
 #include "platforms/xml/served_platform.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

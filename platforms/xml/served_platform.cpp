@@ -17,7 +17,7 @@
 
 #include "platforms/simgrid/route_protocol.hpp"
 #include "platforms/text.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

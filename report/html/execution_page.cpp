@@ -140,7 +140,7 @@ class PageData {
   json executionData(const PicturedExecution& execution, std::uint64_t eventLimit) {
     const Recording recording = loadRecording(execution.eventsPath, report_.ranks, eventLimit);
     json origins = json::array();
-    for (const Origin& origin : recording.origins) {
+    for (const TraceOrigin& origin : recording.origins) {
       origins.push_back(lineData(symbolizer_.lineOf(origin.site)));
       origins.back()["call"] = origin.call;
     }

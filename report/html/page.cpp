@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/report.hpp"
-#include "report/words.hpp"
+#include "support/text.hpp"
 
 // clang-format off
 asm(".pushsection .rodata\n"

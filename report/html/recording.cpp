@@ -203,7 +203,7 @@ class Selection final : public TraceSink {
     slots[slot] = opens ? std::optional(kept) : std::nullopt;
   }
 
-  std::int32_t originOf(const Origin& origin) {
+  std::int32_t originOf(const TraceOrigin& origin) {
     const auto [entry, isNew] = origins_.try_emplace({origin.site, origin.call}, origins_.size());
     if (isNew) recording_.origins.push_back(origin);
     return entry->second;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "simcore/base/ids.hpp"
+#include "simcore/trace/trace_event.hpp"
 
 namespace mpisim {
 
@@ -40,7 +40,7 @@ struct Traffic {
 
 struct Recording {
   EventColumns events;
-  std::vector<Origin> origins;
+  std::vector<TraceOrigin> origins;
   std::vector<std::string> texts;    // of the events that carry one, in order
   std::optional<Overview> overview;  // if early events were left out
   Traffic traffic;

@@ -8,6 +8,7 @@
 #include "report/csv.hpp"
 #include "report/html/page.hpp"
 #include "report/words.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

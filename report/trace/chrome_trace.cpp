@@ -10,8 +10,8 @@
 #include <unordered_set>
 #include <utility>
 
-#include "simcore/base/refusal.hpp"
 #include "simcore/trace/trace_reader.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {
@@ -99,7 +99,7 @@ class ChromeTrace final : public TraceSink {
     return std::uint64_t(event.rank) << 32 | event.request;
   }
 
-  const Site& siteOf(const Origin& origin) {
+  const Site& siteOf(const TraceOrigin& origin) {
     const auto [entry, isNew] = sites_.try_emplace({origin.site, origin.call});
     if (isNew) {
       const SourceLine line = symbolizer_.lineOf(origin.site);

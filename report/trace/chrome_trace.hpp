@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "report/symbolizer.hpp"
+#include "debuginfo/symbolizer.hpp"
 
 namespace mpisim {
 

@@ -20,10 +20,20 @@ using Bytes = std::span<const std::byte>;
 constexpr int kAnySource = -1;
 constexpr int kAnyTag = -2;
 
+// An MPI call, by its position in `callNames`. 0 stands for none.
+using CallId = std::uint16_t;
+// Such as "MPI_Send". Set once, before any rank runs, by whoever provides the calls.
+inline const char* const* callNames = nullptr;
+
 // Where in the user's program an operation began.
 struct Origin {
-  Address site = 0;       // return address into the user's code
-  const char* call = "";  // a string literal, such as "MPI_Send"
+  Origin() = default;
+  Origin(Address returnAddress, CallId id) : site(returnAddress), callId(id) {}
+
+  Address site : 48 = 0;  // return address into the user's code
+  Address callId : 16 = 0;
+
+  const char* call() const { return callId == 0 ? "" : callNames[callId]; }
 };
 
 }  // namespace mpisim

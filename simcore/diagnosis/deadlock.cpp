@@ -190,7 +190,7 @@ class Diagnosis {
       const Request& request = world_.request(*collective, obstacle.id);
       say("collective-not-joined",
           fmt::format("{}: rank {} is in {}, which rank {} does not reach", who, *collective,
-                      request.origin.call, obstacle.peer),
+                      request.origin.call(), obstacle.peer),
           "Have every rank of the communicator make the collective call at the same point, outside any "
           "branch "
           "on the rank.");
@@ -198,7 +198,7 @@ class Diagnosis {
                                                     request.listedMembers()) < 0) {
         finding_.notes.push_back(
             fmt::format("{} often returns early on this rank, but MPI allows it to wait for all the others.",
-                        request.origin.call));
+                        request.origin.call()));
       }
     } else {
       say("wait-cycle", who + " for ever",

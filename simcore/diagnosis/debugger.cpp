@@ -39,7 +39,7 @@ void mpisim_list_ranks() {
     const bool inCall = !standing.ended && standing.origin.site != 0;
     const std::string where = rank == mpisim_current_rank ? "is the current rank"
                               : standing.ended            ? "has ended"
-                              : inCall                    ? fmt::format("in {}: {}", standing.origin.call,
+                              : inCall                    ? fmt::format("in {}: {}", standing.origin.call(),
                                                                         describeStanding(viewed->world, rank, standing))
                                                           : "is not in an MPI call";
     const std::string line = fmt::format("rank {} {}\n", rank, where);

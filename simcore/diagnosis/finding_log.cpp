@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "simcore/job/silence.hpp"
+#include "simcore/diagnosis/silence.hpp"
 
 namespace mpisim {
 namespace {

@@ -30,7 +30,7 @@ Finding neverJoined(const Gathering& gathering) {
   return {
       FindingKind::Error,
       "collective-not-joined",
-      fmt::format("{} ended without joining this {}", rankList(gathering.absentRanks()), first.origin.call),
+      fmt::format("{} ended without joining this {}", rankList(gathering.absentRanks()), first.origin.call()),
       {placeAt(first.members.worldRank(first.member), first.origin, "called it here")},
       {"A collective call must be made by every rank of its communicator."},
       "Move the call out of any branch that only some ranks take."};
@@ -39,7 +39,7 @@ Finding neverJoined(const Gathering& gathering) {
 }  // namespace
 
 Place placeAt(RankId rank, const Origin& origin, std::string label) {
-  return {{rank}, {origin.site}, origin.call, std::move(label)};
+  return {{rank}, {origin.site}, origin.call(), std::move(label)};
 }
 
 std::optional<Finding> collectiveMismatch(const Collective& first, const Collective& second) {
@@ -55,8 +55,8 @@ std::optional<Finding> collectiveMismatch(const Collective& first, const Collect
   Finding finding{FindingKind::Error, "collective-mismatch"};
   finding.places = {placeAt(secondRank, second.origin, ""), placeAt(firstRank, first.origin, "")};
   if (!callsAgree) {
-    finding.message = fmt::format("rank {} calls {} where rank {} calls {}", secondRank, second.origin.call,
-                                  firstRank, first.origin.call);
+    finding.message = fmt::format("rank {} calls {} where rank {} calls {}", secondRank, second.origin.call(),
+                                  firstRank, first.origin.call());
     for (Place& place : finding.places) {
       place.label = fmt::format("its {} collective call on this communicator", ordinal(first.sequence + 1));
     }
@@ -66,19 +66,19 @@ std::optional<Finding> collectiveMismatch(const Collective& first, const Collect
     finding.fix = "Make every rank call the same collectives in the same order.";
   } else if (!rootsAgree) {
     finding.message = fmt::format("ranks {} and {} name different roots in the same {}", secondRank,
-                                  firstRank, first.origin.call);
+                                  firstRank, first.origin.call());
     finding.places[0].label = fmt::format("says that the root is {}", other.root);
     finding.places[1].label = fmt::format("says that the root is {}", one.root);
     finding.fix = "Pass the same root on every rank. It is not each rank's own number.";
   } else if (operationsAgree) {
     finding.code = "misplaced-in-place";
-    finding.message = fmt::format("only some ranks pass MPI_IN_PLACE to this {}", first.origin.call);
+    finding.message = fmt::format("only some ranks pass MPI_IN_PLACE to this {}", first.origin.call());
     finding.places[other.inPlace ? 0 : 1].label = "passes MPI_IN_PLACE";
     finding.places[other.inPlace ? 1 : 0].label = "passes a send buffer";
     finding.fix = "This call has no root: pass MPI_IN_PLACE on all ranks, or on none.";
   } else {
     finding.message = fmt::format("ranks {} and {} pass different operations to the same {}", secondRank,
-                                  firstRank, first.origin.call);
+                                  firstRank, first.origin.call());
     finding.places[0].label = "reduces with one operation";
     finding.places[1].label = "reduces with another";
     finding.fix = "Pass the same MPI_Op on every rank.";

@@ -86,7 +86,7 @@ class NearMiss {
           begun == 1 ? "the first" : "an earlier");
       finding_.fix = fmt::format(
           "Start the {} once, before the loop, and keep waiting on that same request until it completes.",
-          request.origin.call);
+          request.origin.call());
     }
     note(std::move(text));
   }
@@ -171,16 +171,16 @@ class NearMiss {
     const char* what = opener.shape == CollectiveShape::Broadcast ? "broadcast" : "scatter";
     note(fmt::format(
         "Rank {} began a {} at {}. A {} is received with {}: a point-to-point receive never matches it.",
-        peer, what, add(placeAt(peer, origin, "began a collective")), what, origin.call));
+        peer, what, add(placeAt(peer, origin, "began a collective")), what, origin.call()));
     finding_.fix =
-        fmt::format("Call {} on every rank, with the same root, in place of the receive.", origin.call);
+        fmt::format("Call {} on every rank, with the same root, in place of the receive.", origin.call());
   }
 
   void otherCommunicator(RankId rank, const Obstacle& obstacle) {
     const auto [gathering, origin] = enteredOnlyBy(obstacle.peer, rank);
     if (gathering == nullptr) return;
-    note(fmt::format("Rank {} has called {} at {}, but on another communicator.", obstacle.peer, origin.call,
-                     add(placeAt(obstacle.peer, origin, "began a collective"))));
+    note(fmt::format("Rank {} has called {} at {}, but on another communicator.", obstacle.peer,
+                     origin.call(), add(placeAt(obstacle.peer, origin, "began a collective"))));
     finding_.fix = "Call collectives in the same order on all ranks, also across different communicators.";
   }
 

@@ -24,20 +24,15 @@ Place Scene::placeOf(RankId rank, const Origin& origin, std::string label) const
   std::vector<Address> stack = host.backtrace(rank);
   const auto site = std::find(stack.begin(), stack.end(), origin.site);
   if (site != stack.end()) place.stack.assign(site, stack.end());
-  if (port::shimHooks.describeCurrentCall != nullptr) {
-    host.inspect(rank, [&] { place.call = port::shimHooks.describeCurrentCall(); });
-  }
-  if (place.call.empty()) place.call = origin.call;
+  if (std::string call = host.describeCall(rank, {}); !call.empty()) place.call = std::move(call);
   return place;
 }
 
 Place Scene::placeOfRequest(RankId rank, RequestId id, std::string label) const {
   Place place = placeAt(rank, world.request(rank, id).origin, std::move(label));
-  if (port::shimHooks.describeRequest == nullptr || standingOf(rank).ended) return place;
+  if (standingOf(rank).ended) return place;
   load(rank);
-  host.inspect(rank, [&] {
-    if (std::string call = port::shimHooks.describeRequest(id); !call.empty()) place.call = std::move(call);
-  });
+  if (std::string call = host.describeCall(rank, id); !call.empty()) place.call = std::move(call);
   return place;
 }
 
@@ -69,7 +64,7 @@ WindowWording windowWording(const World& world, RankId rank, const Obstacle& obs
   }
   if (obstacle.kind != RequestKind::Receive) return {};
   const Request& request = world.request(rank, obstacle.id);
-  const std::string_view call = request.origin.call;
+  const std::string_view call = request.origin.call();
   const char* agree =
       "Call MPI_Win_post before MPI_Win_start, and make the groups agree: each origin names its targets, and "
       "each target its origins.";
@@ -96,7 +91,7 @@ std::string describeObstacle(const World& world, RankId rank, const Obstacle& ob
     case RequestKind::Collective: {
       const Request& request = world.request(rank, obstacle.id);
       const Gathering& gathering = *world.openGathering(request);
-      return fmt::format("{} to join its {}", rankList(gathering.absentRanks()), request.origin.call);
+      return fmt::format("{} to join its {}", rankList(gathering.absentRanks()), request.origin.call());
     }
   }
 }

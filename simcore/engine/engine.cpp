@@ -1,4 +1,4 @@
-#include "simcore/job/engine.hpp"
+#include "simcore/engine/engine.hpp"
 
 #include "simcore/diagnosis/finding_log.hpp"
 #include "simcore/explore/check.hpp"

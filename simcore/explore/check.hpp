@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simcore/job/engine.hpp"
+#include "simcore/engine/engine.hpp"
 
 namespace mpisim {
 

@@ -1,8 +1,8 @@
 // What all ways of searching have in common: an executor, the path that it is on, and the limits.
 #pragma once
 
+#include "simcore/engine/engine.hpp"
 #include "simcore/explore/executor.hpp"
-#include "simcore/job/engine.hpp"
 
 namespace mpisim {
 

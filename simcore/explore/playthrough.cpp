@@ -107,7 +107,7 @@ class Player {
       lastTurn = std::max(lastTurn, option.key.turn);
       if (isMiss(option.pick)) leave = &option;
       const bool same = isMiss(option.pick) ? isMiss(decision->pick) : decision->pick == option.pick;
-      if (!same || decision->key.turn != option.key.turn || !Script::fits(*decision, option.origin.call))
+      if (!same || decision->key.turn != option.key.turn || !Script::fits(*decision, option.origin.call()))
         continue;
       script_.markDone(*decision);
       if (promised_ == nullptr) promised_ = decision;
@@ -118,7 +118,7 @@ class Player {
       script_.markDone(*about, isMiss(about->pick));
       return leave;
     }
-    const char* call = options_.front().origin.call;
+    const char* call = options_.front().origin.call();
     result_.misfit = script_.misfit(*about, Script::fits(*about, call) || about->key.turn > 0
                                                 ? "now that cannot happen"
                                                 : fmt::format("now it calls {} there", call));
@@ -195,7 +195,7 @@ int naturalPickFor(const Option& option, const Option* natural) {
 }
 
 Decision decisionFor(const Option& option, const Option* natural) {
-  return {option.key, option.origin.call, option.pick, naturalPickFor(option, natural), option.origin.site};
+  return {option.key, option.origin.call(), option.pick, naturalPickFor(option, natural), option.origin.site};
 }
 
 void append(Schedule& schedule, Decision decision) {

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 

@@ -145,7 +145,7 @@ class FiberHost final : public RankHost {
     return stacks_.live(rank).size() + data_.bytesToSave(rank) + heap_->bytesToSave(rank);
   }
 
-  void inspect(RankId rank, const std::function<void()>& look) override {
+  std::string describeCall(RankId rank, std::optional<RequestId> request) override {
     const EngineScope scope;
     read_watch::stop();
     const RankId outer = std::exchange(inspected_, rank);
@@ -154,9 +154,10 @@ class FiberHost final : public RankHost {
     // A running rank cannot give up the stack that it stands on.
     if (running_ < 0) stacks_.bringIn(rank);
     data_.bringIn(rank);
-    look();
+    std::string call = this_rank::describeCall(request);
     inspected_ = outer;
     if (running_ >= 0) data_.bringIn(running_);
+    return call;
   }
 
   std::vector<Address> backtrace(RankId rank) override {

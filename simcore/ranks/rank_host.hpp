@@ -1,7 +1,6 @@
 // How ranks execute, as the engine sees it.
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "simcore/base/fingerprint.hpp"
@@ -46,8 +45,9 @@ class RankHost {
   // Roughly how many bytes save() would have to read. Cheap.
   virtual std::size_t stateSize(RankId rank) const = 0;
 
-  // Runs `look` as the engine, with the memory of a suspended rank in place.
-  virtual void inspect(RankId rank, const std::function<void()>& look) = 0;
+  // A call of a suspended rank with its arguments, or empty: the one that made `request`, else the one that
+  // the rank is in. Such as "MPI_Recv(count=100, MPI_FLOAT, source=1, tag=0, MPI_COMM_WORLD)".
+  virtual std::string describeCall(RankId rank, std::optional<RequestId> request) = 0;
   // Return addresses of a suspended rank, innermost first, without mpisim's own.
   virtual std::vector<Address> backtrace(RankId rank) = 0;
   // True if this memory of the running rank stays where it is while other ranks run.

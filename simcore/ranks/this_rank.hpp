@@ -1,6 +1,8 @@
 // What the shim can ask about the memory of the running rank.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "simcore/base/ids.hpp"
@@ -8,11 +10,13 @@
 namespace mpisim::this_rank {
 
 // One pointer that is private to each rank and starts as null: the root of the shim's MPI state.
-// It is also in place during RankHost::inspect.
+// It is also in place during describeCall.
 inline void* mpiState = nullptr;
 
 // Set once by the shim. Runs as the rank, after its exit handlers and destructors.
 inline void (*atExit)(int status) = nullptr;
+// Likewise. Answers RankHost::describeCall, with the rank's memory in place, and only reads.
+inline std::string (*describeCall)(std::optional<RequestId> request) = nullptr;
 
 // True on a host that was made for exploring.
 inline bool scrubbing = false;

@@ -68,10 +68,6 @@ void report(const Finding& finding);
 struct ShimHooks {
   // Runs as the rank. It may post operations, but must not block.
   void (*serve)(const Completion& message) = nullptr;
-  // These run as the engine, and only read. They give a call with its arguments, as in
-  // "MPI_Recv(count=100, MPI_FLOAT, source=1, tag=0, MPI_COMM_WORLD)".
-  std::string (*describeCurrentCall)() = nullptr;
-  std::string (*describeRequest)(RequestId request) = nullptr;
 };
 inline ShimHooks shimHooks;
 

@@ -3,9 +3,11 @@
 namespace mpisim {
 namespace {
 
+TraceOrigin traced(const Origin& origin) { return {origin.site, origin.call()}; }
+
 TraceEvent about(TraceKind kind, Seconds time, RankId rank, RequestId id, const Request& request) {
   TraceEvent event{kind, rank, time, request.operation, id};
-  event.origin = request.origin;
+  event.origin = traced(request.origin);
   if (request.kind == RequestKind::Collective) {
     event.link = Fingerprint{}.add(request.envelope.context).add(request.sequence).low;
   } else if (request.kind != RequestKind::Local) {
@@ -21,7 +23,7 @@ void Tracer::sent(Seconds time, const Message& message) const {
   const Send& head = message.head;
   sink_->record({TraceKind::Send, message.source, time, message.operation,
                  message.hasRequest ? head.request : kNone, head.destination, head.tag, message.data.size(),
-                 message.link(), head.origin});
+                 message.link(), traced(head.origin)});
   if (!message.hasRequest)
     sink_->record({TraceKind::Complete, message.source, time, message.operation, kNone});
 }
@@ -49,8 +51,11 @@ void Tracer::collected(Seconds time, const World& world, RankId rank, RequestId 
 }
 
 void Tracer::mark(TraceKind kind, Seconds time, const World& world, RankId rank, const Origin& origin) const {
-  sink_->record(
-      {.kind = kind, .rank = rank, .time = time, .operation = world.operations(rank), .origin = origin});
+  sink_->record({.kind = kind,
+                 .rank = rank,
+                 .time = time,
+                 .operation = world.operations(rank),
+                 .origin = traced(origin)});
 }
 
 void Tracer::found(Seconds time, RankId rank, std::string_view code) const {

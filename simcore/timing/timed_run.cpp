@@ -218,14 +218,14 @@ std::uint64_t TimedRun::luck(RankId rank, std::uint32_t operation, int salt) con
     script_.markDone(*decision);
   }
   if (outcome_.schedule.size() >= kMostDecisions) return;
-  outcome_.schedule.push_back({{rank, operation, 0, kind}, origin.call, pick, pick, origin.site});
+  outcome_.schedule.push_back({{rank, operation, 0, kind}, origin.call(), pick, pick, origin.site});
 }
 
 [[gnu::noinline]] const Decision* TimedRun::scripted(RankId rank, std::uint32_t operation,
                                                      const Origin& origin) {
   const Decision* decision = script_.empty() ? nullptr : script_.find(rank, operation);
-  if (decision != nullptr && (!Script::fits(*decision, origin.call) || decision->pick < 0)) {
-    refuse(script_.misfit(*decision, fmt::format("now it calls {} there", origin.call)), origin);
+  if (decision != nullptr && (!Script::fits(*decision, origin.call()) || decision->pick < 0)) {
+    refuse(script_.misfit(*decision, fmt::format("now it calls {} there", origin.call())), origin);
   }
   return decision;
 }

@@ -10,7 +10,7 @@
 #include "simcore/diagnosis/finding_log.hpp"
 #include "simcore/diagnosis/sleep_watch.hpp"
 #include "simcore/diagnosis/standing.hpp"
-#include "simcore/job/engine.hpp"
+#include "simcore/engine/engine.hpp"
 #include "simcore/rules/driver.hpp"
 #include "simcore/rules/line_buffers.hpp"
 #include "simcore/rules/tracer.hpp"

@@ -231,7 +231,7 @@ TimedRun::Streak& TimedRun::beginPoll(const Origin& origin) {
                                                                        : kMiss;
   if (const Decision* decision = script_.empty() ? nullptr : script_.find(rank, streak.operation)) {
     const bool due =
-        Script::fits(*decision, origin.call) && static_cast<std::size_t>(decision->pick) < requests.size();
+        Script::fits(*decision, origin.call()) && static_cast<std::size_t>(decision->pick) < requests.size();
     pick = due && complete(requests[decision->pick]) ? decision->pick : kMiss;
   }
   if (pick == kMiss || (unlucky(streak) && world_.request(rank, requests[pick]).kind != RequestKind::Local)) {
@@ -256,7 +256,7 @@ TimedRun::Streak& TimedRun::beginPoll(const Origin& origin) {
   const Envelope envelope{pattern.context, pattern.source, pattern.tag};
   const Decision* decision = script_.empty() ? nullptr : script_.find(rank, streak.operation);
   const bool due =
-      decision == nullptr || (Script::fits(*decision, pattern.origin.call) && pattern.source == kAnySource);
+      decision == nullptr || (Script::fits(*decision, pattern.origin.call()) && pattern.source == kAnySource);
   if (!due ||
       world_.available(rank, kNone, envelope, decision != nullptr ? decision->pick : pattern.source) ==
           kNone ||

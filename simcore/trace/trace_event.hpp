@@ -20,6 +20,12 @@ enum class TraceKind : std::uint8_t {
   Finding,  // the rank reported one; `text` is its code
 };
 
+// As Origin, for readers that have no table of calls.
+struct TraceOrigin {
+  Address site = 0;
+  const char* call = "";
+};
+
 struct TraceEvent {
   TraceKind kind = TraceKind::Exit;
   RankId rank = 0;
@@ -30,7 +36,7 @@ struct TraceEvent {
   int tag = 0;
   std::uint64_t bytes = 0;
   std::uint64_t link = 0;
-  Origin origin;
+  TraceOrigin origin;
   std::string_view text;
 };
 

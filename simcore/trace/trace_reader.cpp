@@ -81,7 +81,7 @@ class Input {
 bool readTrace(const std::string& path, int ranks, TraceSink& sink) {
   Input input(path);
   if (input.text(kTraceMagic.size()) != kTraceMagic) return false;
-  std::vector<Origin> origins;
+  std::vector<TraceOrigin> origins;
   std::vector<Seconds> clocks(ranks);
   TraceEvent event;
   while (true) {

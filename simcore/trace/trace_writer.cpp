@@ -9,8 +9,8 @@
 #include <cstring>
 #include <map>
 
-#include "simcore/base/refusal.hpp"
 #include "simcore/trace/trace_format.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {
@@ -72,7 +72,7 @@ class TraceWriter final : public TraceSink {
     std::uint32_t number = 0;
   };
 
-  std::uint32_t numberOf(const Origin& origin) {
+  std::uint32_t numberOf(const TraceOrigin& origin) {
     RecentOrigin& recent = recent_[(origin.site ^ reinterpret_cast<Address>(origin.call)) % kRecentOrigins];
     if (recent.site != origin.site || recent.call != origin.call) [[unlikely]] {
       recent = {origin.site, origin.call, define(origin)};
@@ -80,7 +80,7 @@ class TraceWriter final : public TraceSink {
     return recent.number;
   }
 
-  [[gnu::noinline]] std::uint32_t define(const Origin& origin) {
+  [[gnu::noinline]] std::uint32_t define(const TraceOrigin& origin) {
     const std::string_view call = origin.call;
     const auto [entry, isNew] = origins_.try_emplace({origin.site, std::string(call)}, origins_.size());
     if (isNew) {

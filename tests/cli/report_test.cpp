@@ -4,13 +4,14 @@
 #include <numeric>
 #include <random>
 
-#include "report/call_text.hpp"
+#include "debuginfo/call_text.hpp"
 #include "report/json_report.hpp"
 #include "report/schedule_file.hpp"
 #include "report/shards.hpp"
 #include "report/text_report.hpp"
 #include "report/words.hpp"
-#include "simcore/job/wire.hpp"
+#include "simcore/link/wire.hpp"
+#include "support/text.hpp"
 #include "tests/support/command.hpp"
 
 namespace mpisim::test {

@@ -18,7 +18,7 @@ constexpr ContextId kCollectives = 2;
 constexpr ContextId kEnd = 3;
 
 Origin originOf(RankId rank, const Memory& memory) {
-  return {static_cast<Address>(rank * 100 + memory.next + 1), "call"};
+  return {static_cast<Address>(rank * 100 + memory.next + 1), 0};
 }
 
 template <class T>

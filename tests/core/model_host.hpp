@@ -20,7 +20,7 @@ class ModelHost final : public RankHost {
   Ref<Snapshot> save(RankId rank, const Snapshot* previous) override;
   void restore(RankId rank, const Snapshot& snapshot) override;
   std::size_t stateSize(RankId /*rank*/) const override { return 0; }
-  void inspect(RankId /*rank*/, const std::function<void()>& look) override { look(); }
+  std::string describeCall(RankId /*rank*/, std::optional<RequestId> /*request*/) override { return ""; }
   std::vector<Address> backtrace(RankId /*rank*/) override { return {}; }
   bool staysInPlace(Bytes /*memory*/) const override { return false; }
   std::uint64_t takeInstructions() override { return 0; }

@@ -6,7 +6,7 @@
 
 #include "course/calls.hpp"
 #include "course/scenario.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 #include "tests/support/command.hpp"
 
 namespace mpisim::test {

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 #include <pugixml.hpp>
 
-#include "report/words.hpp"
+#include "support/text.hpp"
 #include "tests/course/programs.hpp"
 #include "tests/support/command.hpp"
 

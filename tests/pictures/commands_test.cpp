@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "support/text.hpp"
 #include "tests/pictures/programs.hpp"
 
 namespace mpisim::test {

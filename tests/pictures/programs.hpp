@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/words.hpp"
+#include "support/text.hpp"
 #include "tests/support/command.hpp"
 
 namespace mpisim::test {

@@ -9,7 +9,7 @@
 #include "platforms/placement.hpp"
 #include "platforms/presets.hpp"
 #include "platforms/xml/platform_file.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 #include "tests/platforms/synthetic_traffic.hpp"
 
 namespace mpisim {

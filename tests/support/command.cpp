@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "report/words.hpp"
+#include "support/text.hpp"
 
 namespace mpisim::test {
 

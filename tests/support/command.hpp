@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "report/files.hpp"
+#include "support/files.hpp"
 
 namespace mpisim::test {
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/text.hpp"
+
 namespace mpisim::counting {
 namespace {
 
@@ -13,12 +15,6 @@ std::string_view takeLine(std::string_view& text) {
   const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
   text.remove_prefix(line.size());
   return line;
-}
-
-std::string_view trimmed(std::string_view line) {
-  const std::size_t start = line.find_first_not_of(" \t\n");
-  return start == nowhere ? std::string_view()
-                          : line.substr(start, line.find_last_not_of(" \t\n") + 1 - start);
 }
 
 bool isLocal(std::string_view label) { return label.starts_with(".L"); }

@@ -145,10 +145,10 @@ std::string sizeofInterface() {
 }  // namespace
 
 std::string declarations(const Table& table, const std::string& templates, const std::string& name) {
-  std::string text = table::readFile(templates + name + ".in");
+  std::string text = readFile(templates + name + ".in");
   const std::map<std::string, std::string> parts = {
-      {"@CONSTANTS@\n", table::readFile(templates + "/constants.in") + integerConstants(table)},
-      {"@INTEGER_FORMS@\n", table::readFile(templates + "/integer_forms.in") + handleConstants(table, false)},
+      {"@CONSTANTS@\n", readFile(templates + "/constants.in") + integerConstants(table)},
+      {"@INTEGER_FORMS@\n", readFile(templates + "/integer_forms.in") + handleConstants(table, false)},
       {"@TYPED_HANDLES@\n", handleConstants(table, true)},
       {"@HANDLE_TYPES@\n", handleDefinitions(table)},
       {"@FUNCTION_TYPES@\n", functionTypes(table)},

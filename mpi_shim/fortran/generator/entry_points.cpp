@@ -2,6 +2,8 @@
 // one function serves mpif.h and both modules.
 #include "mpi_shim/fortran/generator/routine.hpp"
 
+#include "support/text.hpp"
+
 namespace mpisim::fortran {
 namespace {
 

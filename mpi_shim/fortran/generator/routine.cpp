@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/text.hpp"
+
 namespace mpisim::fortran {
 namespace {
 
@@ -86,11 +88,6 @@ std::vector<SizedType> sizedTypes() {
     add("complex", kind, 2 * bytes);
   }
   return types;
-}
-
-std::string lowerCase(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(letter));
-  return text;
 }
 
 std::string joined(const std::vector<std::string>& parts) {

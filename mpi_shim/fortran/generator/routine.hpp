@@ -40,7 +40,6 @@ struct SizedType {
 };
 std::vector<SizedType> sizedTypes();
 
-std::string lowerCase(std::string text);
 std::string joined(const std::vector<std::string>& parts);
 
 // The generated files.

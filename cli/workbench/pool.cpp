@@ -1,4 +1,4 @@
-#include "cli/course/pool.hpp"
+#include "cli/workbench/pool.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,8 +11,8 @@
 
 #include "cli/command.hpp"
 #include "cli/process.hpp"
-#include "report/files.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/files.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim::wire {
 

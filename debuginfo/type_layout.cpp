@@ -1,4 +1,4 @@
-#include "report/type_layout.hpp"
+#include "debuginfo/type_layout.hpp"
 
 #include <dwarf.h>
 

@@ -1,13 +1,13 @@
-#include "simcore/job/variable_query.hpp"
+#include "mpi_shim/variables/variable_query.hpp"
 
 #include <algorithm>
 #include <map>
 #include <unordered_map>
 
+#include "mpi_shim/variables/frame_walk.hpp"
 #include "simcore/base/engine_scope.hpp"
-#include "simcore/job/frame_walk.hpp"
-#include "simcore/job/questions.hpp"
-#include "simcore/job/wire.hpp"
+#include "simcore/link/questions.hpp"
+#include "simcore/link/wire.hpp"
 #include "simcore/ranks/this_rank.hpp"
 
 namespace mpisim {

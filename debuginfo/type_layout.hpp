@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "report/debug_info.hpp"
-#include "simcore/job/questions.hpp"
+#include "debuginfo/debug_info.hpp"
+#include "simcore/link/questions.hpp"
 
 namespace mpisim {
 

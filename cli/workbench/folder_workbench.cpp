@@ -1,4 +1,4 @@
-#include "cli/course/folder_workbench.hpp"
+#include "cli/workbench/folder_workbench.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -13,7 +13,8 @@
 #include "course/calls.hpp"
 #include "report/text_report.hpp"
 #include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 #include "toolchain/compiler.hpp"
 
 namespace mpisim {

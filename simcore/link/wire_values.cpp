@@ -1,6 +1,6 @@
 // The members of jobs and outcomes. Structured bindings make a forgotten member a compile error.
-#include "simcore/job/wire.hpp"
-#include "simcore/job/wire_codec.hpp"
+#include "simcore/link/wire.hpp"
+#include "simcore/link/wire_codec.hpp"
 
 namespace mpisim {
 

@@ -1,4 +1,4 @@
-#include "report/debug_info.hpp"
+#include "debuginfo/debug_info.hpp"
 
 #include <dwarf.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "simcore/job/wire.hpp"
+#include "simcore/link/wire.hpp"
 
 #include <fcntl.h>
 #include <link.h>
@@ -12,7 +12,7 @@
 #include <cstring>
 #include <new>
 
-#include "simcore/base/refusal.hpp"
+#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/symbolizer.hpp"
+#include "debuginfo/symbolizer.hpp"
 
 #include <cxxabi.h>
 #include <dwarf.h>
@@ -7,10 +7,10 @@
 #include <array>
 #include <cstdlib>
 
-#include "report/debug_info.hpp"
-#include "report/files.hpp"
-#include "report/words.hpp"
-#include "simcore/base/refusal.hpp"
+#include "debuginfo/debug_info.hpp"
+#include "support/files.hpp"
+#include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

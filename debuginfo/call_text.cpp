@@ -1,9 +1,9 @@
-#include "report/call_text.hpp"
+#include "debuginfo/call_text.hpp"
 
 #include <algorithm>
 #include <cctype>
 
-#include "report/words.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {

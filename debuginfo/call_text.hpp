@@ -1,7 +1,7 @@
 // What the source text of a call says about a variable. In doubt, it says nothing.
 #pragma once
 
-#include "simcore/job/questions.hpp"
+#include "simcore/link/questions.hpp"
 
 namespace mpisim {
 

@@ -10,7 +10,7 @@
 
 #include "course/submission.hpp"
 #include "course/workbench.hpp"
-#include "report/files.hpp"
+#include "support/files.hpp"
 
 namespace mpisim {
 

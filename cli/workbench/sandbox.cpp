@@ -1,4 +1,4 @@
-#include "cli/course/sandbox.hpp"
+#include "cli/workbench/sandbox.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -12,10 +12,11 @@
 #include <cstdio>
 #include <ctime>
 
-#include "cli/course/folder_workbench.hpp"
 #include "cli/process.hpp"
+#include "cli/workbench/folder_workbench.hpp"
 #include "course/wire_values.hpp"
 #include "report/words.hpp"
+#include "support/text.hpp"
 #include "toolchain/compiler.hpp"
 
 namespace mpisim {

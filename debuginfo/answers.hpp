@@ -1,9 +1,9 @@
 // The command's side of simcore/job/questions.hpp: what the worker asks about the program's source.
 #pragma once
 
-#include "report/debug_info.hpp"
-#include "report/symbolizer.hpp"
-#include "simcore/job/questions.hpp"
+#include "debuginfo/debug_info.hpp"
+#include "debuginfo/symbolizer.hpp"
+#include "simcore/link/questions.hpp"
 
 namespace mpisim {
 

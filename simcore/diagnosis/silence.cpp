@@ -1,9 +1,9 @@
-#include "simcore/job/silence.hpp"
+#include "simcore/diagnosis/silence.hpp"
 
 #include <unordered_map>
 
-#include "simcore/job/questions.hpp"
-#include "simcore/job/wire.hpp"
+#include "simcore/link/questions.hpp"
+#include "simcore/link/wire.hpp"
 
 namespace mpisim {
 namespace {

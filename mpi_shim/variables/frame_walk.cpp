@@ -1,4 +1,4 @@
-#include "simcore/job/frame_walk.hpp"
+#include "mpi_shim/variables/frame_walk.hpp"
 
 #include <unwind.h>
 

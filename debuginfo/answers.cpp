@@ -1,14 +1,14 @@
-#include "report/answers.hpp"
+#include "debuginfo/answers.hpp"
 
 #include <dwarf.h>
 
 #include <algorithm>
 #include <set>
 
-#include "report/call_text.hpp"
-#include "report/files.hpp"
-#include "report/type_layout.hpp"
-#include "simcore/job/wire.hpp"
+#include "debuginfo/call_text.hpp"
+#include "debuginfo/type_layout.hpp"
+#include "simcore/link/wire.hpp"
+#include "support/files.hpp"
 
 namespace mpisim {
 namespace {

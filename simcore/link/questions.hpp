@@ -1,8 +1,9 @@
 // What the worker asks the command about the program's source, and the forms of the replies.
 #pragma once
 
-#include "simcore/job/variable_query.hpp"
-#include "simcore/job/wire_codec.hpp"
+#include "simcore/base/ids.hpp"
+#include "simcore/link/scalar_kind.hpp"
+#include "simcore/link/wire_codec.hpp"
 
 namespace mpisim {
 

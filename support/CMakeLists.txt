@@ -1,0 +1,3 @@
+# Files, text and refusals, for every other part.
+mpisim_sources(sources .)
+add_library(support STATIC ${sources})
