@@ -25,6 +25,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>)
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Boost REQUIRED)
+find_package(cereal REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 

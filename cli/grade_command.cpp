@@ -10,10 +10,11 @@
 #include "cli/workbench/sandbox.hpp"
 #include "course/examination.hpp"
 #include "course/marks.hpp"
-#include "course/wire_values.hpp"
+#include "course/result.hpp"
 #include "report/report.hpp"
 #include "report/schedule_file.hpp"
 #include "report/words.hpp"
+#include "simcore/link/wire.hpp"
 #include "support/text.hpp"
 #include "toolchain/compiler.hpp"
 

@@ -19,7 +19,7 @@
 #include "cli/process.hpp"
 #include "debuginfo/answers.hpp"
 #include "report/words.hpp"
-#include "simcore/link/wire.hpp"
+#include "simcore/link/worker_link.hpp"
 #include "toolchain/words.hpp"
 
 namespace mpisim {
@@ -39,9 +39,9 @@ double now() {
 
 int shellStatus(int status) { return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status); }
 
-std::vector<std::string> workerEnvironment() {
+std::vector<std::string> workerEnvironment(const WorkerLink& link) {
   // Libraries read these before mpisim gets control.
-  std::vector<std::string> entries = {WorkerLink::environmentEntry(), "LD_BIND_NOW=1", "OMP_THREAD_LIMIT=1",
+  std::vector<std::string> entries = {link.environmentEntry(), "LD_BIND_NOW=1", "OMP_THREAD_LIMIT=1",
                                       "GFORTRAN_UNBUFFERED_PRECONNECTED=y", "GFORTRAN_ERROR_BACKTRACE=0"};
   const std::size_t imposed = entries.size();
   if (std::getenv("OMP_NUM_THREADS") == nullptr) entries.emplace_back("OMP_NUM_THREADS=1");
@@ -85,7 +85,8 @@ struct Streams {
   std::array<int, 3> descriptors = {-1, -1, -1};
 };
 
-void becomeWorker(const Program& program, const LaunchOptions& options, const Streams& streams) {
+void becomeWorker(const Program& program, const LaunchOptions& options, const WorkerLink& link,
+                  const Streams& streams) {
   const bool wrapped = !options.wrapper.empty();
   std::vector<std::string> words = options.wrapper;
   words.push_back(wrapped ? program.executable() : program.ownName());
@@ -95,10 +96,11 @@ void becomeWorker(const Program& program, const LaunchOptions& options, const St
   for (int stream = 0; stream <= STDERR_FILENO; ++stream) {
     if (streams.descriptors.at(stream) >= 0) dup2(streams.descriptors.at(stream), stream);
   }
+  link.passToThisProcess();
   // Ctrl-C reaches the worker through its Heartbeat.
   if (!wrapped) std::signal(SIGINT, SIG_IGN);
   fixAddresses();
-  std::vector<std::string> environment = workerEnvironment();
+  std::vector<std::string> environment = workerEnvironment(link);
   if (chdir(program.folder().c_str()) == 0) {
     execvpe(file.c_str(), toolchain::argumentVector(words).data(),
             toolchain::argumentVector(environment).data());
@@ -266,10 +268,7 @@ Execution supervise(const Program& program, const Job& job, const LaunchOptions&
   Execution execution;
   Ending ending;
   {
-    Child worker([&] {
-      link.passToThisProcess();
-      becomeWorker(program, options, streams);
-    });
+    Child worker([&] { becomeWorker(program, options, link, streams); });
     ending = watch(worker, link, job, options);
   }
   const int status = ending.status;

@@ -11,9 +11,10 @@
 #include "cli/workbench/folder_workbench.hpp"
 #include "cli/workbench/pool.hpp"
 #include "course/examination.hpp"
+#include "course/result.hpp"
 #include "course/submission.hpp"
-#include "course/wire_values.hpp"
 #include "report/words.hpp"
+#include "simcore/link/wire.hpp"
 #include "support/text.hpp"
 
 namespace mpisim {

@@ -12,8 +12,6 @@ struct File {
 
 using Files = std::vector<File>;
 
-void members(File& value, auto& visit) { visit(value.name, value.content); }
-
 // Refuses an exercise that submissions cannot be tested against.
 void requireExercise(const Scenario& exercise);
 

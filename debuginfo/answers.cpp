@@ -7,7 +7,7 @@
 
 #include "debuginfo/call_text.hpp"
 #include "debuginfo/type_layout.hpp"
-#include "simcore/link/wire.hpp"
+#include "simcore/link/command_link.hpp"
 #include "support/files.hpp"
 
 namespace mpisim {
@@ -187,7 +187,7 @@ class FrameReader {
 }  // namespace
 
 std::string Answers::to(std::string_view question) {
-  if (question.size() != sizeof(Question)) return "";
+  if (question.size() != wire::encode(Question{}).size()) return "";
   const auto [topic, address] = wire::decode<Question>(question);
   if (topic == Topic::Line) {
     const SourceLine where = symbolizer_.lineOf(address);

@@ -14,8 +14,8 @@
 
 #include "cli/process.hpp"
 #include "cli/workbench/folder_workbench.hpp"
-#include "course/wire_values.hpp"
 #include "report/words.hpp"
+#include "simcore/link/wire_codec.hpp"
 #include "support/text.hpp"
 #include "toolchain/compiler.hpp"
 
@@ -47,8 +47,6 @@ struct Request {
   std::string executable;  // with a trial, this is launched; without, the recipe is built
   std::optional<Trial> trial;
 };
-
-void members(Request& value, auto& visit) { visit(value.files, value.recipe, value.executable, value.trial); }
 
 Words bubblewrapCommand(const std::string& root) {
   Words words = {"bwrap",

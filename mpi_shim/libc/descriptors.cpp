@@ -12,7 +12,7 @@
 #include <cstring>
 
 #include "mpi_shim/libc/boot_heap.hpp"
-#include "simcore/link/wire.hpp"
+#include "simcore/link/command_link.hpp"
 #include "simcore/rules/port.hpp"
 
 namespace mpisim::libc {

@@ -6,8 +6,8 @@
 
 #include "mpi_shim/variables/frame_walk.hpp"
 #include "simcore/base/engine_scope.hpp"
+#include "simcore/link/command_link.hpp"
 #include "simcore/link/questions.hpp"
-#include "simcore/link/wire.hpp"
 #include "simcore/ranks/this_rank.hpp"
 
 namespace mpisim {

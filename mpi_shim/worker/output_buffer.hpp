@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <string_view>
 
-#include "simcore/link/wire.hpp"
+#include "simcore/link/command_link.hpp"
 
 namespace mpisim {
 

@@ -16,7 +16,7 @@
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/diagnosis/debugger.hpp"
 #include "simcore/engine/engine.hpp"
-#include "simcore/link/wire.hpp"
+#include "simcore/link/command_link.hpp"
 #include "simcore/ranks/fiber_host.hpp"
 #include "simcore/trace/trace_writer.hpp"
 #include "support/refusal.hpp"

@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
+#include "simcore/link/command_link.hpp"
 #include "simcore/link/questions.hpp"
-#include "simcore/link/wire.hpp"
 
 namespace mpisim {
 namespace {

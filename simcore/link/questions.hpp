@@ -1,9 +1,11 @@
 // What the worker asks the command about the program's source, and the forms of the replies.
 #pragma once
 
+#include <vector>
+
 #include "simcore/base/ids.hpp"
 #include "simcore/link/scalar_kind.hpp"
-#include "simcore/link/wire_codec.hpp"
+#include "simcore/link/wire.hpp"
 
 namespace mpisim {
 
@@ -73,19 +75,5 @@ struct Layouts {
   std::vector<VariableLayout> variables;
   std::vector<TypeLayout> types;
 };
-
-void members(FileAndLine& value, auto& visit) { visit(value.file, value.line); }
-
-void members(TypeLayout& value, auto& visit) {
-  auto& [name, size, kind, container, gapsArePadding, element, parts] = value;
-  visit(name, size, kind, container, gapsArePadding, element, parts);
-}
-
-void members(VariableLayout& value, auto& visit) {
-  auto& [name, slot, type, inScope, passing, holder, pointee, upperBounds] = value;
-  visit(name, slot, type, inScope, passing, holder, pointee, upperBounds);
-}
-
-void members(Layouts& value, auto& visit) { visit(value.variables, value.types); }
 
 }  // namespace mpisim

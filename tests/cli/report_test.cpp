@@ -11,6 +11,7 @@
 #include "report/text_report.hpp"
 #include "report/words.hpp"
 #include "simcore/link/wire.hpp"
+#include "support/refusal.hpp"
 #include "support/text.hpp"
 #include "tests/support/command.hpp"
 
@@ -249,12 +250,12 @@ TEST(Wire, CarriesAnOutcomeAndRefusesAPartOfOne) {
   const Outcome sent{.findings = {{.finding = {.code = "x", .places = {{{1, 2}, {3}, "call", "label"}}},
                                    .contrast = Schedule{{.call = "MPI_Recv", .pick = 2}}}},
                      .refusal = "no"};
-  const std::string bytes = encodeOutcome(sent);
-  const Outcome received = decodeOutcome(bytes);
+  const std::string bytes = wire::encode(sent);
+  const Outcome received = wire::decode<Outcome>(bytes);
   EXPECT_EQ(received.findings.at(0).finding.places.at(0).label, "label");
   EXPECT_EQ(received.findings.at(0).contrast.value_or(Schedule{}).at(0).pick, 2);
   EXPECT_EQ(received.refusal, "no");
-  EXPECT_CONTAINS(refusalOf([&] { decodeOutcome(bytes.substr(0, bytes.size() - 1)); }), "cut short");
+  EXPECT_CONTAINS(refusalOf([&] { wire::decode<Outcome>(bytes.substr(0, bytes.size() - 1)); }), "cut short");
 }
 
 TEST(CallText, TrustsAPointerOnlyWhereItIsPassedAsItIs) {

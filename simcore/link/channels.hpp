@@ -1,0 +1,48 @@
+// What the two ends of the link have in common. The worker inherits a few descriptors, and an environment
+// variable that lists them.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "simcore/job/heartbeat.hpp"
+
+namespace mpisim {
+
+struct SharedWithWorker {
+  Heartbeat heartbeat;
+  volatile bool progressShown = false;
+  volatile bool outputMidLine = false;
+  volatile bool awaitingInput = false;
+};
+
+namespace channels {
+
+// Its value is kVersion and then the descriptors, each behind a space.
+constexpr const char* kVariable = "MPISIM_WORKER";
+constexpr int kVersion = 2;
+
+enum Channel : int {
+  kAssignment,  // a file: a SharedWithWorker, then the Job
+  kAnswers,     // a file: an Outcome with modules only, then the real one; each behind its size
+  kInput,       // a file: what has been read from standard input
+  kQuestions,   // datagrams, each behind the asker's process id
+  kCount,
+};
+using Descriptors = std::array<int, kCount>;
+
+// Throws Refusal if a system call's result is negative.
+int checked(int result);
+
+std::size_t sizeOf(int file);
+std::string readFrom(int file, std::size_t offset);
+void append(int file, std::string_view bytes);
+SharedWithWorker* mapShared(int file);
+
+// Empty if the other end is gone.
+std::string receiveDatagram(int socket);
+bool sendDatagram(int socket, const std::string& datagram);
+
+}  // namespace channels
+}  // namespace mpisim

@@ -1,0 +1,84 @@
+#include "simcore/link/worker_link.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <new>
+
+#include "simcore/link/wire.hpp"
+
+namespace mpisim {
+namespace {
+
+using namespace channels;
+
+// The whole records, and then whatever is left over.
+std::vector<std::string> recordsIn(int descriptor) {
+  const std::string bytes = readFrom(descriptor, 0);
+  std::vector<std::string> records;
+  std::string_view rest = bytes;
+  for (std::size_t size = 0; rest.size() >= sizeof size; rest.remove_prefix(sizeof size + size)) {
+    std::memcpy(&size, rest.data(), sizeof size);
+    if (size > rest.size() - sizeof size) break;
+    records.emplace_back(rest.substr(sizeof size, size));
+  }
+  records.emplace_back(rest);
+  return records;
+}
+
+}  // namespace
+
+WorkerLink::WorkerLink(const Job& job, std::string_view input) {
+  for (const Channel file : {kAssignment, kAnswers, kInput}) {
+    inherited_[file] = checked(memfd_create("mpisim", MFD_CLOEXEC));
+  }
+  int ends[2];
+  checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends));
+  questions_ = ends[0];
+  inherited_[kQuestions] = ends[1];
+  checked(ftruncate(inherited_[kAssignment], sizeof(SharedWithWorker)));
+  shared_ = new (mapShared(inherited_[kAssignment])) SharedWithWorker;
+  append(inherited_[kAssignment], wire::encode(job));
+  append(inherited_[kInput], input);
+}
+
+WorkerLink::~WorkerLink() {
+  munmap(shared_, sizeof(SharedWithWorker));
+  for (const int descriptor : inherited_) close(descriptor);
+  close(questions_);
+}
+
+std::string WorkerLink::environmentEntry() const {
+  std::string entry = std::string(kVariable) + "=" + std::to_string(kVersion);
+  for (const int descriptor : inherited_) entry += " " + std::to_string(descriptor);
+  return entry;
+}
+
+void WorkerLink::passToThisProcess() const {
+  for (const int descriptor : inherited_) fcntl(descriptor, F_SETFD, 0);
+}
+
+void WorkerLink::replyToQuestion(const std::function<std::string(std::string_view)>& reply) const {
+  const std::string datagram = receiveDatagram(questions_);
+  if (datagram.size() < sizeof(pid_t)) return;
+  sendDatagram(questions_,
+               datagram.substr(0, sizeof(pid_t)) + reply(std::string_view(datagram).substr(sizeof(pid_t))));
+}
+
+std::vector<Module> WorkerLink::modulesAtStart() const {
+  const std::vector<std::string> records = recordsIn(inherited_[kAnswers]);
+  return records.size() > 1 ? wire::decode<Outcome>(records[0]).modules : std::vector<Module>{};
+}
+
+std::optional<Outcome> WorkerLink::outcome() const {
+  const std::vector<std::string> records = recordsIn(inherited_[kAnswers]);
+  if (records.size() != 3 || !records[2].empty()) return std::nullopt;
+  return wire::decode<Outcome>(records[1]);
+}
+
+std::string WorkerLink::inputRead() const { return readFrom(inherited_[kInput], 0); }
+
+}  // namespace mpisim
