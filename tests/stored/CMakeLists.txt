@@ -1,0 +1,1 @@
+mpisim_unit_tests(stored_tests test_support)
