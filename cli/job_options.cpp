@@ -1,11 +1,10 @@
 #include "cli/job_options.hpp"
 
-#include <sched.h>
-
 #include "cli/lessons.hpp"
 #include "report/report.hpp"
 #include "report/schedule_file.hpp"
 #include "report/words.hpp"
+#include "support/limits.hpp"
 #include "support/refusal.hpp"
 
 namespace mpisim {
@@ -96,11 +95,6 @@ void declareFindingOptions(Options& options, Job& job) {
   options.each("--silence", silence, "CODE[@FILE[:LINE]]", "Leave a finding out, everywhere or at one place");
   options.number("--spin-limit", job.spinLimit, "INSTRUCTIONS",
                  "Work that a rank may do between two MPI calls, such as 1e11");
-}
-
-int availableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 }  // namespace mpisim

@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "simcore/job/job.hpp"
+#include "support/limits.hpp"
 
 namespace mpisim {
 
@@ -24,8 +25,5 @@ void declareSearch(Options& options, SearchOptions& search);
 
 // --strict, --silence and --spin-limit.
 void declareFindingOptions(Options& options, Job& job);
-
-// The cores that this process may use.
-int availableCores();
 
 }  // namespace mpisim

@@ -22,6 +22,8 @@ struct LaunchOptions {
   // Real seconds after which Run or Follow stops with Coverage::OutOfTime; 0 for never.
   double timeLimit = 0;
   bool progress = true;  // shown only on a terminal
+  // Otherwise a run ends the command, by SIGPIPE, when the reader of its output has had enough.
+  bool outlivesReader = false;
 };
 
 struct Execution {

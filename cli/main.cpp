@@ -7,10 +7,12 @@
 #include <cstdio>
 
 #include "cli/command.hpp"
+#include "cli/lost_output.hpp"
 #include "cli/process.hpp"
 #include "report/report.hpp"
 #include "report/text_report.hpp"
 #include "support/files.hpp"
+#include "support/limits.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
 #include "toolchain/compiler.hpp"
@@ -203,9 +205,9 @@ int main(int argc, char** argv) {
   prepareProcess();
   Report refused;
   try {
-    return dispatch(fileNameOf(argv[0]), {argv + 1, argv + argc});
+    return statusAfterOutput(dispatch(fileNameOf(argv[0]), {argv + 1, argv + argc}));
   } catch (const std::bad_alloc&) {
-    refused.refusal = "out of memory";
+    refused.refusal = "out of memory: " + memoryLimit().inWords;
   } catch (const std::exception& error) {
     refused.refusal = error.what();
   }

@@ -13,7 +13,9 @@
 #include <cstring>
 #include <utility>
 
+#include "cli/lost_output.hpp"
 #include "support/files.hpp"
+#include "support/limits.hpp"
 #include "support/refusal.hpp"
 
 namespace mpisim {
@@ -25,15 +27,8 @@ std::vector<const std::string*> temporaryPaths;
 pid_t ownerOfTemporaryPaths = 0;
 
 void onStopSignal(int signal) {
-  if (childRunning != 0 && signal != SIGPIPE) {
-    stopSignals = stopSignals + 1;
-    return;
-  }
-  for (auto path = temporaryPaths.rbegin(); path != temporaryPaths.rend(); ++path) {
-    if (getpid() == ownerOfTemporaryPaths && unlink((*path)->c_str()) != 0) rmdir((*path)->c_str());
-  }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
+  if (childRunning == 0) endBySignal(signal);
+  stopSignals = stopSignals + 1;
 }
 
 class SignalsHeld {
@@ -58,7 +53,7 @@ std::vector<int> ownChildren() {
 }
 
 [[noreturn]] void refuseToStart() {
-  throw Refusal(std::string("cannot start a process: ") + std::strerror(errno));
+  throw Refusal(std::string("cannot start a process: ") + errorText(errno));
 }
 
 std::string pathOfDescriptor(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
@@ -66,16 +61,30 @@ std::string pathOfDescriptor(int descriptor) { return "/proc/self/fd/" + std::to
 }  // namespace
 
 void prepareProcess() {
-  // A closed standard stream would lend its number to the next file that is opened.
+  // A closed standard stream would lend its number to the next file that is opened. Writing to a closed
+  // standard output must still fail.
   for (int stream = 0; stream <= STDERR_FILENO; ++stream) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
   }
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // nohup and shells mean it when they have a signal ignored.
     if (std::signal(signal, onStopSignal) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
-  // Only there to end a wait.
-  std::signal(SIGCHLD, [](int) {});
+  // The first ends a wait, and with the others a write fails. Unlike SIG_IGN, a handler is not inherited.
+  for (const int signal : {SIGCHLD, SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
+}
+
+void endBySignal(int signal) {
+  for (auto path = temporaryPaths.rbegin(); path != temporaryPaths.rend(); ++path) {
+    if (getpid() == ownerOfTemporaryPaths && unlink((*path)->c_str()) != 0) rmdir((*path)->c_str());
+  }
+  std::signal(signal, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  std::raise(signal);
+  // The first process of a container cannot be ended so.
+  _exit(128 + signal);
 }
 
 RemovedOnSignal::RemovedOnSignal(std::string path) : path_(std::move(path)) {
@@ -92,7 +101,7 @@ RemovedOnSignal::~RemovedOnSignal() {
 Child::Child(const std::function<void()>& start) : otherChildren_(ownChildren()) {
   // Orphans of the child become this process's, so that they can be found and ended.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  std::fflush(nullptr);
+  flushOutput();
   const pid_t parent = getpid();
   id_ = fork();
   if (id_ < 0) refuseToStart();
@@ -120,7 +129,9 @@ Child::~Child() {
 Child::Event Child::await(int milliseconds, int descriptor) {
   // Held back, a signal cannot slip in between the look at the child and the wait.
   const SignalsHeld held;
-  ended_ = ended_ || waitpid(id_, &status_, WNOHANG) == id_;
+  siginfo_t change{};
+  if (!ended_ && waitid(P_PID, id_, &change, WEXITED | WNOHANG | WNOWAIT) == 0 && change.si_pid == id_)
+    reap();
   if (ended_) return Event::Ended;
   pollfd watched{.fd = descriptor, .events = POLLIN};
   const timespec patience{milliseconds / 1000, milliseconds % 1000 * 1000000L};
@@ -130,12 +141,29 @@ Child::Event Child::await(int milliseconds, int descriptor) {
 }
 
 void Child::kill() {
-  if (std::exchange(ended_, true)) return;
+  if (ended_) return;
   ::kill(id_, SIGKILL);
+  reap();
+}
+
+void Child::reap() {
+  finalProcessorSeconds_ = processorSeconds();
   waitpid(id_, &status_, 0);
+  ended_ = true;
+}
+
+double Child::processorSeconds() const {
+  clockid_t clock{};
+  return ended_ || clock_getcpuclockid(id_, &clock) != 0 ? finalProcessorSeconds_ : secondsOn(clock);
 }
 
 int Child::stopRequests() const { return stopSignals; }
+
+double secondsOn(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
 
 int memoryFile(const std::string& content) {
   const int descriptor = memfd_create("mpisim", MFD_CLOEXEC);

@@ -1,6 +1,7 @@
 // Child processes, and the signals that ask the command to stop. Nothing outlives the command.
 #pragma once
 
+#include <ctime>
 #include <functional>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@ namespace mpisim {
 
 // Call first in main.
 void prepareProcess();
+[[noreturn]] void endBySignal(int signal);
 
 // While it exists, a signal that ends the command removes this file or empty folder first, newest first.
 class RemovedOnSignal {
@@ -42,13 +44,20 @@ class Child {
   int status() const { return status_; }
   // How many signals have asked the command to stop since the child began.
   int stopRequests() const;
+  // Without those of its own children.
+  double processorSeconds() const;
 
  private:
+  void reap();
+
   std::vector<int> otherChildren_;
   int id_ = 0;
   int status_ = 0;
+  double finalProcessorSeconds_ = 0;
   bool ended_ = false;
 };
+
+double secondsOn(clockid_t clock);
 
 // An unnamed file with this content, positioned at its start.
 int memoryFile(const std::string& content = "");

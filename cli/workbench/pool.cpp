@@ -10,8 +10,10 @@
 #include <map>
 
 #include "cli/command.hpp"
+#include "cli/lost_output.hpp"
 #include "cli/process.hpp"
 #include "support/files.hpp"
+#include "support/limits.hpp"
 #include "support/refusal.hpp"
 
 namespace mpisim {
@@ -21,7 +23,7 @@ class Pool {
  public:
   Pool() {
     sigemptyset(&awaited_);
-    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) {
       struct sigaction action {};
       if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
         sigaddset(&awaited_, signal);
@@ -44,9 +46,9 @@ class Pool {
 
   void start(std::size_t index, const std::function<std::string(std::size_t)>& work) {
     const int answer = memoryFile();
-    std::fflush(nullptr);
+    flushOutput();
     const pid_t id = fork();
-    if (id < 0) throw Refusal(std::string("cannot start a process: ") + std::strerror(errno));
+    if (id < 0) throw Refusal(std::string("cannot start a process: ") + errorText(errno));
     // In a group of its own, it can be ended with all that it started, and Ctrl-C goes to the pool alone.
     setpgid(id, id);
     if (id > 0) return void(running_[id] = {index, answer});

@@ -14,6 +14,7 @@
 #include "mpi_shim/libc/boot_heap.hpp"
 #include "simcore/link/command_link.hpp"
 #include "simcore/rules/port.hpp"
+#include "support/limits.hpp"
 
 namespace mpisim::libc {
 namespace {
@@ -200,6 +201,13 @@ bool takesDescriptor(long number) {
   return std::find(kCalls.begin(), kCalls.end(), number) != kCalls.end();
 }
 
+// A real rank has a limit of its own, so the program is not to blame.
+std::int64_t unlessOutOfDescriptors(std::int64_t result) {
+  if (result == -EMFILE)
+    refuse("cannot open another file: " + errorText(EMFILE) + ", for all ranks together");
+  return result;
+}
+
 // True if the stream leads to the job's output, which stays unbuffered whatever the program asks.
 bool isJobOutput(FILE* stream) {
   if (!runningAsRank || (stream != stdout && stream != stderr)) return false;
@@ -213,11 +221,10 @@ std::int64_t askFiles(const FileRequest& request, std::span<std::byte> reply) {
   if (!port::exploring()) {
     faultIn(reply, true);
     faultIn(std::as_bytes(std::span(request.data)), false);
-    const EngineScope scope;
     const int error = errno;
-    const std::int64_t result = applyToRealFiles(request, reply);
+    const std::int64_t result = (EngineScope(), applyToRealFiles(request, reply));
     errno = error;
-    return result;
+    return unlessOutOfDescriptors(result);
   }
   if (request.action == FileAction::Close) return 0;
   const std::string encoded = encodeFileRequest(request, reply.size());
@@ -225,7 +232,7 @@ std::int64_t askFiles(const FileRequest& request, std::span<std::byte> reply) {
   std::int64_t result = 0;
   std::memcpy(&result, answer.data(), sizeof result);
   std::copy(answer.begin() + sizeof result, answer.end(), reply.begin());
-  return result;
+  return unlessOutOfDescriptors(result);
 }
 
 long askStatus(const FileRequest& request, struct stat& status) {

@@ -12,6 +12,7 @@
 #include <cstdio>
 
 #include "mpi_shim/libc/descriptors.hpp"
+#include "mpi_shim/libc/rank_variables.hpp"
 #include "simcore/rules/port.hpp"
 
 namespace mpisim::libc {
@@ -29,6 +30,7 @@ CommandResult runCommand(const char* function, const std::string& command) {
            "` does; it works under `run`");
   }
   const std::string& directory = process().directory;
+  rank_variables::putIntoEnvironment();
   this_rank::exposeMemoryToKernel();
   const EngineScope scope;
   CommandResult result{.outputs = {memfd_create("stdout", MFD_CLOEXEC), memfd_create("stderr", MFD_CLOEXEC)}};

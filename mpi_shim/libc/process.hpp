@@ -40,6 +40,8 @@ struct Process {
   std::vector<SignalAction> signalActions;
   std::vector<const void*> threadSpecifics;
   std::vector<std::pair<const void*, int>> commandStatuses;  // by the stream that popen returned
+  std::vector<std::string> rankVariables;                    // the values that getenv has handed out
+  bool rankVariablesInEnviron = false;
   std::uint64_t randomWordsDrawn = 0;
   Range dataBreak;
   bool alarmSet = false;

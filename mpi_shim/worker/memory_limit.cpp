@@ -34,18 +34,18 @@ std::size_t residentMemory() { return numberIn("/proc/self/status", "VmRSS:").va
 
 }  // namespace
 
-std::size_t usableMemory() {
+std::size_t usableMemory(std::size_t limit) {
   const std::optional<std::size_t> available = numberIn("/proc/meminfo", "MemAvailable:");
   const std::size_t onMachine = available ? *available * kKiB + residentMemory() : SIZE_MAX;
-  return std::min(onMachine, numberIn("/sys/fs/cgroup/memory.max", "").value_or(SIZE_MAX));
+  return std::min(onMachine, limit);
 }
 
-bool memoryIsExhausted() {
+bool memoryIsExhausted(std::size_t limit) {
   // A small job is not to blame when others have filled the machine.
   constexpr long kBlamelessKiB = 128 * kKiB;
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss > kBlamelessKiB && residentMemory() > usableMemory() / 16 * 15;
+  return usage.ru_maxrss > kBlamelessKiB && residentMemory() > usableMemory(limit) / 16 * 15;
 }
 
 }  // namespace mpisim

@@ -5,8 +5,8 @@
 
 namespace mpisim {
 
-// Both are safe in a signal handler.
-std::size_t usableMemory();
-bool memoryIsExhausted();
+// Both are safe in a signal handler. `limit` is Job::memoryLimit.
+std::size_t usableMemory(std::size_t limit);
+bool memoryIsExhausted(std::size_t limit);
 
 }  // namespace mpisim

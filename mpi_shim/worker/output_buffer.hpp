@@ -1,5 +1,6 @@
 #pragma once
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <array>
@@ -28,6 +29,8 @@ class OutputBuffer {
     setBusy(false);
   }
 
+  void endWithReader() { endsWithReader_ = true; }
+
   // Safe in a signal handler.
   void flush() {
     if (busy_) return;
@@ -48,17 +51,30 @@ class OutputBuffer {
     size_ = 0;
   }
 
-  void writeAll(std::string_view text) const {
-    const int error = errno;
-    if (!text.empty()) command_link::aboutToPrint(text);
-    while (!text.empty()) {
+  // After a failure the stream gets no more, so that what it has got has no hole.
+  void writeAll(std::string_view text) {
+    if (text.empty()) return;
+    const int callersError = errno;
+    int& error = errors_.at(stream_);
+    command_link::aboutToPrint(text);
+    while (!text.empty() && error == 0) {
       const ssize_t written = write(stream_, text.data(), text.size());
-      if (written < 0 && errno != EINTR) break;
-      if (written > 0) text.remove_prefix(written);
+      if (written >= 0) {
+        text.remove_prefix(written);
+      } else if (errno == EAGAIN) {
+        pollfd room{.fd = stream_, .events = POLLOUT};
+        poll(&room, 1, -1);
+      } else if (errno != EINTR) {
+        error = errno;
+      }
     }
-    errno = error;
+    if (error != 0) command_link::reportLostOutput(stream_, error, text.size());
+    if (error == EPIPE && endsWithReader_) _exit(0);
+    errno = callersError;
   }
 
+  bool endsWithReader_ = false;
+  std::array<int, 3> errors_{};
   bool busy_ = false;
   int stream_ = 0;
   std::size_t size_ = 0;

@@ -2,7 +2,6 @@
 // comes before libc's, so nothing of the program runs until it does so as a rank.
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,6 +9,8 @@
 #include <cstring>
 
 #include "mpi_shim/libc/libc.hpp"
+#include "mpi_shim/libc/rank_variables.hpp"
+#include "mpi_shim/worker/line_prefixes.hpp"
 #include "mpi_shim/worker/memory_limit.hpp"
 #include "mpi_shim/worker/output_buffer.hpp"
 #include "platforms/hardware_factory.hpp"
@@ -33,6 +34,7 @@ constexpr int kCannotDoTheJob = 2;
 
 constinit OutputBuffer output;
 pid_t attachedProcess = 0;
+std::size_t memoryAllowed = 0;
 
 [[noreturn]] void finish(Outcome outcome) {
   output.flush();
@@ -44,6 +46,14 @@ pid_t attachedProcess = 0;
   runningAsRank = false;
   if (getpid() == attachedProcess) finish({.refusal = reason});
   output.print(STDERR_FILENO, fmt::format("mpisim: {}\n", reason));
+  output.flush();
+  _exit(kCannotDoTheJob);
+}
+
+// An answer would need memory, so the command finds the words.
+[[noreturn]] void leaveForWantOfMemory() {
+  runningAsRank = false;
+  if (getpid() == attachedProcess) command_link::reportOutOfMemory();
   output.flush();
   _exit(kCannotDoTheJob);
 }
@@ -78,24 +88,21 @@ pid_t attachedProcess = 0;
   throw Refusal(fmt::format("cannot start {}: {}", launcher, std::strerror(errno)));
 }
 
-// Under `run`, all the ranks' files are open in this one process.
-void allowManyOpenFiles() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 void onTick() {
   const int error = errno;
   output.flush();
-  if (memoryIsExhausted()) runOutOfMemory();
+  if (memoryIsExhausted(memoryAllowed)) runOutOfMemory();
   errno = error;
+}
+
+[[noreturn]] void runRank() {
+  rank_variables::startRank();
+  libc::runProgram();
 }
 
 RankHost& startHost(const Job& job, libc::MainFunction main, char** arguments) {
   if (job.ranks > kMostRanks) throw Refusal(fmt::format("mpisim runs at most {} ranks", kMostRanks));
-  if (job.ranks > 65536 && job.ranks * kLeastMemoryOfARank > usableMemory()) runOutOfMemory();
+  if (job.ranks > 65536 && job.ranks * kLeastMemoryOfARank > usableMemory(memoryAllowed)) runOutOfMemory();
   const bool exploring = job.mode != Mode::Run;
   const auto& layout = *new ProgramLayout;
   const std::uint64_t defaultSpinLimit = exploring ? kExploringSpinLimit : kRunningSpinLimit;
@@ -104,7 +111,7 @@ RankHost& startHost(const Job& job, libc::MainFunction main, char** arguments) {
                                  .underDebugger = job.underDebugger,
                                  .spinLimit = job.spinLimit ? job.spinLimit : defaultSpinLimit,
                                  .bootHeap = libc::prepare(layout, main, arguments),
-                                 .rankMain = libc::runProgram,
+                                 .rankMain = runRank,
                                  .systemCall = libc::simulateSystemCall,
                                  .onTick = onTick,
                                  .onEngineFault = [] { output.flush(); },
@@ -115,19 +122,27 @@ RankHost& startHost(const Job& job, libc::MainFunction main, char** arguments) {
   const std::optional<command_link::Assignment> assignment = command_link::attach();
   if (!assignment) restartUnderLauncher(arguments);
   attachedProcess = getpid();
-  allowManyOpenFiles();
 
   const Job& job = assignment->job;
+  memoryAllowed = job.memoryLimit;
+  if (job.output.endsWithReader) output.endWithReader();
+  // Unlike SIG_IGN, a handler is not inherited by the commands that ranks run.
+  machine::setSignalHandler(SIGPIPE, [](int, siginfo_t*, void*) {});
+  LinePrefixes prefixes(job.output, output);
+  rank_variables::prepare(job.ranks);
   std::unique_ptr<TraceSink> trace = job.tracePath.empty() ? nullptr : openTraceWriter(job.tracePath);
-  Outcome outcome =
-      perform(job, {.host = startHost(job, main, arguments),
-                    .heartbeat = *assignment->heartbeat,
-                    .makeHardware =
-                        [&](EventQueue& events, std::vector<std::string>& remarks) {
-                          return makeHardware(job.hardware, job.ranks, events, remarks);
-                        },
-                    .print = [](int stream, std::string_view text) { output.print(stream, text); },
-                    .trace = trace.get()});
+  Outcome outcome = perform(
+      job,
+      {.host = startHost(job, main, arguments),
+       .heartbeat = *assignment->heartbeat,
+       .makeHardware =
+           [&](EventQueue& events, std::vector<std::string>& remarks) {
+             auto hardware = makeHardware(job.hardware, job.ranks, events, remarks);
+             prefixes.placeOn(*hardware);
+             return hardware;
+           },
+       .print = [&](RankId rank, int stream, std::string_view text) { prefixes.print(rank, stream, text); },
+       .trace = trace.get()});
   trace.reset();
   finish(std::move(outcome));
 }
@@ -139,6 +154,7 @@ extern "C" [[gnu::visibility("default")]] int __libc_start_main(libc::MainFuncti
   machine::fixStackCanary();
   libc::leaveBoot();
   abandonJob = refuseJob;
+  onOutOfMemory = leaveForWantOfMemory;
   std::set_terminate(refuseBecauseOfException);
   try {
     work(main, arguments);

@@ -19,7 +19,7 @@ struct Surroundings {
   // Called by Run only. It may add remarks, and throws Refusal.
   std::function<std::unique_ptr<Hardware>(EventQueue&, std::vector<std::string>& remarks)> makeHardware;
   // Takes the program's output, for stream 1 or 2, in whole lines wherever the program ends its lines.
-  std::function<void(int stream, std::string_view text)> print;
+  std::function<void(RankId rank, int stream, std::string_view text)> print;
   TraceSink* trace = nullptr;
 };
 

@@ -26,7 +26,7 @@ Expedition::Expedition(const Job& asked, const Surroundings& surroundings)
       heartbeat(&surroundings.heartbeat),
       host_(surroundings.host),
       start_(realSeconds()),
-      memoryLimit_(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE) / 4) {
+      memoryLimit_(asked.memoryLimit / 4) {
   executor.shouldStop = [this] { return atLimit(); };
   executor.keepsOutput = job.search.mostOutputs > 0;
 }

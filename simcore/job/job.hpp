@@ -1,6 +1,7 @@
 // What the command asks of the worker: the user's executable, with mpisim's library inside it.
 #pragma once
 
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct HardwareOptions {
   std::string bandwidth;
   std::string speed;
   int cores = 0;
+  std::string hosts;  // such as "a:2,b:2"
+  int ranksPerNode = 0;
 };
 
 struct SearchOptions {
@@ -43,6 +46,14 @@ struct Silence {
   int line = 0;
 };
 
+// What becomes of the ranks' standard output and standard error.
+struct OutputOptions {
+  // Put before each line. %r stands for the rank, %h for its node's name, %p for its number and %% for %.
+  std::string outputPrefix;
+  std::string errorPrefix;
+  bool endsWithReader = false;  // the worker ends without an answer if a pipe is closed
+};
+
 struct Job {
   Mode mode = Mode::Run;
   int ranks = 1;
@@ -58,6 +69,9 @@ struct Job {
   std::uint64_t spinLimit = 0;
   bool underDebugger = false;
   std::string tracePath;  // where Run and Follow stream their TraceEvents; empty for nowhere
+  OutputOptions output;
+  // The bytes that the machine, its control groups and `ulimit` allow; see memoryLimit().
+  std::uint64_t memoryLimit = std::numeric_limits<std::uint64_t>::max();
 };
 
 }  // namespace mpisim

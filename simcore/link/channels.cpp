@@ -7,12 +7,13 @@
 
 #include <cstring>
 
+#include "support/limits.hpp"
 #include "support/refusal.hpp"
 
 namespace mpisim::channels {
 
 int checked(int result) {
-  if (result < 0) throw Refusal(std::string("cannot set up the simulation: ") + std::strerror(errno));
+  if (result < 0) throw Refusal(std::string("cannot set up the simulation: ") + errorText(errno));
   return result;
 }
 

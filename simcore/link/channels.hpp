@@ -15,6 +15,9 @@ struct SharedWithWorker {
   volatile bool progressShown = false;
   volatile bool outputMidLine = false;
   volatile bool awaitingInput = false;
+  volatile bool outOfMemory = false;
+  std::array<volatile int, 3> writeErrors{};  // the first errno of standard output and error, by descriptor
+  volatile std::uint64_t lostBytes = 0;
 };
 
 namespace channels {

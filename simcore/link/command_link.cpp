@@ -67,8 +67,8 @@ std::optional<Assignment> attach() {
   unsetenv(kVariable);
   // A debugger may start the program again.
   checked(ftruncate(inherited[kAnswers], 0));
-  answer({});
   attached = mapShared(inherited[kAssignment]);
+  answer({});
   return Assignment{wire::decode<Job>(readFrom(inherited[kAssignment], sizeof(SharedWithWorker))),
                     &attached->heartbeat};
 }
@@ -100,6 +100,16 @@ void aboutToPrint(std::string_view text) {
   attached->progressShown = false;
   constexpr std::string_view kEraseLine = "\r\x1b[K";
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kEraseLine.data(), kEraseLine.size());
+}
+
+void reportLostOutput(int stream, int error, std::size_t bytes) {
+  if (attached == nullptr) return;
+  attached->writeErrors.at(stream) = error;
+  attached->lostBytes = attached->lostBytes + bytes;
+}
+
+void reportOutOfMemory() {
+  if (attached != nullptr) attached->outOfMemory = true;
 }
 
 std::string ask(std::string_view question) {

@@ -29,6 +29,10 @@ std::size_t readStandardInput(std::uint64_t offset, std::span<std::byte> into);
 // Call just before writing the program's output, to get the command's progress line out of its way.
 void aboutToPrint(std::string_view text);
 
+// These two are safe in a signal handler, and allocate nothing.
+void reportLostOutput(int stream, int error, std::size_t bytes);
+void reportOutOfMemory();
+
 // Waits for the command's reply, which is empty if there is no command. Both are at most kLongestQuestion.
 std::string ask(std::string_view question);
 constexpr std::size_t kLongestQuestion = 65536;

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -13,11 +14,7 @@ using machine::kPageSize;
 using machine::systemCall;
 
 void runOutOfMemory() {
-  if (abandonJob) {
-    abandonJob(
-        "this job does not fit in the memory that mpisim may use here. All ranks share one machine: try "
-        "fewer ranks or smaller arrays, or raise the limit that `ulimit -v` shows");
-  }
+  if (onOutOfMemory) onOutOfMemory();
   std::abort();
 }
 
@@ -38,8 +35,15 @@ void require(long result) {
 }  // namespace
 
 bool tryMap(Range range) {
-  return !machine::failed(
-      systemCall(SYS_mmap, range.begin, range.size(), PROT_READ | PROT_WRITE, kFreshPages, -1, 0));
+  if (!machine::failed(
+          systemCall(SYS_mmap, range.begin, range.size(), PROT_READ | PROT_WRITE, kFreshPages, -1, 0))) {
+    return true;
+  }
+  // What stands in the way of a smaller request is a limit that all ranks share, and no fault of this one.
+  struct sysinfo memory {};
+  systemCall(SYS_sysinfo, &memory);
+  if (range.size() / memory.mem_unit < memory.totalram) runOutOfMemory();
+  return false;
 }
 
 void map(Range range, Access access) {

@@ -35,6 +35,7 @@ constexpr std::size_t roundUp(std::size_t value, std::size_t unit) {
 
 // Ends the job from anywhere, a signal handler included, and gives the user `reason`. Set by the worker.
 inline void (*abandonJob)(const char* reason) = nullptr;
+inline void (*onOutOfMemory)() = nullptr;
 [[noreturn]] void runOutOfMemory();
 
 namespace pages {

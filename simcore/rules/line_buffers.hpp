@@ -11,20 +11,20 @@ namespace mpisim {
 // Holds back each rank's unfinished line, so that lines of different ranks do not mix.
 class LineBuffers {
  public:
-  using Emit = std::function<void(int stream, std::string_view lines)>;
+  using Emit = std::function<void(RankId rank, int stream, std::string_view lines)>;
 
   void write(RankId rank, int stream, std::string_view text, const Emit& emit) {
     constexpr std::size_t kLongestLine = 1U << 20U;
     const std::size_t whole = text.rfind('\n') + 1;
     auto entry = unfinished_.find({rank, stream});
     if (entry == unfinished_.end()) {
-      if (whole == text.size()) return emit(stream, text);
+      if (whole == text.size()) return emit(rank, stream, text);
       entry = unfinished_.try_emplace({rank, stream}).first;
     }
     std::string& line = entry->second;
     line += text.substr(0, whole);
     if (whole > 0 || line.size() > kLongestLine) {
-      emit(stream, line);
+      emit(rank, stream, line);
       line.clear();
     }
     line += text.substr(whole);
@@ -38,7 +38,7 @@ class LineBuffers {
   void flushRange(RankId first, RankId end, const Emit& emit) {
     auto entry = unfinished_.lower_bound({first, 0});
     for (; entry != unfinished_.end() && entry->first.first < end; entry = unfinished_.erase(entry)) {
-      emit(entry->first.second, entry->second);
+      emit(entry->first.first, entry->first.second, entry->second);
     }
   }
 

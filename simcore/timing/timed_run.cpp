@@ -31,7 +31,7 @@ TimedRun::TimedRun(const Job& job, const Surroundings& surroundings)
       script_(job.schedule),
       findings_(job),
       tracer_(surroundings.trace),
-      emit_([this](int stream, std::string_view lines) { emit(stream, lines); }),
+      emit_([this](RankId, int stream, std::string_view lines) { emit(stream, lines); }),
       actors_(job.ranks),
       lastInFlight_(std::bit_ceil(std::max(8192U, 4U * job.ranks)), kNone) {}
 
@@ -88,9 +88,9 @@ Callback TimedRun::callback(Event event, std::uint32_t subject) {
     case Event::WakePoller:
       return wake(static_cast<RankId>(subject));
     case Event::Print: {
-      const auto [stream, text] = texts_.take(subject);
+      const auto [rank, stream, text] = texts_.take(subject);
       unprinted_ -= text.size();
-      return surroundings_.print(stream, text);
+      return surroundings_.print(rank, stream, text);
     }
   }
 }
@@ -281,9 +281,11 @@ std::string_view TimedRun::nodeName(int node) {
 void TimedRun::emit(int stream, std::string_view lines) {
   const Seconds time = std::max(actors_[mpisim_current_rank].clock, events_.now());
   if (tracer_) tracer_.wrote(time, mpisim_current_rank, stream, lines);
-  if (!othersCanRun_ && time < events_.nextTime()) return surroundings_.print(stream, lines);
+  if (!othersCanRun_ && time < events_.nextTime())
+    return surroundings_.print(mpisim_current_rank, stream, lines);
   unprinted_ += lines.size();
-  events_.schedule(time, callback(Event::Print, texts_.keep({stream, std::string(lines)})));
+  events_.schedule(time,
+                   callback(Event::Print, texts_.keep({mpisim_current_rank, stream, std::string(lines)})));
 }
 
 void TimedRun::write(int stream, std::string_view text) {
@@ -303,7 +305,7 @@ void TimedRun::write(int stream, std::string_view text) {
   const bool userIsWaiting =
       text.empty() || outcome_.summary.instructions - instructionsAtResume_ > kLongRunAhead;
   if (unprinted_ > (userIsWaiting ? 0 : kMostUnprinted)) catchUpKeepingAnswer();
-  if (text.empty()) surroundings_.print(stream, text);
+  if (text.empty()) surroundings_.print(mpisim_current_rank, stream, text);
 }
 
 void TimedRun::report(const Finding& finding) {

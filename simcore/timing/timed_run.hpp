@@ -186,7 +186,7 @@ class TimedRun final : Driver, EventTarget {
       heldInCollectives_;  // done with the algorithm, but lacking a member
   Later<Handover> handovers_;
   Later<Ticket> tickets_;
-  Later<std::pair<int, std::string>> texts_;
+  Later<std::tuple<RankId, int, std::string>> texts_;
   Answer answer_;
 
   bool othersCanRun_ = true;    // without an event, so that the queue's next time is no guide

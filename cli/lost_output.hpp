@@ -1,0 +1,15 @@
+// Output that cannot be written does not stop a command, which may have files to write too. It fails it
+// in the end.
+#pragma once
+
+namespace mpisim {
+
+// For standard output or standard error, by its descriptor.
+void noteLostOutput(int stream, int error);
+void flushOutput();
+
+// Call last in main. If output was lost, it says so, and 0 is no longer the status. After a closed pipe
+// the command ends silently, by SIGPIPE, as other tools do.
+int statusAfterOutput(int status);
+
+}  // namespace mpisim

@@ -1,0 +1,109 @@
+#include "cli/worker_start.hpp"
+
+#include <fcntl.h>
+#include <sys/personality.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "cli/process.hpp"
+#include "support/limits.hpp"
+#include "support/refusal.hpp"
+#include "toolchain/words.hpp"
+
+namespace mpisim {
+namespace {
+
+std::vector<std::string> workerEnvironment(const WorkerLink& link) {
+  // Libraries read these before mpisim gets control.
+  std::vector<std::string> entries = {link.environmentEntry(), "LD_BIND_NOW=1", "OMP_THREAD_LIMIT=1",
+                                      "GFORTRAN_UNBUFFERED_PRECONNECTED=y", "GFORTRAN_ERROR_BACKTRACE=0"};
+  const std::size_t imposed = entries.size();
+  if (std::getenv("OMP_NUM_THREADS") == nullptr) entries.emplace_back("OMP_NUM_THREADS=1");
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
+    const auto hasName = [name](const std::string& other) { return other.starts_with(name); };
+    if (std::none_of(entries.begin(), entries.begin() + imposed, hasName)) entries.emplace_back(*entry);
+  }
+  return entries;
+}
+
+// Containers often forbid turning randomisation off, so no result may rest on that: it only keeps addresses
+// in a debugger the same. The stack's limit decides where libraries are mapped, which must not be where the
+// worker keeps the ranks' memory.
+void fixAddresses() {
+  personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+  rlimit stack{};
+  getrlimit(RLIMIT_STACK, &stack);
+  stack.rlim_cur = std::min<rlim_t>(stack.rlim_max, rlim_t{64} << 20);
+  setrlimit(RLIMIT_STACK, &stack);
+}
+
+// Under `run`, all the ranks' files are open in the one worker.
+void allowManyOpenFiles() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int nowhere() {
+  const int descriptor = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) throw Refusal("cannot open /dev/null: " + errorText(errno));
+  return descriptor;
+}
+
+}  // namespace
+
+WorkerStreams::WorkerStreams(const LaunchOptions& options) {
+  if (!options.thenOwnInput && options.wrapper.empty()) descriptors_[0] = memoryFile();
+  if (options.output == OutputUse::Show) return;
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    descriptors_.at(stream) = options.output == OutputUse::Capture ? memoryFile() : nowhere();
+  }
+}
+
+WorkerStreams::~WorkerStreams() {
+  for (const int descriptor : descriptors_) {
+    if (descriptor >= 0) close(descriptor);
+  }
+}
+
+void WorkerStreams::passToThisProcess() const {
+  for (int stream = 0; stream <= STDERR_FILENO; ++stream) {
+    if (descriptors_.at(stream) >= 0) dup2(descriptors_.at(stream), stream);
+  }
+}
+
+std::string WorkerStreams::captured(int stream) {
+  return takeContent(std::exchange(descriptors_.at(stream), -1));
+}
+
+void becomeWorker(const Program& program, const LaunchOptions& options, const WorkerLink& link,
+                  const WorkerStreams& streams) {
+  const bool wrapped = !options.wrapper.empty();
+  std::vector<std::string> words = options.wrapper;
+  words.push_back(wrapped ? program.executable() : program.ownName());
+  words.insert(words.end(), program.arguments().begin(), program.arguments().end());
+  const std::string& file = wrapped ? words[0] : program.executable();
+
+  streams.passToThisProcess();
+  link.passToThisProcess();
+  // Ctrl-C reaches the worker through its Heartbeat.
+  if (!wrapped) std::signal(SIGINT, SIG_IGN);
+  fixAddresses();
+  allowManyOpenFiles();
+  std::vector<std::string> environment = workerEnvironment(link);
+  if (chdir(program.folder().c_str()) == 0) {
+    execvpe(file.c_str(), toolchain::argumentVector(words).data(),
+            toolchain::argumentVector(environment).data());
+  }
+  std::perror(("mpisim: " + (wrapped ? file : program.name())).c_str());
+}
+
+}  // namespace mpisim

@@ -1,0 +1,118 @@
+#include "mpi_shim/libc/rank_variables.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <unordered_map>
+#include <utility>
+
+#include "mpi_shim/libc/process.hpp"
+#include "simcore/rules/port.hpp"
+
+namespace mpisim::rank_variables {
+namespace {
+
+enum class Meaning : std::uint8_t { Rank, Size, RankOnNode, SizeOfNode };
+
+struct Variable {
+  const char* name;
+  Meaning meaning;
+};
+
+constexpr std::array<Variable, 11> kVariables = {{
+    {"PMI_RANK", Meaning::Rank},
+    {"PMI_SIZE", Meaning::Size},
+    {"MPI_LOCALRANKID", Meaning::RankOnNode},
+    {"MPI_LOCALNRANKS", Meaning::SizeOfNode},
+    {"PMIX_RANK", Meaning::Rank},
+    {"OMPI_COMM_WORLD_RANK", Meaning::Rank},
+    {"OMPI_COMM_WORLD_SIZE", Meaning::Size},
+    {"OMPI_COMM_WORLD_LOCAL_RANK", Meaning::RankOnNode},
+    {"OMPI_COMM_WORLD_LOCAL_SIZE", Meaning::SizeOfNode},
+    {"OMPI_COMM_WORLD_NODE_RANK", Meaning::RankOnNode},
+    {"OMPI_UNIVERSE_SIZE", Meaning::Size},
+}};
+
+int worldSize = 0;
+bool programNamesEnviron = false;
+
+struct NodeCensus {
+  NodeCensus() {
+    for (RankId rank = 0; rank < worldSize; ++rank) rankOnNode.push_back(sizeOfNode[port::nodeOf(rank)]++);
+  }
+
+  std::vector<int> rankOnNode;
+  std::unordered_map<int, int> sizeOfNode;
+};
+
+int valueOf(Meaning meaning) {
+  if (meaning == Meaning::Rank) return this_rank::id();
+  if (meaning == Meaning::Size) return worldSize;
+  const EngineScope scope;
+  static const auto& census = *new NodeCensus;
+  if (meaning == Meaning::RankOnNode) return census.rankOnNode[this_rank::id()];
+  return census.sizeOfNode.at(port::nodeOf(this_rank::id()));
+}
+
+// It lasts as long as the rank.
+char* textOf(const Variable& variable) {
+  std::vector<std::string>& texts = libc::process().rankVariables;
+  texts.resize(kVariables.size());
+  std::string& text = texts[&variable - kVariables.data()];
+  if (text.empty()) {
+    const int value = valueOf(variable.meaning);
+    this_rank::scrub();
+    text = std::to_string(value);
+  }
+  return text.data();
+}
+
+const Variable* madeOnDemand(std::string_view name) {
+  if (!runningAsRank || (libc::processIfAny() && libc::process().rankVariablesInEnviron)) return nullptr;
+  const auto* found = std::ranges::find(kVariables, name, &Variable::name);
+  return found != kVariables.end() ? found : nullptr;
+}
+
+}  // namespace
+
+void prepare(int ranks) {
+  worldSize = ranks;
+  // Those of a launcher that started mpisim are not the ranks'.
+  for (const Variable& variable : kVariables) unsetenv(variable.name);
+  // The linker gives such a program a copy, which takes the place of libc's variable.
+  programNamesEnviron = &environ != libc::original<char**>("environ");
+}
+
+void startRank() {
+  if (programNamesEnviron) putIntoEnvironment();
+}
+
+void putIntoEnvironment() {
+  if (std::exchange(libc::process().rankVariablesInEnviron, true)) return;
+  for (const Variable& variable : kVariables) setenv(variable.name, textOf(variable), 0);
+}
+
+// Libraries call it before anything of mpisim's is set up, so it cannot look for the original.
+MPISIM_INTERPOSE char* getenv(const char* name) noexcept {
+  const std::string_view wanted = name;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr && !wanted.empty(); ++entry) {
+    if (std::strncmp(*entry, name, wanted.size()) == 0 && (*entry)[wanted.size()] == '=') {
+      return *entry + wanted.size() + 1;
+    }
+  }
+  const Variable* variable = environ != nullptr ? madeOnDemand(wanted) : nullptr;
+  return variable != nullptr ? textOf(*variable) : nullptr;
+}
+
+MPISIM_INTERPOSE char* secure_getenv(const char* name) noexcept { return getenv(name); }
+
+MPISIM_INTERPOSE int unsetenv(const char* name) noexcept {
+  static auto* const real = libc::original<int(const char*)>("unsetenv");
+  if (madeOnDemand(name) != nullptr) putIntoEnvironment();
+  return real(name);
+}
+
+}  // namespace mpisim::rank_variables

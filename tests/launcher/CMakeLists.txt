@@ -1,0 +1,1 @@
+mpisim_unit_tests(launcher_tests test_support)
