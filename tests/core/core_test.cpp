@@ -17,6 +17,22 @@ std::uint64_t setting(const char* name, std::uint64_t otherwise) {
   return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
 }
 
+// Every message takes a microsecond.
+class PlainHardware final : public Hardware {
+ public:
+  explicit PlainHardware(EventQueue& events) : events_(events) {}
+  void transfer(RankId /*from*/, RankId /*to*/, std::uint64_t /*bytes*/, Callback arrived) override {
+    events_.schedule(events_.now() + 1e-6, arrived);
+  }
+  Seconds secondsPerInstruction(RankId /*rank*/) const override { return 1e-9; }
+  int nodeOf(RankId /*rank*/) const override { return 0; }
+  const std::string& nodeName(int /*node*/) override { return name_; }
+
+ private:
+  EventQueue& events_;
+  std::string name_;
+};
+
 struct Subject {
   explicit Subject(const Program& program) : host(program) {
     job.mode = Mode::Check;
@@ -27,7 +43,9 @@ struct Subject {
   ModelHost host;
   Job job;
   std::unique_ptr<Heartbeat> heartbeat = std::make_unique<Heartbeat>();
-  Surroundings surroundings{host, *heartbeat, nullptr, [](int, std::string_view) {}};
+  Surroundings surroundings{host, *heartbeat,
+                            [](EventQueue& events, auto&) { return std::make_unique<PlainHardware>(events); },
+                            [](int, std::string_view) {}};
 };
 
 // Adds what one shard of the search reaches, and returns its count of schedules.
@@ -114,6 +132,29 @@ TEST(Check, FindsADeadlockIfThereIsOneAndItsScheduleReplays) {
     ASSERT_EQ(deadlocks, !searchNaively(program).deadlocks.empty()) << "seed " << seed << "\n"
                                                                     << listing(program);
   }
+}
+
+TEST(Run, EndsInAnOutcomeOrDeadlockOfTheNaiveSearchWithEverySeed) {
+  std::uint64_t varying = 0;
+  const std::uint64_t programs = setting("MPISIM_SEEDS", 500) / 2;
+  for (std::uint64_t number = 1; number <= programs; ++number) {
+    const Program program = randomProgram(number);
+    const Behaviour allowed = searchNaively(program);
+    std::set<Tuple> ends;
+    for (std::uint64_t seed = 0; seed < 8; ++seed) {
+      Subject subject(program);
+      subject.job.mode = Mode::Run;
+      subject.job.seed = seed;
+      ASSERT_EQ(perform(subject.job, subject.surroundings).refusal, std::nullopt);
+      const Tuple end = subject.host.memories();
+      const std::set<Tuple>& expected = subject.host.outcomes.empty() ? allowed.deadlocks : allowed.outcomes;
+      ASSERT_TRUE(expected.contains(end)) << "program " << number << ", seed " << seed << "\n"
+                                          << listing(program);
+      ends.insert(end);
+    }
+    varying += ends.size() > 1 ? 1 : 0;
+  }
+  EXPECT_GE(varying, programs / 10);
 }
 
 TEST(Check, CountsOneSchedulePerMatching) {

@@ -26,6 +26,12 @@ class ModelHost final : public RankHost {
   std::uint64_t takeInstructions() override { return 0; }
   std::size_t engineMemory() const override { return 0; }
 
+  Tuple memories() const {
+    Tuple all{};
+    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) all[rank] = ranks_[rank].state.memory.packed();
+    return all;
+  }
+
   std::set<Tuple> outcomes;
 
  private:
