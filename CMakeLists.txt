@@ -20,11 +20,15 @@ set(MPISIM_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/mpisim)
 set(MPISIM_SHARE_DIR ${PROJECT_BINARY_DIR}/share/mpisim)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# GCC 13 and later take a reference that comes out of a temporary std::span for one into it.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
+endif()
 # Merging neighbouring loads stalls on fields that were just stored one by one.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>)
 include_directories(${PROJECT_SOURCE_DIR})
 
-find_package(Boost REQUIRED)
+find_package(Boost CONFIG REQUIRED)
 find_package(cereal REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -47,11 +47,10 @@ std::vector<Function> functionsOf(Range dynamic, Address bias, int singleTag, in
     }
     return 0;
   };
-  std::vector<Function> functions;
-  if (const Address single = valueOf(singleTag))
-    functions.push_back(reinterpret_cast<Function>(bias + single));
   const auto* array = reinterpret_cast<const Function*>(bias + valueOf(arrayTag));
-  functions.insert(functions.end(), array, array + valueOf(sizeTag) / sizeof(Function));
+  std::vector<Function> functions(array, array + valueOf(sizeTag) / sizeof(Function));
+  if (const Address single = valueOf(singleTag))
+    functions.insert(functions.begin(), reinterpret_cast<Function>(bias + single));
   return functions;
 }
 
