@@ -109,7 +109,10 @@ void Add_error_string(int errorcode, const char* string) { addedCode(errorcode).
 void Remove_error_string(int errorcode) { addedCode(errorcode).text.clear(); }
 
 void Remove_error_code(int errorcode) {
-  addedCode(errorcode);
+  if (!addedCode(errorcode).text.empty()) {
+    rejectArgument(MPI_ERR_ARG, fmt::format("error {} still has its string", errorcode),
+                   "Remove the string first, with MPI_Remove_error_string.");
+  }
   rankLocal<AddedCodes>().remove(errorcode);
 }
 

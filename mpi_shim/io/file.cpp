@@ -142,6 +142,18 @@ MPI_Offset sought(const File& file, MPI_Offset current, MPI_Offset offset, int w
   return offset;
 }
 
+// MPI_File_get_info tells a program which of its hints are known. These are the ones that MPI reserves.
+void takeHints(File& file, MPI_Info info) {
+  static constexpr std::array<std::string_view, 15> kKnown = {
+      "access_style", "cb_block_size", "cb_buffer_size",       "cb_nodes",        "chunked",
+      "chunked_item", "chunked_size",  "collective_buffering", "file_perm",       "filename",
+      "io_node_list", "nb_proc",       "num_io_nodes",         "striping_factor", "striping_unit"};
+  const Hints given = hintsOf(info);
+  for (const Hints::Entry& entry : given.entries()) {
+    if (std::ranges::find(kKnown, entry.key) != kKnown.end()) file.hints.set(entry.key, entry.value);
+  }
+}
+
 }  // namespace
 
 Descriptor::Descriptor(const File& file) : value_(file.descriptor), owned_(value_ < 0) {
@@ -209,7 +221,7 @@ void api::File_open(Communicator& comm, const char* path, int mode, MPI_Info inf
   file->path = path;
   file->descriptor = opened.descriptor;
   file->mode = mode;
-  file->hints = hintsOf(info);
+  takeHints(*file, info);
   file->position = file->has(MPI_MODE_APPEND) ? opened.size : 0;
   file->sharedPointer = std::make_unique<SharedPointer>(*file->comm, file->position);
   handle = publish<MPI_File>(*file);
@@ -242,8 +254,7 @@ void api::File_get_amode(MPI_File handle, int& mode) { mode = fileOf(handle).mod
 void api::File_set_info(MPI_File handle, MPI_Info info) {
   File& file = fileOf(handle);
   synchronise(*file.comm);
-  const Hints given = hintsOf(info);
-  for (const Hints::Entry& entry : given.entries()) file.hints.set(entry.key, entry.value);
+  takeHints(file, info);
 }
 
 void api::File_get_info(MPI_File handle, MPI_Info& info) { info = publishInfo(fileOf(handle).hints); }
@@ -262,9 +273,10 @@ void api::File_sync(MPI_File handle) {
 }
 
 void api::File_set_view(MPI_File handle, MPI_Offset displacement, const Datatype& etype,
-                        const Datatype& filetype, const char* datarep, MPI_Info /*info*/) {
+                        const Datatype& filetype, const char* datarep, MPI_Info info) {
   File& file = fileOf(handle);
   file.requireNoSplitCollective();
+  takeHints(file, info);
   const bool fromPointer = file.has(MPI_MODE_SEQUENTIAL);
   if (fromPointer != (displacement == MPI_DISPLACEMENT_CURRENT)) {
     rejectFileUse(MPI_ERR_ARG,
