@@ -1,0 +1,3 @@
+/* expect: ok ranks=3 */
+#define LARGE_COUNTS
+#include "collectives.c"
