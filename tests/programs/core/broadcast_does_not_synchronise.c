@@ -1,4 +1,4 @@
-/* expect: crash ranks=3 */
+/* expect: crash ranks=3 code=assertion-failed only=check */
 /* The root may leave a broadcast, and send, before rank 0 has entered it. */
 #include <assert.h>
 #include <mpi.h>

@@ -1,4 +1,4 @@
-/* expect: error ranks=2 code=bsend-buffer-too-small */
+/* expect: error ranks=2 code=bsend-buffer-too-small only=check */
 /* The receiver happens to keep up, but the sender cannot know that. */
 #include <mpi.h>
 

@@ -1,4 +1,4 @@
-/* expect: crash ranks=2 */
+/* expect: crash ranks=2 code=assertion-failed only=check */
 /* A receive can be cancelled although its message was sent before a barrier. */
 #include <assert.h>
 #include <mpi.h>

@@ -1,4 +1,4 @@
-/* expect: crash ranks=8 */
+/* expect: crash ranks=8 code=assertion-failed only=check */
 /* Only one order of arrival fails, and the heap is all that remembers it. */
 #include <assert.h>
 #include <mpi.h>

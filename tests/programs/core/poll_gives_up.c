@@ -1,4 +1,4 @@
-/* expect: crash ranks=2 */
+/* expect: crash ranks=2 code=assertion-failed only=check */
 /* A hundred polls may all miss a message that is there. */
 #include <assert.h>
 #include <mpi.h>

@@ -1,4 +1,4 @@
-/* expect: crash ranks=2 */
+/* expect: crash ranks=2 code=assertion-failed only=check */
 /* A small search tries more than the first turns of a loop. */
 #include <assert.h>
 #include <mpi.h>

@@ -1,4 +1,4 @@
-/* expect: error ranks=2 code=ready-send-too-early */
+/* expect: error ranks=2 code=ready-send-too-early only=check */
 /* The receive happens to be posted first, but nothing makes it so. */
 #include <assert.h>
 #include <mpi.h>

@@ -1,4 +1,4 @@
-/* expect: deadlock ranks=2 */
+/* expect: deadlock ranks=2 code=wait-cycle */
 #include <mpi.h>
 
 int main() {

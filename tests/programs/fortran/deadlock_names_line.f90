@@ -1,4 +1,4 @@
-! expect: deadlock ranks=2
+! expect: deadlock ranks=2 code=wait-cycle
 program both_receive_first
   use mpi
   implicit none

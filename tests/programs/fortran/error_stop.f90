@@ -1,4 +1,4 @@
-! expect: crash ranks=2
+! expect: crash ranks=2 code=nonzero-exit
 program stops_with_an_error
   use mpi
   implicit none

@@ -1,4 +1,4 @@
-/* expect: warning ranks=1 code=bsend-buffer-too-small */
+/* expect: warning ranks=1 code=bsend-buffer-too-small only=check */
 /* Enough with the overhead of common libraries, but not with that of the standard ABI. */
 #include <mpi.h>
 

@@ -1,4 +1,4 @@
-/* expect: error ranks=1 code=bsend-buffer-too-small */
+/* expect: error ranks=1 code=bsend-buffer-too-small only=check */
 /* Each message has its own overhead. */
 #include <mpi.h>
 

@@ -1,4 +1,4 @@
-/* expect: crash ranks=3 only=check */
+/* expect: crash ranks=3 code=assertion-failed only=check */
 /* Tickets drawn in one fence epoch need not follow the ranks. */
 #include <assert.h>
 #include <mpi.h>

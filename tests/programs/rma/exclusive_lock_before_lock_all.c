@@ -1,4 +1,4 @@
-/* expect: crash ranks=2 only=check */
+/* expect: crash ranks=2 code=assertion-failed only=check */
 /* Another rank's exclusive lock may come before a rank's MPI_Win_lock_all on its own window. */
 #include <assert.h>
 #include <mpi.h>

@@ -1,4 +1,4 @@
-/* expect: deadlock ranks=2 */
+/* expect: deadlock ranks=2 code=endless-poll */
 /* A put need not arrive before its epoch is flushed or closed. */
 #include <mpi.h>
 

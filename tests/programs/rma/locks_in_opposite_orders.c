@@ -1,4 +1,4 @@
-/* expect: deadlock ranks=2 only=check */
+/* expect: deadlock ranks=2 code=wait-cycle */
 /* Each rank may hold the lock that the other waits for. */
 #include <mpi.h>
 

@@ -1,4 +1,4 @@
-/* expect: crash ranks=3 only=check */
+/* expect: crash ranks=3 code=assertion-failed */
 /* An increment in two epochs is lost in some orders of the locks. */
 #include <assert.h>
 #include <mpi.h>

@@ -1,4 +1,4 @@
-/* expect: refused ranks=2 only=check */
+/* expect: refused ranks=2 saying="a second window over the memory" only=check */
 /* Accesses through the second window would not reach the other ranks' copies of the shared memory. */
 #include <mpi.h>
 

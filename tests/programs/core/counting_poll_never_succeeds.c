@@ -1,4 +1,4 @@
-/* expect: deadlock ranks=2 code=endless-poll only=check */
+/* expect: deadlock ranks=2 code=endless-poll */
 /* The loop's state never repeats, and its message never comes. */
 #include <assert.h>
 #include <mpi.h>

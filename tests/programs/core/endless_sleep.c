@@ -1,4 +1,4 @@
-/* expect: deadlock ranks=2 code=endless-loop only=check */
+/* expect: deadlock ranks=2 code=endless-loop */
 /* Nothing can change the variable that this loop sleeps on. */
 #include <mpi.h>
 #include <unistd.h>
