@@ -1,0 +1,4 @@
+foreach(subject includes links)
+  add_test(NAME structure/${subject}
+           COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/${subject}.cmake)
+endforeach()
