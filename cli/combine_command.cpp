@@ -1,9 +1,11 @@
 #include <unistd.h>
 
-#include "cli/delivery.hpp"
+#include "cli/command.hpp"
+#include "cli/outputs.hpp"
 #include "report/json_report.hpp"
 #include "report/shards.hpp"
 #include "report/text_report.hpp"
+#include "support/files.hpp"
 
 namespace mpisim {
 namespace {
@@ -11,21 +13,22 @@ namespace {
 class Combine : public Command {
   void declare(Options& options) override {
     options.positionals("REPORT", paths_, "What `mpisim check --shard K/N --json` wrote, for each K");
-    options.text("--json", json_, "FILE", "Write the joined report as JSON; - is standard output");
+    options.text("--json", json_.path, "FILE", "Write the joined report as JSON; - is standard output");
   }
 
   int execute() override {
-    requireFitForOutput(json_, paths_);
+    checkOutputs({json_}, paths_);
     std::vector<NamedReport> shards;
-    for (const std::string& path : paths_) shards.push_back({path, parseReportJson(readFile(path), path)});
+    for (const std::string& path : paths_)
+      shards.push_back({path, parseReportJson(readText(path, "the report"), path)});
     const Report whole = combineShards(std::move(shards));
-    if (!json_.empty()) writeJson(whole, json_);
+    if (json_.wanted()) json_.write(reportJson(whole));
     tell(reportText(whole, wantsColour(STDERR_FILENO)));
     return whole.exitStatus();
   }
 
   std::vector<std::string> paths_;
-  std::string json_;
+  OutputFile json_{"--json", output_kind::combinedReport()};
 };
 
 const CommandEntry combineEntry({.name = "combine",

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {
@@ -20,7 +21,8 @@ long double parseNumber(const std::string& text) {
 std::uint64_t parseWhole(const std::string& text, int least, std::uint64_t most) {
   const long double value = parseNumber(text);
   if (!(value >= least) || value != std::floor(value)) {
-    throw Refusal("'" + text + "' is not a whole number of " + std::to_string(least) + " or more");
+    throw Refusal("'" + text + "' is not a whole number of " + std::to_string(least) + " or more" +
+                  commaAdvice(text));
   }
   if (value > most) throw Refusal(text + " is too large; the most is " + std::to_string(most));
   return static_cast<std::uint64_t>(value);
@@ -55,7 +57,8 @@ void Options::seconds(const std::string& names, double& value, const std::string
   const auto take = [&value](const std::string& given) {
     constexpr double kYears = 1e9;
     value = static_cast<double>(parseNumber(given));
-    if (!(value > 0)) throw Refusal("'" + given + "' is not a number of seconds above 0");
+    if (!(value > 0))
+      throw Refusal("'" + given + "' is not a number of seconds above 0" + commaAdvice(given));
     value = std::fmin(value, kYears);
   };
   each(names, take, "SECONDS", help);

@@ -3,12 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdio>
-
 #include "report/json_report.hpp"
 #include "report/text_report.hpp"
 #include "support/refusal.hpp"
-#include "toolchain/compiler.hpp"
 #include "toolchain/uncounted.hpp"
 
 namespace mpisim {
@@ -24,19 +21,9 @@ bool streamsAreJoined() {
 
 }  // namespace
 
-void requireFitForOutput(const std::string& path, const std::vector<std::string>& inputs) {
-  if (path.empty() || path == "-") return;
-  for (const std::string& input : inputs) {
-    if (isSameFile(path, input)) throw Refusal("will not write over " + path + ", which this command reads");
-  }
-  if (toolchain::languageOf(path))
-    throw Refusal("will not write a report to " + path + ", a source file's name");
-  requireWritable(path);
-}
-
 void Delivery::declare(Options& options) {
   options.group("Output");
-  options.text("--json", json_, "FILE", "Write the report as JSON; - is standard output");
+  options.text("--json", json_.path, "FILE", "Write the report as JSON; - is standard output");
   pictures_.declare(options);
   options.text("--schedule-dir", scheduleFolder_, "FOLDER",
                "Where to save schedules (default: mpisim-schedules)");
@@ -44,18 +31,17 @@ void Delivery::declare(Options& options) {
 }
 
 Execution Delivery::perform(const Program& program, Job job, const LaunchOptions& options) {
-  const std::vector<std::string> inputs = {program.file(), replayed, job.hardware.platform,
-                                           job.hardware.hostfile};
-  requireFitForOutput(json_, inputs);
-  pictures_.prepare(job, inputs);
+  checkFiles(program, job);
+  pictures_.prepare(job);
   Execution execution = launch(program, job, options);
+  execution.report.remarks.insert(execution.report.remarks.end(), remarks.begin(), remarks.end());
   if (job.mode == Mode::Run && !quiet) {
     const std::optional<std::string> uncounted = toolchain::uncountedCodeRemark(program.executable());
     if (uncounted) execution.report.remarks.push_back(*uncounted);
   }
   outputMidLine_ = execution.outputMidLine;
   saveSchedules(program, job, execution);
-  if (!json_.empty()) writeJson(execution.report, json_);
+  if (json_.wanted()) json_.write(reportJson(execution.report));
   pictures_.write(program, job, execution);
   return execution;
 }
@@ -67,6 +53,14 @@ int Delivery::conclude(const Report& report) const {
   if (!text.empty() && outputMidLine_ && streamsAreJoined()) tell("\n");
   tell(text);
   return report.exitStatus();
+}
+
+void Delivery::checkFiles(const Program& program, const Job& job) const {
+  std::vector<OutputFile> outputs = pictures_.outputs();
+  outputs.insert(outputs.begin(), json_);
+  std::vector<std::string> inputs = program.possibleInputs(job.hardware);
+  inputs.push_back(replayed);
+  checkOutputs(outputs, inputs, replayed.empty() ? scheduleFolder_ : "");
 }
 
 void Delivery::saveSchedules(const Program& program, const Job& job, Execution& execution) const {
@@ -92,12 +86,6 @@ void Delivery::saveSchedules(const Program& program, const Job& job, Execution& 
     report.remarks.push_back(std::string("no schedule was saved (") + refusal.what() +
                              "); --schedule-dir names another folder");
   }
-}
-
-void writeJson(const Report& report, const std::string& path) {
-  const std::string json = reportJson(report);
-  if (path != "-") return writeFile(path, json);
-  std::fwrite(json.data(), 1, json.size(), stdout);
 }
 
 }  // namespace mpisim

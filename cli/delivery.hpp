@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "cli/launch.hpp"
+#include "cli/outputs.hpp"
 #include "cli/pictures.hpp"
 
 namespace mpisim {
@@ -16,21 +17,18 @@ class Delivery {
   // Prints the report and returns its exit status.
   int conclude(const Report& report) const;
 
-  bool quiet = false;    // no verdict line, so nothing at all if all went well
-  std::string replayed;  // the schedule file being replayed; none is saved then
+  bool quiet = false;                // no verdict line, so nothing at all if all went well
+  std::string replayed;              // the schedule file being replayed; none is saved then
+  std::vector<std::string> remarks;  // to add to the report
 
  private:
+  void checkFiles(const Program& program, const Job& job) const;
   void saveSchedules(const Program& program, const Job& job, Execution& execution) const;
 
   bool outputMidLine_ = false;
-  std::string json_;
+  OutputFile json_{"--json", output_kind::report()};
   Pictures pictures_;
   std::string scheduleFolder_ = "mpisim-schedules";
 };
-
-// Refuses, before any work is done, a path that cannot be written or whose content would be a loss.
-void requireFitForOutput(const std::string& path, const std::vector<std::string>& inputs);
-// To standard output if `path` is "-".
-void writeJson(const Report& report, const std::string& path);
 
 }  // namespace mpisim

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cli/job_options.hpp"
+#include "cli/outputs.hpp"
 #include "cli/workbench/folder_workbench.hpp"
 #include "cli/workbench/pool.hpp"
 #include "cli/workbench/sandbox.hpp"
@@ -26,20 +27,18 @@ struct Student {
   std::string path;
 };
 
-bool liesIn(const std::string& path, const std::string& folder) {
-  return (absolutePath(path) + "/").starts_with(absolutePath(folder) + "/");
-}
-
-// An instructor may have edited the earlier file.
+// An instructor may have edited the earlier file, so whatever is there is moved aside.
 void writeKeepingEarlier(const std::string& path, const std::string& content) {
-  if (const std::string earlier = isRegularFile(path) ? readFile(path) : content; earlier != content) {
+  const OutputFile table{"--out", output_kind::exactly(content), path};
+  if (isRegularFile(path) && !readStart(path, 1).empty() && !table.kind.isEarlierOne(path)) {
     std::string kept;
-    for (int number = 1; kept.empty() || !writeNewFile(kept, earlier); ++number) {
+    for (int number = 1; kept.empty() || !writeNewFile(kept, ""); ++number) {
       kept = joinPaths(folderOf(path), fmt::format("marks-earlier-{}.csv", number));
     }
+    if (std::rename(path.c_str(), kept.c_str()) != 0) refuseFile("move", path);
     tell("mpisim: note: the earlier marks are kept as " + harmless(kept) + "\n");
   }
-  writeFile(path, content);
+  table.write(content);
 }
 
 class Grade : public Command {
@@ -65,13 +64,13 @@ class Grade : public Command {
     const std::vector<Student> students = findStudents();
     if (liesIn(out_, submissions_))
       throw Refusal(out_ + " would lie among the submissions; name another folder with --out");
+    const std::string table = joinPaths(out_, "marks.csv");
+    checkFiles(table, students);
     if (!unprotected_) {
       sandbox_.emplace(exercise_, std::uint64_t{1024} * 1024 * mebibytes_,
                        std::vector{folderOf(exercise_.path), submissions_, out_});
     }
     makeFolders(out_);
-    const std::string table = joinPaths(out_, "marks.csv");
-    requireWritable(table);
 
     std::vector<Marks> all;
     const auto work = [&](std::size_t i) { return wire::encode(resultsOf(students[i])); };
@@ -173,11 +172,32 @@ class Grade : public Command {
     if (!word.empty()) marks.note = "read this one: '" + word + "' can reach into the simulator";
   }
 
+  OutputFile outputFor(const std::string& student, const char* name, OutputKind kind) const {
+    const std::string folder = single_ ? out_ : joinPaths(joinPaths(out_, "students"), student);
+    return {"--out", std::move(kind), joinPaths(folder, name), true};
+  }
+  OutputFile feedbackFor(const std::string& student) const {
+    return outputFor(student, "feedback.html", output_kind::feedback());
+  }
+  OutputFile resultsFor(const std::string& student) const {
+    return outputFor(student, "results.json", output_kind::gradescopeResults());
+  }
+
+  void checkFiles(const std::string& table, const std::vector<Student>& students) const {
+    const OutputKind keptAside{"a file", [](const std::string&) { return true; }};
+    std::vector<OutputFile> outputs = {{"--out", keptAside, table, true}};
+    for (const Student& student : students)
+      outputs.insert(outputs.end(), {feedbackFor(student.name), resultsFor(student.name)});
+    std::vector<std::string> inputs = {exercise_.path};
+    for (const Case& tested : exercise_.cases) {
+      for (const std::string& name : tested.filesRead()) inputs.push_back(exercise_.locate(name));
+    }
+    checkOutputs(outputs, inputs);
+  }
+
   void publish(const Marks& marks) const {
-    const std::string folder = single_ ? out_ : joinPaths(joinPaths(out_, "students"), marks.student);
-    makeFolders(folder);
-    writeFile(joinPaths(folder, "feedback.html"), feedbackPage(exercise_.title, marks));
-    writeFile(joinPaths(folder, "results.json"), gradescopeJson(marks));
+    feedbackFor(marks.student).write(feedbackPage(exercise_.title, marks));
+    resultsFor(marks.student).write(gradescopeJson(marks));
     tell(fmt::format("{:>6.10g} of {:.10g}  {}{}\n", marks.points(), marks.possible(),
                      harmless(marks.student), marks.note.empty() ? "" : " (" + marks.note + ")"));
   }

@@ -15,7 +15,7 @@ constexpr std::size_t kMostInputKept = std::size_t{4} << 20;
 // Covers all that decides what a search finds, and nothing that may differ between its machines.
 std::string searchIdentity(const Program& program, const Job& job, const std::string& input) {
   ScheduleFile settings = scheduleFileFor(program, job, {}, "");
-  settings.folder = settings.program = "";
+  settings.folder = settings.program = settings.fingerprint = "";
   Fingerprint print;
   for (const std::string& part :
        {std::string(MPISIM_VERSION), readFile(program.file(), SIZE_MAX), scheduleText(settings), input}) {
@@ -41,6 +41,7 @@ ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Sched
   const bool timed = job.mode == Mode::Run;
   ScheduleFile file{.folder = program.folder(),
                     .program = program.name(),
+                    .fingerprint = program.fingerprint(),
                     .arguments = program.arguments(),
                     .input = input.size() <= kMostInputKept ? std::optional(input) : std::nullopt,
                     .job = {.mode = timed ? Mode::Run : Mode::Follow,
@@ -56,21 +57,6 @@ ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Sched
     file.job.schedule = deviationsOf(std::move(file.job.schedule));
   }
   return file;
-}
-
-Program programOf(const ScheduleFile& file, const std::string& replacement) {
-  std::vector<std::string> words = file.arguments;
-  words.insert(words.begin(), file.program);
-  const bool inPlace = pathExists(joinPaths(file.folder, file.program)) && pathExists(file.folder);
-  // A schedule that was mailed or moved meets its program in the current folder.
-  const std::string folder = inPlace ? file.folder : ".";
-  if (!replacement.empty()) {
-    words[0] = folder == "." ? replacement : absolutePath(replacement);
-  } else if (!inPlace && !pathExists(file.program)) {
-    throw Refusal("cannot find the schedule's program " + displayPath(joinPaths(file.folder, file.program)) +
-                  "; name it with --program");
-  }
-  return Program(words, folder);
 }
 
 LaunchOptions replayOptions(const ScheduleFile& file) {

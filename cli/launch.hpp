@@ -42,8 +42,6 @@ Execution launch(const Program& program, const Job& job, const LaunchOptions& op
 // What replays one schedule of `job`: Run stays Run, and Check becomes Follow.
 ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Schedule& schedule,
                              const std::string& input);
-// The schedule's program, or `replacement` with the schedule's arguments. Throws Refusal.
-Program programOf(const ScheduleFile& file, const std::string& replacement = "");
 // The options that give the program a saved schedule's input.
 LaunchOptions replayOptions(const ScheduleFile& file);
 

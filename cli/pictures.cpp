@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/delivery.hpp"
 #include "report/html/execution_page.hpp"
 #include "report/trace/chrome_trace.hpp"
 #include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {
@@ -112,17 +112,14 @@ class Gallery {
 }  // namespace
 
 void Pictures::declare(Options& options) {
-  options.text("--html", htmlPath_, "FILE", "Write a page with a timeline of the execution");
-  options.text("--trace", tracePath_, "FILE", "Write the execution in Chrome's trace format, for Perfetto");
+  options.text("--html", page_.path, "FILE", "Write a page with a timeline of the execution");
+  options.text("--trace", trace_.path, "FILE", "Write the execution in Chrome's trace format, for Perfetto");
 }
 
-void Pictures::prepare(Job& job, const std::vector<std::string>& inputs) {
-  if (htmlPath_.empty() && tracePath_.empty()) return;
-  if (htmlPath_ == tracePath_) throw Refusal("--html and --trace need different files");
-  for (const std::string& path : {htmlPath_, tracePath_}) {
-    if (path == "-") throw Refusal("--html and --trace need a file, as standard output is the program's");
-    requireFitForOutput(path, inputs);
-  }
+void Pictures::prepare(Job& job) {
+  if (!page_.wanted() && !trace_.wanted()) return;
+  if (page_.path == "-" || trace_.path == "-")
+    throw Refusal("--html and --trace need a file, as standard output is the program's");
   scratch_ = std::make_unique<TemporaryFolder>();
   if (job.mode != Mode::Check) job.tracePath = joinPaths(scratch_->path(), "events");
 }
@@ -132,17 +129,21 @@ void Pictures::write(const Program& program, const Job& job, const Execution& ex
   if (!scratch_ || (report.refusal && !pathExists(job.tracePath))) return;
   Gallery gallery(program, job, execution, scratch_->path());
   Symbolizer symbolizer(execution.outcome.modules);
-  if (!tracePath_.empty()) {
+  if (trace_.wanted()) {
     const PicturedExecution& first = gallery.executions().front();
-    if (!writeChromeTrace(first.eventsPath, job.ranks, first.timed, symbolizer, tracePath_)) {
-      tell("note: the recording broke off, so the last events are missing from " + tracePath_ + "\n");
-    }
+    bool complete = false;
+    trace_.stream([&](std::ostream& out) {
+      complete = writeChromeTrace(first.eventsPath, job.ranks, first.timed, symbolizer, out);
+    });
+    if (!complete)
+      tell("note: the recording broke off, so the last events are missing from " + harmless(trace_.path) +
+           "\n");
   }
-  if (htmlPath_.empty()) return;
+  if (!page_.wanted()) return;
   std::vector<Scene> scenes;
   scenes.reserve(report.findings.size());
   for (const ReportedFinding& finding : report.findings) scenes.push_back(gallery.sceneOf(finding));
-  writeFile(htmlPath_, executionPage(report, gallery.executions(), scenes, symbolizer));
+  page_.write(executionPage(report, gallery.executions(), scenes, symbolizer));
 }
 
 }  // namespace mpisim

@@ -3,20 +3,22 @@
 
 #include "cli/command.hpp"
 #include "cli/launch.hpp"
+#include "cli/outputs.hpp"
 
 namespace mpisim {
 
 class Pictures {
  public:
   void declare(Options& options);
-  // Makes the job record its events if they are wanted. Refuses now to write over one of `inputs`.
-  void prepare(Job& job, const std::vector<std::string>& inputs);
+  std::vector<OutputFile> outputs() const { return {page_, trace_}; }
+  // Makes the job record its events if they are wanted.
+  void prepare(Job& job);
   // A search records nothing, so the schedules worth seeing are executed again here.
   void write(const Program& program, const Job& job, const Execution& execution) const;
 
  private:
-  std::string htmlPath_;
-  std::string tracePath_;
+  OutputFile page_{"--html", output_kind::page()};
+  OutputFile trace_{"--trace", output_kind::trace()};
   std::unique_ptr<TemporaryFolder> scratch_;
 };
 

@@ -1,6 +1,7 @@
 #include "cli/program.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include "cli/log.hpp"
 #include "cli/process.hpp"
 #include "debuginfo/debug_info.hpp"
+#include "simcore/base/fingerprint.hpp"
 #include "support/files.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
@@ -94,6 +96,23 @@ Compilation runCompiler(std::vector<std::string> command, const std::string& fol
   return {status == 0, withoutFolder(takeContent(messages), scratch)};
 }
 
+void requireReadableSource(const std::string& path, const std::string& name) {
+  if (isRegularFile(path)) plainText(readFile(path), name);
+}
+
+std::string fingerprintOfProgram(const std::string& path) {
+  if (access(path.c_str(), R_OK) != 0) return "unreadable";
+  std::string content = readFile(path, SIZE_MAX);
+  if (content.find('\0') == std::string::npos) {
+    std::string text;
+    for (const std::string_view line : linesOf(content)) text.append(line).push_back('\n');
+    content = std::move(text);
+  }
+  // Schedule files keep this, so it must stay XXH3's own value.
+  const Fingerprint print = Fingerprint::of(std::as_bytes(std::span(content)));
+  return fmt::format("{:016x}{:016x}", print.high, print.low);
+}
+
 struct Program::Build {
   TemporaryFolder folder;
   RemovedOnSignal folderGuard{folder.path()};
@@ -107,6 +126,7 @@ void Program::find(const std::vector<std::string>& words, std::string folder) {
   name_ = words[0];
   arguments_.assign(words.begin() + 1, words.end());
   file_ = absolutePath(locate(name_, folder_));
+  fingerprint_ = fingerprintOfProgram(file_);
 }
 
 Program::Program(const std::vector<std::string>& words, std::string folder) {
@@ -129,6 +149,13 @@ Program Program::builtFrom(const std::vector<std::string>& words, std::string fo
 
 std::string Program::ownName() const { return executable_ != file_ ? "./" + stemOf(name_) : name_; }
 
+std::vector<std::string> Program::possibleInputs(const HardwareOptions& hardware) const {
+  std::vector<std::string> paths = arguments_;
+  paths.insert(paths.end(), {file_, hardware.platform, hardware.hostfile, "/dev/stdin"});
+  for (std::string& path : paths) path = joinPaths(folder_, path);
+  return paths;
+}
+
 void Program::compile() {
   build_ = std::make_shared<Build>();
   executable_ = build_->executable;
@@ -136,6 +163,7 @@ void Program::compile() {
   const toolchain::Words command = toolchain::buildCommand(*toolchain::languageOf(name_), name_, executable_);
   logStep("compiling " + name_);
   const Compilation compilation = runCompiler(command, folder_, scratch);
+  if (!compilation.succeeded) requireReadableSource(file_, name_);
   for (const std::string_view line : linesOf(compilation.messages)) tell(harmless(line) + "\n");
   if (!compilation.succeeded) {
     const bool severalSources = !arguments_.empty() && toolchain::languageOf(arguments_[0]);

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "simcore/job/job.hpp"
+
 namespace mpisim {
 
 struct Compilation {
@@ -14,6 +16,12 @@ struct Compilation {
 // Runs a compiler in `folder`, with its temporary files in `scratch`. Throws Refusal if it is interrupted.
 Compilation runCompiler(std::vector<std::string> command, const std::string& folder,
                         const std::string& scratch);
+
+// Throws Refusal if the file's encoding is why it did not compile, which compilers do not say.
+void requireReadableSource(const std::string& path, const std::string& name);
+
+// Tells one program's file from another. A source's line ends and byte-order mark do not count.
+std::string fingerprintOfProgram(const std::string& path);
 
 // The user's PROGRAM, ready to launch: an executable built for mpisim, or a source file, compiled into a
 // temporary folder that lives as long as this object and its copies.
@@ -31,8 +39,12 @@ class Program {
   const std::string& executable() const { return executable_; }  // absolute
   // The source file or executable that the user named; absolute.
   const std::string& file() const { return file_; }
+  // Of that file, when it was found.
+  const std::string& fingerprint() const { return fingerprint_; }
   // What the program sees as argv[0]: never a temporary path.
   std::string ownName() const;
+  // The paths of all that a run is known or likely to read.
+  std::vector<std::string> possibleInputs(const HardwareOptions& hardware) const;
 
  private:
   Program() = default;
@@ -43,6 +55,7 @@ class Program {
   std::vector<std::string> arguments_;
   std::string folder_;
   std::string file_;
+  std::string fingerprint_;
   std::string executable_;
   struct Build;
   std::shared_ptr<Build> build_;

@@ -1,5 +1,6 @@
 #include "cli/delivery.hpp"
 #include "cli/gdb.hpp"
+#include "cli/replayed_program.hpp"
 
 namespace mpisim {
 namespace {
@@ -13,10 +14,16 @@ class Replay : public Command {
   }
 
   int execute() override {
-    const ScheduleFile file = loadSchedule(delivery_.replayed);
-    const Program program = programOf(file, program_);
-    if (gdb_) return debugInGdb(program, file);
-    return delivery_.conclude(delivery_.perform(program, file.job, replayOptions(file)).report);
+    ScheduleFile file = loadSchedule(delivery_.replayed);
+    const ReplayedProgram replayed = findProgram(file, delivery_.replayed, program_);
+    if (gdb_) {
+      announce(replayed);
+      return debugInGdb(replayed.program, file);
+    }
+    // The doubts belong in the report, next to its verdict.
+    if (!delivery_.quiet) announce({replayed.program});
+    delivery_.remarks = replayed.doubts;
+    return delivery_.conclude(delivery_.perform(replayed.program, file.job, replayOptions(file)).report);
   }
 
   std::string program_;

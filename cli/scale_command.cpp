@@ -7,8 +7,9 @@
 #include <set>
 #include <sstream>
 
-#include "cli/delivery.hpp"
 #include "cli/job_options.hpp"
+#include "cli/launch.hpp"
+#include "cli/outputs.hpp"
 #include "report/html/scaling.hpp"
 #include "report/text_report.hpp"
 #include "report/words.hpp"
@@ -21,12 +22,8 @@ namespace {
 constexpr std::size_t kMostRankCounts = 1000;
 
 std::vector<std::string> splitAtCommas(const std::string& text) {
-  std::vector<std::string> parts;
-  std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, ',');) {
-    if (!trimmed(part).empty()) parts.emplace_back(trimmed(part));
-  }
-  return parts;
+  const std::vector<std::string_view> parts = split(text, ",");
+  return {parts.begin(), parts.end()};
 }
 
 // Carries on a list such as 1,2,4 or 10,20 while it stays below `last`.
@@ -49,6 +46,7 @@ void continuePattern(std::vector<std::int64_t>& counts, int last) {
 }
 
 std::vector<std::int64_t> parseRankCounts(const std::string& text) {
+  refuseThousandsCommas(text, "");
   const std::vector<std::string> parts = splitAtCommas(text);
   std::vector<std::int64_t> counts;
   for (std::size_t index = 0; index < parts.size(); ++index) {
@@ -67,12 +65,6 @@ std::vector<std::int64_t> parseRankCounts(const std::string& text) {
   return counts;
 }
 
-void deliver(const std::string& path, const std::string& text) {
-  if (path != "-") return writeFile(path, text);
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
-}
-
 class Scale : public Command {
  public:
   void declare(Options& options) override {
@@ -89,8 +81,8 @@ class Scale : public Command {
     options.each(
         "--compare", [this](const std::string& text) { compared_.push_back(text); }, "'PROGRAM [ARG...]'",
         "Measure this too; without arguments it gets those of the main program. May be repeated");
-    options.text("--csv", csvPath_, "FILE", "Write the figures as CSV; - is standard output");
-    options.text("--html", htmlPath_, "FILE", "Write a page of plots");
+    options.text("--csv", table_.path, "FILE", "Write the figures as CSV; - is standard output");
+    options.text("--html", page_.path, "FILE", "Write a page of plots");
     declareHardwareDetails(options, job_.hardware);
     options.each("--platform", takePlatforms, "NAME|FILE", "A preset or a SimGrid platform. May be repeated");
     declareFindingOptions(options, job_);
@@ -99,18 +91,17 @@ class Scale : public Command {
   int execute() override {
     if (rankCounts_.empty()) throw Refusal("say on how many ranks to run, as in -n 1,2,4,8");
     if (platforms_.empty()) platforms_.emplace_back();
-    if (!csvPath_.empty() && csvPath_ == htmlPath_) throw Refusal("--csv and --html need different files");
     std::vector<ScalingSeries> all;
     for (const Program& program : preparePrograms()) {
       for (const std::string& platform : platforms_) {
         if (interrupted_) break;
         all.push_back(measure(program, platform));
-        if (csvPath_ != "-" && htmlPath_ != "-")
-          deliver("-", (all.size() > 1 ? "\n" : "") + scalingTable(all.back()));
+        if (table_.path != "-" && page_.path != "-")
+          writeStandardOutput((all.size() > 1 ? "\n" : "") + scalingTable(all.back()));
       }
     }
-    if (!csvPath_.empty()) deliver(csvPath_, scalingCsv(all));
-    if (!htmlPath_.empty()) deliver(htmlPath_, scalingPage(all));
+    if (table_.wanted()) table_.write(scalingCsv(all));
+    if (page_.wanted()) page_.write(scalingPage(all));
     return status_;
   }
 
@@ -128,13 +119,11 @@ class Scale : public Command {
     std::vector<Program> programs;
     programs.emplace_back(words_);
     for (const std::string& compared : compared_) programs.emplace_back(wordsOf(compared));
+    std::vector<std::string> inputs = platforms_;
     for (const Program& program : programs) {
-      std::vector<std::string> inputs = platforms_;
-      inputs.insert(inputs.end(), {program.file(), job_.hardware.hostfile});
-      for (const std::string& path : {csvPath_, htmlPath_}) {
-        requireFitForOutput(path, inputs);
-      }
+      for (const std::string& path : program.possibleInputs(job_.hardware)) inputs.push_back(path);
     }
+    checkOutputs({table_, page_}, inputs);
     return programs;
   }
 
@@ -177,8 +166,8 @@ class Scale : public Command {
   std::vector<std::string> compared_;
   std::vector<std::string> platforms_;
   std::set<int> rankCounts_;
-  std::string csvPath_;
-  std::string htmlPath_;
+  OutputFile table_{"--csv", output_kind::scalingTable()};
+  OutputFile page_{"--html", output_kind::page()};
   Job job_;
 
   std::string input_;  // every run reads the same

@@ -3,6 +3,8 @@
 
 #include "cli/command.hpp"
 #include "cli/launch.hpp"
+#include "cli/outputs.hpp"
+#include "cli/replayed_program.hpp"
 #include "course/scenario.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
@@ -29,14 +31,16 @@ class MakeScenario : public Command {
   }
 
   int execute() override {
-    for (const char* name : {"scenario.toml", kScheduleName, kInputName}) {
-      if (pathExists(joinPaths(folder_, name)))
-        throw Refusal(joinPaths(folder_, name) + " exists already; choose another folder");
-    }
+    const OutputFile scenario = outputNamed("scenario.toml");
+    const OutputFile schedule = outputNamed(kScheduleName);
+    const OutputFile input = outputNamed(kInputName);
+    checkOutputs({scenario, schedule, input}, {schedule_});
     ScheduleFile file = loadSchedule(schedule_);
     if (!file.input)
       throw Refusal(schedule_ + " does not hold the program's input, which was too long to keep");
-    const Program program = programOf(file);
+    const ReplayedProgram replayed = findProgram(file, schedule_);
+    if (!replayed.doubts.empty()) announce(replayed);
+    const Program& program = replayed.program;
     LaunchOptions options = replayOptions(file);
     options.output = OutputUse::Discard;
     const Report report = launch(program, file.job, options).report;
@@ -45,20 +49,22 @@ class MakeScenario : public Command {
     if (finding == nullptr && expectFinding_)
       throw Refusal(schedule_ + " shows no finding" + (report.refusal ? ": " + *report.refusal : ""));
 
-    makeFolders(folder_);
-    file.folder = program.folder();
     if (finding != nullptr) file.title = fmt::format("{}[{}]", kindName(finding->kind), finding->code);
-
-    saveScheduleAs(file, joinPaths(folder_, kScheduleName));
-    if (!file.input->empty()) writeFile(joinPaths(folder_, kInputName), *file.input);
-    const std::string path = joinPaths(folder_, "scenario.toml");
-    writeFile(path, textOf(file, program, finding));
-    tell(fmt::format("mpisim: wrote {}; {}:\n  mpisim test {}\n", harmless(path),
+    const std::string text = textOf(file, program, finding);
+    schedule.write(scheduleTextAt(file, schedule.path));
+    if (!file.input->empty()) input.write(*file.input);
+    scenario.write(text);
+    tell(fmt::format("mpisim: wrote {}; {}:\n  mpisim test {}\n", harmless(scenario.path),
                      expectFinding_       ? "it passes while the program shows the finding"
                      : finding != nullptr ? "it fails until the program is repaired"
                                           : "the schedule shows no finding now",
-                     harmless(shellWord(folder_))));
+                     shellWord(folder_)));
     return kExitOk;
+  }
+
+  OutputFile outputNamed(const char* name) const {
+    const OutputKind none{"to be replaced", [](const std::string&) { return false; }};
+    return {"FOLDER", none, joinPaths(folder_, name), true};
   }
 
   std::string textOf(const ScheduleFile& file, const Program& program, const ReportedFinding* finding) const {

@@ -6,8 +6,10 @@
 #include <iostream>
 #include <map>
 
+#include "cli/guided_execution.hpp"
 #include "cli/job_options.hpp"
-#include "cli/stepper.hpp"
+#include "cli/outputs.hpp"
+#include "cli/replayed_program.hpp"
 #include "report/text_report.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
@@ -55,8 +57,8 @@ std::string effectOf(const Decision& decision) {
 // The dialogue.
 class Session {
  public:
-  Session(Stepper& stepper, std::string name)
-      : stepper_(stepper), name_(std::move(name)), symbolizer_(stepper.execution().outcome.modules) {}
+  Session(GuidedExecution& guided, std::string name)
+      : guided_(guided), name_(std::move(name)), symbolizer_(guided.execution().outcome.modules) {}
 
   // A mistake in piped commands ends the session, since the later ones would mean something else.
   int converse() {
@@ -67,7 +69,7 @@ class Session {
     while (true) {
       if (typed) tell("(step) ");
       if (!std::getline(std::cin, text)) break;
-      const std::vector<std::string_view> lines = linesOf(text);
+      const std::vector<std::string_view> lines = linesOf(plainText(text, "the list of commands"));
       const std::string_view line = lines.empty() ? "" : trimmed(lines.front());
       if (!typed && (line.empty() || line.starts_with('#'))) continue;
       if (!typed) tell("(step) " + harmless(line) + "\n");
@@ -79,7 +81,7 @@ class Session {
       }
     }
     if (typed && std::cin.eof()) tell("\n");
-    return stepper_.execution().report.firstFailure() ? kExitFault : kExitOk;
+    return guided_.execution().report.firstFailure() ? kExitFault : kExitOk;
   }
 
  private:
@@ -93,17 +95,17 @@ class Session {
     if (word.empty() || is("next")) {
       takeDefaults(count());
     } else if (is("back")) {
-      if (stepper_.moves().empty()) throw Refusal("no choice has been made yet, so there is no way back");
+      if (guided_.moves().empty()) throw Refusal("no choice has been made yet, so there is no way back");
       goBack(count());
     } else if (is("save")) {
       save(argument);
     } else if (std::isdigit(static_cast<unsigned char>(word.front()))) {
       takeNumbered(parseCount(word));
     } else if (is("run") || is("continue")) {
-      if (stepper_.defaultOption()) stepper_.runOn();
+      if (guided_.defaultOption()) guided_.runOn();
       showMove();
     } else if (word == "restart") {
-      goBack(stepper_.moves().size());
+      goBack(guided_.moves().size());
     } else if (is("where")) {
       showState();
     } else if (word == "history") {
@@ -126,24 +128,24 @@ class Session {
   }
 
   void requireChoice() const {
-    if (!stepper_.pause())
+    if (!guided_.pause())
       throw Refusal("the execution is over, and no choice is open; \"back\" undoes the last one");
   }
 
   void take(std::size_t option) {
-    tell(fmt::format("Choice {}: {}.\n", stepper_.moves().size() + 1,
-                     inWords(stepper_.pause()->options[option])));
-    stepper_.take(option);
+    tell(fmt::format("Choice {}: {}.\n", guided_.moves().size() + 1,
+                     inWords(guided_.pause()->options[option])));
+    guided_.take(option);
   }
 
   void takeDefaults(int count) {
-    for (; count > 0 && stepper_.defaultOption(); --count) take(*stepper_.defaultOption());
+    for (; count > 0 && guided_.defaultOption(); --count) take(*guided_.defaultOption());
     showMove();
   }
 
   void takeNumbered(std::size_t number) {
     requireChoice();
-    const std::size_t count = stepper_.pause()->options.size();
+    const std::size_t count = guided_.pause()->options.size();
     if (number > count)
       throw Refusal(fmt::format("there is no option {}; choose from 1 to {}", number, count));
     take(number - 1);
@@ -151,9 +153,9 @@ class Session {
   }
 
   void goBack(std::size_t count) {
-    stepper_.goBack(count);
-    output_ = stepper_.execution().output;
-    errors_ = stepper_.execution().errors;
+    guided_.goBack(count);
+    output_ = guided_.execution().output;
+    errors_ = guided_.execution().errors;
     showState();
   }
 
@@ -161,15 +163,19 @@ class Session {
     if (path.size() > 2 && (path.front() == '"' || path.front() == '\'') && path.back() == path.front()) {
       path = path.substr(1, path.size() - 2);
     }
-    ScheduleFile file = stepper_.scheduleFile();
+    ScheduleFile file = guided_.scheduleFile();
     file.title = "chosen with mpisim step";
     if (path.empty()) {
       path = saveSchedule(file, ".", name_);
     } else {
-      saveScheduleAs(file, path);
+      const std::string text = scheduleTextAt(file, path);
+      const OutputFile output{"save", output_kind::exactly(text), path};
+      checkOutputs({output}, {});
+      output.write(text);
     }
-    tell(fmt::format("Saved{}. Replay it with: mpisim replay {}\n",
-                     stepper_.pause() ? ", with defaults for the choices still open" : "", shellWord(path)));
+    tell(fmt::format("Saved{}. Replay it with: {}\n",
+                     guided_.pause() ? ", with defaults for the choices still open" : "",
+                     replayCommand(path)));
   }
 
   std::string inWords(const Decision& decision) {
@@ -179,9 +185,9 @@ class Session {
   }
 
   void showHistory() {
-    if (stepper_.moves().empty()) tell("No choice has been made yet.\n");
+    if (guided_.moves().empty()) tell("No choice has been made yet.\n");
     int number = 0;
-    for (const Stepper::Move& move : stepper_.moves()) {
+    for (const GuidedExecution::Move& move : guided_.moves()) {
       tell(fmt::format("{:4}. {}\n", ++number, move.taken ? inWords(*move.taken) : "defaults to the end"));
     }
   }
@@ -197,8 +203,8 @@ class Session {
   }
 
   void showNewOutput() {
-    showNew(stepper_.execution().output, output_, stdout);
-    showNew(stepper_.execution().errors, errors_, stderr);
+    showNew(guided_.execution().output, output_, stdout);
+    showNew(guided_.execution().errors, errors_, stderr);
   }
 
   void showMove() {
@@ -224,20 +230,20 @@ class Session {
   }
 
   void showState() {
-    const Report& report = stepper_.execution().report;
+    const Report& report = guided_.execution().report;
     const bool colour = wantsColour(STDERR_FILENO);
     tell("\n" + findingsText(report, colour));
-    const Pause* pause = stepper_.pause();
+    const Pause* pause = guided_.pause();
     if (!pause) {
       tell(fmt::format("The execution is over: {}.\n", report.verdict()));
       return;
     }
-    const std::optional<std::size_t> byDefault = stepper_.defaultOption();
+    const std::optional<std::size_t> byDefault = guided_.defaultOption();
     if (pause->options.front().pick == kBuffer) {
       tell("No rank can go on, unless you take one of the liberties that MPI gives a library:\n");
     } else {
       tell(placesText(placesOf(*pause), colour));
-      tell(fmt::format("Choice {} is open:\n", stepper_.moves().size() + 1));
+      tell(fmt::format("Choice {} is open:\n", guided_.moves().size() + 1));
     }
     for (std::size_t index = 0; index < pause->options.size(); ++index) {
       tell(fmt::format("  [{}] {}{}\n", index + 1, inWords(pause->options[index]),
@@ -245,7 +251,7 @@ class Session {
     }
   }
 
-  Stepper& stepper_;
+  GuidedExecution& guided_;
   std::string name_;  // for saved schedules
   Symbolizer symbolizer_;
   std::string output_;  // these two have been shown
@@ -266,15 +272,22 @@ class Step : public Command {
 
   int execute() override {
     ScheduleFile file = startingPoint();
-    if (!inputPath_.empty()) file.input = readFile(inputPath_);
+    if (!inputPath_.empty()) file.input = plainInput(readFile(inputPath_), inputPath_);
     if (!file.input)
       throw Refusal("this schedule does not hold the program's input; give it with --input FILE");
-    const Program program = programOf(file, "");
-    Stepper stepper(program, file.job, *file.input);
-    return Session(stepper, stemOf(program.name())).converse();
+    const Program program = programFor(file);
+    GuidedExecution guided(program, file.job, *file.input);
+    return Session(guided, stemOf(program.name())).converse();
   }
 
  private:
+  Program programFor(ScheduleFile& file) const {
+    if (schedulePath_.empty()) return Program(words_);
+    const ReplayedProgram replayed = findProgram(file, schedulePath_);
+    announce(replayed);
+    return replayed.program;
+  }
+
   ScheduleFile startingPoint() {
     if (schedulePath_.empty() && words_.size() == 1 && words_.front().ends_with(".schedule")) {
       schedulePath_ = std::exchange(words_, {}).front();
@@ -282,7 +295,7 @@ class Step : public Command {
     if (schedulePath_.empty()) {
       requireRanks(job_);
       if (words_.empty()) throw Refusal("name a program, or a saved schedule with --from");
-      return {.program = words_.front(), .arguments = {words_.begin() + 1, words_.end()}, .job = job_};
+      return {.job = job_};
     }
     if (!words_.empty() || job_.ranks != 0)
       throw Refusal("a saved schedule has its own program and number of ranks");

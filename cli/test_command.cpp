@@ -6,13 +6,15 @@
 #include <map>
 #include <set>
 
-#include "cli/delivery.hpp"
 #include "cli/job_options.hpp"
+#include "cli/launch.hpp"
+#include "cli/outputs.hpp"
 #include "cli/workbench/folder_workbench.hpp"
 #include "cli/workbench/pool.hpp"
 #include "course/examination.hpp"
 #include "course/result.hpp"
 #include "course/submission.hpp"
+#include "report/text_report.hpp"
 #include "report/words.hpp"
 #include "simcore/link/wire.hpp"
 #include "support/text.hpp"
@@ -75,8 +77,8 @@ class TestCommand : public Command {
     options.seconds("--time-limit", timeLimit_, "For each search and run, whatever the files say");
     options.flag("--update-schedules", update_, "Save the schedules of expected findings afresh");
     options.group("Output");
-    options.text("--junit", junit_, "FILE", "Write the results as JUnit XML");
-    options.text("--sarif", sarif_, "FILE", "Write the failures as SARIF");
+    options.text("--junit", junit_.path, "FILE", "Write the results as JUnit XML");
+    options.text("--sarif", sarif_.path, "FILE", "Write the failures as SARIF");
     options.text("--schedule-dir", scheduleFolder_, "FOLDER",
                  "Where to save failing schedules (default: mpisim-schedules)");
     options.flag("-q,--quiet", quiet_, "Leave out the tests that pass");
@@ -84,8 +86,8 @@ class TestCommand : public Command {
 
   int execute() override {
     const std::vector<std::string> files = scenarioFiles();
-    for (const std::string& path : {junit_, sarif_}) requireFitForOutput(path, files);
-    if (!junit_.empty() && junit_ == sarif_) throw Refusal("--junit and --sarif need different files");
+    outputs_ = {junit_, sarif_};
+    inputs_ = files;
     const Vocabulary vocabulary = installedVocabulary();
     suites_.reserve(files.size());
     for (const std::string& file : files) {
@@ -95,18 +97,14 @@ class TestCommand : public Command {
         record(resultOfBadFile(file, refusal.what()));
       }
     }
+    checkOutputs(outputs_, inputs_, scheduleFolder_);
     if (!buildAll() || !examineAll()) {
       tell("mpisim: interrupted\n");
       return kExitIncomplete;
     }
-    if (!junit_.empty()) deliver(junit_, junitXml(results_));
-    if (!sarif_.empty()) deliver(sarif_, sarifJson(results_));
+    if (junit_.wanted()) junit_.write(junitXml(results_));
+    if (sarif_.wanted()) sarif_.write(sarifJson(results_));
     return conclude();
-  }
-
-  static void deliver(const std::string& path, const std::string& text) {
-    if (path != "-") return writeFile(path, text);
-    std::fwrite(text.data(), 1, text.size(), stdout);
   }
 
   std::vector<std::string> scenarioFiles() const {
@@ -151,7 +149,8 @@ class TestCommand : public Command {
     for (Case& tested : scenario.cases) {
       if (timeLimit_ > 0) tested.job.search.timeLimit = timeLimit_;
       // No case may read a schedule while another's is being written.
-      if (update_) renewed_[&tested] = std::exchange(tested.schedules, {});
+      if (update_) planRenewal(scenario, tested, std::exchange(tested.schedules, {}));
+      for (const std::string& name : tested.filesRead()) inputs_.push_back(scenario.locate(name));
     }
     Suite& suite = suites_.emplace_back(Suite{std::move(scenario)});
     using Names = FolderWorkbench::Names;
@@ -165,6 +164,15 @@ class TestCommand : public Command {
         ++build;
       if (build == builders_.size()) builders_.push_back(entries_.size());
       entries_.push_back({test, &*suite.workbench, build});
+    }
+  }
+
+  // A case's first schedule is that of its first number of ranks, and so on.
+  void planRenewal(const Scenario& scenario, const Case& tested, const std::vector<std::string>& names) {
+    for (std::size_t i = 0; tested.expectsFinding() && i < std::min(names.size(), tested.ranks.size()); ++i) {
+      outputs_.push_back({fmt::format("the case at {}:{}", scenario.path, tested.line),
+                          output_kind::schedule(), scenario.locate(names[i]), true});
+      renewed_[{&tested, i}] = outputs_.back();
     }
   }
 
@@ -215,10 +223,11 @@ class TestCommand : public Command {
       const std::string name = fitForFileName(stemOf(trial.name) + "-" + result.rule);
       // Replay compiles one source without flags; anything else has to be kept as an executable.
       if (tested.recipe.sources.size() > 1 || !tested.recipe.flags.empty()) {
-        file.program = absolutePath(keepExecutable(built.executable, name));
+        file.program = relativePath(keepExecutable(built.executable, name), file.folder);
+        file.fingerprint = fingerprintOfProgram(built.executable);
       }
       const std::string path = saveSchedule(file, scheduleFolder_, name);
-      result.details += "To see it happen again:\n  mpisim replay " + harmless(shellWord(path)) + "\n";
+      result.details += "To see it happen again:\n  " + replayCommand(path) + "\n";
     } catch (const Refusal& refusal) {
       result.details += "No schedule was saved: " + harmless(refusal.what()) + "\n";
       if (result.status != Status::Passed) return;
@@ -237,17 +246,9 @@ class TestCommand : public Command {
     }
   }
 
-  // The case's first schedule is that of its first number of ranks, and so on.
   void renew(const Test& test, const ScheduleFile& file) const {
-    const auto names = renewed_.find(test.tested);
-    if (names == renewed_.end() || test.index >= names->second.size()) return;
-    const std::string path = test.scenario->locate(names->second[test.index]);
-    // Only a schedule is ever replaced.
-    if (pathExists(path)) loadSchedule(path);
-    ScheduleFile relative = file;
-    relative.folder = relativePath(file.folder, folderOf(path));
-    makeFolders(folderOf(path));
-    writeFile(path, scheduleText(relative));
+    const auto found = renewed_.find({test.tested, test.index});
+    if (found != renewed_.end()) found->second.write(scheduleTextAt(file, found->second.path));
   }
 
   void record(TestResult result) {
@@ -270,11 +271,6 @@ class TestCommand : public Command {
     return result.detailsBelowSummary();
   }
 
-  static std::string upperCase(std::string word) {
-    for (char& letter : word) letter = static_cast<char>(std::toupper(letter));
-    return word;
-  }
-
   int conclude() const {
     std::map<Status, int> counts;
     for (const TestResult& result : results_) ++counts[result.status];
@@ -289,8 +285,8 @@ class TestCommand : public Command {
 
   std::vector<std::string> paths_;
   std::string submission_;
-  std::string junit_;
-  std::string sarif_;
+  OutputFile junit_{"--junit", output_kind::junit()};
+  OutputFile sarif_{"--sarif", output_kind::sarif()};
   std::string scheduleFolder_ = "mpisim-schedules";
   int jobs_ = availableCores();
   double timeLimit_ = 0;
@@ -302,7 +298,9 @@ class TestCommand : public Command {
   std::vector<Entry> entries_;
   std::vector<std::size_t> builders_;  // for each build, the first entry that needs it
   std::vector<Built> builds_;
-  std::map<const Case*, std::vector<std::string>> renewed_;
+  std::vector<OutputFile> outputs_;
+  std::vector<std::string> inputs_;
+  std::map<std::pair<const Case*, std::size_t>, OutputFile> renewed_;
   std::vector<TestResult> results_;
   std::string shownFile_;
   std::set<std::string> explained_;

@@ -195,6 +195,8 @@ class Examination {
     const auto [fit, why] = compareOutput(*case_.output, byRank, rules);
     if (fit == OutputComparison::Fit::Yes) return true;
     if (fit == OutputComparison::Fit::Undecided) return end(Status::Incomplete, "incomplete", why);
+    if (!isUtf8(*case_.output) && std::all_of(byRank.begin(), byRank.end(), isUtf8))
+      throw Refusal("the output_file is not UTF-8 text, unlike what the program prints; save it as UTF-8");
     std::string choices;
     for (const Decision& step : schedule) choices += step.deviates() ? describe(step, "") + "\n" : "";
     keepSchedule(trial, schedule, "wrong output");

@@ -42,7 +42,7 @@ Marks marksFor(const std::string& student, const Scenario& exercise, const std::
 
 std::string marksCsv(const std::vector<Marks>& all) {
   // Without the byte-order mark, Excel garbles accented names.
-  std::string csv = "\xEF\xBB\xBFstudent,points,possible";
+  std::string csv = std::string(kByteOrderMark) + "student,points,possible";
   for (const CaseMark& one : all.front().cases) csv += "," + csvText(harmless(one.name));
   csv += ",note\n";
   for (const Marks& marks : all) {

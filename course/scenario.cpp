@@ -205,11 +205,12 @@ class CaseReader {
     return path;
   }
 
-  std::optional<std::string> textOrFile(const std::string& key) const {
+  std::optional<std::string> textOrFile(const std::string& key, decltype(&plainText) plain) {
     if (const Value* value = find(key)) return value->anyText();
     const Value* value = find(key + "_file");
     if (value == nullptr) return std::nullopt;
-    return value->blaming([&] { return readFile(scenario_.locate(file(*value)), kLargestText); });
+    const std::string path = scenario_.locate(case_.textFiles.emplace_back(file(*value)));
+    return value->blaming([&] { return std::string(plain(readFile(path, kLargestText), path)); });
   }
 
   Texts words(const std::string& key) const {
@@ -258,7 +259,7 @@ class CaseReader {
       if (!pathExists(path + "/.")) value->reject("there is no folder " + path);
     }
     case_.arguments = words("arguments");
-    case_.input = textOrFile("stdin").value_or("");
+    case_.input = textOrFile("stdin", plainInput).value_or("");
   }
 
   std::vector<Silence> codes(const std::string& key) const {
@@ -346,7 +347,7 @@ class CaseReader {
     case_.verdict = verdict != nullptr       ? verdict->oneOf({"ok", "deadlock", "error", "crash", "warning"})
                     : case_.findings.empty() ? "ok"
                                              : "";
-    case_.output = textOrFile("output");
+    case_.output = textOrFile("output", plainText);
     if (case_.output && case_.verdict != "ok" && case_.verdict != "warning") {
       find(find("output") != nullptr ? "output" : "output_file")
           ->reject("is compared only where the verdict is ok or warning");
@@ -446,12 +447,10 @@ Scenario scenarioOf(const toml::table& top, const std::string& path, const Vocab
 }
 
 toml::table tableOf(std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw Complaint{1, "the file is saved as UTF-16; save it as UTF-8"};
-  }
   std::uint32_t number = 0;
   for (const std::string_view line : linesOf(text)) {
     ++number;
+    if (!isUtf8(line)) throw Complaint{number, "this line is not UTF-8 text; save the file as UTF-8"};
     if (std::count(line.begin(), line.end(), '.') <= kMostDotsInALine) continue;
     throw Complaint{number, "the line is too long; put such text in a stdin_file or an output_file"};
   }
@@ -465,13 +464,20 @@ toml::table tableOf(std::string_view text) {
 
 }  // namespace
 
+std::vector<std::string> Case::filesRead() const {
+  Texts all = {recipe.program};
+  for (const Texts* some : {&recipe.sources, &files, &textFiles, &schedules})
+    all.insert(all.end(), some->begin(), some->end());
+  return all;
+}
+
 std::string Scenario::locate(const std::string& relative) const {
   return joinPaths(folderOf(path), relative);
 }
 
 Scenario parseScenario(std::string_view text, const std::string& path, const Vocabulary& vocabulary) {
   try {
-    return scenarioOf(tableOf(text), path, vocabulary);
+    return scenarioOf(tableOf(plainText(text, path + ":1: the file")), path, vocabulary);
   } catch (const Complaint& complaint) {
     throw Refusal(fmt::format("{}:{}: {}", path, complaint.line, complaint.text));
   }
@@ -482,6 +488,7 @@ Scenario loadScenario(const std::string& path, const Vocabulary& vocabulary) {
 }
 
 std::string tomlString(const std::string& text) {
+  if (!isUtf8(text)) throw Refusal("a scenario cannot hold '" + text + "', which is not UTF-8 text");
   std::ostringstream quoted;
   quoted << toml::toml_formatter(toml::value<std::string>(text), toml::format_flags::allow_unicode_strings);
   return quoted.str();

@@ -30,7 +30,8 @@ struct Case {
   std::vector<int> ranks;
   std::vector<std::string> arguments;
   std::string input;
-  Job job;  // all but its ranks
+  std::vector<std::string> textFiles;  // where `input` and `output` were read from
+  Job job;                             // all but its ranks
 
   std::string verdict;            // empty if only the findings matter
   std::vector<Silence> findings;  // expected ones, named as silenced ones are
@@ -49,6 +50,7 @@ struct Case {
   bool hidden = false;
 
   bool expectsFinding() const { return verdict != "ok" || !findings.empty(); }
+  std::vector<std::string> filesRead() const;
 };
 
 struct Scenario {

@@ -8,6 +8,7 @@
 #include "platforms/presets.hpp"
 #include "platforms/text.hpp"
 #include "platforms/xml/platform_file.hpp"
+#include "support/files.hpp"
 #include "support/refusal.hpp"
 
 namespace mpisim {
@@ -42,7 +43,7 @@ Platform platformOf(const HardwareOptions& options, int ranks, const Hostfile& h
     throw Refusal(
         fmt::format("there is no platform {}; give one of {}or a SimGrid XML file", quoted(name), names));
   }
-  return loadPlatformFile(readFile(name, "platform file"), name, adjustments, remarks);
+  return loadPlatformFile(readText(name, "the platform file"), name, adjustments, remarks);
 }
 
 }  // namespace
@@ -56,7 +57,7 @@ std::unique_ptr<Hardware> makeHardware(const HardwareOptions& options, int ranks
   const Placement placement = placementOf(options);
   Hostfile hostfile;
   if (!options.hostfile.empty()) {
-    hostfile = parseHostfile(readFile(options.hostfile, "hostfile"), options.hostfile, remarks);
+    hostfile = parseHostfile(readText(options.hostfile, "the hostfile"), options.hostfile, remarks);
   }
   PlacedPlatform placed{platformOf(options, ranks, hostfile, remarks)};
   placed.nodeOfRank = placeRanks(ranks, placed.platform.nodes, hostfile, placement);

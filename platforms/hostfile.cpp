@@ -105,11 +105,8 @@ class HostfileReader {
 
 Hostfile parseHostfile(std::string_view text, const std::string& path, std::vector<std::string>& remarks) {
   HostfileReader reader(path);
-  for (int number = 1; !text.empty(); ++number) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    reader.readLine(text.substr(0, end), number);
-    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
-  }
+  int number = 0;
+  for (const std::string_view line : linesOf(text)) reader.readLine(line, ++number);
   return reader.finish(remarks);
 }
 

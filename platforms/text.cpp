@@ -3,12 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <charconv>
-#include <cstdio>
-#include <cstring>
-#include <memory>
 #include <span>
 
 #include "support/refusal.hpp"
@@ -16,7 +11,6 @@
 namespace mpisim::platform_text {
 namespace {
 
-constexpr std::size_t kLargestFile = std::size_t{256} << 20;
 constexpr std::size_t kLongestQuote = 80;
 // Keeps every simulated time finite.
 constexpr double kLargestQuantity = 1e30;
@@ -67,49 +61,18 @@ std::optional<double> quantity(std::string_view text, std::span<const Unit> pref
 double inRange(std::optional<double> value, double smallest, std::string_view text, std::string_view where,
                std::string_view expected) {
   if (value && *value >= smallest && *value <= kLargestQuantity) return *value;
-  throw Refusal(fmt::format("{}: {} is not {}", where, quoted(text), expected));
+  throw Refusal(fmt::format("{}: {} is not {}{}", where, quoted(text), expected, commaAdvice(text)));
 }
 
 }  // namespace
-
-std::string readFile(const std::string& path, std::string_view what) {
-  const auto refusal = [&](std::string_view cause) {
-    return Refusal(fmt::format("cannot read the {} {}: {}", what, path, cause));
-  };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  if (!file) throw refusal(std::strerror(errno));
-  std::string text;
-  std::array<char, 8192> chunk{};
-  while (const std::size_t length = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
-    text.append(chunk.data(), length);
-    if (text.size() > kLargestFile) throw refusal("it is larger than 256 MiB");
-  }
-  if (std::ferror(file.get()) != 0) throw refusal(std::strerror(errno));
-  if (text.find('\0') != std::string::npos) throw refusal("it is not UTF-8 text; save it as UTF-8");
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
-}
-
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> pieces;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of(separators), text.size());
-    if (const std::string_view piece = trimmed(text.substr(0, end)); !piece.empty()) pieces.push_back(piece);
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return pieces;
-}
 
 bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
 std::string quoted(std::string_view text) {
-  std::string shown(text.substr(0, kLongestQuote));
-  for (char& c : shown) {
-    if (static_cast<unsigned char>(c) < ' ') c = '?';
-  }
-  return fmt::format("'{}{}'", shown, text.size() > kLongestQuote ? "..." : "");
+  return fmt::format("'{}{}'", harmless(text.substr(0, kLongestQuote)),
+                     text.size() > kLongestQuote ? "..." : "");
 }
 
 std::optional<int> wholeNumber(std::string_view text) {
@@ -123,7 +86,8 @@ std::optional<int> wholeNumber(std::string_view text) {
 int positiveCount(std::string_view text, std::string_view where) {
   const std::optional<int> number = wholeNumber(text);
   if (number && *number > 0) return *number;
-  throw Refusal(fmt::format("{}: {} is not a whole number of at least 1", where, quoted(text)));
+  throw Refusal(
+      fmt::format("{}: {} is not a whole number of at least 1{}", where, quoted(text), commaAdvice(text)));
 }
 
 double parseLatency(std::string_view text, std::string_view where) {
@@ -140,6 +104,25 @@ double parseSpeed(std::string_view text, std::string_view where) {
                  "a speed above zero, such as 2Gf (two billion instructions a second)");
 }
 
-bool isZero(std::string_view quantity) { return takeNumber(quantity) == 0.0; }
+bool isZero(std::string_view quantity) {
+  return takeNumber(quantity) == 0.0 && quantity.find_first_of(",0123456789") == std::string_view::npos;
+}
+
+std::vector<std::string_view> quantityList(std::string_view text, std::string_view separators,
+                                           std::string_view where) {
+  const std::vector<std::string_view> entries = split(text, separators);
+  const auto isBare = [](std::string_view entry) { return takeNumber(entry) && entry.empty(); };
+  const bool allBare = std::all_of(entries.begin(), entries.end(), isBare);
+  for (std::size_t i = 0; i + 1 < entries.size(); ++i) {
+    // A bare rate is in the thousands at least, and does not stand beside one with a unit.
+    if (!isBare(entries[i]) || (allBare && entries[i].size() > 3 && entries[i + 1].size() > 3)) continue;
+    throw Refusal(
+        fmt::format("{}: {} may be one number or a list; write a number without a comma, as in 1.5 or 1500, "
+                    "and give each "
+                    "entry of a list its unit",
+                    where, quoted(text)));
+  }
+  return entries;
+}
 
 }  // namespace mpisim::platform_text

@@ -1,4 +1,4 @@
-// Reading the files and quantities that describe hardware. Everything here throws Refusal.
+// Reading the words and quantities that describe hardware. Everything here throws Refusal.
 #pragma once
 
 #include <optional>
@@ -10,11 +10,6 @@
 
 namespace mpisim::platform_text {
 
-// `what` names the file's role in an error.
-std::string readFile(const std::string& path, std::string_view what);
-
-// The pieces between any of the separators, trimmed, without the empty ones.
-std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words);
 // In quotes, shortened, and without control characters: fit for a message.
 std::string quoted(std::string_view text);
@@ -28,5 +23,8 @@ double parseLatency(std::string_view text, std::string_view where);
 double parseBandwidth(std::string_view text, std::string_view where);
 double parseSpeed(std::string_view text, std::string_view where);
 bool isZero(std::string_view quantity);
+// Splits a list of rates, unless a comma in it may be a decimal comma or mark thousands.
+std::vector<std::string_view> quantityList(std::string_view text, std::string_view separators,
+                                           std::string_view where);
 
 }  // namespace mpisim::platform_text

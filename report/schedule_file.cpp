@@ -182,6 +182,10 @@ void readSetting(const std::string& key, Words& words, ScheduleFile& file) {
     file.folder = words.text("the folder");
   } else if (key == "program") {
     file.program = words.text("the program");
+  } else if (key == "origin") {
+    file.origin = words.text("the folder");
+  } else if (key == "fingerprint") {
+    file.fingerprint = lowerCase(words.text("the fingerprint"));
   } else if (key == "argument") {
     file.arguments.push_back(words.text("the argument"));
   } else if (key == "input") {
@@ -207,7 +211,8 @@ void readSetting(const std::string& key, Words& words, ScheduleFile& file) {
   } else if (key == "silence") {
     job.silenced.push_back(parseSilence(words.text("the code")));
   } else if (key != "end") {
-    throw Refusal(fmt::format("no line begins with '{}'", key.substr(0, 40)));
+    throw Refusal(
+        fmt::format("no line begins with '{}', unless a newer mpisim saved this file", key.substr(0, 40)));
   }
 }
 
@@ -227,12 +232,11 @@ void readHeading(Words& words) {
 }
 
 // False if the file is there with other content.
-bool saveAt(ScheduleFile file, const std::string& path) {
-  file.folder = relativePath(file.folder, folderOf(path));
-  const std::string text = scheduleText(file);
+bool saveAt(const ScheduleFile& file, const std::string& path) {
+  const std::string text = scheduleTextAt(file, path);
   if (writeNewFile(path, text)) return true;
   try {
-    return isRegularFile(path) && readFile(path, text.size()) == text;
+    return isRegularFile(path) && readStart(path, text.size() + 1) == text;
   } catch (const Refusal&) {
     return false;
   }
@@ -248,7 +252,9 @@ std::string scheduleText(const ScheduleFile& file) {
   };
   if (!file.title.empty()) add("#", harmless(file.title));
   add("folder", inQuotes(file.folder));
+  if (!file.origin.empty()) add("origin", inQuotes(file.origin));
   add("program", inQuotes(file.program));
+  if (!file.fingerprint.empty()) add("fingerprint", inQuotes(file.fingerprint));
   for (const std::string& argument : file.arguments) add("argument", inQuotes(argument));
   add("ranks", std::to_string(job.ranks));
   add("mode", job.mode == Mode::Run ? "run" : "check");
@@ -271,15 +277,12 @@ std::string scheduleText(const ScheduleFile& file) {
 }
 
 ScheduleFile parseSchedule(std::string_view text, const std::string& name) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw Refusal(name + " is saved as UTF-16; save it as UTF-8");
-  }
   const std::set<std::string> repeatable = {"step", "argument", "input", "silence"};
   ScheduleFile file;
   std::set<std::string> seen;
   std::set<std::tuple<RankId, std::uint32_t, bool>> decided;
   std::size_t number = 0;
-  for (const std::string_view line : linesOf(text)) {
+  for (const std::string_view line : linesOf(plainText(text, name))) {
     ++number;
     Words words(line);
     if (words.atEnd()) continue;
@@ -317,17 +320,37 @@ ScheduleFile parseSchedule(std::string_view text, const std::string& name) {
   return file;
 }
 
+bool startsAsSchedule(std::string_view text) {
+  for (const std::string_view line : linesOf(text)) {
+    if (!Words(line).atEnd()) return lowerCase(trimmed(line)).starts_with(kFormat);
+  }
+  return false;
+}
+
 ScheduleFile loadSchedule(const std::string& path) {
   ScheduleFile file = parseSchedule(readFile(path, kLargestFile), path);
   file.folder = displayPath(joinPaths(folderOf(absolutePath(path)), file.folder));
   return file;
 }
 
-void saveScheduleAs(ScheduleFile file, const std::string& path) {
-  if (!saveAt(std::move(file), path)) throw Refusal(path + " exists already; choose another name");
+std::string scheduleTextAt(ScheduleFile file, const std::string& path) {
+  std::vector<std::string> paths = {file.program, file.job.hardware.platform, file.job.hardware.hostfile};
+  const std::string folder = absolutePath(file.folder);
+  std::copy_if(file.arguments.begin(), file.arguments.end(), std::back_inserter(paths),
+               [&folder](const std::string& argument) { return argument.starts_with(folder + "/"); });
+  const auto isAbsolute = [](const std::string& one) { return one.starts_with('/'); };
+  file.origin = std::any_of(paths.begin(), paths.end(), isAbsolute) ? folder : "";
+  file.folder = relativePath(file.folder, folderOf(path));
+  return scheduleText(file);
 }
 
-std::string saveSchedule(const ScheduleFile& file, const std::string& folder, const std::string& name) {
+std::string saveSchedule(const ScheduleFile& file, const std::string& folder, std::string name) {
+  // The path goes into reports, which are UTF-8, and must leave room for its ending.
+  constexpr std::size_t kLongestName = 200;
+  name = name.substr(0, kLongestName);
+  if (harmless(name) != name)
+    std::replace_if(
+        name.begin(), name.end(), [](unsigned char byte) { return byte < ' ' || byte > '~'; }, '_');
   makeFolders(folder);
   for (int attempt = 1;; ++attempt) {
     std::string path =

@@ -11,7 +11,9 @@ namespace mpisim {
 struct ScheduleFile {
   std::string title;         // a comment at the top, such as "deadlock[wait-cycle]"
   std::string folder = ".";  // where the program ran; the paths below start there
+  std::string origin;        // that folder's absolute path at the time, if one of those paths is absolute
   std::string program;
+  std::string fingerprint;  // of the program's file; empty if it is not known
   std::vector<std::string> arguments;
   // What the program read from standard input. Empty if that was too long to keep: replay then uses its own.
   std::optional<std::string> input = "";
@@ -22,12 +24,14 @@ struct ScheduleFile {
 std::string scheduleText(const ScheduleFile& file);
 ScheduleFile parseSchedule(std::string_view text, const std::string& name);
 
+bool startsAsSchedule(std::string_view text);
+
 // In these three, `folder` is relative to the current folder. They throw Refusal.
 ScheduleFile loadSchedule(const std::string& path);
-// Refuses to replace a file that holds something else.
-void saveScheduleAs(ScheduleFile file, const std::string& path);
+// The text for a file that will lie at `path`.
+std::string scheduleTextAt(ScheduleFile file, const std::string& path);
 // Saves as FOLDER/NAME.schedule, or NAME-2 and so on where that holds something else. Returns the path.
-std::string saveSchedule(const ScheduleFile& file, const std::string& folder, const std::string& name);
+std::string saveSchedule(const ScheduleFile& file, const std::string& folder, std::string name);
 
 // "CODE", "CODE@FILE" or "CODE@FILE:LINE". Throws Refusal.
 Silence parseSilence(const std::string& text);

@@ -149,8 +149,6 @@ class Writer {
   std::string text;
 
  private:
-  static std::string replayCommand(const std::string& path) { return "mpisim replay " + shellWord(path); }
-
   // "1 deadlock, 2 errors and 1 warning"
   static std::string tally(const Report& report) {
     std::vector<std::string> parts;
@@ -325,6 +323,10 @@ std::string findingsText(const Report& report, bool colour) {
   writer.findings(report);
   writer.replay(report);
   return std::move(writer.text);
+}
+
+std::string replayCommand(const std::string& schedulePath) {
+  return "mpisim replay " + shellWord(schedulePath.starts_with('-') ? "./" + schedulePath : schedulePath);
 }
 
 std::string findingText(const ReportedFinding& finding, bool colour) {

@@ -16,4 +16,7 @@ std::string findingText(const ReportedFinding& finding, bool colour = false);
 // The source excerpts alone.
 std::string placesText(const std::vector<ReportedPlace>& places, bool colour = false);
 
+// Works when it is pasted into a shell.
+std::string replayCommand(const std::string& schedulePath);
+
 }  // namespace mpisim

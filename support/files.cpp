@@ -9,20 +9,38 @@
 #include <memory>
 
 #include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse(const char* action, const std::string& path, int error = errno) {
-  throw Refusal(std::string("cannot ") + action + " " + path + ": " + std::strerror(error));
+std::string readUpTo(const std::string& path, std::size_t size, const std::string& name) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) refuseFile("read", name);
+  std::string content;
+  char chunk[16384];
+  while (const std::size_t got =
+             std::fread(chunk, 1, std::min(sizeof chunk, size - content.size()), file.get())) {
+    content.append(chunk, got);
+  }
+  if (std::ferror(file.get()) != 0) refuseFile("read", name);
+  return content;
+}
+
+std::string readWhole(const std::string& path, std::size_t limit, const std::string& name) {
+  std::string content = readUpTo(path, limit == SIZE_MAX ? limit : limit + 1, name);
+  if (content.size() > limit) {
+    throw Refusal("cannot read " + name + ": it is larger than " + std::to_string(limit >> 20) + " MiB");
+  }
+  return content;
 }
 
 void writeAndClose(std::FILE* file, const std::string& path, std::string_view content) {
-  if (file == nullptr) refuse("write", path);
+  if (file == nullptr) refuseFile("write", path);
   const bool written = std::fwrite(content.data(), 1, content.size(), file) == content.size();
-  if (std::fclose(file) != 0 || !written) refuse("write", path);
+  if (std::fclose(file) != 0 || !written) refuseFile("write", path);
 }
 
 fs::path resolved(const std::string& path) {
@@ -33,20 +51,18 @@ fs::path resolved(const std::string& path) {
 
 }  // namespace
 
-std::string readFile(const std::string& path, std::size_t limit) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  if (!file) refuse("read", path);
-  std::string content;
-  char chunk[16384];
-  while (const std::size_t got = std::fread(chunk, 1, sizeof chunk, file.get())) {
-    content.append(chunk, got);
-    if (content.size() > limit) {
-      throw Refusal("cannot read " + path + ": it is larger than " + std::to_string(limit >> 20) + " MiB");
-    }
-  }
-  if (std::ferror(file.get()) != 0) refuse("read", path);
-  return content;
+void refuseFile(const char* action, const std::string& path, int error) {
+  throw Refusal(std::string("cannot ") + action + " " + path + ": " + std::strerror(error));
 }
+
+std::string readFile(const std::string& path, std::size_t limit) { return readWhole(path, limit, path); }
+
+std::string readText(const std::string& path, const std::string& role) {
+  const std::string name = role + " " + path;
+  return std::string(plainText(readWhole(path, kUsualFileLimit, name), name));
+}
+
+std::string readStart(const std::string& path, std::size_t size) { return readUpTo(path, size, path); }
 
 void writeFile(const std::string& path, std::string_view content) {
   writeAndClose(std::fopen(path.c_str(), "wbe"), path, content);
@@ -55,14 +71,13 @@ void writeFile(const std::string& path, std::string_view content) {
 bool writeNewFile(const std::string& path, std::string_view content) {
   std::FILE* file = std::fopen(path.c_str(), "wbxe");
   if (file == nullptr && errno == EEXIST) return false;
-  writeAndClose(file, path, content);
+  try {
+    writeAndClose(file, path, content);
+  } catch (const Refusal&) {
+    if (file != nullptr) unlink(path.c_str());
+    throw;
+  }
   return true;
-}
-
-void requireWritable(const std::string& path) {
-  std::error_code ignored;
-  if (fs::is_directory(path, ignored)) refuse("write", path, EISDIR);
-  if (access((pathExists(path) ? path : folderOf(path)).c_str(), W_OK) != 0) refuse("write", path);
 }
 
 bool pathExists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
@@ -77,17 +92,21 @@ bool isSameFile(const std::string& one, const std::string& other) {
   return fs::equivalent(one, other, ignored);
 }
 
+bool liesIn(const std::string& path, const std::string& folder) {
+  return (resolved(path) / "").string().starts_with((resolved(folder) / "").string());
+}
+
 void makeFolders(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);
-  if (error) refuse("create the folder", path, error.value());
+  if (error) refuseFile("create the folder", path, error.value());
 }
 
 std::vector<std::string> listFolder(const std::string& path) {
   std::error_code error;
   std::vector<std::string> names;
   for (const auto& entry : fs::directory_iterator(path, error)) names.push_back(entry.path().filename());
-  if (error) refuse("list", path, error.value());
+  if (error) refuseFile("list", path, error.value());
   std::sort(names.begin(), names.end());
   return names;
 }
@@ -119,9 +138,9 @@ std::string displayPath(const std::string& path) {
 TemporaryFolder::TemporaryFolder() : owner_(getpid()) {
   std::error_code error;
   const fs::path parent = fs::temp_directory_path(error);
-  if (error) refuse("use", "the temporary folder that TMPDIR names", error.value());
+  if (error) refuseFile("use", "the temporary folder that TMPDIR names", error.value());
   path_ = resolved(parent) / "mpisim-XXXXXX";
-  if (mkdtemp(path_.data()) == nullptr) refuse("create a folder in", parent);
+  if (mkdtemp(path_.data()) == nullptr) refuseFile("create a folder in", parent);
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -1,6 +1,7 @@
 // Whole files and their paths. What fails throws Refusal, with the path and the cause.
 #pragma once
 
+#include <cerrno>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,17 +9,26 @@
 
 namespace mpisim {
 
+constexpr std::size_t kUsualFileLimit = std::size_t{256} << 20;
+
 // Refuses a file of more than `limit` bytes.
-std::string readFile(const std::string& path, std::size_t limit = std::size_t{256} << 20);
+std::string readFile(const std::string& path, std::size_t limit = kUsualFileLimit);
+// Through plainText. `role`, such as "the hostfile", stands before the path in a refusal.
+std::string readText(const std::string& path, const std::string& role);
+// No more than the first `size` bytes.
+std::string readStart(const std::string& path, std::size_t size);
+// For mpisim's own files. What a user names is written through cli/outputs.hpp.
 void writeFile(const std::string& path, std::string_view content);
-// False, and nothing changes, if something is there already.
+// False, and nothing changes, if something is there already. A failure leaves no file.
 bool writeNewFile(const std::string& path, std::string_view content);
-// Fails now where writeFile would fail later.
-void requireWritable(const std::string& path);
+// Throws the Refusal "cannot ACTION PATH: CAUSE".
+[[noreturn]] void refuseFile(const char* action, const std::string& path, int error = errno);
 
 bool pathExists(const std::string& path);
 bool isRegularFile(const std::string& path);
 bool isSameFile(const std::string& one, const std::string& other);
+// In or below the folder, or the folder itself.
+bool liesIn(const std::string& path, const std::string& folder);
 void makeFolders(const std::string& path);
 // The names in a folder, sorted.
 std::vector<std::string> listFolder(const std::string& path);

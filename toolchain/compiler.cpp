@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "support/refusal.hpp"
+#include "support/text.hpp"
 #include "toolchain/code_options.hpp"
 
 namespace mpisim::toolchain {
@@ -163,15 +164,9 @@ Words commandFor(const Invocation& call, const Layout& layout, bool link) {
 }
 
 // Quotes the way that both a shell and CMake's FindMPI read: after the option's letter.
-std::string shellWord(const std::string& word) {
-  if (!word.empty() && word.find_first_of(" \t\n\"'\\$`&|;<>()*?[]{}#~!") == std::string::npos) return word;
+std::string optionWord(const std::string& word) {
   const std::size_t start = word.size() > 2 && word[0] == '-' && std::isalpha(word[1]) != 0 ? 2 : 0;
-  std::string text = word.substr(0, start) + '"';
-  for (const char letter : word.substr(start)) {
-    if (std::strchr("\"\\$`", letter) != nullptr) text += '\\';
-    text += letter;
-  }
-  return text + '"';
+  return word.substr(0, start) + shellWord(word.substr(start), '"');
 }
 
 // The answer to one of MPICH's or Open MPI's questions, if `option` is one.
@@ -194,7 +189,7 @@ std::optional<Words> answer(std::string_view option, const Invocation& call, con
 
 void printLine(const Words& words) {
   std::string line;
-  for (const std::string& word : words) line += (line.empty() ? "" : " ") + shellWord(word);
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + optionWord(word);
   std::puts(line.c_str());
 }
 

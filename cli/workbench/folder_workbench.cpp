@@ -88,7 +88,14 @@ Built FolderWorkbench::build(const Case& tested) {
     objects.push_back(joinPaths(place, std::to_string(objects.size()) + "-" + stemOf(source) + ".o"));
     Words words = {"-c", source.starts_with('-') ? "./" + source : source, "-o", objects.back()};
     if (language == Language::Fortran) words.insert(words.end(), {"-w", "-J" + place});
-    if (!run(language, words)) return built;
+    if (!run(language, words)) {
+      try {
+        requireReadableSource(joinPaths(folder_, source), source);
+      } catch (const Refusal& refusal) {
+        built.messages = refusal.what();
+      }
+      return built;
+    }
     noteImports(source, objects.back());
   }
   const std::string executable = joinPaths(place, "program");

@@ -166,10 +166,11 @@ void PlatformDocument::checkQuantity(pugi::xml_node element, pugi::xml_attribute
     return;
   } else if (isOptionalLink || name == "bw" || name == "bandwidth" || name.starts_with("bw_")) {
     const bool hasLevels = has(element, "sharing_policy", "WIFI");
-    const std::string_view first = hasLevels ? value.substr(0, value.find_first_of(",;")) : value;
+    const auto levels = hasLevels ? quantityList(value, ",;", where(element, name)) : std::vector{value};
+    const std::string_view first = levels.empty() ? value : levels.front();
     plain = fmt::format("{}Bps", parseBandwidth(first, where(element, name)));
   } else if (name == "speed") {
-    const std::vector<std::string_view> states = split(value, ",");
+    const std::vector<std::string_view> states = quantityList(value, ",", where(element, name));
     const pugi::xml_attribute chosen = element.attribute("pstate");
     const std::optional<int> state = chosen.empty() ? 0 : wholeNumber(chosen.value());
     if (!state || *state >= static_cast<int>(states.size())) {
@@ -181,6 +182,9 @@ void PlatformDocument::checkQuantity(pugi::xml_node element, pugi::xml_attribute
     for (int earlier = 0; earlier < *state; ++earlier) plain += "," + speed;
   } else if (name == "core") {
     plain = std::to_string(positiveCount(value, where(element, name)));
+  } else if (name == "coordinates" && value.find(',') != std::string_view::npos) {
+    throw Refusal(fmt::format("{}: {} is not three numbers with spaces between them{}", where(element, name),
+                              quoted(value), commaAdvice(value)));
   } else {
     return;
   }
@@ -199,6 +203,7 @@ void PlatformDocument::checkHostCount(pugi::xml_node element, std::size_t hosts)
 
 std::vector<int> PlatformDocument::radicals(pugi::xml_node element) const {
   const std::string_view list = element.attribute("radical").value();
+  refuseThousandsCommas(list, where(element, "radical") + ": ");
   std::vector<int> numbers;
   for (const std::string_view range : split(list, ",")) {
     const std::size_t dash = range.find('-');

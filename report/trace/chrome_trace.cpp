@@ -5,13 +5,12 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
-#include <fstream>
 #include <nlohmann/json.hpp>
+#include <ostream>
 #include <unordered_set>
 #include <utility>
 
 #include "simcore/trace/trace_reader.hpp"
-#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {
@@ -198,13 +197,10 @@ class ChromeTrace final : public TraceSink {
 }  // namespace
 
 bool writeChromeTrace(const std::string& eventsPath, int ranks, bool timed, Symbolizer& symbolizer,
-                      const std::string& path) {
-  std::ofstream out(path, std::ios::binary);
+                      std::ostream& out) {
   ChromeTrace trace(out, ranks, timed, symbolizer);
   const bool complete = readTrace(eventsPath, ranks, trace);
   trace.finish();
-  out.close();
-  if (!out) throw Refusal(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
   return complete;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <string>
 
 #include "debuginfo/symbolizer.hpp"
@@ -7,8 +8,8 @@
 namespace mpisim {
 
 // Converts recorded events to Chrome's trace format, which Perfetto opens. It keeps no event in memory.
-// Returns false if the recording ends early. Throws Refusal if `path` cannot be written.
+// Returns false if the recording ends early.
 bool writeChromeTrace(const std::string& eventsPath, int ranks, bool timed, Symbolizer& symbolizer,
-                      const std::string& path);
+                      std::ostream& out);
 
 }  // namespace mpisim

@@ -21,7 +21,7 @@ inline bool leadsTo(const Decision& option, const Decision& saved) {
 }
 
 // An execution that is paused at a choice, or over.
-class Stepper {
+class GuidedExecution {
  public:
   struct Move {
     std::optional<Decision> taken;  // empty for running on
@@ -29,7 +29,7 @@ class Stepper {
   };
 
   // The schedule of `job` gives the default options for as long as the user keeps to them.
-  Stepper(const Program& program, Job job, std::string input)
+  GuidedExecution(const Program& program, Job job, std::string input)
       : program_(program), job_(std::move(job)), input_(std::move(input)) {
     job_.mode = Mode::Follow;
     job_.seed = 0;
