@@ -62,7 +62,7 @@ class Search {
       for (const std::string& ending : endingsOf(name)) add({folder, ending});
     };
     // What lies in the schedule's own folder has travelled with it.
-    if (liesIn(recorded(name).path(), home_) || isSameFile(file_.folder, home_)) add(recorded(name));
+    if (liesIn(recorded(name).path(), home_)) add(recorded(name));
     addBelow(home_);
     add(recorded(name));
     addBelow(file_.folder);

@@ -91,14 +91,8 @@ class MakeScenario : public Command {
       const std::string old = joinPaths(file.folder, *path);
       if (isRegularFile(old)) *path = relativePath(old, folder_);
     }
-    for (const auto& [key, value] : {std::pair{"platform", hardware.platform},
-                                     {"hostfile", hardware.hostfile},
-                                     {"network", hardware.network},
-                                     {"placement", hardware.placement},
-                                     {"latency", hardware.latency},
-                                     {"bandwidth", hardware.bandwidth},
-                                     {"speed", hardware.speed}}) {
-      if (!value.empty()) add(key, tomlString(value));
+    for (const auto& [key, value] : kHardwareTexts) {
+      if (!(hardware.*value).empty()) add(key, tomlString(hardware.*value));
     }
     if (hardware.cores != 0) add("cores", std::to_string(hardware.cores));
     if (job.spinLimit != 0) add("spin_limit", std::to_string(job.spinLimit));

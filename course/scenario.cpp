@@ -296,14 +296,9 @@ class CaseReader {
 
   void readHardware() {
     HardwareOptions& hardware = case_.job.hardware;
-    using Member = std::string HardwareOptions::*;
-    for (const auto& [key, member] : {std::pair<const char*, Member>{"network", &HardwareOptions::network},
-                                      {"placement", &HardwareOptions::placement},
-                                      {"latency", &HardwareOptions::latency},
-                                      {"bandwidth", &HardwareOptions::bandwidth},
-                                      {"speed", &HardwareOptions::speed}}) {
+    for (const auto& [key, member] : kHardwareTexts) {
       const Value* value = find(key);
-      if (value == nullptr) continue;
+      if (value == nullptr || isOneOf(key, {"platform", "hostfile"})) continue;
       HardwareOptions alone;
       hardware.*member = alone.*member = value->text();
       value->blaming([&alone] {
@@ -447,15 +442,17 @@ Scenario scenarioOf(const toml::table& top, const std::string& path, const Vocab
 }
 
 toml::table tableOf(std::string_view text) {
+  std::string lines;  // TOML does not know every kind of line end
   std::uint32_t number = 0;
   for (const std::string_view line : linesOf(text)) {
     ++number;
+    lines.append(line).push_back('\n');
     if (!isUtf8(line)) throw Complaint{number, "this line is not UTF-8 text; save the file as UTF-8"};
     if (std::count(line.begin(), line.end(), '.') <= kMostDotsInALine) continue;
     throw Complaint{number, "the line is too long; put such text in a stdin_file or an output_file"};
   }
   try {
-    return toml::parse(text);
+    return toml::parse(lines);
   } catch (const toml::parse_error& error) {
     throw Complaint{error.source().begin.line,
                     "this is not valid TOML (" + std::string(error.description()) + ")"};

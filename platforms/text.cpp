@@ -66,10 +66,6 @@ double inRange(std::optional<double> value, double smallest, std::string_view te
 
 }  // namespace
 
-bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 std::string quoted(std::string_view text) {
   return fmt::format("'{}{}'", harmless(text.substr(0, kLongestQuote)),
                      text.size() > kLongestQuote ? "..." : "");

@@ -10,7 +10,6 @@
 
 namespace mpisim::platform_text {
 
-bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words);
 // In quotes, shortened, and without control characters: fit for a message.
 std::string quoted(std::string_view text);
 

@@ -21,22 +21,13 @@ constexpr std::string_view kFormat = "mpisim-schedule";
 constexpr int kVersion = 1;
 constexpr std::size_t kLargestFile = std::size_t{64} << 20;
 
+// Mail programs and web pages put it for a space.
+constexpr std::string_view kNoBreakSpace = "\u00A0";
+
 // In the order of ChoiceKind, and of the picks from kMiss downwards.
 constexpr std::array kChoiceNames = {"source", "request", "cancel", "buffering"};
 constexpr std::array kPickNames = {"miss",    "keep-missing", "no-more", "cancelled",
                                    "matched", "buffered",     "sooner",  "nothing"};
-
-struct HardwareText {
-  const char* key;
-  std::string HardwareOptions::*value;
-};
-constexpr std::array<HardwareText, 7> kHardwareTexts = {{{"platform", &HardwareOptions::platform},
-                                                         {"hostfile", &HardwareOptions::hostfile},
-                                                         {"network", &HardwareOptions::network},
-                                                         {"placement", &HardwareOptions::placement},
-                                                         {"latency", &HardwareOptions::latency},
-                                                         {"bandwidth", &HardwareOptions::bandwidth},
-                                                         {"speed", &HardwareOptions::speed}}};
 
 std::string inQuotes(std::string_view text) {
   std::string escaped;
@@ -67,14 +58,16 @@ class Words {
   explicit Words(std::string_view line) : rest_(line) {}
 
   bool atEnd() {
-    rest_ = trimmed(rest_);
+    for (rest_ = trimmed(rest_); rest_.starts_with(kNoBreakSpace);)
+      rest_ = trimmed(rest_.substr(kNoBreakSpace.size()));
     return rest_.empty() || rest_.front() == '#';
   }
 
   std::string text(std::string_view what) {
     if (atEnd()) throw Refusal(fmt::format("{} is missing", what));
     if (rest_.front() == '"') return quotedText();
-    const std::string_view word = rest_.substr(0, rest_.find_first_of(" \t"));
+    std::string_view word = rest_.substr(0, rest_.find_first_of(" \t"));
+    word = word.substr(0, word.find(kNoBreakSpace));
     rest_.remove_prefix(word.size());
     return std::string(word);
   }

@@ -1,12 +1,26 @@
 // A saved execution: all that it takes to make it happen again. docs/formats.md gives the format.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
 
 #include "simcore/job/job.hpp"
 
 namespace mpisim {
+
+// The hardware options that are texts, by the names that schedules and scenarios give them.
+struct HardwareText {
+  const char* key;
+  std::string HardwareOptions::*value;
+};
+constexpr std::array<HardwareText, 7> kHardwareTexts = {{{"platform", &HardwareOptions::platform},
+                                                         {"hostfile", &HardwareOptions::hostfile},
+                                                         {"network", &HardwareOptions::network},
+                                                         {"placement", &HardwareOptions::placement},
+                                                         {"latency", &HardwareOptions::latency},
+                                                         {"bandwidth", &HardwareOptions::bandwidth},
+                                                         {"speed", &HardwareOptions::speed}}};
 
 struct ScheduleFile {
   std::string title;         // a comment at the top, such as "deadlock[wait-cycle]"

@@ -19,10 +19,6 @@ namespace {
 
 using Names = std::initializer_list<std::string_view>;
 
-bool isOneOf(std::string_view word, Names names) {
-  return std::find(names.begin(), names.end(), word) != names.end();
-}
-
 bool hasAny(const Words& words, Names names) {
   return std::any_of(words.begin(), words.end(), [&](const auto& word) { return isOneOf(word, names); });
 }

@@ -51,6 +51,13 @@ TEST_F(Replay, TakesTheProgramThatWasMailedWithTheSchedule) {
   EXPECT_CONTAINS(repaired.errors, "farm.c differs from mail/farm.c, and was not run");
 }
 
+TEST_F(Replay, PrefersTheProgramBesideAScheduleThatCannotTell) {
+  write("farm.c", kUnrelated);
+  write("mail/farm.c", kFaulty);
+  write("mail/s", "mpisim-schedule 1\nprogram ../farm.c\nranks 1\nmode check\nend\n");
+  expectFault("mail/s", "mail/farm.c");
+}
+
 TEST_F(Replay, PassesOverAnotherProgramBesideTheSchedule) {
   save();
   write("project/mpisim-schedules/farm.c", kUnrelated);

@@ -97,7 +97,9 @@ TEST(ScheduleFile, ReadsTheSameHoweverAnEditorSavedIt) {
   for (const std::string& variant :
        {"\xEF\xBB\xBF" + kSchedule, replaced(kSchedule, "\n", "\r\n"), replaced(kSchedule, "\n", "\r"),
         replaced(kSchedule, "\n", " \t\n\n  "), replaced(kSchedule, "\n", " # why\n"),
-        replaced(kSchedule, "step rank", "STEP\tRank"), kSchedule.substr(0, kSchedule.size() - 1)}) {
+        replaced(kSchedule, "step rank", "STEP\tRank"),
+        replaced(kSchedule, "step rank", "\u00A0step\u00A0rank"),
+        kSchedule.substr(0, kSchedule.size() - 1)}) {
     EXPECT_EQ(scheduleText(parseSchedule(variant, "sample")), kSchedule);
   }
 }

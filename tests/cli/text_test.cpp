@@ -77,6 +77,13 @@ TEST(TextFiles, InUtf16AreNamedAsTheCause) {
   EXPECT_EQ(work.run("mpisim test output_scenario.toml").status, 0);
 }
 
+TEST(TextFiles, AScenarioMayHaveAnyLineEnds) {
+  const Workspace work;
+  work.run("mpicc " + shellWord(sourcePath("tests/stored/version1/exercise/greet.c")));
+  work.write("scenario.toml", "version = 1\rranks = 1 # one\rprogram = 'a.out'\r\noutput = 'rank 0 has 0'");
+  EXPECT_EQ(work.run("mpisim test .").status, 0);
+}
+
 TEST(Numbers, WithACommaAreNeverMisread) {
   const Workspace work;
   work.run("mpicc " + shellWord(sourcePath("tests/stored/version1/exercise/greet.c")));
