@@ -106,7 +106,7 @@ bool isZero(std::string_view quantity) {
 
 std::vector<std::string_view> quantityList(std::string_view text, std::string_view separators,
                                            std::string_view where) {
-  const std::vector<std::string_view> entries = split(text, separators);
+  std::vector<std::string_view> entries = split(text, separators);
   const auto isBare = [](std::string_view entry) { return takeNumber(entry) && entry.empty(); };
   const bool allBare = std::all_of(entries.begin(), entries.end(), isBare);
   for (std::size_t i = 0; i + 1 < entries.size(); ++i) {
