@@ -16,11 +16,8 @@ endforeach()
 
 configure_file(mpisim.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/mpisim.pc @ONLY)
 
-add_library(counting STATIC counting/instrument.cpp counting/library_costs.cpp counting/listing.cpp
-                            counting/x86_64.cpp)
-target_link_libraries(counting PUBLIC support)
-add_library(count_instructions MODULE counting/plugin.cpp)
-target_link_libraries(count_instructions PRIVATE counting)
+mpisim_sources(sources rewriting)
+add_library(count_instructions MODULE ${sources})
 # A compiler brings its own copy of the C++ library, of any age.
 target_link_options(count_instructions PRIVATE -static-libstdc++ -static-libgcc
                     LINKER:--exclude-libs,ALL LINKER:-Bsymbolic LINKER:--gc-sections)

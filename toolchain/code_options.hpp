@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "toolchain/counting/processor.hpp"
+#include "toolchain/rewriting/processor.hpp"
 #include "toolchain/words.hpp"
 
 namespace mpisim::toolchain {
@@ -21,9 +21,11 @@ inline Words codeOptions(Family family) {
       "-fno-lto"};
   if (family == Family::Gcc) {
     options.insert(options.end(), {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"});
+    // -Ofast would store into memory that the source leaves alone, and MPI may own.
+    options.emplace_back("-fno-allow-store-data-races");
     // Counting code takes a register that any function may change, so callers must expect that.
     options.emplace_back("-fno-ipa-ra");
-    if (counting::processor::supported) options.emplace_back(counting::processor::reserveRegister);
+    if (rewriting::processor::supported) options.emplace_back(rewriting::processor::reserveRegister);
     // Without optimisation, buffer checks can then tell which variable a stack address belongs to.
     options.emplace_back("--param=min-size-for-stack-sharing=2147483647");
   } else {

@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "toolchain/compiler.hpp"
-#include "toolchain/counting/instrument.hpp"
+#include "toolchain/rewriting/rewrite.hpp"
 
 namespace mpisim::toolchain {
 namespace {
@@ -60,7 +60,7 @@ class Binary {
     if (isFileName) {
       inSource_ = symbol != "crtstuff.c" && symbol != "offloadstuff.c" && languageOf(symbol);
       if (inSource_) uncountedSources.emplace_back(symbol);
-    } else if (symbol == counting::countedMark && inSource_) {
+    } else if (symbol == rewriting::countedMark && inSource_) {
       uncountedSources.pop_back();
       inSource_ = false;
     } else if (symbol == "mpisim_executed") {

@@ -7,8 +7,7 @@
 #include "mpi_shim/core/lifecycle.hpp"
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/errors/handlers.hpp"
-#include "mpi_shim/misuse/early_reads.hpp"
-#include "simcore/ranks/read_watch.hpp"
+#include "mpi_shim/watch/slots.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -35,15 +34,13 @@ const void* bindingFrame = nullptr;
 
 template <class Result>
 [[gnu::always_inline]] inline Result scrubbed(Result result) {
-  const bool watches = wantsReadWatch();
   this_rank::scrubDeadStack();
-  if (watches) read_watch::request();
   return result;
 }
 
 [[gnu::always_inline]] inline void makeCurrent(Call& call, const void* frame) {
   if (this_rank::scrubbing) {
-    read_watch::stop();
+    deliverOpenRuns();
     this_rank::scrubDeadStack();
   }
   if (bindingFrame != nullptr) frame = std::exchange(bindingFrame, nullptr);
@@ -69,8 +66,10 @@ Entry::~Entry() {
   // Only by hearing from others can the program learn that a freed receive has its message.
   if (state.abandonedRequests > 0 && call.heardFromOthers) finishAbandonedRequests();
   state.call = call.outer;
-  if (state.pendingWrites != nullptr && state.thorough && call.outer == nullptr)
-    noteReturnTo(call.record.site);
+  hookArea.renewFillAllowance();
+  if (!state.thorough) return;
+  slots::closeAll();
+  if (call.heardFromOthers) releaseFreedSends();
 }
 
 Communicator& Entry::enter(MPI_Comm handle, const char* name) {

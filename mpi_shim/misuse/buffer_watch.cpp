@@ -5,7 +5,6 @@
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
-#include "mpi_shim/misuse/pending_buffers.hpp"
 #include "mpi_shim/misuse/subject.hpp"
 #include "mpi_shim/variables/variable_query.hpp"
 
@@ -104,20 +103,25 @@ void begin(BufferWatch& watch) {
   watch.active = true;
   watch.checksum = checksumOf(watch);
   watch.indexed = watch.access == Access::Writes || thorough;
-  if (watch.indexed) treeFor(watch.access) = pending_buffers::insert(treeFor(watch.access), &watch);
+  if (watch.indexed) treeFor(watch.access) = interval_tree::insert(treeFor(watch.access), &watch);
   if (watch.indexed) watch.variable = localVariableAt(firstByte(watch));
+  if (!thorough) return;
+  watch.guard = std::make_unique<BufferGuard>(watch.buffer, watch.access, BufferGuard::Holder::Request,
+                                              watch.owner->call);
 }
 
 void verify(const BufferWatch& watch) {
   const Fate fate = fateOf(firstByte(watch), watch.variable);
   if (fate != Fate::Alive) return reportReleased(watch, fate == Fate::Freed);
+  if (watch.guard != nullptr && watch.guard->sawStore()) return;
   if (checksumOf(watch) != watch.checksum && !rankState().buffersConflicted) reportModified(watch);
 }
 
 void forget(BufferWatch& watch) {
-  if (watch.indexed) treeFor(watch.access) = pending_buffers::erase(treeFor(watch.access), &watch);
+  if (watch.indexed) treeFor(watch.access) = interval_tree::erase(treeFor(watch.access), &watch);
   watch.active = watch.indexed = false;
-  watch.variable = watch.checksum = watch.reach = 0;
+  watch.variable = watch.checksum = 0;
+  watch.guard = nullptr;
 }
 
 [[gnu::cold]] void reportInUse(const BufferWatch& pending, Access access, const char* name) {
@@ -172,9 +176,9 @@ void checkNotInUse(const Buffer& buffer, Access access, const char* name) {
     reportInUse(pending, access, name);
     return true;
   };
-  if (pending_buffers::search(treeFor(Access::Writes), buffer.begin(), buffer.end(), conflicts)) return;
+  if (interval_tree::search(treeFor(Access::Writes), buffer.begin(), buffer.end(), conflicts)) return;
   if (access == Access::Writes)
-    pending_buffers::search(treeFor(Access::Reads), buffer.begin(), buffer.end(), conflicts);
+    interval_tree::search(treeFor(Access::Reads), buffer.begin(), buffer.end(), conflicts);
 }
 
 void BufferWatches::add(const Request& owner, const Buffer& buffer, Access access) {

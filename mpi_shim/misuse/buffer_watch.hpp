@@ -2,20 +2,22 @@
 #pragma once
 
 #include "mpi_shim/datatypes/buffer.hpp"
+#include "mpi_shim/misuse/buffer_guard.hpp"
 
 namespace mpisim::shim {
 
 class Request;
 
-enum class Access : std::uint8_t { Reads, Writes };
-
-struct BufferWatch {
+struct BufferWatch : IntervalLinks<BufferWatch> {
   BufferWatch() = default;
   BufferWatch(const BufferWatch&) = delete;
   BufferWatch& operator=(const BufferWatch&) = delete;
   ~BufferWatch() {
     if (buffer.type != nullptr) intrusive_ptr_release(buffer.type);
   }
+
+  Address begin() const { return buffer.begin(); }
+  Address end() const { return buffer.end(); }
 
   Buffer buffer;  // holds a reference to its type
   const Request* owner = nullptr;
@@ -24,12 +26,10 @@ struct BufferWatch {
 
   // The rest is zero unless it is active.
   bool active = false;
-  bool indexed = false;        // in the rank's tree of pending buffers
-  std::uint32_t variable = 0;  // from localVariableAt
-  std::uint64_t checksum = 0;
-  BufferWatch* lower = nullptr;
-  BufferWatch* higher = nullptr;
-  Address reach = 0;  // the highest end in this subtree
+  bool indexed = false;                // in the rank's tree of pending buffers
+  std::uint32_t variable = 0;          // from localVariableAt
+  std::uint64_t checksum = 0;          // for the stores that no guard sees
+  std::unique_ptr<BufferGuard> guard;  // only if costly checks are on
 };
 
 enum class Fate : std::uint8_t { Alive, Freed, OutOfScope };

@@ -6,7 +6,6 @@
 #include "mpi_shim/datatypes/walk.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/misuse/declared_types.hpp"
-#include "mpi_shim/misuse/pending_buffers.hpp"
 #include "mpi_shim/misuse/subject.hpp"
 
 namespace mpisim::shim {
@@ -221,7 +220,7 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
       (access == Access::Reads || (region.storage != Storage::ReadOnly && !buffer.type->overlapsItself));
   const MPI_Count existing =
       plain && !state.thorough ? buffer.count : inspectClosely(buffer, access, name, mayBeShort);
-  if (state.thorough || pending_buffers::meets(state.pendingWrites, begin, end)) {
+  if (state.thorough || interval_tree::meets(state.pendingWrites, begin, end)) {
     checkNotInUse(buffer.slice(0, existing), access, name);
   }
   return existing;

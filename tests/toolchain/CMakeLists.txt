@@ -1,3 +1,8 @@
-mpisim_unit_tests(toolchain_tests toolchain test_support)
+mpisim_unit_tests(toolchain_tests toolchain support test_support)
 target_compile_definitions(toolchain_tests PRIVATE CMAKE_COMMAND="${CMAKE_COMMAND}")
 add_dependencies(toolchain_tests mpisim_runtime)
+
+add_library(hooks_alone SHARED hooks/alone.cpp ${PROJECT_SOURCE_DIR}/mpi_shim/watch/x86_64/hooks.cpp)
+set_target_properties(hooks_alone PROPERTIES NO_SONAME ON)
+target_compile_definitions(toolchain_tests PRIVATE HOOKS_ALONE="$<TARGET_FILE:hooks_alone>")
+add_dependencies(toolchain_tests hooks_alone)

@@ -89,11 +89,12 @@ TEST_F(Toolchain, OptimisedCallsKeepTheirLines) {
 TEST_F(Toolchain, CountsExactlyWhatTheProcessorExecutes) {
   for (const std::string options :
        {"-O0", "-O2", "-Os -fPIC -fcf-protection", "-cxx=clang++ -O2", "-cxx=clang++ -O1 -fPIC"}) {
-    const std::string build =
-        "mpicxx -compile-info " + options + " -fno-plt -Wl,-z,now -mno-red-zone shapes.cc";
-    EXPECT_EQ(succeed(build + " | sh && ./a.out"),
-              succeed(build + " -DSINGLE_STEP | sed -E 's/ -fplugin=(\"[^\"]*\"|[^ ]*)//' | sh && ./a.out"))
-        << options;
+    const std::string build = "mpicxx -compile-info " + options +
+                              " -fno-plt -Wl,-z,now,--no-as-needed -mno-red-zone shapes.cc '" HOOKS_ALONE "'";
+    const std::string stepped =
+        succeed(build + " -DSINGLE_STEP | sed -E 's/ -fplugin=(\"[^\"]*\"|[^ ]*)//' | sh && ./a.out");
+    EXPECT_EQ(succeed(build + " | sh && ./a.out"), stepped) << options;
+    EXPECT_EQ(succeed("WATCHING=1 ./a.out"), stepped) << options;
   }
 }
 

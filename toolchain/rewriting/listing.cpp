@@ -1,49 +1,46 @@
-#include "toolchain/counting/listing.hpp"
+#include "toolchain/rewriting/listing.hpp"
 
 #include <algorithm>
+#include <cctype>
+
+#include "toolchain/rewriting/sections.hpp"
 
 #include "support/text.hpp"
 
-namespace mpisim::counting {
+namespace mpisim::rewriting {
 namespace {
 
 using Kind = Statement::Kind;
 using processor::Flow;
-constexpr std::size_t nowhere = std::string_view::npos;
-
-std::string_view takeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-  text.remove_prefix(line.size());
-  return line;
-}
-
-bool isLocal(std::string_view label) { return label.starts_with(".L"); }
+using Holds = Sections::Holds;
 
 class Reader {
  public:
-  Reader(Listing& listing, std::string_view text, bool sharedLibrary) : listing_(listing), rest_(text) {
-    listing_.functions.push_back({{.sharedLibrary = sharedLibrary}});
+  Reader(Listing& listing, std::string_view text)
+      : listing_(listing),
+        rest_(text),
+        forksAtEntry_(listing.compilation.optimised || !contains(text, "\t.loc")) {
+    listing_.functions.push_back({{.sharedLibrary = listing.compilation.sharedLibrary}});
   }
 
   void read() {
     while (!rest_.empty()) {
       const std::string_view line = takeLine(rest_);
-      const std::string_view text = trimmed(line);
+      const std::string_view text = unindented(line);
       if (text.empty()) continue;
-      const std::string_view word = text.substr(0, text.find_first_of(" \t"));
-      if (word == ".section" || word == ".text" || word == ".data" || word == ".bss") {
-        changeSection(line, word == ".section" ? trimmed(text.substr(word.size())) : word);
-      } else if (describesCode_) {
+      if (sections_.observe(text)) {
+        add({Kind::SectionChange, line});
+      } else if (sections_.holds == Holds::Data) {
+        readData(text);
+      } else if (sections_.holds != Holds::Code) {
         continue;
-      } else if (!inCode_) {
-        if (word == ".long" || word == ".quad") noteLabels(text, listing_.cases);
       } else if (text == "#APP") {
         readInlineAssembly(line);
-      } else if (word.ends_with(':') && !word.starts_with('#')) {
-        readLabel(line, word.substr(0, word.size() - 1));
-      } else if (word.starts_with('.')) {
-        readDirective(word, text);
-      } else if (!word.starts_with('#')) {
+      } else if (const std::string_view label = labelIn(text); !label.empty()) {
+        readLabel(line, label);
+      } else if (text.starts_with('.')) {
+        readDirective(line, text);
+      } else if (!text.starts_with('#')) {
         readInstruction(line, text);
       }
     }
@@ -57,14 +54,11 @@ class Reader {
     listing_.statements.push_back(statement);
   }
 
-  void changeSection(std::string_view line, std::string_view operands) {
-    const std::string_view name = operands.substr(0, operands.find(','));
-    // A section's flags are given only the first time.
-    if (name.starts_with(".text") || operands.find(",\"ax") != nowhere) codeSections_.insert(name);
-    inCode_ = codeSections_.contains(name);
-    describesCode_ =
-        name.starts_with(".debug") || name.starts_with(".gcc_except_table") || name.starts_with(".eh_frame");
-    add({Kind::SectionChange, line});
+  // A table of the program's own is shared by both copies of the code, so nothing is known at its labels.
+  void readData(std::string_view text) {
+    if (const std::string_view label = labelIn(text); !label.empty()) inJumpTable_ = isJumpTable(label);
+    if (startsWithAny(text, {".long", ".quad"}))
+      noteLabels(text, inJumpTable_ ? listing_.cases : listing_.entries);
   }
 
   void readLabel(std::string_view line, std::string_view name) {
@@ -72,24 +66,43 @@ class Reader {
       listing_.entries.insert(name);
       if (functionEnded_) {
         listing_.functions.push_back({surroundings().ofNextFunction()});
-        functionEnded_ = false;
+        functionEnded_ = forked_ = false;
+        sourceLines_ = 0;
       }
     }
     listing_.labels[name] = listing_.statements.size();
     add({Kind::Label, line, name});
   }
 
-  void readDirective(std::string_view word, std::string_view text) {
+  void readDirective(std::string_view line, std::string_view text) {
     surroundings().observe(text);
     // The rarely run part of a function has a name of its own, but comes before the function's size.
-    if (word == ".size" && text.find('-') != nowhere) functionEnded_ = true;
+    if (text.starts_with(".size") && contains(text, "-")) functionEnded_ = true;
+    if (isForkAfter(text)) {
+      forked_ = true;
+      add({Kind::Fork, line.substr(line.size())});
+    } else if (text.starts_with(".cfi_") && !listing_.statements.empty()) {
+      // What says how an instruction has changed the frame stays with it.
+      Statement& last = listing_.statements.back();
+      if (last.kind == Kind::Instruction && last.lines.end() == line.begin())
+        last.lines = {last.lines.begin(), line.end()};
+    }
+  }
+
+  // A debugger that steps into an unoptimised function waits for it at its second line.
+  bool isForkAfter(std::string_view directive) {
+    if (forked_ || functionEnded_) return false;
+    if (forksAtEntry_) return directive.starts_with(".cfi_startproc");
+    return startsWithAny(directive, {".loc ", ".loc\t"}) && ++sourceLines_ >= 2 && !compared_;
   }
 
   void readInstruction(std::string_view line, std::string_view text) {
     surroundings().observe(text);
     const processor::Instruction instruction = processor::decode(text);
-    if (instruction.flow != Flow::Branch && instruction.flow != Flow::Jump)
-      noteLabels(text, listing_.entries);
+    const bool jumps = instruction.flow == Flow::Branch || instruction.flow == Flow::Jump;
+    noteLabels(text, jumps ? listing_.targets : listing_.entries);
+    if (instruction.flags != processor::Flags::Keeps)
+      compared_ = !jumps && !contains(text, "%rsp") && instruction.flow != Flow::Call;
     const bool prefixed =
         !listing_.statements.empty() && listing_.statements.back().instruction.flow == Flow::Prefix;
     if (prefixed) {
@@ -102,13 +115,15 @@ class Reader {
   void readInlineAssembly(std::string_view first) {
     int weight = 0;
     while (!rest_.empty()) {
-      const std::string_view text = trimmed(takeLine(rest_));
+      const std::string_view text = unindented(takeLine(rest_));
       if (text == "#NO_APP") break;
       surroundings().observe(text);
       noteLabels(text, listing_.entries);
       if (!text.empty() && text[0] != '#' && text[0] != '.' && !text.ends_with(':')) ++weight;
     }
-    add({Kind::InlineAssembly, {first.data(), rest_.data()}, {}, {}, weight});
+    const std::string_view lines(first.data(), rest_.data());
+    if (!functionEnded_ && !isCopyable(lines)) listing_.functions.back().copyable = false;
+    add({Kind::InlineAssembly, lines, {}, {}, weight});
   }
 
   static void noteLabels(std::string_view text, std::unordered_set<std::string_view>& labels) {
@@ -119,10 +134,13 @@ class Reader {
 
   Listing& listing_;
   std::string_view rest_;
-  std::unordered_set<std::string_view> codeSections_;
-  bool inCode_ = true;
-  bool describesCode_ = false;
-  bool functionEnded_ = false;
+  Sections sections_;
+  bool forksAtEntry_;
+  bool inJumpTable_ = false;
+  bool functionEnded_ = true;
+  bool forked_ = false;
+  bool compared_ = false;  // the flags may hold what a later instruction asks for
+  int sourceLines_ = 0;
 };
 
 // Spreads `mayCallMpi` from the functions that call the unknown to their callers.
@@ -154,7 +172,7 @@ std::optional<std::string> copyOfCode(std::string_view lines) {
   std::string copy;
   std::string_view sourceFile;
   while (!lines.empty()) {
-    const std::string_view text = trimmed(takeLine(lines));
+    const std::string_view text = unindented(takeLine(lines));
     if (text.empty() || text.starts_with('#') || isLocal(text)) continue;
     if (text.starts_with(".loc")) {
       // The copy is outside the scope of any function that was inlined here from a header.
@@ -169,14 +187,42 @@ std::optional<std::string> copyOfCode(std::string_view lines) {
   return copy;
 }
 
-Listing::Listing(std::string_view text, bool sharedLibrary) {
-  Reader(*this, text, sharedLibrary).read();
+bool isCopyable(std::string_view lines) {
+  while (!lines.empty()) {
+    std::string_view line = takeLine(lines);
+    line = line.substr(0, line.find('#'));
+    for (line = unindented(line); !line.empty();) {
+      const std::string_view word = takeWord(line);
+      const std::size_t colon = word.find(':');
+      const bool defines = colon != nowhere && !contains(word, "%") && std::isdigit(word[0]) == 0;
+      const bool directs =
+          word.starts_with('.') && !startsWithAny(word, {".L", ".byte", ".p2align", ".loc", ".cfi_"});
+      if (defines || directs) return false;
+    }
+  }
+  return true;
+}
+
+Listing::Listing(std::string_view text, const Compilation& how) : compilation(how) {
+  Reader(*this, text).read();
   findCallersOfMpi(*this);
 }
 
 std::size_t Listing::find(std::string_view label) const {
   const auto found = labels.find(label);
   return found == labels.end() ? none : found->second;
+}
+
+bool Listing::flagsInUse(std::size_t index) const {
+  constexpr int farthestLook = 200;
+  for (int steps = 0; steps < farthestLook && index < statements.size(); ++steps) {
+    const Statement& statement = statements[index];
+    if (statement.kind == Kind::InlineAssembly || statement.kind == Kind::SectionChange) return true;
+    if (statement.instruction.flags != processor::Flags::Keeps)
+      return statement.instruction.flags == processor::Flags::Reads;
+    index = statement.instruction.flow == Flow::Jump ? find(statement.instruction.target) : index + 1;
+  }
+  return true;
 }
 
 const LibraryCost* Listing::libraryCostOf(const Statement& call) const {
@@ -189,4 +235,4 @@ bool Listing::mayCallMpi(const Statement& call) const {
   return functions[statements[target].function].mayCallMpi;
 }
 
-}  // namespace mpisim::counting
+}  // namespace mpisim::rewriting

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace mpisim::counting {
+namespace mpisim::rewriting {
 
 // The value that a cost grows with.
 enum class Size : std::uint8_t { None, Argument2, Argument3, ArgumentProduct, Result };
@@ -19,4 +19,4 @@ struct LibraryCost {
 // Null if the function has no listed cost.
 const LibraryCost* libraryCost(std::string_view function);
 
-}  // namespace mpisim::counting
+}  // namespace mpisim::rewriting

@@ -7,9 +7,10 @@
 #include <unordered_set>
 #include <vector>
 
-#include "toolchain/counting/processor.hpp"
+#include "toolchain/rewriting/processor.hpp"
+#include "toolchain/rewriting/rewrite.hpp"
 
-namespace mpisim::counting {
+namespace mpisim::rewriting {
 
 struct Statement {
   enum class Kind : std::uint8_t {
@@ -17,6 +18,7 @@ struct Statement {
     Instruction,
     InlineAssembly,  // the user's own: nothing is known about it, and nothing goes inside
     SectionChange,
+    Fork,  // where a function may go over to its watched copy; it has no text
   };
 
   Kind kind = Kind::Instruction;
@@ -33,28 +35,44 @@ struct Function {
   processor::Surroundings surroundings;
   // False if it calls nothing but the C library and other functions for which this is false.
   bool mayCallMpi = false;
+  bool copyable = true;
 };
 
 // Straight code again, without its labels. Nothing if the copy's source lines could mislead.
 std::optional<std::string> copyOfCode(std::string_view lines);
 
+// Whether lines of inline assembly can stand in a file twice: they define nothing.
+bool isCopyable(std::string_view lines);
+
 struct Listing {
-  Listing(std::string_view text, bool sharedLibrary);
+  Listing(std::string_view text, const Compilation& how);
 
   // The index of the label's statement, or `none`.
   std::size_t find(std::string_view label) const;
   // The cost of a call, if it goes to the C library.
   const LibraryCost* libraryCostOf(const Statement& call) const;
   bool mayCallMpi(const Statement& call) const;
+  // Whether the flags as they are before a statement may yet be read.
+  bool flagsInUse(std::size_t index) const;
+  // Whether control may come to a label from elsewhere than the statement before it.
+  bool isReached(std::string_view label) const {
+    return targets.contains(label) || entries.contains(label) || cases.contains(label);
+  }
+  bool hasOtherSyntax() const { return functions.back().surroundings.otherSyntax; }
+  const processor::Surroundings& surroundingsOf(std::size_t index) const {
+    return functions[statements[index].function].surroundings;
+  }
 
   static constexpr std::size_t none = -1;
 
+  Compilation compilation;
   std::vector<Statement> statements;
   std::vector<Function> functions;
   std::unordered_map<std::string_view, std::size_t> labels;
+  std::unordered_set<std::string_view> targets;  // of jumps
   // Labels that can be reached other than by a jump that names them: from anywhere, or by a switch.
   std::unordered_set<std::string_view> entries;
   std::unordered_set<std::string_view> cases;
 };
 
-}  // namespace mpisim::counting
+}  // namespace mpisim::rewriting

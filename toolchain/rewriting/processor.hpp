@@ -1,13 +1,20 @@
-// All that counting needs to know about a processor and its assembly language.
+// All that rewriting needs to know about a processor and its assembly language.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "toolchain/counting/library_costs.hpp"
+#include "simcore/base/hook_area.hpp"
+#include "toolchain/rewriting/library_costs.hpp"
 
-namespace mpisim::counting::processor {
+namespace mpisim::rewriting {
+class Edits;
+struct Listing;
+}  // namespace mpisim::rewriting
+
+namespace mpisim::rewriting::processor {
 
 // False if the machine that mpisim was built for is not the one described here.
 #if defined(__x86_64__)
@@ -47,15 +54,55 @@ struct Surroundings {
   void observe(std::string_view text);
   // Whether a register is free to hold the counter from one call to the next.
   bool hasAccumulator() const;
+  bool usesRedZone() const { return !calls && deepestOffset > 0; }
   Surroundings ofNextFunction() const { return {sharedLibrary, otherSyntax}; }
 
   bool sharedLibrary = false;
   bool otherSyntax = false;
   bool scratchInUse = false;
   bool vectorInUse = false;
+  bool spareVectorInUse = false;
   bool wideVectors = false;
+  bool extendedState = false;  // any register that not every processor has
   bool unwindsByStackPointer = false;
+  bool checksAccesses = false;  // which takes the scratch register
+  bool calls = false;
+  bool callsForeignCode = false;
+  bool hasFramePointer = false;
+  bool lowersStack = false;
+  bool addressesStack = false;
+  bool frameEscapes = false;  // it takes the address of a variable
+  int deepestOffset = 0;      // below the stack or frame pointer
 };
+
+bool takesStack(std::string_view text);
+// Inserts code that gives unset variables the runtime's fill.
+void fillFrames(const Listing& listing, Edits& edits);
+
+struct MemoryOperand {
+  enum class Place : std::uint8_t { Pointer, Frame, Global };
+
+  std::string_view address;
+  unsigned size = 1;  // one of AccessCode::kSizes
+  bool writes = false;
+  Place place = Place::Pointer;
+};
+
+std::vector<MemoryOperand> memoryOperands(std::string_view text, const Surroundings& around);
+// Of a Flow::Repeat instruction.
+std::vector<ArgumentCode> repeatedOperands(std::string_view text);
+// Whether the instruction chooses between values without a branch.
+bool selects(std::string_view text);
+// Whether it moves elements within or between vectors.
+bool shuffles(std::string_view text);
+bool compares(std::string_view text);
+
+// Changes the flags.
+std::string jumpIfWatching(const std::string& target);
+// These return lines that go right before the instruction, and disturb nothing.
+std::string checkAccess(const MemoryOperand& operand, AccessCode access, bool flagsInUse,
+                        const Surroundings& around);
+std::string checkArgument(ArgumentCode argument, const Surroundings& around);
 
 // Lines that keep a short loop within one cache line. Inserted code would else push many across two.
 std::string alignLoop(std::size_t instructions);
@@ -75,4 +122,4 @@ std::string addSize(const LibraryCost& cost, const Surroundings& around);
 // Goes right before a Flow::Repeat instruction.
 std::string addRepeats(std::string_view text, bool flagsInUse, const Surroundings& around);
 
-}  // namespace mpisim::counting::processor
+}  // namespace mpisim::rewriting::processor

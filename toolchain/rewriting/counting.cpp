@@ -7,26 +7,25 @@
 //
 // Adding to memory again and again is slow, so a function with a loop keeps the counter in a register,
 // the accumulator. It stores that before it calls or returns.
-#include "toolchain/counting/instrument.hpp"
+#include "toolchain/rewriting/counting.hpp"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "toolchain/counting/listing.hpp"
-
-namespace mpisim::counting {
+namespace mpisim::rewriting {
 namespace {
 
 using Kind = Statement::Kind;
 using processor::Flags;
 using processor::Flow;
 
-class Instrumenter {
+class Counter {
  public:
-  Instrumenter(std::string_view text, bool sharedLibrary)
-      : text_(text),
-        listing_(text, sharedLibrary),
+  Counter(const Listing& listing, Copy copy, Edits& edits)
+      : listing_(listing),
+        copy_(copy),
+        edits_(edits),
         statements_(listing_.statements),
         debtAt_(statements_.size()),
         isTarget_(statements_.size()),
@@ -45,7 +44,7 @@ class Instrumenter {
     }
   }
 
-  std::string run() {
+  void run() {
     for (std::size_t first = 0; first < statements_.size(); ++first) {
       if (statements_[first].kind != Kind::Label && statements_[first].kind != Kind::Instruction) continue;
       // What no jump has reached by now is a function, a case of a switch, or an exception's handler.
@@ -56,17 +55,12 @@ class Instrumenter {
         if (!visited_[start]) follow(start);
       }
     }
-    return merged();
+    for (auto& [label, code] : alignments_) insertBefore(label, std::move(code));
   }
 
  private:
   // Where the counter's value is up to date.
   enum class Held : std::uint8_t { InMemory, InAccumulator, InBoth };
-
-  struct Insertion {
-    const char* place;
-    std::string code;
-  };
 
   // Walks straight on until control cannot, or until it joins code that has been walked.
   void follow(std::size_t start) {
@@ -87,6 +81,8 @@ class Instrumenter {
       debt_ += statement.weight;
       if (statement.kind == Kind::InlineAssembly) {
         handOver(0, i);
+      } else if (statement.kind == Kind::Fork) {
+        passFork(i);
       } else if (statement.kind == Kind::Instruction && !pass(i)) {
         return;
       }
@@ -101,7 +97,8 @@ class Instrumenter {
       passCall(index);
     } else if (flow == Flow::Repeat) {
       handOver(debt_, index);
-      insertBefore(index, processor::addRepeats(statement.text, flagsInUse(index), surroundings(index)));
+      insertBefore(index,
+                   processor::addRepeats(statement.text, listing_.flagsInUse(index), surroundings(index)));
     } else if (flow == Flow::Leave) {
       handOver(0, index);
     } else if (flow == Flow::Branch || flow == Flow::Jump) {
@@ -115,6 +112,15 @@ class Instrumenter {
       blockStart_ = index + 1;
     }
     return flow != Flow::Jump && flow != Flow::Leave;
+  }
+
+  // The copies owe the same here, but may keep the counter in different registers.
+  void passFork(std::size_t index) {
+    if (held_ == Held::InAccumulator) {
+      edits_.insertAfter(statements_[index - 1], storeAccumulator(surroundings(index)));
+    }
+    held_ = Held::InMemory;
+    blockStart_ = index + 1;
   }
 
   void passCall(std::size_t index) {
@@ -143,12 +149,19 @@ class Instrumenter {
     const std::size_t length = innerLoopLength(label, branch);
     if (length == 0 || length > longest || blockStart_ != label + 1 || held_ != Held::InAccumulator)
       return false;
+    // A copy of the loop would lack the code that others insert into it.
+    const auto* first = &statements_[label];
+    if (copy_ == Copy::Watched || std::any_of(first, &statements_[branch], [](const Statement& statement) {
+          return processor::takesStack(statement.text);
+        })) {
+      return false;
+    }
     const auto copy = copyOfCode({statements_[label].lines.end(), statements_[branch].lines.begin()});
     if (!copy) return false;
 
     const std::string end = ".Lmpisim_end" + std::to_string(branch);
     const std::int64_t round = debt_ - debtAt_[label].value_or(0);
-    alignments_.push_back({statements_[label].lines.data(), processor::alignLoop(2 * length + 1)});
+    alignments_.emplace_back(label, processor::alignLoop(2 * length + 1));
     insertAfter(label, *copy + processor::oppositeBranch(statements_[branch].text, end));
     settle(debt_ - 2 * round, Held::InAccumulator, branch);
     debt_ += 2 * round;
@@ -159,7 +172,7 @@ class Instrumenter {
   void arriveAt(std::size_t label, std::size_t from) {
     if (!debtAt_[label]) debtAt_[label] = debt_;
     if (const std::size_t length = innerLoopLength(label, from)) {
-      alignments_.push_back({statements_[label].lines.data(), processor::alignLoop(length)});
+      alignments_.emplace_back(label, processor::alignLoop(length));
     }
     settle(*debtAt_[label], heldAt(label), from);
   }
@@ -171,7 +184,8 @@ class Instrumenter {
     const std::size_t place = lastClobberOfFlags(last);
     std::string code;
     if (held_ == Held::InMemory && wanted == Held::InMemory) {
-      if (amount != 0) code = addConstant(amount, place == Listing::none && flagsInUse(last), around);
+      if (amount != 0)
+        code = addConstant(amount, place == Listing::none && listing_.flagsInUse(last), around);
     } else {
       if (held_ == Held::InMemory) {
         code = loadAccumulator(around);
@@ -223,56 +237,27 @@ class Instrumenter {
     return accumulates(label) && !isEntry(label) ? Held::InAccumulator : Held::InMemory;
   }
 
-  // Whether the flags as they are before a statement may yet be read.
-  bool flagsInUse(std::size_t index) const {
-    constexpr int farthestLook = 200;
-    for (int steps = 0; steps < farthestLook && index < statements_.size(); ++steps) {
-      const Statement& statement = statements_[index];
-      if (statement.kind == Kind::InlineAssembly || statement.kind == Kind::SectionChange) return true;
-      if (statement.instruction.flags != Flags::Keeps) return statement.instruction.flags == Flags::Reads;
-      index =
-          statement.instruction.flow == Flow::Jump ? listing_.find(statement.instruction.target) : index + 1;
-    }
-    return true;
-  }
-
   const processor::Surroundings& surroundings(std::size_t index) const {
-    return listing_.functions[statements_[index].function].surroundings;
+    return listing_.surroundingsOf(index);
   }
 
   void insertBefore(std::size_t index, std::string code) {
-    insertions_.push_back({statements_[index].lines.data(), std::move(code)});
+    edits_.insertBefore(statements_[index], std::move(code));
   }
-
   void insertAfter(std::size_t index, std::string code) {
-    const std::string_view lines = statements_[index].lines;
-    insertions_.push_back({lines.data() + lines.size(), std::move(code)});
+    edits_.insertAfter(statements_[index], std::move(code));
   }
 
-  std::string merged() {
-    insertions_.insert(insertions_.end(), alignments_.begin(), alignments_.end());
-    std::stable_sort(insertions_.begin(), insertions_.end(),
-                     [](const Insertion& a, const Insertion& b) { return a.place < b.place; });
-    std::string result;
-    const char* copied = text_.data();
-    for (const Insertion& insertion : insertions_) {
-      result.append(copied, insertion.place).append(insertion.code);
-      copied = insertion.place;
-    }
-    result.append(copied, text_.data() + text_.size());
-    return result.append("\n\t.set ").append(countedMark).append(", 1\n");
-  }
-
-  std::string_view text_;
-  Listing listing_;
+  const Listing& listing_;
+  Copy copy_;
+  Edits& edits_;
   const std::vector<Statement>& statements_;
   std::vector<std::optional<std::int64_t>> debtAt_;
   std::vector<bool> isTarget_;
   std::vector<bool> visited_;
   std::vector<bool> hasLoop_;
   std::vector<std::size_t> waiting_;
-  std::vector<Insertion> insertions_;
-  std::vector<Insertion> alignments_;  // last among the insertions at their place
+  std::vector<std::pair<std::size_t, std::string>> alignments_;  // last among the insertions at their place
   std::int64_t debt_ = 0;
   Held held_ = Held::InMemory;
   std::size_t blockStart_ = 0;
@@ -280,8 +265,8 @@ class Instrumenter {
 
 }  // namespace
 
-std::string instrument(std::string_view assembly, bool sharedLibrary) {
-  return Instrumenter(assembly, sharedLibrary).run();
+void countInstructions(const Listing& listing, Copy copy, Edits& edits) {
+  Counter(listing, copy, edits).run();
 }
 
-}  // namespace mpisim::counting
+}  // namespace mpisim::rewriting

@@ -12,10 +12,10 @@
 #include <cstring>
 
 #include "toolchain/code_options.hpp"
-#include "toolchain/counting/instrument.hpp"
-#include "toolchain/counting/processor.hpp"
+#include "toolchain/rewriting/processor.hpp"
+#include "toolchain/rewriting/rewrite.hpp"
 
-namespace mpisim::counting {
+namespace mpisim::rewriting {
 namespace {
 
 using toolchain::Family;
@@ -44,6 +44,12 @@ bool has(const Words& words, std::string_view word) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
+bool optimises(const Words& command) {
+  const auto last =
+      std::find_if(command.rbegin(), command.rend(), [](const auto& word) { return word.starts_with("-O"); });
+  return last != command.rend() && *last != "-O0";
+}
+
 [[noreturn]] void restartWith(Words command, const Words& more = {}) {
   command.insert(command.end(), more.begin(), more.end());
   execv(thisCompiler, toolchain::argumentVector(command).data());
@@ -62,11 +68,11 @@ void ensureOptions(const Words& command, Family family) {
   restartWith(command, options);
 }
 
-// The compiler's output, until it has been instrumented.
+// The compiler's output, until it has been rewritten.
 struct Output {
   std::string path;
   int realStdout = -1;
-  bool sharedLibrary = false;
+  Compilation compilation;
 };
 Output* output = nullptr;
 
@@ -82,7 +88,7 @@ void rewriteOutput() {
   if (in == nullptr || std::fread(text.data(), text.size(), 1, in) != 1) fail("read the compiler's output");
   std::fclose(in);
 
-  text = instrument(text, output->sharedLibrary);
+  text = rewrite(text, output->compilation);
   std::FILE* out =
       output->realStdout < 0 ? std::fopen(output->path.c_str(), "w") : fdopen(output->realStdout, "w");
   if (out == nullptr || std::fwrite(text.data(), text.size(), 1, out) != 1 || std::fclose(out) != 0) {
@@ -90,10 +96,10 @@ void rewriteOutput() {
   }
 }
 
-void instrumentAtExit(const Words& command, bool sharedLibrary) {
+void rewriteAtExit(const Words& command, bool sharedLibrary) {
   const auto option = std::find(command.begin(), command.end() - 1, "-o");
   if (option == command.end() - 1 || !processor::supported) return;
-  output = new Output{option[1], -1, sharedLibrary};
+  output = new Output{option[1], -1, {sharedLibrary, optimises(command)}};
   if (output->path == "-") {
     const int held = memfd_create("assembly", 0);
     output->realStdout = dup(STDOUT_FILENO);
@@ -106,7 +112,7 @@ void instrumentAtExit(const Words& command, bool sharedLibrary) {
 void joinGcc(const Words& command) {
   if (has(command, "-E") || has(command, "-fsyntax-only")) return;
   ensureOptions(command, Family::Gcc);
-  instrumentAtExit(command, has(command, "-fPIC") || has(command, "-fpic"));
+  rewriteAtExit(command, has(command, "-fPIC") || has(command, "-fpic"));
 }
 
 // Clang was about to write an object file directly: has it write text, and then assemble that.
@@ -131,7 +137,7 @@ void joinClang(const Words& command) {
   } else if (has(command, "-emit-obj")) {
     compileInTwoSteps(command);
   } else if (has(command, "-S") && !has(command, "-emit-llvm")) {
-    instrumentAtExit(command, has(command, "-pic-level") && !has(command, "-pic-is-pie"));
+    rewriteAtExit(command, has(command, "-pic-level") && !has(command, "-pic-is-pie"));
   }
 }
 
@@ -146,7 +152,7 @@ void joinClang(const Words& command) {
 }
 
 }  // namespace
-}  // namespace mpisim::counting
+}  // namespace mpisim::rewriting
 
 // GCC loads only a plugin that has these two.
 extern "C" {

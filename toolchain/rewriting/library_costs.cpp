@@ -1,9 +1,9 @@
-#include "toolchain/counting/library_costs.hpp"
+#include "toolchain/rewriting/library_costs.hpp"
 
 #include <array>
 #include <string>
 
-namespace mpisim::counting {
+namespace mpisim::rewriting {
 namespace {
 
 struct Entry {
@@ -60,4 +60,4 @@ const LibraryCost* libraryCost(std::string_view function) {
   return find(otherCosts, function);
 }
 
-}  // namespace mpisim::counting
+}  // namespace mpisim::rewriting

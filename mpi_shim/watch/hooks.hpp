@@ -1,0 +1,24 @@
+// Where the routines that inserted code calls hand over to C++. They keep all of the program's registers.
+#pragma once
+
+#include <cstdarg>
+
+#include "simcore/base/hook_area.hpp"
+
+namespace mpisim::hooks {
+
+// The integer arguments of the call that the program is about to make.
+struct Arguments {
+  std::array<std::uint64_t, 6> inRegisters;
+  std::uint64_t result;  // after the call
+  const std::uint64_t* onStack;
+};
+
+// Has `list` give the variable arguments, which follow `named` others. Floating-point ones are not kept.
+void startVariableArguments(const Arguments& arguments, unsigned named, std::va_list list);
+
+// `site` is a return address. Both must be set before `hookArea.watching` is.
+inline void (*onAccessMissed)(Address address, AccessCode code, Address site) = nullptr;
+inline void (*onArgumentUsed)(const Arguments& arguments, ArgumentCode code, Address site) = nullptr;
+
+}  // namespace mpisim::hooks

@@ -1,0 +1,17 @@
+// The running rank's watches, by address.
+#pragma once
+
+#include "mpi_shim/watch/watch.hpp"
+
+namespace mpisim::shim {
+
+struct Interest {
+  bool atOnce = false;
+  bool inRuns = false;
+};
+
+// Who wants to hear of an access. Narrows `alike` to where the answer is the same.
+Interest interestIn(Range touched, Access access, Range& alike);
+void tellWatches(const Accesses& accesses, Watch::Told told);
+
+}  // namespace mpisim::shim

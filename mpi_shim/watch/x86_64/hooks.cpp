@@ -1,0 +1,265 @@
+// The routines that toolchain/rewriting/x86_64 calls. %gs points at the hook area.
+#include "mpi_shim/watch/hooks.hpp"
+
+#include <asm/prctl.h>
+#include <cpuid.h>
+#include <sys/syscall.h>
+
+#include <bit>
+#include <cstring>
+
+namespace mpisim::hooks {
+namespace {
+
+static_assert(offsetof(HookArea, bytesToFill) == 24 && offsetof(HookArea, spilled) == 32 &&
+              offsetof(HookArea, deepestFilled) == 112 && offsetof(HookArea, bytesRefilled) == 120 &&
+              offsetof(HookArea, slots) == 256 && sizeof(AccessSlot) == 32 && AccessCode::kSlots == 1 << 16);
+
+// As the routines push them.
+struct SavedFrame {
+  std::array<std::uint64_t, 6> arguments;
+  std::uint64_t rax;
+  std::uint64_t r10;
+  std::uint64_t r11;
+  std::array<std::uint64_t, 2> spilled;
+  std::uint64_t flags;
+  std::uint64_t rbp;
+  Address returnAddress;
+
+  // It is the displacement of the no-op that follows the call.
+  template <class Code>
+  Code code() const {
+    std::uint32_t word = 0;
+    std::memcpy(&word, reinterpret_cast<const char*>(returnAddress) + 3, sizeof word);
+    return std::bit_cast<Code>(word);
+  }
+};
+
+}  // namespace
+
+extern "C" {
+
+void mpisimFillStack();
+void mpisimFillRegisters();
+void mpisimAccessMissed();
+void mpisimWideAccessMissed();
+void mpisimArgumentUsed();
+void mpisimWideArgumentUsed();
+
+[[gnu::used]] std::uint64_t mpisimWideStateSize = 0;
+
+[[gnu::used]] void mpisimHandleAccess(const SavedFrame& frame) {
+  const auto code = frame.code<AccessCode>();
+  onAccessMissed(hookArea.slots[code.slot()].begin + frame.r11, code, frame.returnAddress);
+}
+
+[[gnu::used]] void mpisimHandleArgument(const SavedFrame& frame) {
+  onArgumentUsed({frame.arguments, frame.rax, &frame.returnAddress + 1}, frame.code<ArgumentCode>(),
+                 frame.returnAddress);
+}
+
+// The loader calls this resolver as it relocates, and so before the constructors of any library.
+[[gnu::used]] static HookArea::Routine mpisimInstallHooks() {
+  hookArea.fillStack = mpisimFillStack;
+  hookArea.fillRegisters = mpisimFillRegisters;
+  hookArea.accessMissed = {mpisimAccessMissed, mpisimWideAccessMissed};
+  hookArea.argumentUsed = {mpisimArgumentUsed, mpisimWideArgumentUsed};
+  long result = SYS_arch_prctl;
+  asm volatile("syscall" : "+a"(result) : "D"(ARCH_SET_GS), "S"(&hookArea) : "rcx", "r11", "memory");
+  return [] {};
+}
+[[gnu::ifunc("mpisimInstallHooks")]] static void mpisimHooksInstalled();
+
+}  // extern "C"
+
+namespace {
+
+[[gnu::constructor]] void measureWideState() {
+  mpisimHooksInstalled();
+  constexpr unsigned kExtendedState = 13;
+  std::array<unsigned, 4> answer{};
+  __get_cpuid_count(kExtendedState, 0, answer.data(), &answer[1], &answer[2], &answer[3]);
+  mpisimWideStateSize = answer[1];
+}
+
+}  // namespace
+
+void startVariableArguments(const Arguments& arguments, unsigned named, std::va_list list) {
+  // As the System V ABI lays a va_list out.
+  const struct {
+    std::uint32_t integerOffset;
+    std::uint32_t floatOffset;
+    const void* onStack;
+    const void* inRegisters;
+  } start{named * 8, sizeof arguments.inRegisters, arguments.onStack, arguments.inRegisters.data()};
+  std::memcpy(list, &start, sizeof start);
+}
+
+}  // namespace mpisim::hooks
+
+asm(R"(
+  .pushsection .text
+  .set .Lfill, 0
+  .set .LbytesToFill, 24
+  .set .Lspilled, 32
+  .set .LdeepestFilled, 112
+  .set .LbytesRefilled, 120
+  .set .Lslots, 256
+
+  .macro mpisim_routine name
+  .globl \name
+  .hidden \name
+  .type \name, @function
+  .p2align 4
+\name:
+  .cfi_startproc
+  .endm
+
+  # Fills the bytes that the caller has just taken from the stack. It uses no stack, which may be full.
+  mpisim_routine mpisimFillStack
+  mov %rax, %gs:.Lspilled
+  mov %rcx, %gs:.Lspilled+8
+  lahf
+  seto %al
+  cmp %gs:.LdeepestFilled, %rsp
+  jb 1f
+  # The allowance for filling again is 256 KiB, and 2 bytes for each instruction counted.
+  mov mpisim_executed@GOTPCREL(%rip), %rcx
+  mov (%rcx), %rcx
+  shl $16, %rcx
+  sar $15, %rcx
+  add $0x40000, %rcx
+  cmp %gs:.LbytesRefilled, %rcx
+  jl 6f
+  mov %gs:.LbytesToFill, %rcx
+  add %rcx, %gs:.LbytesRefilled
+  jmp 2f
+1:
+  mov %rsp, %gs:.LdeepestFilled
+  mov %gs:.LbytesToFill, %rcx
+2:
+  movups %xmm0, %gs:.Lspilled+16
+  movups %gs:.Lfill, %xmm0
+  jmp 4f
+3:
+  .irp offset, 8, 24, 40, 56
+  movups %xmm0, \offset(%rsp,%rcx)
+  .endr
+4:
+  sub $64, %rcx
+  jns 3b
+  add $56, %rcx
+  js 7f
+5:
+  movq %xmm0, 8(%rsp,%rcx)
+  sub $8, %rcx
+  jns 5b
+7:
+  movups %gs:.Lspilled+16, %xmm0
+6:
+  add $127, %al
+  sahf
+  mov %gs:.Lspilled+8, %rcx
+  mov %gs:.Lspilled, %rax
+  ret
+  .cfi_endproc
+
+  # Those that hold nothing after a call, whatever it returns.
+  mpisim_routine mpisimFillRegisters
+  mov %gs:.Lfill, %rcx
+  .irp name, rsi, rdi, r8, r9, r10
+  mov %rcx, %\name
+  .endr
+  movups %gs:.Lfill, %xmm2
+  .irp index, 3, 4, 5, 6, 7
+  movaps %xmm2, %xmm\index
+  .endr
+  ret
+  .cfi_endproc
+
+  # Calls `handler` with a SavedFrame, and returns.
+  .macro mpisim_call_saving handler, wide
+  push %rbp
+  .cfi_adjust_cfa_offset 8
+  .cfi_offset %rbp, -16
+  mov %rsp, %rbp
+  .cfi_def_cfa_register %rbp
+  push %rax
+  push %gs:.Lspilled+8
+  push %gs:.Lspilled
+  .irp name, r11, r10, rax, r9, r8, rcx, rdx, rsi, rdi
+  push %\name
+  .endr
+  lahf
+  seto %al
+  mov %rax, -8(%rbp)
+  mov %rsp, %rdi
+  .if \wide
+  sub mpisimWideStateSize(%rip), %rsp
+  and $-64, %rsp
+  xor %edx, %edx
+  .irp offset, 512, 520, 528, 536, 544, 552, 560, 568
+  mov %rdx, \offset(%rsp)
+  .endr
+  mov $0xe6, %eax
+  xsave (%rsp)
+  vzeroupper
+  call \handler
+  xor %edx, %edx
+  mov $0xe6, %eax
+  xrstor (%rsp)
+  .else
+  sub $256, %rsp
+  and $-16, %rsp
+  .irp index, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+  movaps %xmm\index, 16*\index(%rsp)
+  .endr
+  call \handler
+  .irp index, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+  movaps 16*\index(%rsp), %xmm\index
+  .endr
+  .endif
+  lea -96(%rbp), %rsp
+  mov -8(%rbp), %rax
+  add $127, %al
+  sahf
+  .irp name, rdi, rsi, rdx, rcx, r8, r9, rax, r10, r11
+  pop %\name
+  .endr
+  pop %gs:.Lspilled
+  pop %gs:.Lspilled+8
+  leave
+  .cfi_def_cfa %rsp, 8
+  .cfi_restore %rbp
+  ret
+  .cfi_endproc
+  .endm
+
+  # %r11 is the address less the slot's `begin`, and has just been compared with its `length`.
+  .macro mpisim_access_missed name, wide
+  mpisim_routine \name
+  jne 2f
+  mov (%rsp), %r11
+  movzwl 3(%r11), %r11d
+  shl $5, %r11d
+  decq %gs:.Lslots+24(%r11)
+  js 1f
+  mov %rax, -8(%rsp)
+  mov %gs:.Lslots+16(%r11), %rax
+  add %rax, %gs:.Lslots(%r11)
+  mov -8(%rsp), %rax
+  ret
+1:
+  mov %gs:.Lslots+8(%r11), %r11
+2:
+  mpisim_call_saving mpisimHandleAccess, \wide
+  .endm
+
+  mpisim_access_missed mpisimAccessMissed, 0
+  mpisim_access_missed mpisimWideAccessMissed, 1
+  mpisim_routine mpisimArgumentUsed
+  mpisim_call_saving mpisimHandleArgument, 0
+  mpisim_routine mpisimWideArgumentUsed
+  mpisim_call_saving mpisimHandleArgument, 1
+  .popsection
+)");

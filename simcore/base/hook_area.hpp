@@ -1,0 +1,109 @@
+// What the code that the compiler plugin inserts shares with the runtime. Programs have its layout
+// compiled in, so members are only ever added at the end.
+//
+// A register that programs do not use points at it. So inserted code needs no register to reach it, is the
+// same in executables and libraries, and has none of it among the ranks' variables.
+#pragma once
+
+#include <array>
+
+#include "simcore/base/ids.hpp"
+
+namespace mpisim {
+
+// Whether the source asks for a load. An optimising compiler may make one ahead of its condition.
+enum class Certainty : std::uint8_t { Sure, Likely, Doubtful };
+
+// One instruction's access to memory, as the plugin describes it.
+struct AccessCode {
+  static constexpr std::uint32_t kSlotsPerShape = 4096;
+  static constexpr std::array<std::uint8_t, 8> kSizes{1, 2, 4, 8, 10, 16, 32, 64};
+  static constexpr std::uint32_t kSlots = 2 * kSizes.size() * kSlotsPerShape;
+
+  // Instructions may share a slot if they have the same shape: they write or read as many bytes.
+  std::uint32_t slot() const { return (writes * kSizes.size() + sizeIndex) * kSlotsPerShape + number; }
+
+  std::uint32_t number : 12 = 0;
+  std::uint32_t sizeIndex : 3 = 0;
+  std::uint32_t writes : 1 = 0;
+  std::uint32_t certainty : 2 = 0;   // a Certainty
+  std::uint32_t mayBeWider : 1 = 0;  // a vector load, of which only some elements may be used
+  std::uint32_t unused : 13 = 0;
+};
+
+// The memory that a library call, or an instruction that repeats, uses through one of its arguments.
+struct ArgumentCode {
+  // In terms of the arguments `first` and `second`. What an input function writes depends on its result.
+  enum Extent : std::uint8_t {
+    Units,          // `first` units
+    Product,        // `first` times `second` bytes
+    FirstByte,      // all that is sure
+    String,         // with its terminator
+    BoundedString,  // as String, up to `first` bytes
+    CopyOfString,   // as long as the string `first`
+    Appended,       // the string `first`, at the end of this one
+    Compared,       // as far as it equals the string `first`
+    Format,         // the strings that follow a format of printf
+    FortranItem,    // `first` units, where that is an int
+    FortranArray,   // the elements of an array descriptor
+    KeepArguments,  // for those below, which come after the call
+    ResultUnits,    // as many bytes as the result
+    ResultProduct,  // the result times `first` bytes
+    ResultString,   // the string that is there now, unless the result is null
+    ResultPrinted,  // the result plus one
+    ResultCut,      // as ResultPrinted, up to `first` bytes
+  };
+
+  bool followsCall() const { return extent > KeepArguments; }
+
+  std::uint32_t pointer : 3 = 0;  // these count the arguments from 0
+  std::uint32_t writes : 1 = 0;
+  std::uint32_t extent : 6 = Units;
+  std::uint32_t first : 3 = 0;
+  std::uint32_t second : 3 = 0;
+  std::uint32_t unitLog : 2 = 0;  // a unit has 2 to this power bytes
+  std::uint32_t unused : 14 = 0;
+};
+
+// What an instruction may do without asking the runtime: access [begin, begin + length), or, `turns` times,
+// access `begin` and move that on by `stride`.
+struct AccessSlot {
+  Address begin = 0;
+  std::size_t length = 0;
+  std::ptrdiff_t stride = 0;
+  std::int64_t turns = 0;
+};
+
+struct alignas(64) HookArea {
+  using Routine = void (*)();
+
+  void setFill(std::uint8_t byte) { fill[0] = fill[1] = byte * 0x0101010101010101; }
+  void renewFillAllowance() {
+    deepestFilled = ~Address{};
+    bytesRefilled = 0;
+  }
+
+  // What unset variables hold.
+  std::array<std::uint64_t, 2> fill{};
+  // Whether functions go over to their watched copies.
+  std::uint64_t watching = 0;
+  std::uint64_t bytesToFill = 0;
+  std::array<std::uint64_t, 4> spilled{};
+
+  Routine fillStack = nullptr;
+  Routine fillRegisters = nullptr;
+  // The second of each is for functions that use wide vector registers.
+  std::array<Routine, 2> accessMissed{};
+  std::array<Routine, 2> argumentUsed{};
+
+  // Large frames are filled when the stack first gets that deep, and again only as the computation pays.
+  Address deepestFilled = 0;
+  std::uint64_t bytesRefilled = 0;
+
+  std::array<std::uint64_t, 16> reserved{};
+  std::array<AccessSlot, AccessCode::kSlots> slots{};
+};
+
+inline constinit HookArea hookArea;
+
+}  // namespace mpisim

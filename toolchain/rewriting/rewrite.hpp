@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace mpisim::rewriting {
+
+// A local symbol in each object file whose code counts itself.
+inline constexpr std::string_view countedMark = "mpisim.counted";
+
+struct Compilation {
+  bool sharedLibrary = false;
+  bool optimised = false;
+};
+
+// Returns a compiler's output with code that counts its instructions and fills its frames, followed by a
+// copy that also shows its loads and stores to the runtime.
+std::string rewrite(std::string_view assembly, const Compilation& compilation);
+
+}  // namespace mpisim::rewriting
