@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "cli/lost_output.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
 
@@ -75,7 +76,7 @@ std::vector<const CommandEntry*>& CommandEntry::all() {
 }
 
 void tell(const std::string& text) {
-  std::fflush(stdout);
+  flushOutput();
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 

@@ -30,9 +30,10 @@ void Delivery::declare(Options& options) {
   options.flag("-q,--quiet", quiet, "Print nothing but findings");
 }
 
-Execution Delivery::perform(const Program& program, Job job, const LaunchOptions& options) {
+Execution Delivery::perform(const Program& program, const Job& job, LaunchOptions options) {
   checkFiles(program, job);
-  pictures_.prepare(job);
+  options.outlivesReader = json_.wanted();
+  pictures_.prepare(job, options);
   Execution execution = launch(program, job, options);
   execution.report.remarks.insert(execution.report.remarks.end(), remarks.begin(), remarks.end());
   if (job.mode == Mode::Run && !quiet) {

@@ -13,7 +13,7 @@ class Delivery {
   void declare(Options& options);
 
   // Launches the job, saves its schedules and writes the files that were asked for.
-  Execution perform(const Program& program, Job job, const LaunchOptions& options = {});
+  Execution perform(const Program& program, const Job& job, LaunchOptions options = {});
   // Prints the report and returns its exit status.
   int conclude(const Report& report) const;
 

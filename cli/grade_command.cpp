@@ -16,6 +16,7 @@
 #include "report/schedule_file.hpp"
 #include "report/words.hpp"
 #include "simcore/link/wire.hpp"
+#include "support/limits.hpp"
 #include "support/text.hpp"
 #include "toolchain/compiler.hpp"
 

@@ -3,7 +3,6 @@
 
 #include "cli/command.hpp"
 #include "simcore/job/job.hpp"
-#include "support/limits.hpp"
 
 namespace mpisim {
 

@@ -1,6 +1,8 @@
 // Runs one Job in a worker process and watches it from outside. Not for use from several threads.
 #pragma once
 
+#include <functional>
+
 #include "cli/program.hpp"
 #include "report/report.hpp"
 #include "report/schedule_file.hpp"
@@ -24,6 +26,8 @@ struct LaunchOptions {
   bool progress = true;  // shown only on a terminal
   // Otherwise a run ends the command, by SIGPIPE, when the reader of its output has had enough.
   bool outlivesReader = false;
+  // Gets the events of Run or Follow as they happen, in pieces for a TraceReader.
+  std::function<void(std::string_view)> takeEvents;
 };
 
 struct Execution {

@@ -48,7 +48,7 @@ int statusAfterOutput(int status) {
     lost.refusal = std::string("output was lost: cannot write to standard ") +
                    (stream == STDOUT_FILENO ? "output: " : "error: ") + errorText(error);
     tell(findingsText(lost, wantsColour(STDERR_FILENO)));
-    return status == kExitOk ? kExitRefused : status;
+    return kExitRefused;
   }
   if (status == kExitOk && !firstErrorOfStream.empty()) endBySignal(SIGPIPE);
   return status;

@@ -8,8 +8,8 @@ namespace mpisim {
 void noteLostOutput(int stream, int error);
 void flushOutput();
 
-// Call last in main. If output was lost, it says so, and 0 is no longer the status. After a closed pipe
-// the command ends silently, by SIGPIPE, as other tools do.
+// Call last in main. If output was lost, it says so and gives status 2. After a closed pipe, a command that
+// would succeed ends silently by SIGPIPE, as other tools do.
 int statusAfterOutput(int status);
 
 }  // namespace mpisim

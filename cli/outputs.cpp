@@ -10,6 +10,7 @@
 #include <map>
 #include <set>
 
+#include "cli/lost_output.hpp"
 #include "cli/process.hpp"
 #include "support/files.hpp"
 #include "support/refusal.hpp"
@@ -166,7 +167,9 @@ void OutputFile::stream(const Producer& produce) const {
   // The program may have written a file of this name by now.
   requireReplaceable(*this, destination);
   if (destination.ownStream != nullptr) {
-    pour(produce, *destination.ownStream, path == "-" ? "to standard output" : path);
+    // A failure there must not cost the command its other files: see lost_output.hpp.
+    produce(*destination.ownStream);
+    flushOutput();
   } else if (!destination.exists()) {
     if (!exchangeFile(produce, path, destination)) refuseFile("write", path);
   } else if (!destination.isFile()) {

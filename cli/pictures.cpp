@@ -21,13 +21,16 @@ bool samePicks(const Schedule& one, const Schedule& other) {
 // The executions that show a report's findings, each recorded once.
 class Gallery {
  public:
-  Gallery(const Program& program, const Job& job, const Execution& execution, std::string folder)
-      : program_(program), job_(job), original_(execution), folder_(std::move(folder)) {
+  // `first` has listened to `execution`, unless that is a search.
+  Gallery(const Program& program, const Job& job, const Execution& execution,
+          std::unique_ptr<EventCollector> first)
+      : program_(program), job_(job), original_(execution) {
+    collectors_.push_back(std::move(first));
     const ReportedFinding* failure = execution.report.firstFailure();
     if (job.mode == Mode::Check) {
-      recorded(failure ? failure->schedule : Schedule());
+      record(failure ? failure->schedule : Schedule());
     } else {
-      add(job.tracePath, execution.outcome.schedule, execution);
+      add(execution.outcome.schedule, execution);
     }
   }
 
@@ -42,8 +45,16 @@ class Gallery {
     return scene;
   }
 
-  // The first is that of the first failure.
-  const std::vector<PicturedExecution>& executions() const { return executions_; }
+  // That of the first failure.
+  EventCollector& first() { return *collectors_.front(); }
+
+  // Call once, when all scenes are known.
+  std::vector<PicturedExecution> finish() {
+    for (std::size_t index = 0; index < executions_.size(); ++index) {
+      executions_[index].recording = collectors_[index]->recording();
+    }
+    return std::move(executions_);
+  }
 
  private:
   struct Choices {
@@ -57,18 +68,21 @@ class Gallery {
       if (samePicks(choices_[index].asked, deviations)) return index;
     }
     if (executions_.size() == kMostExecutions) return std::nullopt;
-    Job job = scheduleFileFor(program_, job_, schedule, original_.input).job;
-    job.tracePath = joinPaths(folder_, "events-" + std::to_string(executions_.size()));
-    add(job.tracePath, schedule,
-        launch(program_, job,
-               {.output = OutputUse::Discard,
-                .input = original_.input,
-                .thenOwnInput = false,
-                .progress = false}));
+    const std::uint64_t share = kMostEventsInAPage / (executions_.size() + 1);
+    for (const auto& collector : collectors_) collector->lowerLimit(share);
+    collectors_.push_back(std::make_unique<EventCollector>(job_.ranks, share, ""));
+    record(schedule);
     return executions_.size() - 1;
   }
 
-  void add(const std::string& eventsPath, const Schedule& asked, const Execution& execution) {
+  void record(const Schedule& schedule) {
+    LaunchOptions options{
+        .output = OutputUse::Discard, .input = original_.input, .thenOwnInput = false, .progress = false};
+    collectors_.back()->listenTo(options);
+    add(schedule, launch(program_, scheduleFileFor(program_, job_, schedule, original_.input).job, options));
+  }
+
+  void add(const Schedule& asked, const Execution& execution) {
     const auto& findings = execution.report.findings;
     const bool timed = job_.mode == Mode::Run;
     const bool faulty = execution.report.firstFailure() != nullptr;
@@ -76,8 +90,7 @@ class Gallery {
       return finding.kind == FindingKind::Deadlock;
     };
     executions_.push_back(
-        {.eventsPath = eventsPath,
-         .timed = timed,
+        {.timed = timed,
          .faulty = faulty,
          .deadlocked = std::any_of(findings.begin(), findings.end(), isDeadlock),
          // A random schedule deviates all over, and no search has told which choice matters.
@@ -104,7 +117,7 @@ class Gallery {
   const Program& program_;
   const Job& job_;
   const Execution& original_;
-  std::string folder_;
+  std::vector<std::unique_ptr<EventCollector>> collectors_;  // one for each execution
   std::vector<PicturedExecution> executions_;
   std::vector<Choices> choices_;
 };
@@ -116,24 +129,26 @@ void Pictures::declare(Options& options) {
   options.text("--trace", trace_.path, "FILE", "Write the execution in Chrome's trace format, for Perfetto");
 }
 
-void Pictures::prepare(Job& job) {
+void Pictures::prepare(const Job& job, LaunchOptions& options) {
   if (!page_.wanted() && !trace_.wanted()) return;
   if (page_.path == "-" || trace_.path == "-")
     throw Refusal("--html and --trace need a file, as standard output is the program's");
-  scratch_ = std::make_unique<TemporaryFolder>();
-  if (job.mode != Mode::Check) job.tracePath = joinPaths(scratch_->path(), "events");
+  first_ = std::make_unique<EventCollector>(job.ranks, page_.wanted() ? kMostEventsInAPage : 0, trace_.path);
+  options.outlivesReader = true;
+  if (job.mode != Mode::Check) first_->listenTo(options);
 }
 
-void Pictures::write(const Program& program, const Job& job, const Execution& execution) const {
+void Pictures::write(const Program& program, const Job& job, const Execution& execution) {
   const Report& report = execution.report;
-  if (!scratch_ || (report.refusal && !pathExists(job.tracePath))) return;
-  Gallery gallery(program, job, execution, scratch_->path());
+  const bool recorded = job.mode != Mode::Check && !execution.outcome.modules.empty();
+  if (!first_ || (report.refusal && !recorded)) return;
+  Gallery gallery(program, job, execution, std::move(first_));
   Symbolizer symbolizer(execution.outcome.modules);
   if (trace_.wanted()) {
-    const PicturedExecution& first = gallery.executions().front();
     bool complete = false;
     trace_.stream([&](std::ostream& out) {
-      complete = writeChromeTrace(first.eventsPath, job.ranks, first.timed, symbolizer, out);
+      complete =
+          writeChromeTrace(gallery.first().allEvents(), job.ranks, job.mode == Mode::Run, symbolizer, out);
     });
     if (!complete)
       tell("note: the recording broke off, so the last events are missing from " + harmless(trace_.path) +
@@ -143,7 +158,7 @@ void Pictures::write(const Program& program, const Job& job, const Execution& ex
   std::vector<Scene> scenes;
   scenes.reserve(report.findings.size());
   for (const ReportedFinding& finding : report.findings) scenes.push_back(gallery.sceneOf(finding));
-  page_.write(executionPage(report, gallery.executions(), scenes, symbolizer));
+  page_.write(executionPage(report, gallery.finish(), scenes, symbolizer));
 }
 
 }  // namespace mpisim

@@ -126,18 +126,19 @@ Child::~Child() {
   childRunning = 0;
 }
 
-Child::Event Child::await(int milliseconds, int descriptor) {
+Child::Event Child::await(int milliseconds, std::span<const int> descriptors) {
   // Held back, a signal cannot slip in between the look at the child and the wait.
   const SignalsHeld held;
   siginfo_t change{};
   if (!ended_ && waitid(P_PID, id_, &change, WEXITED | WNOHANG | WNOWAIT) == 0 && change.si_pid == id_)
     reap();
   if (ended_) return Event::Ended;
-  pollfd watched{.fd = descriptor, .events = POLLIN};
+  std::vector<pollfd> watched;
+  for (const int descriptor : descriptors) watched.push_back({.fd = descriptor, .events = POLLIN});
   const timespec patience{milliseconds / 1000, milliseconds % 1000 * 1000000L};
   sigset_t allowed = held.before;
   sigdelset(&allowed, SIGCHLD);
-  return ppoll(&watched, 1, &patience, &allowed) > 0 ? Event::Readable : Event::Nothing;
+  return ppoll(watched.data(), watched.size(), &patience, &allowed) > 0 ? Event::Readable : Event::Nothing;
 }
 
 void Child::kill() {

@@ -3,6 +3,7 @@
 
 #include <ctime>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,8 +36,8 @@ class Child {
   Child& operator=(const Child&) = delete;
 
   enum class Event { Ended, Readable, Nothing };
-  // Returns when the child has ended, `descriptor` is readable, a signal came or the time has passed.
-  Event await(int milliseconds, int descriptor = -1);
+  // Returns when the child has ended, a descriptor is readable, a signal came or the time has passed.
+  Event await(int milliseconds, std::span<const int> descriptors = {});
   void kill();
 
   int id() const { return id_; }

@@ -95,6 +95,7 @@ class MakeScenario : public Command {
       if (!(hardware.*value).empty()) add(key, tomlString(hardware.*value));
     }
     if (hardware.cores != 0) add("cores", std::to_string(hardware.cores));
+    if (hardware.ranksPerNode != 0) add("ranks_per_node", std::to_string(hardware.ranksPerNode));
     if (job.spinLimit != 0) add("spin_limit", std::to_string(job.spinLimit));
     std::vector<std::string> silenced;
     silenced.reserve(job.silenced.size());

@@ -29,7 +29,9 @@ constexpr std::uint64_t kMostLostOutput = std::uint64_t{256} << 20;
 
 std::optional<StopReason> reasonToStop(const Child& worker, const SharedWithWorker& shared, double elapsed,
                                        const LaunchOptions& options) {
-  if (options.timeLimit > 0 && elapsed > options.timeLimit) return StopReason{Coverage::OutOfTime};
+  if (options.timeLimit > 0 && elapsed > options.timeLimit) {
+    return StopReason{Coverage::OutOfTime};
+  }
   if (worker.stopRequests() > 0) return StopReason{};
   if (shared.lostBytes > kMostLostOutput) {
     return StopReason{.remark = "the program was stopped, as its output cannot be written"};
@@ -45,11 +47,14 @@ WorkerEnding watch(Child& worker, const WorkerLink& link, const Job& job, const 
   std::optional<StopReason> stoppedFor;
   double stoppedAt = 0;
   for (double nextProgressLine = 0;;) {
-    const Child::Event event = worker.await(kTickMilliseconds, link.questionDescriptor());
+    const Child::Event event = worker.await(kTickMilliseconds, link.descriptorsToWatch());
     if (event == Child::Event::Ended) return {stoppedFor, false, worker.status(), worker.processorSeconds()};
     if (event == Child::Event::Readable) {
-      if (!answers) answers.emplace(link.modulesAtStart());
-      link.replyToQuestion([&answers](std::string_view question) { return answers->to(question); });
+      link.replyToQuestion([&](std::string_view question) {
+        if (!answers) answers.emplace(link.modulesAtStart());
+        return answers->to(question);
+      });
+      link.passEvents(options.takeEvents);
     }
     if (!supervised) continue;
     const double elapsed = secondsOn(CLOCK_MONOTONIC) - start;
@@ -84,6 +89,7 @@ void accountForLostOutput(const SharedWithWorker& shared, const Job& job, const 
 }  // namespace
 
 Execution supervise(const Program& program, Job job, const LaunchOptions& options) {
+  job.recordsEvents = options.takeEvents != nullptr;
   job.memoryLimit = memoryLimit().bytes;
   job.output.endsWithReader = job.mode == Mode::Run && !options.outlivesReader && options.wrapper.empty();
   const WorkerLink link(job, options.input);
@@ -93,6 +99,8 @@ Execution supervise(const Program& program, Job job, const LaunchOptions& option
   {
     Child worker([&] { becomeWorker(program, options, link, streams); });
     ending = watch(worker, link, job, options);
+  }
+  while (link.passEvents(options.takeEvents)) {
   }
   logStep(fmt::format("the worker ended with wait status {}", ending.status));
   accountForLostOutput(link.shared(), job, options);

@@ -17,6 +17,7 @@
 #include "report/text_report.hpp"
 #include "report/words.hpp"
 #include "simcore/link/wire.hpp"
+#include "support/limits.hpp"
 #include "support/text.hpp"
 
 namespace mpisim {

@@ -130,6 +130,7 @@ const Texts kCaseKeys = {
     "name", "sources", "flags", "program", "files", "ranks", "arguments", "stdin", "stdin_file", "working_folder",
     "mode", "seed", "strict", "silence", "time_limit", "spin_limit",
     "platform", "hostfile", "network", "placement", "latency", "bandwidth", "speed", "cores",
+    "hosts", "ranks_per_node",
     "verdict", "finding", "output", "output_file", "order", "tolerance", "relative_tolerance",
     "schedules", "forbidden", "required",
     "max_messages", "max_bytes", "max_simulated_seconds", "min_speedup", "speedup_from", "points", "hidden"};
@@ -308,6 +309,8 @@ class CaseReader {
       });
     }
     if (const Value* value = find("cores")) hardware.cores = static_cast<int>(value->whole(1, kMostRanks));
+    if (const Value* value = find("ranks_per_node"))
+      hardware.ranksPerNode = static_cast<int>(value->whole(1, kMostRanks));
     if (const Value* value = find("hostfile")) case_.files.push_back(hardware.hostfile = file(*value));
     const Value* platform = find("platform");
     if (platform == nullptr) return;

@@ -32,11 +32,37 @@ Placement placementOf(const HardwareOptions& options) {
   throw Refusal(fmt::format("--placement: {} is neither block nor round-robin", quoted(options.placement)));
 }
 
+Hostfile hostsOf(const HardwareOptions& options, std::vector<std::string>& remarks) {
+  if (options.hostfile.empty()) return options.hosts.empty() ? Hostfile{} : parseHostList(options.hosts);
+  const Hostfile hostfile =
+      parseHostfile(readText(options.hostfile, "the hostfile"), options.hostfile, remarks);
+  return options.hosts.empty() ? hostfile : chosenHosts(hostfile, options.hosts);
+}
+
+// It has as many nodes as that takes, and unless the user says otherwise, a core for each rank.
+Platform presetWithRanksPerNode(const Preset& preset, int ranks, int ranksPerNode, Adjustments adjustments,
+                                Hostfile hostfile) {
+  for (Hostfile::Host& host : hostfile.hosts) host.slots = std::max(host.slots, ranksPerNode);
+  if (!hostfile.hosts.empty()) return buildPreset(preset, ranks, adjustments, hostfile);
+  const int cores = adjustments.cores.value_or(std::max(preset.cores, ranksPerNode));
+  adjustments.cores = ranksPerNode;
+  Platform platform = buildPreset(preset, ranks, adjustments, hostfile);
+  for (Node& node : platform.nodes) node.cores = cores;
+  return platform;
+}
+
 Platform platformOf(const HardwareOptions& options, int ranks, const Hostfile& hostfile,
                     std::vector<std::string>& remarks) {
-  const Adjustments adjustments = adjustmentsOf(options);
+  Adjustments adjustments = adjustmentsOf(options);
   const std::string& name = options.platform;
-  if (const Preset* preset = findPreset(name)) return buildPreset(*preset, ranks, adjustments, hostfile);
+  if (const Preset* preset = findPreset(name)) {
+    // A list of bare names does not say that the hosts are small.
+    const bool bareNames = options.hostfile.empty() && !options.hosts.empty() && options.hosts.find(':') == std::string::npos;
+    if (bareNames && preset->mostNodes > 1 && !adjustments.cores) adjustments.cores = ranks;
+    return options.ranksPerNode > 0
+               ? presetWithRanksPerNode(*preset, ranks, options.ranksPerNode, adjustments, hostfile)
+               : buildPreset(*preset, ranks, adjustments, hostfile);
+  }
   if (name.find_first_of("./") == std::string::npos && access(name.c_str(), F_OK) != 0) {
     std::string names;
     for (const Preset& preset : presets()) names += fmt::format("{}, ", preset.name);
@@ -55,13 +81,19 @@ std::unique_ptr<Hardware> makeHardware(const HardwareOptions& options, int ranks
     throw Refusal(fmt::format("--network: {} is neither fast nor flow", quoted(options.network)));
   }
   const Placement placement = placementOf(options);
-  Hostfile hostfile;
-  if (!options.hostfile.empty()) {
-    hostfile = parseHostfile(readText(options.hostfile, "the hostfile"), options.hostfile, remarks);
-  }
+  const Hostfile hostfile = hostsOf(options, remarks);
   PlacedPlatform placed{platformOf(options, ranks, hostfile, remarks)};
-  placed.nodeOfRank = placeRanks(ranks, placed.platform.nodes, hostfile, placement);
+  placed.nodeOfRank = placeRanks(ranks, placed.platform.nodes, hostfile, placement, options.ranksPerNode);
   return (network == "flow" ? makeFlowNetwork : makeFastNetwork)(std::move(placed), events);
+}
+
+std::int64_t slotsOf(const HardwareOptions& options) {
+  std::vector<std::string> remarks;
+  std::int64_t slots = 0;
+  for (const Hostfile::Host& host : hostsOf(options, remarks).hosts) {
+    slots += options.ranksPerNode > 0 ? options.ranksPerNode : host.slots;
+  }
+  return slots > 0 ? slots : std::max(options.ranksPerNode, 1);
 }
 
 }  // namespace mpisim

@@ -15,4 +15,7 @@ namespace mpisim {
 std::unique_ptr<Hardware> makeHardware(const HardwareOptions& options, int ranks, EventQueue& events,
                                        std::vector<std::string>& remarks);
 
+// The ranks that fill the hosts; without hosts, those of one node. Throws Refusal.
+std::int64_t slotsOf(const HardwareOptions& options);
+
 }  // namespace mpisim

@@ -110,4 +110,31 @@ Hostfile parseHostfile(std::string_view text, const std::string& path, std::vect
   return reader.finish(remarks);
 }
 
+Hostfile parseHostList(std::string_view list) {
+  HostfileReader reader("--host");
+  int number = 0;
+  for (const std::string_view host : split(list, ",")) reader.readLine(host, ++number);
+  std::vector<std::string> remarks;
+  return reader.finish(remarks);
+}
+
+Hostfile chosenHosts(const Hostfile& hostfile, std::string_view list) {
+  if (list.find(':') != std::string_view::npos) {
+    throw Refusal("--host and " + hostfile.path +
+                  " both give slots; with a hostfile, give --host only names");
+  }
+  std::unordered_map<std::string, const Hostfile::Host*> listed;
+  for (const Hostfile::Host& host : hostfile.hosts) listed[lowerCase(host.name)] = &host;
+  Hostfile chosen{.path = hostfile.path};
+  for (const Hostfile::Host& wanted : parseHostList(list).hosts) {
+    const auto host = listed.find(lowerCase(wanted.name));
+    if (host == listed.end()) {
+      throw Refusal(fmt::format("--host: {} has no host {}", hostfile.path, quoted(wanted.name)));
+    }
+    chosen.entries.push_back({static_cast<int>(chosen.hosts.size()), host->second->slots});
+    chosen.hosts.push_back(*host->second);
+  }
+  return chosen;
+}
+
 }  // namespace mpisim

@@ -29,5 +29,9 @@ struct Hostfile {
 
 // Throws Refusal. `path` is for messages.
 Hostfile parseHostfile(std::string_view text, const std::string& path, std::vector<std::string>& remarks);
+// Such as "a:2,b:2". Throws Refusal.
+Hostfile parseHostList(std::string_view list);
+// The hosts of the file that the list names, as Open MPI picks them. Throws Refusal.
+Hostfile chosenHosts(const Hostfile& hostfile, std::string_view list);
 
 }  // namespace mpisim

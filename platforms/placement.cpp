@@ -57,7 +57,7 @@ void dealOnce(std::vector<Slots> slots, Placement placement, std::size_t ranks, 
 }  // namespace
 
 std::vector<int> placeRanks(int ranks, const std::vector<Node>& nodes, const Hostfile& hostfile,
-                            Placement placement) {
+                            Placement placement, int ranksPerNode) {
   std::vector<Slots> slots;
   std::vector<int> room(nodes.size(), Hostfile::kUnlimited);
   if (hostfile.hosts.empty()) {
@@ -65,15 +65,19 @@ std::vector<int> placeRanks(int ranks, const std::vector<Node>& nodes, const Hos
       slots.push_back({node, nodes[node].cores});
     }
   } else {
+    const bool byEntry = placement == Placement::Block && ranksPerNode == 0;
     const std::vector<int> nodeOf = nodesOfHosts(nodes, hostfile);
     for (std::size_t host = 0; host < nodeOf.size(); ++host) {
       room[nodeOf[host]] = hostfile.hosts[host].mostRanks;
-      if (placement == Placement::RoundRobin) slots.push_back({nodeOf[host], hostfile.hosts[host].slots});
+      if (!byEntry) slots.push_back({nodeOf[host], hostfile.hosts[host].slots});
     }
-    if (placement == Placement::Block) {
+    if (byEntry) {
       for (const Hostfile::Entry& entry : hostfile.entries)
         slots.push_back({nodeOf[entry.host], entry.slots});
     }
+  }
+  if (ranksPerNode > 0) {
+    for (Slots& entry : slots) entry.count = ranksPerNode;
   }
 
   // Like MPICH's launcher, start again from the top when the slots are used up.

@@ -197,6 +197,8 @@ void readSetting(const std::string& key, Words& words, ScheduleFile& file) {
     job.seed = words.number<std::uint64_t>("the seed");
   } else if (key == "cores") {
     job.hardware.cores = words.number<int>("the number of cores", 1);
+  } else if (key == "ranks-per-node") {
+    job.hardware.ranksPerNode = words.number<int>("the number of ranks", 1);
   } else if (key == "spin-limit") {
     job.spinLimit = words.number<std::uint64_t>("the spin limit");
   } else if (key == "strict") {
@@ -256,6 +258,7 @@ std::string scheduleText(const ScheduleFile& file) {
     if (!(job.hardware.*value).empty()) add(key, inQuotes(job.hardware.*value));
   }
   if (job.hardware.cores != 0) add("cores", std::to_string(job.hardware.cores));
+  if (job.hardware.ranksPerNode != 0) add("ranks-per-node", std::to_string(job.hardware.ranksPerNode));
   if (job.spinLimit != 0) add("spin-limit", std::to_string(job.spinLimit));
   if (job.strict) text += "strict\n";
   for (const Silence& silence : job.silenced) add("silence", inQuotes(silenceText(silence)));

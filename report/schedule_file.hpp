@@ -14,9 +14,10 @@ struct HardwareText {
   const char* key;
   std::string HardwareOptions::*value;
 };
-constexpr std::array<HardwareText, 7> kHardwareTexts = {{{"platform", &HardwareOptions::platform},
+constexpr std::array<HardwareText, 8> kHardwareTexts = {{{"platform", &HardwareOptions::platform},
                                                          {"hostfile", &HardwareOptions::hostfile},
-                                                         {"network", &HardwareOptions::network},
+                                                         {"hosts", &HardwareOptions::hosts},
+{"network", &HardwareOptions::network},
                                                          {"placement", &HardwareOptions::placement},
                                                          {"latency", &HardwareOptions::latency},
                                                          {"bandwidth", &HardwareOptions::bandwidth},

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "support/limits.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
 
@@ -52,7 +53,7 @@ fs::path resolved(const std::string& path) {
 }  // namespace
 
 void refuseFile(const char* action, const std::string& path, int error) {
-  throw Refusal(std::string("cannot ") + action + " " + path + ": " + std::strerror(error));
+  throw Refusal(std::string("cannot ") + action + " " + path + ": " + errorText(error));
 }
 
 std::string readFile(const std::string& path, std::size_t limit) { return readWhole(path, limit, path); }

@@ -135,7 +135,7 @@ RankHost& startHost(const Job& job, libc::MainFunction main, char** arguments) {
   machine::setSignalHandler(SIGPIPE, [](int, siginfo_t*, void*) {});
   LinePrefixes prefixes(job.output, output);
   rank_variables::prepare(job.ranks);
-  std::unique_ptr<TraceSink> trace = job.tracePath.empty() ? nullptr : openTraceWriter(job.tracePath);
+  std::unique_ptr<TraceSink> trace = job.recordsEvents ? openTraceWriter(assignment->events) : nullptr;
   Outcome outcome = perform(
       job,
       {.host = startHost(job, main, arguments),

@@ -17,6 +17,7 @@
 
 #include "platforms/simgrid/route_protocol.hpp"
 #include "platforms/text.hpp"
+#include "support/limits.hpp"
 #include "support/refusal.hpp"
 
 namespace mpisim {
@@ -32,7 +33,7 @@ constexpr std::size_t kMostCachedHops = std::size_t{1} << 24;
 class Descriptor {
  public:
   explicit Descriptor(int number) : number_(number) {
-    if (number < 0) throw Refusal(fmt::format("cannot start SimGrid: {}", std::strerror(errno)));
+    if (number < 0) throw Refusal(fmt::format("cannot start SimGrid: {}", errorText(errno)));
   }
   ~Descriptor() { close(number_); }
   Descriptor(const Descriptor&) = delete;
@@ -63,7 +64,7 @@ class Server {
     socket_.emplace(ends[0]);
     const Descriptor farEnd(ends[1]);
     if (write(platform.number(), input.xml.data(), input.xml.size()) != std::ssize(input.xml)) {
-      throw Refusal(fmt::format("cannot hand {} to SimGrid: {}", input.path, std::strerror(errno)));
+      throw Refusal(fmt::format("cannot hand {} to SimGrid: {}", input.path, errorText(errno)));
     }
 
     std::string program = serverPath();
@@ -79,7 +80,7 @@ class Server {
     posix_spawn_file_actions_adddup2(&actions, platform.number(), kPlatformDescriptor);
     const int error = posix_spawn(&process_, program.c_str(), &actions, nullptr, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) throw Refusal(fmt::format("cannot start {}: {}", program, std::strerror(error)));
+    if (error != 0) throw Refusal(fmt::format("cannot start {}: {}", program, errorText(error)));
   }
 
   ~Server() { stop(); }

@@ -17,8 +17,6 @@ namespace {
 using nlohmann::json;
 
 constexpr int kDataVersion = 1;
-// Of all executions together; a browser holds each event as a few objects.
-constexpr std::uint64_t kMostEvents = 1'200'000;
 constexpr std::size_t kMostRanksPerPlace = 64;
 constexpr std::size_t kMostWaits = 4096;
 constexpr std::size_t kMostChoices = 200;
@@ -94,7 +92,7 @@ class PageData {
       data["findings"].push_back(findingData(report_.findings[index], scenes[index]));
     }
     for (const PicturedExecution& execution : executions) {
-      data["executions"].push_back(executionData(execution, kMostEvents / executions.size()));
+      data["executions"].push_back(executionData(execution));
     }
     data["sources"] = sourceData();
     return data;
@@ -137,8 +135,8 @@ class PageData {
             {"contrast", indexOrNull(scene.contrast)}};
   }
 
-  json executionData(const PicturedExecution& execution, std::uint64_t eventLimit) {
-    const Recording recording = loadRecording(execution.eventsPath, report_.ranks, eventLimit);
+  json executionData(const PicturedExecution& execution) {
+    const Recording& recording = execution.recording;
     json origins = json::array();
     for (const TraceOrigin& origin : recording.origins) {
       origins.push_back(lineData(symbolizer_.lineOf(origin.site)));

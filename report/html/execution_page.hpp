@@ -1,12 +1,16 @@
 // The page that --html writes: a report together with the executions that show its findings.
 #pragma once
 
+#include "report/html/recording.hpp"
 #include "report/report.hpp"
 
 namespace mpisim {
 
+// Of all executions together; a browser holds each event as a few objects.
+constexpr std::uint64_t kMostEventsInAPage = 1'200'000;
+
 struct PicturedExecution {
-  std::string eventsPath;
+  Recording recording;
   bool timed = false;  // otherwise its times only give an order
   bool faulty = false;
   bool deadlocked = false;

@@ -9,6 +9,9 @@
 
 namespace mpisim {
 
+// How many groups of `size` it takes to hold `count`.
+constexpr int groupsOf(int count, int size) { return (count + size - 1) / size; }
+
 // One entry per event, in the order of recording, which puts causes before effects.
 // Links are renumbered from 1.
 struct EventColumns {
@@ -45,13 +48,9 @@ struct Recording {
   std::optional<Overview> overview;  // if early events were left out
   Traffic traffic;
   std::uint64_t eventCount = 0;  // kept or not
-  bool complete = true;          // as readTrace() says
+  bool complete = true;          // as the TraceReader says
   bool startCut = false;
   bool outputCut = false;
 };
-
-// Keeps about the last `eventLimit` events, since a fault is at the end, and from before them the output
-// and the requests and waits that are still open.
-Recording loadRecording(const std::string& tracePath, int ranks, std::uint64_t eventLimit);
 
 }  // namespace mpisim

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <istream>
 #include <nlohmann/json.hpp>
 #include <ostream>
 #include <unordered_set>
@@ -196,12 +197,16 @@ class ChromeTrace final : public TraceSink {
 
 }  // namespace
 
-bool writeChromeTrace(const std::string& eventsPath, int ranks, bool timed, Symbolizer& symbolizer,
+bool writeChromeTrace(std::istream& events, int ranks, bool timed, Symbolizer& symbolizer,
                       std::ostream& out) {
   ChromeTrace trace(out, ranks, timed, symbolizer);
-  const bool complete = readTrace(eventsPath, ranks, trace);
+  TraceReader reader(ranks, trace);
+  std::string piece(1 << 16, '\0');
+  while (out && events.read(piece.data(), std::ssize(piece)).gcount() > 0) {
+    reader.read({piece.data(), static_cast<std::size_t>(events.gcount())});
+  }
   trace.finish();
-  return complete;
+  return reader.complete();
 }
 
 }  // namespace mpisim

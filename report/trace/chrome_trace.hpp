@@ -1,7 +1,6 @@
 #pragma once
 
 #include <iosfwd>
-#include <string>
 
 #include "debuginfo/symbolizer.hpp"
 
@@ -9,7 +8,6 @@ namespace mpisim {
 
 // Converts recorded events to Chrome's trace format, which Perfetto opens. It keeps no event in memory.
 // Returns false if the recording ends early.
-bool writeChromeTrace(const std::string& eventsPath, int ranks, bool timed, Symbolizer& symbolizer,
-                      std::ostream& out);
+bool writeChromeTrace(std::istream& events, int ranks, bool timed, Symbolizer& symbolizer, std::ostream& out);
 
 }  // namespace mpisim

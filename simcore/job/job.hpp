@@ -68,7 +68,7 @@ struct Job {
   // Instructions that a rank may execute between two MPI calls; 0 for the mode's default.
   std::uint64_t spinLimit = 0;
   bool underDebugger = false;
-  std::string tracePath;  // where Run and Follow stream their TraceEvents; empty for nowhere
+  bool recordsEvents = false;  // Run and Follow stream their TraceEvents to the command
   OutputOptions output;
   // The bytes that the machine, its control groups and `ulimit` allow; see memoryLimit().
   std::uint64_t memoryLimit = std::numeric_limits<std::uint64_t>::max();

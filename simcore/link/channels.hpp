@@ -31,6 +31,7 @@ enum Channel : int {
   kAnswers,     // a file: an Outcome with modules only, then the real one; each behind its size
   kInput,       // a file: what has been read from standard input
   kQuestions,   // datagrams, each behind the asker's process id
+  kEvents,      // a pipe, as in trace_format.hpp; -1 unless the job records events
   kCount,
 };
 using Descriptors = std::array<int, kCount>;

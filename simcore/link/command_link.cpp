@@ -61,7 +61,7 @@ std::optional<Assignment> attach() {
   }
   for (int& descriptor : inherited) {
     descriptor = static_cast<int>(std::strtol(rest, &rest, 10));
-    checked(fcntl(descriptor, F_SETFD, FD_CLOEXEC));
+    if (descriptor >= 0) checked(fcntl(descriptor, F_SETFD, FD_CLOEXEC));
   }
   // Programs that a rank starts are not workers.
   unsetenv(kVariable);
@@ -70,7 +70,7 @@ std::optional<Assignment> attach() {
   attached = mapShared(inherited[kAssignment]);
   answer({});
   return Assignment{wire::decode<Job>(readFrom(inherited[kAssignment], sizeof(SharedWithWorker))),
-                    &attached->heartbeat};
+                    &attached->heartbeat, inherited[kEvents]};
 }
 
 void answer(Outcome outcome) {

@@ -13,6 +13,7 @@ namespace mpisim::command_link {
 struct Assignment {
   Job job;
   Heartbeat* heartbeat = nullptr;
+  int events = -1;  // where to write them, if the job records them
 };
 
 // Call once, before any rank runs. Empty if the program was started directly, not by the command.

@@ -1,6 +1,7 @@
 #include "simcore/link/worker_link.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -14,6 +15,13 @@ namespace mpisim {
 namespace {
 
 using namespace channels;
+
+constexpr int kEventBufferSize = 1 << 20;
+
+bool isReadable(int descriptor) {
+  pollfd state{.fd = descriptor, .events = POLLIN};
+  return TEMP_FAILURE_RETRY(poll(&state, 1, 0)) > 0;
+}
 
 // The whole records, and then whatever is left over.
 std::vector<std::string> recordsIn(int descriptor) {
@@ -39,6 +47,13 @@ WorkerLink::WorkerLink(const Job& job, std::string_view input) {
   checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends));
   questions_ = ends[0];
   inherited_[kQuestions] = ends[1];
+  inherited_[kEvents] = -1;
+  if (job.recordsEvents) {
+    checked(pipe2(ends, O_CLOEXEC));
+    events_ = ends[0];
+    inherited_[kEvents] = ends[1];
+    fcntl(events_, F_SETPIPE_SZ, kEventBufferSize);
+  }
   checked(ftruncate(inherited_[kAssignment], sizeof(SharedWithWorker)));
   shared_ = new (mapShared(inherited_[kAssignment])) SharedWithWorker;
   append(inherited_[kAssignment], wire::encode(job));
@@ -49,6 +64,7 @@ WorkerLink::~WorkerLink() {
   munmap(shared_, sizeof(SharedWithWorker));
   for (const int descriptor : inherited_) close(descriptor);
   close(questions_);
+  close(events_);
 }
 
 std::string WorkerLink::environmentEntry() const {
@@ -62,10 +78,19 @@ void WorkerLink::passToThisProcess() const {
 }
 
 void WorkerLink::replyToQuestion(const std::function<std::string(std::string_view)>& reply) const {
+  if (!isReadable(questions_)) return;
   const std::string datagram = receiveDatagram(questions_);
   if (datagram.size() < sizeof(pid_t)) return;
   sendDatagram(questions_,
                datagram.substr(0, sizeof(pid_t)) + reply(std::string_view(datagram).substr(sizeof(pid_t))));
+}
+
+bool WorkerLink::passEvents(const std::function<void(std::string_view)>& take) const {
+  if (!isReadable(events_)) return false;
+  std::array<char, kEventBufferSize / 8> buffer;
+  const ssize_t size = TEMP_FAILURE_RETRY(read(events_, buffer.data(), buffer.size()));
+  if (size > 0) take({buffer.data(), static_cast<std::size_t>(size)});
+  return size > 0;
 }
 
 std::vector<Module> WorkerLink::modulesAtStart() const {

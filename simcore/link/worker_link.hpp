@@ -24,9 +24,11 @@ class WorkerLink {
 
   SharedWithWorker& shared() const { return *shared_; }
 
-  // Readable when a question waits.
-  int questionDescriptor() const { return questions_; }
+  // One of them is readable when a question or events wait.
+  std::array<int, 2> descriptorsToWatch() const { return {questions_, events_}; }
+  // Neither waits for something to come. The second returns whether anything had.
   void replyToQuestion(const std::function<std::string(std::string_view)>& reply) const;
+  bool passEvents(const std::function<void(std::string_view)>& take) const;
 
   // The files that were loaded when the worker attached; empty if it never did.
   std::vector<Module> modulesAtStart() const;
@@ -38,6 +40,7 @@ class WorkerLink {
  private:
   channels::Descriptors inherited_{};
   int questions_ = -1;
+  int events_ = -1;
   SharedWithWorker* shared_ = nullptr;
 };
 

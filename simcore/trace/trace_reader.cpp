@@ -1,13 +1,8 @@
 #include "simcore/trace/trace_reader.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <vector>
 
 #include "simcore/trace/trace_format.hpp"
 
@@ -21,22 +16,14 @@ const char* lasting(std::string_view name) {
   return names.emplace(name).first->c_str();
 }
 
-// A program that tramples on memory can damage the worker's buffer, so no length is trusted.
-// Once a read has failed, good() stays false and the values mean nothing.
-class Input {
- public:
-  explicit Input(const std::string& path) {
-    const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    const off_t size = ::lseek(file, 0, SEEK_END);
-    void* mapped = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-    ::close(file);
-    if (mapped != MAP_FAILED)
-      rest_ = whole_ = {static_cast<const char*>(mapped), static_cast<std::size_t>(size)};
-  }
-  ~Input() { ::munmap(const_cast<char*>(whole_.data()), whole_.size()); }
-  Input(const Input&) = delete;
-  Input& operator=(const Input&) = delete;
+}  // namespace
 
+// Once the bytes have run out, good() stays false and the values mean nothing.
+class TraceReader::Input {
+ public:
+  explicit Input(std::string_view bytes) : rest_(bytes) {}
+
+  std::size_t left() const { return rest_.size(); }
   bool good() const { return good_; }
 
   std::uint8_t byte() {
@@ -71,46 +58,67 @@ class Input {
   }
 
  private:
-  std::string_view whole_;
   std::string_view rest_;
   bool good_ = true;
 };
 
-}  // namespace
-
-bool readTrace(const std::string& path, int ranks, TraceSink& sink) {
-  Input input(path);
-  if (input.text(kTraceMagic.size()) != kTraceMagic) return false;
-  std::vector<TraceOrigin> origins;
-  std::vector<Seconds> clocks(ranks);
-  TraceEvent event;
-  while (true) {
-    const std::uint8_t head = input.byte();
-    if (head == kEnd) return true;
-    if (head == kDefineOrigin) {
-      const Address site = input.number();
-      origins.push_back({site, lasting(input.text(input.number()))});
-      continue;
-    }
-    event.kind = static_cast<TraceKind>(head & kKindMask);
-    if (!(head & kSameRank)) event.rank = static_cast<RankId>(input.number());
-    if (!(head & kSameTime)) event.time = input.time();
-    const std::uint64_t origin = input.number();
-    event.operation = input.number();
-    event.request = input.number();
-    event.peer = static_cast<RankId>(input.number() - kWildcardBias);
-    event.tag = static_cast<int>(input.number() - kWildcardBias);
-    event.bytes = input.number();
-    event.link = input.number();
-    event.text = carriesText(event.kind) ? input.text(input.number()) : std::string_view();
-    if (!input.good() || origin >= origins.size()) return false;
-    if (event.kind > TraceKind::Finding) return false;
-    if (event.rank < 0 || event.rank >= ranks || !std::isfinite(event.time)) return false;
-    event.origin = origins[origin];
-    TraceEvent inOrder = event;
-    inOrder.time = clocks[event.rank] = std::max(clocks[event.rank], event.time);
-    sink.record(inOrder);
+void TraceReader::read(std::string_view piece) {
+  // No one write of a program's is longer, but one that tramples on memory can damage a length.
+  constexpr std::size_t kLongestRecord = std::size_t{1} << 31;
+  if (unread_.size() > kLongestRecord) state_ = State::Damaged;
+  if (state_ > State::Reading) return;
+  unread_ += piece;
+  Input input(unread_);
+  std::size_t left = 0;
+  while (input.good() && state_ <= State::Reading) {
+    left = input.left();
+    readRecord(input);
   }
+  unread_.erase(0, unread_.size() - left);
+}
+
+// A record that is cut short changes nothing.
+void TraceReader::readRecord(Input& input) {
+  if (state_ == State::AtStart) {
+    const std::string_view magic = input.text(kTraceMagic.size());
+    if (input.good()) state_ = magic == kTraceMagic ? State::Reading : State::Damaged;
+    return;
+  }
+  const std::uint8_t head = input.byte();
+  if (head == kEnd) {
+    state_ = State::Ended;
+  } else if (head == kDefineOrigin) {
+    const Address site = input.number();
+    const std::string_view call = input.text(input.number());
+    if (input.good()) origins_.push_back({site, lasting(call)});
+  } else {
+    readEvent(head, input);
+  }
+}
+
+void TraceReader::readEvent(std::uint8_t head, Input& input) {
+  TraceEvent event{.kind = static_cast<TraceKind>(head & kKindMask)};
+  event.rank = head & kSameRank ? lastRank_ : static_cast<RankId>(input.number());
+  event.time = head & kSameTime ? lastTime_ : input.time();
+  const std::uint64_t origin = input.number();
+  event.operation = input.number();
+  event.request = input.number();
+  event.peer = static_cast<RankId>(input.number() - kWildcardBias);
+  event.tag = static_cast<int>(input.number() - kWildcardBias);
+  event.bytes = input.number();
+  event.link = input.number();
+  event.text = carriesText(event.kind) ? input.text(input.number()) : std::string_view();
+  if (!input.good()) return;
+  if (origin >= origins_.size() || event.kind > TraceKind::Finding || event.rank < 0 ||
+      event.rank >= std::ssize(clocks_) || !std::isfinite(event.time)) {
+    state_ = State::Damaged;
+    return;
+  }
+  lastRank_ = event.rank;
+  lastTime_ = event.time;
+  event.origin = origins_[origin];
+  event.time = clocks_[event.rank] = std::max(clocks_[event.rank], event.time);
+  sink_.record(event);
 }
 
 }  // namespace mpisim

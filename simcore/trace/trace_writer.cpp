@@ -1,6 +1,5 @@
 #include "simcore/trace/trace_writer.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
@@ -8,9 +7,9 @@
 #include <cerrno>
 #include <cstring>
 #include <map>
+#include <string>
 
 #include "simcore/trace/trace_format.hpp"
-#include "support/refusal.hpp"
 
 namespace mpisim {
 namespace {
@@ -129,10 +128,8 @@ class TraceWriter final : public TraceSink {
 
 }  // namespace
 
-std::unique_ptr<TraceSink> openTraceWriter(const std::string& path) {
-  const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-  if (file < 0) throw Refusal("cannot record events in " + path + ": " + std::strerror(errno));
-  return std::make_unique<TraceWriter>(file);
+std::unique_ptr<TraceSink> openTraceWriter(int descriptor) {
+  return std::make_unique<TraceWriter>(descriptor);
 }
 
 }  // namespace mpisim

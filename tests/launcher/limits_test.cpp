@@ -35,6 +35,15 @@ TEST_F(Limits, TheSizeOfFilesIsNamed) {
   EXPECT_EQ(run("ulimit -f 200; mpiexec ./subject file 100").status, 0);
 }
 
+TEST_F(Limits, APageNeedsNoTemporarySpace) {
+  // The events take 5 MB.
+  EXPECT_EQ(run("ulimit -f 3000; TMPDIR=/none mpisim run -n 2 --html p.html ./subject shift 30000").status,
+            0);
+  EXPECT_CONTAINS(read("p.html"), R"("complete":true)");
+  expectNamed("ulimit -f 300; mpisim run -n 2 --trace t.json ./subject shift 30000", 2, "`ulimit -f`");
+  EXPECT_EQ(run("ls -A").output, "p.html\nsubject\n");
+}
+
 TEST_F(Limits, ProcessorTimeEndsAJobAsIncomplete) {
   expectNamed("ulimit -t 1; mpisim run -n 2 ./subject shift -1", 3, "`ulimit -t` allows 1 s");
 }

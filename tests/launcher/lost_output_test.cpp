@@ -39,5 +39,17 @@ TEST_F(LostOutput, AClosedPipeEndsAnEndlessRunQuietly) {
   }
 }
 
+TEST_F(LostOutput, WithAClosedPipeTheFilesAreWrittenAsEver) {
+  const std::string command =
+      "mpisim run -n 2 --json r.json --html p.html --trace t.json ./subject lines 20000";
+  ASSERT_EQ(run(command + " >/dev/null && mkdir whole && mv r.json p.html t.json whole").status, 0);
+  EXPECT_EQ(run("set -o pipefail; " + command + " 2>&1 | head -1").status, 128 + SIGPIPE);
+  for (const std::string name : {"r.json", "p.html", "t.json"}) {
+    EXPECT_TRUE(read(name) == read("whole/" + name)) << name;
+  }
+  run("mpisim run -n 2 --json - --html other.html ./subject lines 20000 | head -1");
+  EXPECT_TRUE(has("other.html"));
+}
+
 }  // namespace
 }  // namespace mpisim::test

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -5,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "report/html/recording.hpp"
+#include "report/html/recorder.hpp"
 #include "simcore/trace/trace_reader.hpp"
 #include "simcore/trace/trace_writer.hpp"
 #include "tests/pictures/programs.hpp"
@@ -32,7 +33,7 @@ Collector writeRandomEvents(const std::string& path, int count) {
   std::mt19937_64 random(1);
   const auto ofAnySize = [&] { return random() >> random() % 64; };
   const std::string text(300'000, 'x');
-  const auto writer = openTraceWriter(path);
+  const auto writer = openTraceWriter(creat(path.c_str(), 0600));
   Collector written;
   TraceEvent event;
   for (int index = 0; index < count; ++index) {
@@ -57,8 +58,13 @@ Collector writeRandomEvents(const std::string& path, int count) {
 TEST(TraceFile, GivesBackEveryEvent) {
   const Workspace folder;
   const Collector written = writeRandomEvents(folder.path("events"), 20'000);
+  const std::string whole = folder.read("events");
   Collector read;
-  EXPECT_TRUE(readTrace(folder.path("events"), kRanks, read));
+  TraceReader reader(kRanks, read);
+  for (std::size_t at = 0, size = 1; at < whole.size(); at += size, size = size * 7 % 1009) {
+    reader.read(std::string_view(whole).substr(at, size));
+  }
+  EXPECT_TRUE(reader.complete());
   EXPECT_TRUE(read.events == written.events);
 }
 
@@ -67,29 +73,27 @@ TEST(TraceFile, CutAnywhereGivesItsWholeEventsAndSaysSo) {
   const Collector written = writeRandomEvents(folder.path("events"), 8);
   const std::string whole = folder.read("events");
   for (std::size_t size = 0; size < whole.size(); ++size) {
-    folder.write("cut", whole.substr(0, size));
     Collector read;
-    EXPECT_FALSE(readTrace(folder.path("cut"), kRanks, read));
+    TraceReader reader(kRanks, read);
+    reader.read(whole.substr(0, size));
+    EXPECT_FALSE(reader.complete());
     EXPECT_TRUE(std::equal(read.events.begin(), read.events.end(), written.events.begin()));
   }
 }
 
 TEST(Recording, OfALongRunKeepsTheEndAndWhatIsStillOpenAndSummarisesTheRest) {
-  const Workspace folder;
-  {
-    const auto writer = openTraceWriter(folder.path("events"));
-    writer->record({.kind = TraceKind::Output, .rank = 1, .tag = 1, .text = "early\n"});
-    writer->record({.kind = TraceKind::Receive, .rank = 1, .request = 3, .tag = 99});
-    writer->record({.kind = TraceKind::Block, .rank = 1});
-    for (std::uint64_t round = 1; round <= 10'000; ++round) {
-      const auto time = static_cast<Seconds>(round);
-      writer->record({.kind = TraceKind::Send, .time = time, .peer = 1, .bytes = 8, .link = round});
-      writer->record({.kind = TraceKind::Block, .time = time});
-      writer->record({.kind = TraceKind::Complete, .time = time + 0.25});
-      writer->record({.kind = TraceKind::Resume, .time = time + 0.25});
-    }
+  Recorder recorder(2, 1000);
+  recorder.record({.kind = TraceKind::Output, .rank = 1, .tag = 1, .text = "early\n"});
+  recorder.record({.kind = TraceKind::Receive, .rank = 1, .request = 3, .tag = 99});
+  recorder.record({.kind = TraceKind::Block, .rank = 1});
+  for (std::uint64_t round = 1; round <= 10'000; ++round) {
+    const auto time = static_cast<Seconds>(round);
+    recorder.record({.kind = TraceKind::Send, .time = time, .peer = 1, .bytes = 8, .link = round});
+    recorder.record({.kind = TraceKind::Block, .time = time});
+    recorder.record({.kind = TraceKind::Complete, .time = time + 0.25});
+    recorder.record({.kind = TraceKind::Resume, .time = time + 0.25});
   }
-  const Recording recording = loadRecording(folder.path("events"), 2, 1000);
+  const Recording recording = recorder.finish();
   EXPECT_EQ(recording.eventCount, 40'003U);
   EXPECT_NEAR(recording.events.kind.size(), 1000, 20);
   EXPECT_EQ(recording.events.time.back(), 10'000.25);
@@ -102,6 +106,24 @@ TEST(Recording, OfALongRunKeepsTheEndAndWhatIsStillOpenAndSummarisesTheRest) {
   EXPECT_EQ(busy[0], 255);
   EXPECT_NEAR(busy[1], 255 / 4.0, 4);
   EXPECT_EQ(stuck[3], 255);
+}
+
+TEST(Recording, KeepsWhatIsLatestInTimeThoughARankRunsAhead) {
+  Recorder recorder(2, 20'000);
+  recorder.record({.kind = TraceKind::Sleep, .rank = 1, .bytes = 45'000'000'000'000});
+  for (const RankId rank : {1, 0}) {
+    for (int time = rank * 45'000; time < 100'000; ++time) {
+      recorder.record({.kind = TraceKind::Send, .rank = rank, .time = static_cast<Seconds>(time)});
+    }
+  }
+  const Recording recording = recorder.finish();
+  EXPECT_NEAR(std::ranges::count(recording.events.rank, 0), 10'000, 500);
+  EXPECT_NEAR(std::ranges::count(recording.events.rank, 1), 10'000, 500);
+  ASSERT_TRUE(recording.overview);
+  EXPECT_NEAR(recording.overview->until, 90'000, 500);
+  const auto sleeping = [&](int column) { return recording.overview->shares.at(5 * (512 + column) + 2); };
+  EXPECT_EQ(sleeping(250), 255);
+  EXPECT_EQ(sleeping(262), 0);
 }
 
 std::vector<json> eventsWith(const json& trace, const char* key, const char* value) {
