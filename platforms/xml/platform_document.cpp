@@ -239,6 +239,9 @@ void PlatformDocument::write(pugi::xml_node element, int& line, SimGridInput& in
                             (name == "route" && has(element, "src", element.attribute("dst").value()));
 
   for (const int wanted = lineAt(element.offset_debug()); line < wanted; ++line) input.xml += '\n';
+  // SimGrid 4.0 crashes on a torus, fat tree or dragonfly that lies in no zone.
+  const bool needsZone = name == "cluster" && element.parent() == root();
+  if (needsZone) input.xml += fmt::format(R"(<zone id="around line {}" routing="Full">)", line);
   input.xml += fmt::format("<{}", name);
   for (const pugi::xml_attribute attribute : element.attributes()) {
     input.xml += fmt::format(" {}=\"", attribute.name());
@@ -247,7 +250,7 @@ void PlatformDocument::write(pugi::xml_node element, int& line, SimGridInput& in
   }
   input.xml += '>';
   for (const pugi::xml_node child : element.children()) write(child, line, input);
-  input.xml += fmt::format("</{}>", name);
+  input.xml += fmt::format("</{}>{}", name, needsZone ? "</zone>" : "");
 }
 
 }  // namespace mpisim
