@@ -1,17 +1,23 @@
 // What passes between mpisim and mpisim-routes, the process in which SimGrid reads a platform.
 //
-// The server reads the platform from kPlatformDescriptor, then writes a Greeting and a HostRecord and
-// name for each host. It answers each Question on its input with a RouteRecord and HopRecords for each
-// destination. Each of its arguments is "BYTES-A-SECOND=NAME", the bandwidth of a Wi-Fi link.
+// The server reads the platform from kPlatformDescriptor, and a Roster from its input. It writes a Greeting,
+// and a HostRecord and name for each host. It answers each Question with a RouteRecord and HopRecords for
+// each destination. Each of its arguments is "BYTES-A-SECOND=NAME", the bandwidth of a Wi-Fi link.
 #pragma once
 
 #include <cstdint>
 
 namespace mpisim::route_protocol {
 
-constexpr std::uint32_t kVersion = 1;
+constexpr std::uint32_t kVersion = 2;
 constexpr int kPlatformDescriptor = 3;
 constexpr const char* kPlatformPath = "/dev/fd/3";
+
+// Followed by the names of the hosts in the order of the platform file, each ended by a zero byte. SimGrid
+// lists hosts by name, and the order in which it makes them differs between its versions.
+struct Roster {
+  std::uint64_t bytes = 0;
+};
 
 struct Greeting {
   std::uint32_t version = kVersion;
@@ -38,7 +44,7 @@ struct RouteRecord {
 
 struct HopRecord {
   double bandwidth = 0;
-  std::uint32_t link = 0;  // numbered from 0 in the order of the platform file
+  std::uint32_t link = 0;  // numbered from 0
   std::uint32_t shared = 0;
 };
 

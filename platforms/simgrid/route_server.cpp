@@ -10,7 +10,6 @@
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "platforms/simgrid/route_protocol.hpp"
 
@@ -47,13 +46,10 @@ class RouteServer {
       if (const char* sign = std::strchr(argv[i], '='))
         wifiBandwidths_[sign + 1] = std::strtod(argv[i], nullptr);
     }
-    // The engine's own lists are sorted by name, which puts node-10 before node-2.
-    s4u::Host::on_creation_cb([this](s4u::Host& host) {
-      if (announced_.insert(&host).second) hosts_.push_back(&host);
-    });
     s4u::Link::on_creation_cb([this](s4u::Link& link) { linkIds_.try_emplace(&link, linkIds_.size()); });
     engine.load_platform(kPlatformPath);
     engine.seal_platform();
+    readRoster(engine);
   }
 
   void greet() const {
@@ -77,6 +73,17 @@ class RouteServer {
   }
 
  private:
+  void readRoster(const s4u::Engine& engine) {
+    Roster roster;
+    if (std::fread(&roster, sizeof roster, 1, stdin) != 1) return;
+    std::string names(roster.bytes, '\0');
+    names.resize(std::fread(names.data(), 1, names.size(), stdin));
+    for (std::size_t at = 0; at < names.size(); at += std::strlen(&names[at]) + 1) {
+      // A torus, say, may have fewer places than its cluster has numbers.
+      if (const s4u::Host* host = engine.host_by_name_or_null(&names[at])) hosts_.push_back(host);
+    }
+  }
+
   HopRecord describe(const s4u::Link& link) {
     const auto wifi = wifiBandwidths_.find(link.get_name());
     return {wifi != wifiBandwidths_.end() ? wifi->second : link.get_bandwidth(),
@@ -85,7 +92,6 @@ class RouteServer {
   }
 
   std::vector<const s4u::Host*> hosts_;
-  std::unordered_set<const s4u::Host*> announced_;  // SimGrid announces a host each time it is sealed
   std::unordered_map<const s4u::Link*, std::uint32_t> linkIds_;
   std::unordered_map<std::string, double> wifiBandwidths_;
 };

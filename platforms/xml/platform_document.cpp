@@ -221,6 +221,16 @@ std::vector<int> PlatformDocument::radicals(pugi::xml_node element) const {
   return numbers;
 }
 
+std::vector<std::string> PlatformDocument::hostNames(pugi::xml_node element) const {
+  if (isOneOf(element.name(), {"host", "peer"})) return {element.attribute("id").value()};
+  if (element.attribute("radical").empty()) return {};
+  std::vector<std::string> names;
+  const std::string prefix = element.attribute("prefix").value();
+  const std::string suffix = element.attribute("suffix").value();
+  for (const int number : radicals(element)) names.push_back(prefix + std::to_string(number) + suffix);
+  return names;
+}
+
 SimGridInput PlatformDocument::forSimGrid() const {
   SimGridInput input{path_,
                      R"(<?xml version="1.0"?><!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">)"};
@@ -235,6 +245,7 @@ void PlatformDocument::write(pugi::xml_node element, int& line, SimGridInput& in
     input.wifiBandwidths.push_back(
         fmt::format("{}={}", element.attribute("bandwidth").value(), element.attribute("id").value()));
   }
+  for (const std::string& host : hostNames(element)) input.hostNames.append(host).push_back('\0');
   input.declaresLoopback |= !element.attribute("loopback_bw").empty() ||
                             (name == "route" && has(element, "src", element.attribute("dst").value()));
 

@@ -13,6 +13,7 @@ namespace mpisim {
 struct SimGridInput {
   std::string path;
   std::string xml;
+  std::string hostNames;                    // in the file's order, each ended by a zero byte
   std::vector<std::string> wifiBandwidths;  // as route_protocol.hpp spells them
   bool declaresLoopback = false;
 };
@@ -27,6 +28,8 @@ class PlatformDocument {
   std::string where(pugi::xml_node element, std::string_view attribute = {}) const;
   // The host numbers that a <cluster> or <cabinet> lists as, say, "0-99,200".
   std::vector<int> radicals(pugi::xml_node element) const;
+  // The names of the hosts that an element declares itself.
+  std::vector<std::string> hostNames(pugi::xml_node element) const;
   SimGridInput forSimGrid() const;
 
  private:

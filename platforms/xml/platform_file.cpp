@@ -72,11 +72,9 @@ class FlatCluster {
     std::vector<int> numbers = document_.radicals(element_);
     const Node model{.speed = parseSpeed(text("speed"), "speed"),
                      .cores = element_.attribute("core").as_int(1)};
-    std::vector<Node> nodes(numbers.size(), model);
-    const std::string prefix(text("prefix"));
-    const std::string suffix(text("suffix"));
-    for (std::size_t i = 0; i < nodes.size(); ++i)
-      nodes[i].name = prefix + std::to_string(numbers[i]) + suffix;
+    std::vector<std::string> names = document_.hostNames(element_);
+    std::vector<Node> nodes(names.size(), model);
+    for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i].name = std::move(names[i]);
     std::sort(numbers.begin(), numbers.end());
     if (const auto twice = std::adjacent_find(numbers.begin(), numbers.end()); twice != numbers.end()) {
       throw Refusal(fmt::format("{}: host {} is listed twice", document_.where(element_, "radical"), *twice));

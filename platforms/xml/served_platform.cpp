@@ -87,8 +87,18 @@ class Server {
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
 
-  void ask(const Question& question) const {
-    send(socket_->number(), &question, sizeof question, MSG_NOSIGNAL);
+  template <class Record>
+  void put(const Record& record) const {
+    putBytes(std::string_view(reinterpret_cast<const char*>(&record), sizeof record));
+  }
+
+  // If the server has died, the next read says so.
+  void putBytes(std::string_view bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t sent = send(socket_->number(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+      if (sent < 0 && errno != EINTR) return;
+      bytes.remove_prefix(std::max<ssize_t>(sent, 0));
+    }
   }
 
   template <class Record>
@@ -182,6 +192,8 @@ class ServedTopology final : public Topology {
 
   void start() {
     server_.emplace(input_);
+    server_->put(Roster{input_.hostNames.size()});
+    server_->putBytes(input_.hostNames);
     try {
       const auto greeting = server_->next<Greeting>();
       if (greeting.version != kVersion) throw Refusal("mpisim-routes belongs to another version of mpisim");
@@ -226,7 +238,7 @@ class ServedTopology final : public Topology {
   }
 
   void fetch(const Question& question) {
-    server_->ask(question);
+    server_->put(question);
     for (int to = question.firstTo; to < question.firstTo + question.count; ++to) {
       const auto route = server_->next<RouteRecord>();
       const auto firstHop = static_cast<std::uint32_t>(hops_.size());

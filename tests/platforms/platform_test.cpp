@@ -137,6 +137,20 @@ TEST(Routes, OfPresetsEqualSimGrids) {
   compare("dragonfly", 64, R"(topology="DRAGONFLY" topo_parameters="4,4;1,1;4,1;4")");
 }
 
+TEST(Routes, KeepTheFilesOrderOfHosts) {
+  const Platform platform = load(R"(<platform version="4.1"><zone id="world" routing="Full">
+    <zone id="first" routing="Full"><host id="zoe" speed="1Gf"/><host id="abe" speed="1Gf"/></zone>
+    <cluster id="c" prefix="n" suffix="" radical="9-11,2,50" speed="1Gf" bw="1Bps" lat="1s" topology="TORUS"
+             topo_parameters="2,2"/>
+    <zone id="last" routing="Vivaldi">
+      <peer id="bea" speed="1Gf" bw_in="1Bps" bw_out="1Bps" coordinates="0 0 0"/>
+    </zone>
+  </zone></platform>)");
+  Names names;
+  for (const Node& node : platform.nodes) names.push_back(node.name);
+  EXPECT_EQ(names, (Names{"zoe", "abe", "n9", "n10", "n11", "n2", "bea"}));
+}
+
 TEST(Presets, GrowToAMillionRanks) {
   const Testbed testbed({}, 1 << 20);
   EXPECT_EQ(testbed.hardware->nodeOf((1 << 20) - 1), 16383);
