@@ -31,7 +31,7 @@ struct ReportedFinding {
   std::string contrastReplay;
 };
 
-constexpr int kMostRanks = 1 << 24;
+constexpr int kMostRanks = 16'000'000;
 
 // The command's exit statuses.
 constexpr int kExitOk = 0;

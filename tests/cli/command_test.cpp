@@ -101,7 +101,7 @@ TEST_F(CommandTest, RefusesBadInputWithOneMessage) {
       {"mpisim run -n 2 absent.c", "absent.c: no such file"},
       {"mpisim run -n 2 broken.c", "broken.c did not compile"},
       {"mpisim run -n 0 ./subject", "-n: '0' is not a whole number of 1 or more"},
-      {"mpisim run -n 1e9 ./subject", "at most 16,777,216 ranks"},
+      {"mpisim run -n 1e9 ./subject", "at most 16,000,000 ranks"},
       {"mpisim check ./subject", "give the number of ranks"},
       {"mpisim check -n 2", "name the program"},
       {"mpisim check -n 2 /bin/true", "was not built for mpisim"},
