@@ -9,10 +9,11 @@ target_compile_options(mpisim_runtime PRIVATE -fno-plt)
 # Its own hidden C++ runtime keeps the engine apart from the one whose state each rank owns, and
 # spares C programs the time to load one. Binding at once keeps the loader off the ranks' stacks.
 target_link_options(mpisim_runtime PRIVATE -static-libstdc++ -static-libgcc
-                    LINKER:--exclude-libs,libstdc++.a:libgcc.a:libgcc_eh.a:libboost_context.a
+                    LINKER:--exclude-libs,libstdc++.a:libgcc.a:libgcc_eh.a
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                     LINKER:-Bsymbolic-functions LINKER:-z,now LINKER:--as-needed)
 
+include(libc/system_call_names.cmake)
 include(generate.cmake)
 add_subdirectory(fortran)
 add_subdirectory(cxx)

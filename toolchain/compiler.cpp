@@ -107,6 +107,18 @@ struct Invocation {
   }
 
   bool links() const { return !hasAny(arguments, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r"}); }
+  // Not a library, and the user has no say in its addresses or linker.
+  bool linksPlainExecutable() const {
+    return std::none_of(arguments.begin(), arguments.end(), [](const std::string& word) {
+      const auto starts = [&](const char* option) {
+        return word.starts_with(option) ||
+               (word.starts_with("-Wl,") && word.find(std::string(",") + option) != std::string::npos);
+      };
+      return std::ranges::any_of(std::array{"@", "-shared", "--shared", "-no-pie", "--no-pie", "-fno-pi",
+                                            "-fno-PI", "-fuse-ld", "--ld-path", "-T"},
+                                 starts);
+    });
+  }
 
   Language language;
   Words compiler;
@@ -204,7 +216,11 @@ std::optional<Language> languageOf(std::string_view path) {
 
 Words compilerCommand(Language language, const Words& arguments, const Layout& layout) {
   const Invocation call(language, arguments);
-  return commandFor(call, layout, call.links() && call.hasInput());
+  const bool link = call.links() && call.hasInput();
+  Words command = commandFor(call, layout, link);
+  // Where Linux loads a program without address randomisation, which a container may forbid turning off.
+  if (link && call.linksPlainExecutable()) command += {"-pie", "-Wl,-Ttext-segment=0x555555554000"};
+  return command;
 }
 
 Words buildCommand(Language language, const std::string& source, const std::string& executable,

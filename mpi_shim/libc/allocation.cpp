@@ -1,13 +1,17 @@
-// The malloc family. Who asks decides the heap of a new block; its address tells the heap of an old one.
+// The malloc family, and operator new. Who asks decides the heap of a new block; its address tells the heap
+// of an old one.
 #include <malloc.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <new>
 
-#include "mpi_shim/libc/boot_heap.hpp"
+#include "mpi_shim/libc/boot_memory.hpp"
 #include "mpi_shim/libc/process.hpp"
-#include "simcore/ranks/engine_heap.hpp"
+#include "mpi_shim/libc/redirections.hpp"
+#include "simcore/ranks/heap/engine_heap.hpp"
+#include "simcore/ranks/unset_memory.hpp"
 
 namespace mpisim::libc {
 namespace {
@@ -15,48 +19,70 @@ namespace {
 using size_classes::kAlignment;
 using this_rank::Storage;
 
-constinit GrowingRegion bootRegion(kBootHeapSpace);
 // The loader's tables belong to the whole process, whoever makes it load something.
 constinit Range loader;
+// Set while libc makes blocks whose size depends on the environment, which must not move the program's.
+bool changingEnvironment = false;
 
-[[gnu::noinline]] void* allocateAtBoot(std::size_t size, std::size_t alignment, const void* caller) {
-  loader = loaderCode();
-  const bool shared = loader.contains(caller) || mpisimCode().contains(caller);
-  return shared ? engineHeap.allocate(size, alignment) : boot_heap::allocate(size, alignment);
+enum class Contents : std::uint8_t { Unset, Zeros };
+
+Address addressOf(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+bool isOfRank(const void* block) { return kRankHeapSpace.contains(block) || kShimHeapSpace.contains(block); }
+
+[[gnu::noinline]] void* allocateOutsideProgram(std::size_t size, std::size_t alignment, const void* caller) {
+  if (boot_memory::open) {
+    loader = loaderCode();
+    const bool shared = loader.contains(caller) || mpisimCode().contains(caller);
+    if (!shared) return boot_memory::allocate(boot_memory::Part::Libraries, size, alignment);
+  }
+  if (runningAsRank && !loader.contains(caller)) return this_rank::allocateForShim(size, alignment);
+  return engineHeap.allocate(size, alignment);
 }
 
-[[gnu::always_inline]] inline void* allocate(std::size_t size, std::size_t alignment, const void* caller) {
+[[gnu::always_inline]] inline void* allocate(std::size_t size, std::size_t alignment, const void* caller,
+                                             Contents contents = Contents::Unset) {
   void* block = nullptr;
-  if (runningAsRank && !loader.contains(caller)) {
-    block = this_rank::allocate(size, alignment);
+  if (runningAsRank && !loader.contains(caller) && !changingEnvironment) {
+    const std::uint8_t fill = contents == Contents::Unset ? this_rank::unsetFillFor(addressOf(caller)) : 0;
+    block = this_rank::allocate(size, alignment, fill, addressOf(caller));
   } else {
-    block = boot_heap::open ? allocateAtBoot(size, alignment, caller) : engineHeap.allocate(size, alignment);
+    block = allocateOutsideProgram(size, alignment, caller);
+    // The other heaps hand out only zeros.
+    if (contents == Contents::Zeros && kEngineHeapSpace.contains(block)) std::memset(block, 0, size);
   }
   if (!block) errno = ENOMEM;
   return block;
 }
 
-[[noreturn]] void rejectBlock(const void* block) {
-  const bool freed = this_rank::regionAround(block).storage == Storage::FreedHeap;
-  this_rank::crash(freed ? CrashCause::DoubleFree : CrashCause::InvalidFree, SIGABRT);
+[[noreturn, gnu::noinline]] void rejectBlock(const void* block) {
+  const this_rank::Region region = this_rank::regionAround(block);
+  const bool freed = region.storage == Storage::FreedHeap;
+  this_rank::crash(freed ? CrashCause::DoubleFree : CrashCause::InvalidFree, SIGABRT, {}, region);
 }
 
 std::size_t sizeOf(const void* block) {
   if (kEngineHeapSpace.contains(block)) return engineHeap.sizeOf(block);
-  if (kBootHeapSpace.contains(block)) return static_cast<const std::size_t*>(block)[-1];
+  if (kBootHeapSpace.contains(block)) return boot_memory::sizeOf(block);
   const this_rank::Region region = this_rank::regionAround(block);
-  if (region.storage != Storage::Heap || region.begin != reinterpret_cast<Address>(block)) rejectBlock(block);
-  return region.end - region.begin;
+  if (region.storage == Storage::Heap && region.begin == addressOf(block)) return region.end - region.begin;
+  this_rank::verifyHeap();  // damage hides blocks
+  rejectBlock(block);
 }
 
-[[gnu::always_inline]] inline void release(void* block) {
+[[gnu::always_inline]] inline void release(void* block, const void* caller) {
   if (kEngineHeapSpace.contains(block)) {
     engineHeap.release(block);
-  } else if (kRankHeapSpace.contains(block)) {
-    if (!this_rank::release(block)) rejectBlock(block);
+  } else if (isOfRank(block)) {
+    if (!this_rank::release(block, addressOf(caller))) rejectBlock(block);
   } else if (block && runningAsRank && !kBootHeapSpace.contains(block)) {
     rejectBlock(block);
   }
+}
+
+bool resize(void* block, std::size_t size, const void* caller) {
+  if (kEngineHeapSpace.contains(block)) return size <= engineHeap.sizeOf(block);
+  return kRankHeapSpace.contains(block) &&
+         this_rank::resize(block, size, this_rank::unsetFillFor(addressOf(caller)), addressOf(caller));
 }
 
 void* reallocate(void* block, std::size_t size, const void* caller) {
@@ -64,14 +90,12 @@ void* reallocate(void* block, std::size_t size, const void* caller) {
   const std::size_t oldSize = sizeOf(block);
   void* moved = nullptr;
   if (size > 0) {
-    const bool ofEngine = kEngineHeapSpace.contains(block);
-    if (ofEngine ? size <= oldSize : kRankHeapSpace.contains(block) && this_rank::resize(block, size))
-      return block;
-    moved = ofEngine ? engineHeap.allocate(size) : allocate(size, kAlignment, caller);
+    if (resize(block, size, caller)) return block;
+    moved = kEngineHeapSpace.contains(block) ? engineHeap.allocate(size) : allocate(size, kAlignment, caller);
     if (!moved) return nullptr;
     std::memcpy(moved, block, std::min(size, oldSize));
   }
-  release(block);
+  release(block, caller);
   return moved;
 }
 
@@ -79,32 +103,62 @@ void* allocateAligned(std::size_t size, std::size_t alignment, const void* calle
   return allocate(size, std::bit_ceil(std::clamp(alignment, kAlignment, kTiB)), caller);
 }
 
-}  // namespace
-
-void* boot_heap::allocate(std::size_t size, std::size_t alignment) {
-  if (size > kBootHeapSpace.size()) return nullptr;
-  const std::byte* room = bootRegion.take(roundUp(size, kAlignment) + alignment, false);
-  if (!room) return nullptr;
-  auto* block = reinterpret_cast<std::size_t*>(roundUp(reinterpret_cast<Address>(room) + 1, alignment));
-  block[-1] = size;
+[[gnu::always_inline]] inline void* newForMpisim(std::size_t size, std::size_t alignment) {
+  void* block =
+      runningAsRank ? this_rank::allocateForShim(size, alignment) : engineHeap.allocate(size, alignment);
+  if (!block) throw std::bad_alloc();
   return block;
 }
 
-Range boot_heap::used() { return bootRegion.used(); }
+// Of the program's C++ runtime, which is not the one that this library has.
+std::new_handler (*programNewHandler)() = nullptr;
+void (*throwProgramBadAlloc)() = nullptr;
+
+// Through malloc, the site of every block would be operator new.
+void* newForProgram(std::size_t size) {
+  for (;;) {
+    if (void* block = allocate(size, kAlignment, __builtin_return_address(0))) return block;
+    const std::new_handler handler = programNewHandler();
+    handler ? handler() : throwProgramBadAlloc();
+  }
+}
+
+bool programHasOwnMalloc() { return !mpisimCode().contains(dlsym(RTLD_DEFAULT, "malloc")); }
+
+template <class Function, class... Arguments>
+int changeEnvironment(Function* function, Arguments... arguments) {
+  changingEnvironment = true;
+  const int result = function(arguments...);
+  changingEnvironment = false;
+  return result;
+}
+
+}  // namespace
+
+void redirectAllocation(Runtimes& runtimes) {
+  if (!runtimes.cxx.isLoaded() || programHasOwnMalloc()) return;
+  programNewHandler = runtimes.cxx.function<std::new_handler()>("_ZSt15get_new_handlerv");
+  throwProgramBadAlloc = runtimes.cxx.function<void()>("_ZSt17__throw_bad_allocv");
+  runtimes.cxx.redirect({{"_Znwm", newForProgram}});
+}
+
+void verifyAllocation(const Runtime& c) {
+  if (programHasOwnMalloc()) return;
+  char* copy = c.function<char*(const char*)>("strdup")("");
+  c.require(kEngineHeapSpace.contains(copy), "a program can replace its malloc");
+  engineHeap.release(copy);
+}
 
 MPISIM_INTERPOSE void* malloc(std::size_t size) noexcept {
   return allocate(size, kAlignment, __builtin_return_address(0));
 }
 
-MPISIM_INTERPOSE void free(void* block) noexcept { release(block); }
+MPISIM_INTERPOSE void free(void* block) noexcept { release(block, __builtin_return_address(0)); }
 
 MPISIM_INTERPOSE void* calloc(std::size_t count, std::size_t size) noexcept {
   std::size_t total = 0;
   if (__builtin_mul_overflow(count, size, &total)) total = SIZE_MAX;
-  void* block = allocate(total, kAlignment, __builtin_return_address(0));
-  // The other heaps hand out only zeros.
-  if (kEngineHeapSpace.contains(block)) std::memset(block, 0, total);
-  return block;
+  return allocate(total, kAlignment, __builtin_return_address(0), Contents::Zeros);
 }
 
 MPISIM_INTERPOSE void* realloc(void* block, std::size_t size) noexcept {
@@ -137,4 +191,29 @@ MPISIM_INTERPOSE void* pvalloc(std::size_t size) noexcept {
 
 MPISIM_INTERPOSE std::size_t malloc_usable_size(void* block) noexcept { return block ? sizeOf(block) : 0; }
 
+MPISIM_INTERPOSE int setenv(const char* name, const char* value, int replace) noexcept {
+  static auto* const real = original<int(const char*, const char*, int)>("setenv");
+  return changeEnvironment(real, name, value, replace);
+}
+
+MPISIM_INTERPOSE int putenv(char* entry) noexcept {
+  static auto* const real = original<int(char*)>("putenv");
+  return changeEnvironment(real, entry);
+}
+
 }  // namespace mpisim::libc
+
+// These serve only this library, which exports nothing of C++. What the shim gives the program comes from
+// malloc.
+
+void* operator new(std::size_t size) {
+  return mpisim::libc::newForMpisim(size, mpisim::size_classes::kAlignment);
+}
+
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  return mpisim::libc::newForMpisim(
+      size, std::max(static_cast<std::size_t>(alignment), mpisim::size_classes::kAlignment));
+}
+
+void operator delete(void* block) noexcept { mpisim::libc::release(block, nullptr); }
+void operator delete(void* block, std::size_t) noexcept { mpisim::libc::release(block, nullptr); }

@@ -11,7 +11,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "mpi_shim/libc/boot_heap.hpp"
+#include "mpi_shim/libc/boot_memory.hpp"
 #include "simcore/link/command_link.hpp"
 #include "simcore/rules/port.hpp"
 #include "support/limits.hpp"
@@ -33,7 +33,23 @@ std::vector<std::shared_ptr<OpenFile>>& table() {
 
 bool hasTable() { return processIfAny() && !processIfAny()->descriptors.empty(); }
 
+// The host supplies globals and unset blocks when they fault, but the kernel would only answer EFAULT.
+void faultIn(Bytes memory, bool forWriting) {
+  const auto begin = reinterpret_cast<Address>(memory.data());
+  const this_rank::Region region = this_rank::regionAround(memory.data());
+  const bool mayFault =
+      region.storage == this_rank::Storage::Global || region.storage == this_rank::Storage::Heap;
+  const Address limit = mayFault ? region.end : boot_memory::endAround(begin);
+  const Address end = std::min(limit, begin + memory.size());
+  for (Address at = begin; at < end; at = roundUp(at + 1, machine::kPageSize)) {
+    auto* place = reinterpret_cast<volatile char*>(at);
+    const char value = *place;
+    if (forWriting) *place = value;
+  }
+}
+
 long print(port::Stream stream, Bytes text) {
+  if (text.size() > machine::kPageSize) faultIn(text, false);  // a short text is copied on its way
   if (!text.empty()) port::write(stream, text);
   // An unbuffered stream still keeps its last character, which would make equal states differ.
   FILE* file = stream == port::Stream::Out ? stdout : stderr;
@@ -178,26 +194,12 @@ long control(int descriptor, int command, long argument) {
   }
 }
 
-// The host supplies globals when they fault, but the kernel would only answer EFAULT.
-void faultIn(Bytes memory, bool forWriting) {
-  const auto begin = reinterpret_cast<Address>(memory.data());
-  const this_rank::Region region = this_rank::regionAround(memory.data());
-  Address limit = region.storage == this_rank::Storage::Global ? region.end : 0;
-  if (boot_heap::used().contains(begin)) limit = boot_heap::used().end;
-  const Address end = std::min(limit, begin + memory.size());
-  for (Address at = begin; at < end; at = roundUp(at + 1, machine::kPageSize)) {
-    auto* place = reinterpret_cast<volatile char*>(at);
-    const char value = *place;
-    if (forWriting) *place = value;
-  }
-}
-
 bool takesDescriptor(long number) {
-  constexpr std::array kCalls{SYS_read,      SYS_pread64,    SYS_pwrite64, SYS_readv,  SYS_writev,
-                              SYS_lseek,     SYS_close,      SYS_dup,      SYS_dup2,   SYS_dup3,
-                              SYS_fcntl,     SYS_ioctl,      SYS_fstat,    SYS_fsync,  SYS_fdatasync,
-                              SYS_ftruncate, SYS_getdents64, SYS_flock,    SYS_fchmod, SYS_fchown,
-                              SYS_fadvise64, SYS_fallocate};
+  constexpr std::array kCalls{SYS_read,      SYS_pread64,    SYS_pwrite64,  SYS_readv,  SYS_writev,
+                              SYS_lseek,     SYS_close,      SYS_dup,       SYS_dup2,   SYS_dup3,
+                              SYS_fcntl,     SYS_ioctl,      SYS_fstat,     SYS_fsync,  SYS_fdatasync,
+                              SYS_ftruncate, SYS_getdents64, SYS_flock,     SYS_fchmod, SYS_fchown,
+                              SYS_fadvise64, SYS_fallocate,  SYS_readahead, SYS_syncfs, SYS_sync_file_range};
   return std::find(kCalls.begin(), kCalls.end(), number) != kCalls.end();
 }
 
@@ -284,6 +286,11 @@ long readAt(OpenFile& file, std::span<std::byte> into, std::int64_t offset) {
   if ((file.flags & O_ACCMODE) == O_WRONLY) return -EBADF;
   switch (file.kind) {
     case FileKind::Stored:
+      // All of the buffer is made ready for the kernel, so a huge one is cut to what the file can fill.
+      if (const std::int64_t size = into.size() > 16 * kMiB && !port::exploring() ? sizeOf(file) : 0;
+          size > 0) {
+        into = into.first(std::min<std::size_t>(into.size(), size));
+      }
       return askFiles({.action = FileAction::Read, .file = file.file, .offset = offset}, into);
     case FileKind::Input:
       return readInput(into, offset);

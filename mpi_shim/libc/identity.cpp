@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "mpi_shim/libc/process.hpp"
+#include "mpi_shim/libc/redirections.hpp"
 #include "simcore/base/fingerprint.hpp"
 #include "simcore/rules/port.hpp"
 
@@ -43,11 +44,17 @@ int countProcessors() {
 
 int firstProcessor() { return 0; }
 
-unsigned drawFromRandomDevice() {
+void drawRandomBytes(std::byte* bytes, std::size_t size) {
+  if (runningAsRank) fillWithRandomBytes({bytes, size});
+}
+
+unsigned drawRandomWord() {
   unsigned value = 0;
-  if (runningAsRank) fillWithRandomBytes(std::as_writable_bytes(std::span(&value, 1)));
+  drawRandomBytes(reinterpret_cast<std::byte*>(&value), sizeof value);
   return value;
 }
+
+unsigned drawRandomBelow(unsigned limit) { return std::uint64_t{drawRandomWord()} * limit >> 32; }
 
 }  // namespace
 
@@ -87,8 +94,6 @@ std::optional<long> identityCall(const SystemCall& call) {
       return 0;
     case SYS_umask:
       return 022;
-    case SYS_getpriority:
-      return 20;  // a niceness of 0
     case SYS_prlimit64: {
       rlimit limit{};
       const long result = machine::systemCall(SYS_prlimit64, 0, call.at<int>(1), nullptr, &limit);
@@ -100,25 +105,21 @@ std::optional<long> identityCall(const SystemCall& call) {
     case SYS_getgid:
     case SYS_getegid:
       return machine::systemCall(call.number());
-    // These would tune the process that all ranks share.
-    case SYS_sched_setaffinity:
-    case SYS_sched_yield:
-    case SYS_setpriority:
-    case SYS_setrlimit:
-    case SYS_prctl:
-      return 0;
     default:
       return std::nullopt;
   }
 }
 
-void redirectIdentity(Redirections& redirections) {
-  redirections.insert(redirections.end(), {
-                                              {"get_nprocs", countProcessors},
-                                              {"get_nprocs_conf", countProcessors},
-                                              {"sched_getcpu", firstProcessor},
-                                              {"_ZNSt13random_device9_M_getvalEv", drawFromRandomDevice},
-                                          });
+void redirectIdentity(Runtimes& runtimes) {
+  runtimes.c.redirect({
+      {"get_nprocs", countProcessors},
+      {"get_nprocs_conf", countProcessors},
+      {"sched_getcpu", firstProcessor},
+      {"arc4random", drawRandomWord},
+      {"arc4random_buf", drawRandomBytes},
+      {"arc4random_uniform", drawRandomBelow},
+  });
+  runtimes.cxx.redirect({{"_ZNSt13random_device9_M_getvalEv", drawRandomWord}});
 }
 
 }  // namespace mpisim::libc

@@ -10,8 +10,8 @@ using MainFunction = int (*)(int count, char** arguments, char** environment);
 // Until this is called, what the libraries allocate counts as part of each rank's starting memory.
 void leaveBoot();
 
-// Redirects the libraries' ways to the kernel. Returns the memory that they allocated while starting.
-Range prepare(const ProgramLayout& layout, MainFunction main, char** arguments);
+// Redirects the libraries' ways to the kernel. Returns the memory that was allocated for the ranks.
+std::vector<Range> prepare(const ProgramLayout& layout, MainFunction main, char** arguments);
 
 // The whole life of a rank: constructors, main, exit handlers and destructors.
 [[noreturn]] void runProgram();

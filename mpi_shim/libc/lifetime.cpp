@@ -1,18 +1,19 @@
 // How a rank starts and ends.
 #include <cxxabi.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <cstring>
 
-#include "mpi_shim/libc/boot_heap.hpp"
+#include "mpi_shim/libc/boot_memory.hpp"
 #include "mpi_shim/libc/descriptors.hpp"
 #include "mpi_shim/libc/libc.hpp"
 #include "mpi_shim/libc/process.hpp"
+#include "mpi_shim/libc/redirections.hpp"
 #include "simcore/ranks/host_signals.hpp"
 #include "support/refusal.hpp"
 
@@ -50,38 +51,38 @@ void refuseSanitizers() {
   machine::systemCall(SYS_exit_group, 2);
 }
 
-// In the boot heap, where each rank may change them for itself.
-char** copyForRanks(char** texts) {
-  std::size_t count = 0;
-  while (texts[count]) ++count;
-  auto** copies =
-      static_cast<char**>(boot_heap::allocate((count + 1) * sizeof(char*), alignof(std::max_align_t)));
-  for (std::size_t index = 0; index < count; ++index) {
-    const std::size_t size = std::strlen(texts[index]) + 1;
-    copies[index] = static_cast<char*>(boot_heap::allocate(size, alignof(std::max_align_t)));
-    std::memcpy(copies[index], texts[index], size);
-  }
-  return copies;
+char* copyForRanks(const char* text, boot_memory::Part part) {
+  const std::size_t size = std::strlen(text) + 1;
+  return static_cast<char*>(std::memcpy(boot_memory::allocate(part, size), text, size));
 }
 
-void applyRedirections(const Redirections& redirections) {
-  std::vector<std::pair<void*, void*>> jumps;
-  for (const Redirection& redirection : redirections) {
-    if (void* function = original<void>(redirection.name))
-      jumps.emplace_back(function, redirection.replacement);
+std::span<char*> copyListForRanks(char** texts, boot_memory::Part part, std::size_t spare = 0) {
+  std::size_t count = 0;
+  while (texts[count]) ++count;
+  const std::span list(static_cast<char**>(boot_memory::allocate(part, (count + spare + 1) * sizeof(char*))),
+                       count);
+  std::copy_n(texts, count, list.begin());
+  return list;
+}
+
+// Each rank may change its copy.
+void copyArgumentsAndEnvironment(char** arguments) {
+  using boot_memory::Part;
+  const std::span words = copyListForRanks(arguments, Part::Arguments);
+  // The program's name comes last, as its length depends on the folder.
+  for (std::size_t index = words.size(); index-- > 0;)
+    words[index] = copyForRanks(words[index], Part::Arguments);
+  program.arguments = words.data();
+  program.argumentCount = static_cast<int>(words.size());
+  if (!words.empty()) {
+    char* slash = std::strrchr(words[0], '/');
+    program_invocation_name = words[0];
+    program_invocation_short_name = slash ? slash + 1 : words[0];
   }
-  for (const LoadedFile& file : programLayout->files()) {
-    const auto inFile = [&](const auto& jump) { return file.code.contains(jump.first); };
-    if (!file.system || std::none_of(jumps.begin(), jumps.end(), inFile)) continue;
-    const Range code{roundDown(file.code.begin, machine::kPageSize), file.code.end};
-    if (machine::systemCall(SYS_mprotect, code.begin, code.size(), PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
-      throw Refusal("this system's security policy does not let mpisim adapt " + file.path + " in memory");
-    }
-    for (const auto& jump : jumps) {
-      if (inFile(jump)) machine::redirect(jump.first, jump.second);
-    }
-    machine::systemCall(SYS_mprotect, code.begin, code.size(), PROT_READ | PROT_EXEC);
-  }
+
+  const std::span variables = copyListForRanks(environ, Part::EnvironmentList, boot_memory::kSpareVariables);
+  for (char*& variable : variables) variable = copyForRanks(variable, Part::EnvironmentTexts);
+  environ = variables.data();
 }
 
 void runHandlers(std::vector<ExitHandler>& handlers, int status) {
@@ -94,6 +95,7 @@ void runHandlers(std::vector<ExitHandler>& handlers, int status) {
 
 [[noreturn]] void exitAtOnce(int status) {
   if (!runningAsRank) machine::systemCall(SYS_exit_group, status);
+  if (status == 0) this_rank::verifyHeap();
   if (this_rank::atExit) this_rank::atExit(status & 0xff);
   closeAllDescriptors();
   this_rank::end(status & 0xff);
@@ -138,11 +140,14 @@ void finish(int status) {
 [[noreturn]] void reportOverrun() { fail(CrashCause::StackOverrun); }
 
 // The exception belongs to the program's C++ runtime, which is not the one that this library has.
+const std::type_info* (*currentExceptionType)() = nullptr;
+void (*currentException)(void** object) = nullptr;
+
 std::string describeUncaughtException() {
-  const std::type_info* type = original<const std::type_info*()>("__cxa_current_exception_type")();
+  const std::type_info* type = currentExceptionType();
   if (!type) return "a call to std::terminate";
   void* object = nullptr;
-  original<void(void**)>("_ZSt17current_exceptionv")(&object);
+  currentException(&object);
   const char* readable = abi::__cxa_demangle(type->name(), nullptr, nullptr, nullptr);
   std::string text = fmt::format("an uncaught exception of type {}", readable ? readable : type->name());
   if (typeid(std::exception).__do_catch(type, &object, 1)) {
@@ -158,50 +163,58 @@ bool stayInStepWithStdio() { return true; }
 
 }  // namespace
 
-void redirectLifetime(Redirections& redirections) {
-  redirections.insert(redirections.end(),
-                      {
-                          {"exit", exitInOrder},
-                          {"_exit", exitAtOnce},
-                          {"pthread_exit", exitThread},
-                          {"abort", abortRank},
-                          {"__assert_fail", failAssertion},
-                          {"__stack_chk_fail", reportOverrun},
-                          {"__chk_fail", reportOverrun},
-                          {"_ZN9__gnu_cxx27__verbose_terminate_handlerEv", reportUncaughtException},
-                          // The streams are set up once for all ranks, and stay unbuffered.
-                          {"_ZNSt8ios_base4InitC1Ev", doNothing},
-                          {"_ZNSt8ios_base4InitD1Ev", doNothing},
-                          {"_ZNSt8ios_base15sync_with_stdioEb", stayInStepWithStdio},
-                      });
+void redirectLifetime(Runtimes& runtimes) {
+  runtimes.c.redirect({
+      {"exit", exitInOrder},
+      {"_exit", exitAtOnce},
+      {"pthread_exit", exitThread},
+      {"abort", abortRank},
+      {"__assert_fail", failAssertion},
+      {"__stack_chk_fail", reportOverrun},
+      {"__chk_fail", reportOverrun},
+  });
+  if (!runtimes.cxx.isLoaded()) return;
+  currentExceptionType = runtimes.cxx.function<const std::type_info*()>("__cxa_current_exception_type");
+  currentException = runtimes.cxx.function<void(void**)>("_ZSt17current_exceptionv");
+  // The streams are set up once for all ranks, and stay unbuffered.
+  auto* const startStreams = runtimes.cxx.function<void(void*)>("_ZNSt8ios_base4InitC1Ev");
+  boot_memory::open = true;
+  startStreams(&program);
+  leaveBoot();
+  runtimes.cxx.redirect({{"_ZN9__gnu_cxx27__verbose_terminate_handlerEv", reportUncaughtException},
+                         {"_ZNSt8ios_base4InitC1Ev", doNothing},
+                         {"_ZNSt8ios_base4InitD1Ev", doNothing},
+                         {"_ZNSt8ios_base15sync_with_stdioEb", stayInStepWithStdio}});
 }
 
-void leaveBoot() { boot_heap::open = false; }
+void leaveBoot() { boot_memory::open = false; }
 
-Range prepare(const ProgramLayout& layout, MainFunction main, char** arguments) {
+std::vector<Range> prepare(const ProgramLayout& layout, MainFunction main, char** arguments) {
   programLayout = &layout;
   refuseSanitizers();
   libraryExitHandlers();  // made now, in the engine's heap
 
+  Runtimes runtimes{{layout, "libc.so"}, {layout, "libstdc++.so"}};
+  if (!runtimes.c.isLoaded()) throw Refusal("mpisim runs only programs that load glibc (libc.so.6)");
+  const auto holdsErrno = [](const LoadedFile& file) { return file.threadLocals.contains(&errno); };
+  runtimes.c.require(std::ranges::any_of(layout.files(), holdsErrno), "errno is among its thread-locals");
+
   // A buffer would lose text in a crash, and its stale contents would make equal states differ.
   std::setvbuf(stdout, nullptr, _IONBF, 0);
-  if (auto* startStreams = original<void(void*)>("_ZNSt8ios_base4InitC1Ev")) {
-    boot_heap::open = true;
-    startStreams(&program);
-    leaveBoot();
-  }
+  runtimes.c.require(stdout->_IO_buf_base == stdout->_shortbuf,
+                     "an unbuffered stream keeps its character in _shortbuf");
   program.main = main;
-  program.arguments = copyForRanks(arguments);
-  while (arguments[program.argumentCount]) ++program.argumentCount;
-  environ = copyForRanks(environ);
+  copyArgumentsAndEnvironment(arguments);
 
-  Redirections redirections;
-  redirectSystemCalls(redirections);
-  redirectLifetime(redirections);
-  redirectIdentity(redirections);
-  redirectSignals(redirections);
-  applyRedirections(redirections);
-  return boot_heap::used();
+  for (const auto redirect :
+       {redirectAllocation, redirectSystemCalls, redirectLifetime, redirectIdentity, redirectSignals}) {
+    redirect(runtimes);
+  }
+  runtimes.c.patch();
+  runtimes.cxx.patch();
+  verifyAllocation(runtimes.c);
+  verifySystemCalls(runtimes.c);
+  return boot_memory::used();
 }
 
 void runProgram() {
@@ -214,7 +227,7 @@ void runProgram() {
 MPISIM_INTERPOSE int __cxa_atexit(void (*function)(void*), void* argument, void* library) noexcept {
   refuseSanitizers();
   // The worker ends without destroying anything of the engine's.
-  if (library == &__dso_handle || !(runningAsRank || boot_heap::open)) return 0;
+  if (library == &__dso_handle || !(runningAsRank || boot_memory::open)) return 0;
   std::vector<ExitHandler>& handlers = runningAsRank ? process().exitHandlers : libraryExitHandlers();
   handlers.push_back(handlerFor(function, argument));
   return 0;

@@ -21,12 +21,19 @@ Range pagesAt(const SystemCall& call) {
 
 bool isInOneBlock(Range range) {
   const this_rank::Region block = this_rank::regionAround(range.data());
-  return block.storage == this_rank::Storage::Heap && range.end <= block.end;
+  return block.storage == this_rank::Storage::Heap && range.begin >= block.begin && range.end <= block.end;
 }
 
 long allocatePages(std::size_t size) {
-  void* block = this_rank::allocate(size, kPageSize);
+  void* block = this_rank::allocate(size, kPageSize, 0, 0);
   return block ? reinterpret_cast<long>(block) : -ENOMEM;
+}
+
+// The kernel's own choice would depend on all else that the worker has mapped.
+Address placeForFile(std::size_t size) {
+  static Address next = kMappedFileSpace.begin;
+  if (size >= kMappedFileSpace.end - next) return 0;
+  return std::exchange(next, next + size + kPageSize);
 }
 
 long mapMemory(const SystemCall& call) {
@@ -45,8 +52,8 @@ long mapMemory(const SystemCall& call) {
   const bool stored = file && file->kind == FileKind::Stored;
   const bool writesThrough = stored && flags & MAP_SHARED && protection & PROT_WRITE;
   if (stored && !port::exploring() && !(flags & MAP_FIXED) && (writesThrough || protection == PROT_READ)) {
-    return machine::systemCall(SYS_mmap, nullptr, wanted.size(), protection, flags, file->file,
-                               call.at<off_t>(5));
+    return machine::systemCall(SYS_mmap, placeForFile(wanted.size()), wanted.size(), protection, flags,
+                               file->file, call.at<off_t>(5));
   }
   if (writesThrough) {
     refuse(
@@ -66,7 +73,7 @@ long unmapMemory(Range range) {
     return port::exploring() ? -EINVAL : machine::systemCall(SYS_munmap, range.begin, range.size());
   }
   // Part of a mapping stays until the rank ends.
-  if (this_rank::regionAround(range.data()).end <= range.end) this_rank::release(range.data());
+  if (this_rank::regionAround(range.data()).end <= range.end) this_rank::release(range.data(), 0);
   return 0;
 }
 
@@ -94,13 +101,6 @@ std::optional<long> memoryCall(const SystemCall& call) {
       if (call.at<int>(2) == MADV_DONTNEED && isInOneBlock(pagesAt(call))) {
         std::memset(pagesAt(call).data(), 0, pagesAt(call).size());
       }
-      return 0;
-    case SYS_mprotect:
-    case SYS_msync:
-    case SYS_mlock:
-    case SYS_munlock:
-    case SYS_mlockall:
-    case SYS_munlockall:
       return 0;
     default:
       return std::nullopt;

@@ -77,6 +77,7 @@ std::optional<long> timeCall(const SystemCall& call);
 std::optional<long> identityCall(const SystemCall& call);
 std::optional<long> memoryCall(const SystemCall& call);
 std::optional<long> signalCall(const SystemCall& call);
+std::optional<long> hintCall(const SystemCall& call);
 
 // Turns a system call's result into libc's: -1, with errno set.
 long withErrno(long result);
@@ -87,30 +88,11 @@ long withErrno(long result);
 void fillWithRandomBytes(std::span<std::byte> bytes);
 int processId();
 
-// The definition that MPISIM_INTERPOSE has hidden; null if the program has not loaded its library.
+// The definition that MPISIM_INTERPOSE has hidden. Only for libc's documented names, which it always has.
 template <class Function>
 Function* original(const char* name) {
   const EngineScope scope;
-  void* function = dlsym(RTLD_NEXT, name);
-  // Reading the error twice frees it; it would otherwise be every rank's to free.
-  if (!function && dlerror()) dlerror();
-  return reinterpret_cast<Function*>(function);
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
-
-// Unlike MPISIM_INTERPOSE, a redirection also catches a library's calls to itself, but the original is lost.
-struct Redirection {
-  template <class Function>
-  Redirection(const char* symbol, Function* function)
-      : name(symbol), replacement(reinterpret_cast<void*>(function)) {}
-
-  const char* name;
-  void* replacement;
-};
-using Redirections = std::vector<Redirection>;
-
-void redirectSystemCalls(Redirections& redirections);
-void redirectLifetime(Redirections& redirections);
-void redirectIdentity(Redirections& redirections);
-void redirectSignals(Redirections& redirections);
 
 }  // namespace mpisim::libc

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "mpi_shim/libc/boot_memory.hpp"
 #include "mpi_shim/libc/process.hpp"
 #include "simcore/rules/port.hpp"
 
@@ -57,15 +58,15 @@ int valueOf(Meaning meaning) {
   return census.sizeOfNode.at(port::nodeOf(this_rank::id()));
 }
 
-// It lasts as long as the rank.
-char* textOf(const Variable& variable) {
+// NAME=value. It lasts as long as the rank.
+char* entryFor(const Variable& variable) {
   std::vector<std::string>& texts = libc::process().rankVariables;
   texts.resize(kVariables.size());
   std::string& text = texts[&variable - kVariables.data()];
   if (text.empty()) {
     const int value = valueOf(variable.meaning);
     this_rank::scrub();
-    text = std::to_string(value);
+    text = std::string(variable.name) + '=' + std::to_string(value);
   }
   return text.data();
 }
@@ -92,7 +93,18 @@ void startRank() {
 
 void putIntoEnvironment() {
   if (std::exchange(libc::process().rankVariablesInEnviron, true)) return;
-  for (const Variable& variable : kVariables) setenv(variable.name, textOf(variable), 0);
+  static_assert(kVariables.size() <= libc::boot_memory::kSpareVariables);
+  for (const Variable& variable : kVariables) {
+    if (getenv(variable.name) != nullptr) continue;
+    // putenv would move the list, to an address that depends on its length.
+    char** end = kBootHeapSpace.contains(environ) ? environ : nullptr;
+    while (end != nullptr && *end != nullptr) ++end;
+    if (end == nullptr) {
+      putenv(entryFor(variable));
+    } else {
+      *end = entryFor(variable);
+    }
+  }
 }
 
 // Libraries call it before anything of mpisim's is set up, so it cannot look for the original.
@@ -104,7 +116,7 @@ MPISIM_INTERPOSE char* getenv(const char* name) noexcept {
     }
   }
   const Variable* variable = environ != nullptr ? madeOnDemand(wanted) : nullptr;
-  return variable != nullptr ? textOf(*variable) : nullptr;
+  return variable != nullptr ? entryFor(*variable) + wanted.size() + 1 : nullptr;
 }
 
 MPISIM_INTERPOSE char* secure_getenv(const char* name) noexcept { return getenv(name); }

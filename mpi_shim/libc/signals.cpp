@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "mpi_shim/libc/process.hpp"
+#include "mpi_shim/libc/redirections.hpp"
 #include "simcore/ranks/host_signals.hpp"
 
 namespace mpisim::libc {
@@ -112,8 +113,8 @@ std::optional<long> signalCall(const SystemCall& call) {
   }
 }
 
-void redirectSignals(Redirections& redirections) {
-  redirections.insert(redirections.end(), {{"sigaction", setAction}, {"raise", raiseSignal}});
+void redirectSignals(Runtimes& runtimes) {
+  runtimes.c.redirect({{"sigaction", setAction}, {"raise", raiseSignal}});
 }
 
 }  // namespace mpisim::libc

@@ -3,14 +3,18 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <cstdio>
 #include <cstdlib>
+#include <ctime>
 
 #include "mpi_shim/libc/libc.hpp"
 #include "mpi_shim/libc/process.hpp"
+#include "mpi_shim/libc/redirections.hpp"
 #include "simcore/rules/port.hpp"
 
 namespace mpisim::libc {
@@ -39,12 +43,28 @@ std::string nameOfUnsupported(long number) {
     case SYS_timer_create:
       return "timer_create";
     default:
-      return fmt::format("system call number {} of Linux", number);
+      break;
   }
+  static constexpr std::pair<long, const char*> kNames[] = {
+#include "system_call_names.inc"
+  };
+  const auto* known = std::ranges::find(kNames, number, [](const auto& row) { return row.first; });
+  return known != std::end(kNames) ? fmt::format("the system call {}", known->second)
+                                   : fmt::format("the unknown system call {}", number);
+}
+
+// While the worker tries libc out, its system calls are listed here and do nothing.
+std::vector<long>* trialCalls = nullptr;
+
+long pretend(long number, long size) {
+  trialCalls->push_back(number);
+  if (number == SYS_open || number == SYS_openat) return INT_MAX;
+  if (number == SYS_fstat || number == SYS_newfstatat) return -EBADF;
+  return number == SYS_write ? size : 0;
 }
 
 long dispatch(long number, long a, long b, long c, long d, long e, long f) {
-  if (!runningAsRank) return machine::enterKernel(number, a, b, c, d, e, f);
+  if (!runningAsRank) return trialCalls ? pretend(number, c) : machine::enterKernel(number, a, b, c, d, e, f);
   const std::array arguments{a, b, c, d, e, f};
   return simulateSystemCall(number, arguments.data());
 }
@@ -95,7 +115,8 @@ void refuse(const std::string& message) {
 
 long simulateSystemCall(long number, const long* arguments) {
   const SystemCall call(number, arguments);
-  for (const auto topic : {descriptorCall, timeCall, pathCall, memoryCall, identityCall, signalCall}) {
+  for (const auto topic :
+       {descriptorCall, timeCall, pathCall, memoryCall, identityCall, signalCall, hintCall}) {
     if (const std::optional<long> result = topic(call)) return *result;
   }
   // libc tries sockets when it looks up users and hosts, and manages without.
@@ -105,79 +126,105 @@ long simulateSystemCall(long number, const long* arguments) {
          " is not supported: ranks can reach each other through MPI and files only");
 }
 
-void redirectSystemCalls(Redirections& redirections) {
-  redirections.insert(redirections.end(), {
-                                              {"read", forward<SYS_read>},
-                                              {"__read_nocancel", forward<SYS_read>},
-                                              {"write", forward<SYS_write>},
-                                              {"__write_nocancel", forward<SYS_write>},
-                                              {"pread64", forward<SYS_pread64>},
-                                              {"__pread64_nocancel", forward<SYS_pread64>},
-                                              {"pwrite64", forward<SYS_pwrite64>},
-                                              {"readv", forward<SYS_readv>},
-                                              {"writev", forward<SYS_writev>},
-                                              {"lseek64", forward<SYS_lseek>},
-                                              {"open64", forward<SYS_open>},
-                                              {"__open64_nocancel", forward<SYS_open>},
-                                              {"openat64", forward<SYS_openat>},
-                                              {"creat64", forward<SYS_creat>},
-                                              {"close", forward<SYS_close>},
-                                              {"__close_nocancel", forward<SYS_close>},
-                                              {"dup", forward<SYS_dup>},
-                                              {"dup2", forward<SYS_dup2>},
-                                              {"dup3", forward<SYS_dup3>},
-                                              {"fcntl64", forward<SYS_fcntl>},
-                                              {"ioctl", forward<SYS_ioctl>},
-                                              {"flock", forward<SYS_flock>},
-                                              {"fsync", forward<SYS_fsync>},
-                                              {"fdatasync", forward<SYS_fdatasync>},
-                                              {"ftruncate64", forward<SYS_ftruncate>},
-                                              {"truncate64", forward<SYS_truncate>},
-                                              {"fstatat64", forward<SYS_newfstatat>},
-                                              {"fstat64", forward<SYS_fstat>},
-                                              {"stat64", forward<SYS_stat>},
-                                              {"lstat64", forward<SYS_lstat>},
-                                              {"access", forward<SYS_access>},
-                                              {"getdents64", forward<SYS_getdents64>},
-                                              {"unlink", forward<SYS_unlink>},
-                                              {"unlinkat", forward<SYS_unlinkat>},
-                                              {"rmdir", forward<SYS_rmdir>},
-                                              {"rename", forward<SYS_rename>},
-                                              {"renameat", forward<SYS_renameat>},
-                                              {"mkdir", forward<SYS_mkdir>},
-                                              {"mkdirat", forward<SYS_mkdirat>},
-                                              {"getcwd", getDirectory},
-                                              {"chdir", forward<SYS_chdir>},
-                                              {"fchdir", forward<SYS_fchdir>},
-                                              {"chmod", forward<SYS_chmod>},
-                                              {"fchmod", forward<SYS_fchmod>},
-                                              {"link", forward<SYS_link>},
-                                              {"symlink", forward<SYS_symlink>},
-                                              {"readlink", forward<SYS_readlink>},
-                                              {"clock_gettime", forward<SYS_clock_gettime>},
-                                              {"clock_nanosleep", forwardReturningError<SYS_clock_nanosleep>},
-                                              {"getrusage", forward<SYS_getrusage>},
-                                              {"times", forward<SYS_times>},
-                                              {"poll", forward<SYS_poll>},
-                                              {"select", forward<SYS_select>},
-                                              {"getpid", forward<SYS_getpid>},
-                                              {"getppid", forward<SYS_getppid>},
-                                              {"uname", forward<SYS_uname>},
-                                              {"getrandom", forward<SYS_getrandom>},
-                                              {"mmap64", forward<SYS_mmap>},
-                                              {"munmap", forward<SYS_munmap>},
-                                              {"mremap", forward<SYS_mremap>},
-                                              {"mprotect", forward<SYS_mprotect>},
-                                              {"madvise", forward<SYS_madvise>},
-                                              {"pthread_sigmask", setSignalMask},
-                                              {"kill", forward<SYS_kill>},
-                                              {"alarm", forward<SYS_alarm>},
-                                              {"setitimer", forward<SYS_setitimer>},
-                                              {"pause", forward<SYS_pause>},
-                                              {"execve", forward<SYS_execve>},
-                                              {"socket", forward<SYS_socket>},
-                                              {"syscall", anySystemCall},
-                                          });
+void redirectSystemCalls(Runtimes& runtimes) {
+  runtimes.c.redirect({
+      {"read", forward<SYS_read>},
+      {"__read_nocancel", forward<SYS_read>},
+      {"write", forward<SYS_write>},
+      {"__write_nocancel", forward<SYS_write>},
+      {"pread64", forward<SYS_pread64>},
+      {"__pread64_nocancel", forward<SYS_pread64>},
+      {"pwrite64", forward<SYS_pwrite64>},
+      {"readv", forward<SYS_readv>},
+      {"writev", forward<SYS_writev>},
+      {"lseek64", forward<SYS_lseek>},
+      {"open64", forward<SYS_open>},
+      {"__open64_nocancel", forward<SYS_open>},
+      {"openat64", forward<SYS_openat>},
+      {"creat64", forward<SYS_creat>},
+      {"close", forward<SYS_close>},
+      {"__close_nocancel", forward<SYS_close>},
+      {"dup", forward<SYS_dup>},
+      {"dup2", forward<SYS_dup2>},
+      {"dup3", forward<SYS_dup3>},
+      {"fcntl64", forward<SYS_fcntl>},
+      {"ioctl", forward<SYS_ioctl>},
+      {"flock", forward<SYS_flock>},
+      {"fsync", forward<SYS_fsync>},
+      {"fdatasync", forward<SYS_fdatasync>},
+      {"ftruncate64", forward<SYS_ftruncate>},
+      {"truncate64", forward<SYS_truncate>},
+      {"fstatat64", forward<SYS_newfstatat>},
+      {"fstat64", forward<SYS_fstat>},
+      {"stat64", forward<SYS_stat>},
+      {"lstat64", forward<SYS_lstat>},
+      {"access", forward<SYS_access>},
+      {"getdents64", forward<SYS_getdents64>},
+      {"unlink", forward<SYS_unlink>},
+      {"unlinkat", forward<SYS_unlinkat>},
+      {"rmdir", forward<SYS_rmdir>},
+      {"rename", forward<SYS_rename>},
+      {"renameat", forward<SYS_renameat>},
+      {"mkdir", forward<SYS_mkdir>},
+      {"mkdirat", forward<SYS_mkdirat>},
+      {"getcwd", getDirectory},
+      {"chdir", forward<SYS_chdir>},
+      {"fchdir", forward<SYS_fchdir>},
+      {"chmod", forward<SYS_chmod>},
+      {"fchmod", forward<SYS_fchmod>},
+      {"link", forward<SYS_link>},
+      {"symlink", forward<SYS_symlink>},
+      {"readlink", forward<SYS_readlink>},
+      {"clock_gettime", forward<SYS_clock_gettime>},
+      {"clock_nanosleep", forwardReturningError<SYS_clock_nanosleep>},
+      {"getrusage", forward<SYS_getrusage>},
+      {"times", forward<SYS_times>},
+      {"poll", forward<SYS_poll>},
+      {"select", forward<SYS_select>},
+      {"getpid", forward<SYS_getpid>},
+      {"getppid", forward<SYS_getppid>},
+      {"uname", forward<SYS_uname>},
+      {"getrandom", forward<SYS_getrandom>},
+      {"mmap64", forward<SYS_mmap>},
+      {"munmap", forward<SYS_munmap>},
+      {"mremap", forward<SYS_mremap>},
+      {"mprotect", forward<SYS_mprotect>},
+      {"madvise", forward<SYS_madvise>},
+      {"pthread_sigmask", setSignalMask},
+      {"kill", forward<SYS_kill>},
+      {"alarm", forward<SYS_alarm>},
+      {"setitimer", forward<SYS_setitimer>},
+      {"pause", forward<SYS_pause>},
+      {"execve", forward<SYS_execve>},
+      {"socket", forward<SYS_socket>},
+      {"syscall", anySystemCall},
+  });
+}
+
+void verifySystemCalls(const Runtime& c) {
+  std::vector<long> calls;
+  const auto expect = [&](const char* function, long number, const auto& call) {
+    calls.clear();
+    trialCalls = &calls;
+    call();
+    trialCalls = nullptr;
+    if (std::ranges::find(calls, number) == calls.end()) {
+      c.require(false, fmt::format("its function {} reaches the kernel through one that the library exports",
+                                   function));
+    }
+  };
+  FILE* stream = nullptr;
+  expect("fopen", SYS_open, [&] { stream = c.function<FILE*(const char*, const char*)>("fopen")("", "r+"); });
+  expect("fgetc", SYS_read, [&] { c.function<int(FILE*)>("fgetc")(stream); });
+  expect("fseek", SYS_lseek, [&] { c.function<int(FILE*, long, int)>("fseek")(stream, 0, SEEK_END); });
+  expect("fflush", SYS_write, [&] {
+    c.function<int(int, FILE*)>("fputc")(0, stream);
+    c.function<int(FILE*)>("fflush")(stream);
+  });
+  expect("fclose", SYS_close, [&] { c.function<int(FILE*)>("fclose")(stream); });
+  expect("remove", SYS_unlink, [&] { c.function<int(const char*)>("remove")(""); });
+  expect("usleep", SYS_clock_nanosleep, [&] { c.function<int(useconds_t)>("usleep")(0); });
+  expect("clock", SYS_clock_gettime, c.function<clock_t()>("clock"));
 }
 
 }  // namespace mpisim::libc

@@ -115,7 +115,7 @@ RankHost& startHost(const Job& job, libc::MainFunction main, char** arguments) {
                                  .exploring = exploring,
                                  .underDebugger = job.underDebugger,
                                  .spinLimit = job.spinLimit ? job.spinLimit : defaultSpinLimit,
-                                 .bootHeap = libc::prepare(layout, main, arguments),
+                                 .bootMemory = libc::prepare(layout, main, arguments),
                                  .rankMain = runRank,
                                  .systemCall = libc::simulateSystemCall,
                                  .onTick = onTick,

@@ -1,6 +1,8 @@
 # Ranks as fibers in one process.
-find_library(BOOST_CONTEXT_ARCHIVE libboost_context.a REQUIRED)
-mpisim_sources(sources .)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp heap/*.cpp ${CMAKE_SYSTEM_PROCESSOR}/*.cpp)
 add_library(simcore_ranks STATIC ${sources})
 target_compile_options(simcore_ranks PRIVATE -fno-plt)
-target_link_libraries(simcore_ranks PUBLIC simcore_data PRIVATE ${BOOST_CONTEXT_ARCHIVE})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(simcore_ranks PRIVATE -mno-red-zone) # for machine::switchStacks
+endif()
+target_link_libraries(simcore_ranks PUBLIC simcore_data)

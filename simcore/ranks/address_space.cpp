@@ -76,7 +76,6 @@ void preferHuge(Range range) { systemCall(SYS_madvise, range.begin, range.size()
 }  // namespace pages
 
 bool GrowingRegion::grow(std::size_t size, bool dense) {
-  constexpr std::size_t kHugePage = 2 * kMiB;
   if (size > end_ - next_) return false;
   const std::size_t ahead = std::min(used().size() / 4, 64 * kMiB);
   const Range fresh{mapped_, std::min(roundUp(next_ + size + ahead, kHugePage), end_)};

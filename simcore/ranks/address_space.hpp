@@ -10,6 +10,7 @@ constexpr std::size_t kKiB = 1024;
 constexpr std::size_t kMiB = kKiB * kKiB;
 constexpr std::size_t kGiB = kKiB * kMiB;
 constexpr std::size_t kTiB = kKiB * kGiB;
+constexpr std::size_t kHugePage = 2 * kMiB;
 
 struct Range {
   Address begin = 0;
@@ -18,19 +19,33 @@ struct Range {
   constexpr std::size_t size() const { return end - begin; }
   constexpr bool contains(Address address) const { return address - begin < size(); }
   bool contains(const void* pointer) const { return contains(reinterpret_cast<Address>(pointer)); }
+  constexpr bool operator==(const Range&) const = default;
   std::byte* data() const { return reinterpret_cast<std::byte*>(begin); }
   Bytes bytes() const { return {data(), size()}; }
 };
 
-constexpr Range kBootHeapSpace{7 * kTiB, 8 * kTiB};
-constexpr Range kStackSpace{8 * kTiB, 16 * kTiB};
-constexpr Range kEngineHeapSpace{16 * kTiB, 32 * kTiB};
+constexpr Range kBootHeapSpace{512 * kGiB, 768 * kGiB};
+constexpr Range kStackSpace{768 * kGiB, 1024 * kGiB};
+constexpr Range kEngineHeapSpace{1024 * kGiB, 16896 * kGiB};
+// What mpisim keeps for a rank lies far from the program's own blocks, out of the way of its mistakes.
+constexpr Range kShimHeapSpace{16896 * kGiB, 32 * kTiB};
 constexpr Range kRankHeapSpace{32 * kTiB, 56 * kTiB};
 constexpr Range kParkingSpace{56 * kTiB, 84 * kTiB};
+constexpr Range kMappedFileSpace{84 * kTiB, 85 * kTiB};
 
 constexpr std::size_t roundDown(std::size_t value, std::size_t unit) { return value / unit * unit; }
 constexpr std::size_t roundUp(std::size_t value, std::size_t unit) {
   return roundDown(value + unit - 1, unit);
+}
+
+constexpr Range widened(Range range, std::size_t unit = machine::kPageSize) {
+  return {roundDown(range.begin, unit), roundUp(range.end, unit)};
+}
+
+// A number of pages' worth of bytes, below `limit`, by which a rank's memory is shifted. It stands in for the
+// randomisation that makes addresses differ between real processes.
+inline std::size_t scatter(RankId rank, std::size_t limit) {
+  return roundDown(Fingerprint{}.add(rank).add(limit).low % limit, machine::kPageSize);
 }
 
 // Ends the job from anywhere, a signal handler included, and gives the user `reason`. Set by the worker.

@@ -7,12 +7,15 @@ namespace {
 
 struct Wording {
   const char* code;
-  const char* deed;  // follows "rank N"; {} stands for the detail
+  const char* deed;  // follows "rank N"; {} stands for the detail, {1} for the size of the block
   const char* label;
   const char* fix;
 };
 
 Wording wordingFor(CrashCause cause) {
+  constexpr const char* kCheckSizes =
+      "The faulty write came earlier. Check the sizes given to malloc (count * sizeof) against the indices "
+      "that are used.";
   switch (cause) {
     case CrashCause::NullPointer:
       return {"invalid-memory-access", "used a null pointer (segmentation fault)", "crashes here",
@@ -61,10 +64,15 @@ Wording wordingFor(CrashCause cause) {
     case CrashCause::InvalidFree:
       return {"heap-misuse", "freed a pointer that did not come from malloc or new", "frees it here",
               "Free only the very pointer that was allocated, and only on the ranks that allocated it."};
-    case CrashCause::HeapOverrun:
+    case CrashCause::BlockOverrun:
+      return {"heap-misuse", "wrote past the end of an allocated block of {1} bytes", "noticed here",
+              kCheckSizes};
+    case CrashCause::BlockUnderrun:
+      return {"heap-misuse", "wrote before the start of an allocated block", "noticed here",
+              "The faulty write came earlier. Look for an index that can be negative."};
+    case CrashCause::HeapDamage:
       return {"heap-misuse", "wrote outside an allocated block, and damaged the heap", "noticed here",
-              "The faulty write came earlier. Check the sizes given to malloc (count * sizeof) against the "
-              "indices that are used."};
+              kCheckSizes};
     case CrashCause::ProvenEndless:
       return {"endless-loop", "is in a loop that changes nothing and calls no MPI function, so it never ends",
               "loops for ever",
@@ -87,12 +95,21 @@ Wording wordingFor(CrashCause cause) {
 Finding findingFor(const Crash& crash) {
   const Wording wording = wordingFor(crash.cause);
   const bool hangs = std::string_view(wording.code) == "endless-loop";
-  return {
-      .kind = hangs ? FindingKind::Deadlock : FindingKind::Crash,
-      .code = wording.code,
-      .message = fmt::format("rank {} {}", crash.rank, fmt::format(fmt::runtime(wording.deed), crash.detail)),
-      .places = {{.ranks = {crash.rank}, .stack = crash.stack, .label = wording.label}},
-      .fix = wording.fix};
+  Finding finding{.kind = hangs ? FindingKind::Deadlock : FindingKind::Crash,
+                  .code = wording.code,
+                  .message = fmt::format("rank {} {}", crash.rank,
+                                         fmt::format(fmt::runtime(wording.deed), crash.detail,
+                                                     crash.block.end - crash.block.begin)),
+                  .places = {{.ranks = {crash.rank}, .stack = crash.stack, .label = wording.label}},
+                  .fix = wording.fix};
+  const auto addPlace = [&](Address site, const char* label) {
+    if (site != 0) finding.places.push_back({.ranks = {crash.rank}, .stack = {site}, .label = label});
+  };
+  if (crash.stack.empty() && crash.block.allocatedAt != 0)
+    finding.places.clear();  // noticed at the rank's end
+  addPlace(crash.block.freedAt, "freed it here");
+  addPlace(crash.block.allocatedAt, "the block was allocated here");
+  return finding;
 }
 
 }  // namespace mpisim

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "simcore/findings/finding.hpp"
+#include "simcore/ranks/this_rank.hpp"
 
 namespace mpisim {
 
@@ -22,7 +23,9 @@ enum class CrashCause : std::uint8_t {
   Exception,  // the detail is its type and text
   DoubleFree,
   InvalidFree,
-  HeapOverrun,
+  HeapDamage,
+  BlockOverrun,
+  BlockUnderrun,
   ProvenEndless,
   OverBudget,  // the detail is the budget
   SelfLock,
@@ -33,6 +36,7 @@ struct Crash {
   RankId rank = 0;
   std::string detail;
   std::vector<Address> stack;
+  this_rank::Region block;  // of the heap, if one has a part in it
 };
 
 Finding findingFor(const Crash& crash);

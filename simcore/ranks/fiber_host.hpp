@@ -1,4 +1,4 @@
-// Runs ranks as fibers of the calling process. docs/ranks.md explains how they are kept apart.
+// Runs ranks as fibers of the calling process. docs/internals/ranks.md explains how they are kept apart.
 #pragma once
 
 #include "simcore/ranks/program_layout.hpp"
@@ -12,7 +12,7 @@ struct FiberHostOptions {
   // A debugger stops at every signal, so the host then raises none for its own purposes.
   bool underDebugger = false;
   std::uint64_t spinLimit = 0;
-  Range bootHeap;
+  std::vector<Range> bootMemory;
   // Runs as each rank, and ends by this_rank::end.
   void (*rankMain)() = nullptr;
   // Gets the system calls that ranks make outside mpisim's code, on kernels that can trap those.

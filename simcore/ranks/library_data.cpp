@@ -36,7 +36,7 @@ bool sameLine(const std::byte* left, const std::byte* right) {
 
 LibraryData::LibraryData(const std::vector<Range>& ranges, bool useFaults) : useFaults_(useFaults) {
   for (const Range& range : ranges) {
-    const Range whole{roundDown(range.begin, kPageSize), roundUp(range.end, kPageSize)};
+    const Range whole = widened(range);
     for (Address page = whole.begin; page < whole.end; page += kPageSize) {
       pages_.push_back({{page, page + kPageSize}, reinterpret_cast<std::byte*>(page)});
       if (!useFaults) heat(pages_.size() - 1);

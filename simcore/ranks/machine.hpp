@@ -1,4 +1,4 @@
-// All that running ranks needs to know about the processor. machine_x86_64.cpp implements it.
+// All that running ranks needs to know about the processor. A folder for each processor implements it.
 #pragma once
 
 #include <array>
@@ -6,27 +6,27 @@
 
 #include "simcore/base/fingerprint.hpp"
 
+#ifdef __x86_64__
+#include "simcore/ranks/x86_64/inline_assembly.hpp"
+#include "simcore/ranks/x86_64/instruction_counter.hpp"
+#else
+#error "mpisim runs ranks on x86-64 only; another processor needs a folder like simcore/ranks/x86_64"
+#endif
+
 namespace mpisim::machine {
 
-constexpr std::size_t kPageSize = 4096;
-constexpr std::size_t kCacheLine = 64;
-// How much memory below the stack pointer a function may use.
-constexpr std::size_t kRedZone = 128;
-
-[[gnu::always_inline]] inline Address stackPointer() {
-  Address pointer = 0;
-  asm("mov %%rsp, %0" : "=r"(pointer));
-  return pointer;
-}
-
-// Raises SIGTRAP, and changes neither memory nor registers.
-[[gnu::always_inline]] inline void trap() { asm volatile("int3" ::: "memory"); }
-
-inline void prefetch(Address begin, std::size_t size) {
-  for (std::size_t offset = 0; offset < size; offset += kCacheLine) {
-    asm volatile("prefetcht0 (%0)" : : "r"(begin + offset));
+template <std::size_t kLines>
+[[gnu::always_inline]] inline void prefetch(Address begin) {
+#pragma GCC unroll 16
+  for (std::size_t line = 0; line < kLines; ++line) {
+    __builtin_prefetch(reinterpret_cast<const void*>(begin + line * kCacheLine));
   }
 }
+
+// Makes an empty stack look as if switchStacks had left it, about to call `start`, which must not return.
+Address prepareStack(Address top, void (*start)());
+// Calls a function as if the code that left a stack at `pointer` did. It changes only dead memory there.
+extern "C" void mpisimCallOnStack(void* argument, void (*function)(void*), Address pointer);
 
 // Goes to the kernel without libc, whose wrappers are redirected. An error comes back as -errno.
 long enterKernel(long number, long a, long b, long c, long d, long e, long f);
@@ -39,24 +39,15 @@ long systemCall(long number, Arguments... arguments) {
 inline bool failed(long result) { return result < 0 && result > -4096; }
 
 // Overwrites the start of `function`, which must be writable, with a jump.
-constexpr std::size_t kRedirectSize = 12;
 void redirect(void* function, const void* replacement);
+// How many bytes that overwrites.
+std::size_t sizeOfRedirection(const void* function, const void* replacement);
 
 // Gives the stack protector the same value on every run. No protected frame may be left afterwards.
 void fixStackCanary();
-void resetFloatingPoint();
 
 // Zeroes the stack from `floor` up to the caller's frame, and the scratch registers.
 extern "C" void mpisimZeroDeadStack(Address floor);
-
-// What Boost.Context leaves on a suspended stack, at the address that stands for the context.
-struct SavedRegisters {
-  std::uint32_t vectorControl;
-  std::uint16_t floatControl;
-  std::uint16_t unwritten;
-  std::array<Address, 6> calleeSaved;  // r12, r13, r14, r15, rbx, rbp
-  Address instruction;
-};
 
 // The handler runs on the alternate stack, with no signal blocked, and need not return.
 using SignalHandler = void (*)(int, siginfo_t*, void*);
@@ -70,10 +61,6 @@ class Interrupted {
 
   Address instruction() const;
   Address stackPointer() const;
-  Address framePointer() const;
-  // Whether the register of a first or second argument has this value.
-  bool holdsAsArgument(Address value) const;
-  bool faultWasWrite() const;
   std::uint64_t instructionsCounted() const;
   // Leaves out what counting instructions changes.
   Fingerprint fingerprint() const;

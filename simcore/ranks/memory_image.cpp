@@ -1,6 +1,9 @@
 #include "simcore/ranks/memory_image.hpp"
 
 #include <algorithm>
+#include <map>
+
+#include "simcore/base/engine_scope.hpp"
 
 namespace mpisim {
 namespace {
@@ -17,6 +20,14 @@ Range pieceAt(std::size_t index, std::size_t size, Image::Anchor anchor) {
 bool holds(const Ref<Blob>& piece, Bytes memory) {
   if (!piece) return allZero(memory);
   return piece->size() == memory.size() && std::memcmp(piece->storage(), memory.data(), memory.size()) == 0;
+}
+
+// Null for zeros.
+Ref<Image> chunkFullOf(std::uint8_t byte) {
+  static auto* const images = new std::map<std::uint8_t, Ref<Image>>{{0, nullptr}};
+  const auto [entry, isNew] = images->try_emplace(byte);
+  if (isNew) entry->second = Image::capture(std::vector(ChunkedMemory::kChunkSize, std::byte{byte}), nullptr);
+  return entry->second;
 }
 
 }  // namespace
@@ -47,6 +58,8 @@ Ref<Image> Image::capture(Bytes memory, Image* previous, Anchor anchor) {
     if (index < firstChange ||
         (index > firstChange && index < lent && holds(previous->pieces_[index], bytes))) {
       piece = previous->pieces_[index];
+    } else if (index > 0 && image->pieces_.back() && holds(image->pieces_.back(), bytes)) {
+      piece = image->pieces_.back();  // as in memory that is still unset
     } else if (!mpisim::allZero(bytes)) {
       piece = Blob::copyOf(bytes);
     }
@@ -74,15 +87,21 @@ bool Image::allZero() const {
 
 void addChunks(Fingerprint& fingerprint, const ChunkImages& chunks) {
   fingerprint.add(chunks.size());
+  Fingerprint last;
   for (std::size_t index = 0; index < chunks.size(); ++index) {
-    if (chunks[index]) fingerprint.add(index).add(chunks[index]->fingerprint());
+    const Fingerprint next = chunks[index] ? chunks[index]->fingerprint() : Fingerprint{};
+    if (next != last) fingerprint.add(index).add(last = next);
   }
 }
 
 void ChunkedMemory::growTo(Address end) {
-  if (tracking_ == Tracking::Guarded) pages::protect({range_.end, end}, pages::Access::Read);
+  State state = tracking_ == Tracking::None ? State::Touched : State::Unchanged;
+  if (tracking_ == Tracking::Guarded) {
+    pages::protect({range_.end, end}, pages::Access::None);
+    state = State::Absent;
+  }
   range_.end = end;
-  chunks_.resize((range_.size() + kChunkSize - 1) / kChunkSize, {.touched = tracking_ == Tracking::None});
+  chunks_.resize((range_.size() + kChunkSize - 1) / kChunkSize, {.state = state});
 }
 
 Range ChunkedMemory::rangeOf(std::size_t index) const {
@@ -90,51 +109,68 @@ Range ChunkedMemory::rangeOf(std::size_t index) const {
   return {begin, std::min(begin + kChunkSize, range_.end)};
 }
 
-void ChunkedMemory::setTouched(std::size_t index, bool touched) {
-  if (tracking_ == Tracking::None || chunks_[index].touched == touched) return;
-  chunks_[index].touched = touched;
-  if (tracking_ == Tracking::Guarded) {
-    pages::protect(rangeOf(index), touched ? pages::Access::ReadWrite : pages::Access::Read);
-  }
+void ChunkedMemory::setState(std::size_t index, State state) {
+  using pages::Access;
+  if (tracking_ == Tracking::None || std::exchange(chunks_[index].state, state) == state) return;
+  constexpr std::array kAccess{Access::None, Access::Read, Access::ReadWrite};
+  if (tracking_ == Tracking::Guarded) pages::protect(rangeOf(index), kAccess[static_cast<int>(state)]);
 }
 
-bool ChunkedMemory::touch(Range written) {
-  bool news = false;
+void ChunkedMemory::touch(std::size_t index) {
+  const Chunk& chunk = chunks_[index];
+  const bool absent = chunk.state == State::Absent;
+  setState(index, State::Touched);
+  if (absent && chunk.image) chunk.image->restore(rangeOf(index).data());
+}
+
+void ChunkedMemory::touch(Range written) {
   const std::size_t last = (written.end - 1 - range_.begin) / kChunkSize;
-  for (std::size_t index = (written.begin - range_.begin) / kChunkSize; index <= last; ++index) {
-    news |= !chunks_[index].touched;
-    setTouched(index, true);
-  }
-  return news;
+  for (std::size_t index = (written.begin - range_.begin) / kChunkSize; index <= last; ++index) touch(index);
 }
 
-void ChunkedMemory::zero(Range unwanted) {
-  while (unwanted.begin < unwanted.end) {
-    const std::size_t index = (unwanted.begin - range_.begin) / kChunkSize;
-    const Range part{unwanted.begin, std::min(unwanted.end, rangeOf(index).end)};
-    if (part.size() == rangeOf(index).size()) {
-      restore(index, nullptr);
-    } else if (!allZero(part.bytes())) {
-      setTouched(index, true);
-      std::memset(part.data(), 0, part.size());
+bool ChunkedMemory::repair(Address address) {
+  const std::size_t index = (address - range_.begin) / kChunkSize;
+  if (!range_.contains(address) || chunks_[index].state == State::Touched) return false;
+  if (chunks_[index].state == State::Absent && !chunks_[index].image) {
+    setState(index, State::Unchanged);  // zeros are often only read
+  } else {
+    touch(index);
+  }
+  return true;
+}
+
+void ChunkedMemory::fill(Range range, std::uint8_t byte) {
+  // Without faults it cannot wait, so the far end of a huge block stays zero.
+  constexpr std::size_t kMostFilledAtOnce = 256 * kMiB;
+  if (tracking_ != Tracking::Guarded && byte != 0)
+    range.end = std::min(range.end, range.begin + kMostFilledAtOnce);
+  while (range.begin < range.end) {
+    const std::size_t index = (range.begin - range_.begin) / kChunkSize;
+    const Range part{range.begin, std::min(range.end, rangeOf(index).end)};
+    const Chunk& chunk = chunks_[index];
+    if (part.size() == kChunkSize) {
+      const EngineScope scope;
+      restore(index, chunkFullOf(byte));
+    } else if (byte != 0 || (chunk.state == State::Absent ? bool(chunk.image) : !allZero(part.bytes()))) {
+      touch(index);
+      std::memset(part.data(), byte, part.size());
     }
-    unwanted.begin = part.end;
+    range.begin = part.end;
   }
 }
 
 std::size_t ChunkedMemory::touchedBytes() const {
-  const auto count = std::count_if(chunks_.begin(), chunks_.end(), [](const Chunk& c) { return c.touched; });
-  return std::min(count * kChunkSize, range_.size());
+  return std::min(std::ranges::count(chunks_, State::Touched, &Chunk::state) * kChunkSize, range_.size());
 }
 
 void ChunkedMemory::capture(Address end, ChunkImages& chunks) {
   for (std::size_t index = 0; range_.begin + index * kChunkSize < end; ++index) {
     Chunk& chunk = chunks_[index];
-    if (chunk.touched) {
+    if (chunk.state == State::Touched) {
       Ref<Image> image = Image::capture(rangeOf(index).bytes(), chunk.image.get());
       if (image->allZero()) image = nullptr;
       // A chunk that changes at every step is cheaper to compare than to guard.
-      if (tracking_ == Tracking::Told || image == chunk.image) setTouched(index, false);
+      if (tracking_ == Tracking::Told || image == chunk.image) setState(index, State::Unchanged);
       chunk.image = std::move(image);
     }
     chunks.push_back(chunk.image);
@@ -143,16 +179,17 @@ void ChunkedMemory::capture(Address end, ChunkImages& chunks) {
 
 void ChunkedMemory::restore(std::size_t index, const Ref<Image>& image) {
   Chunk& chunk = chunks_[index];
-  const bool known = !chunk.touched;
+  const bool known = chunk.state != State::Touched;
   if (known && chunk.image == image) return;
-  if (image) {
-    setTouched(index, true);
+  if (chunk.state != State::Absent && image) {
+    setState(index, State::Touched);
     image->restore(rangeOf(index).data(), known ? chunk.image.get() : nullptr);
-  } else {
+    if (tracking_ == Tracking::Told) setState(index, State::Unchanged);
+  } else if (chunk.state != State::Absent) {
     pages::discard(rangeOf(index));
+    setState(index, State::Unchanged);
   }
   chunk.image = image;
-  if (tracking_ == Tracking::Told || !image) setTouched(index, false);
 }
 
 void ChunkedMemory::restore(const ChunkImages& chunks) {

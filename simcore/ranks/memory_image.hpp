@@ -46,7 +46,7 @@ class ChunkedMemory {
   enum class Tracking : std::uint8_t {
     None,
     Told,     // the owner calls touch() before each write
-    Guarded,  // unchanged chunks are write-protected, and the owner calls touch() after a fault
+    Guarded,  // chunks are protected until they are used, and the owner calls repair() after a fault
   };
 
   ChunkedMemory(Address begin, Tracking tracking) : range_{begin, begin}, tracking_(tracking) {}
@@ -54,9 +54,11 @@ class ChunkedMemory {
   Range range() const { return range_; }
   // Takes in more memory, which must be mapped and zero.
   void growTo(Address end);
-  // False if all of it was writable already.
-  bool touch(Range written);
-  void zero(Range unwanted);
+  void touch(Range written);
+  // False if the fault was not this memory's doing.
+  bool repair(Address address);
+  // Guarded chunks that are filled whole take no memory until they are used.
+  void fill(Range range, std::uint8_t byte);
   std::size_t touchedBytes() const;
 
   void capture(Address end, ChunkImages& chunks);
@@ -64,13 +66,19 @@ class ChunkedMemory {
   void restore(const ChunkImages& chunks);
 
  private:
+  enum class State : std::uint8_t {
+    Absent,     // inaccessible, with zeros in place of its image
+    Unchanged,  // holds its image
+    Touched,
+  };
   struct Chunk {
     Ref<Image> image;  // the latest that was captured or restored
-    bool touched = true;
+    State state = State::Touched;
   };
 
   Range rangeOf(std::size_t index) const;
-  void setTouched(std::size_t index, bool touched);
+  void setState(std::size_t index, State state);
+  void touch(std::size_t index);
   void restore(std::size_t index, const Ref<Image>& image);
 
   Range range_;

@@ -5,6 +5,7 @@
 #include "simcore/ranks/large_segment.hpp"
 #include "simcore/ranks/library_data.hpp"
 #include "simcore/ranks/program_layout.hpp"
+#include "simcore/ranks/small_data.hpp"
 
 namespace mpisim {
 
@@ -20,20 +21,17 @@ class PrivateData {
     int ranks = 1;
     bool exploring = false;
     bool useFaults = true;
-    Range bootHeap;  // what the libraries allocated before the ranks started
+    std::vector<Range> bootMemory;  // what was allocated for the ranks before they started
   };
 
   // Every rank starts from the values that the variables have now.
   PrivateData(const ProgramLayout& layout, const Options& options);
 
-  RankId resident() const { return resident_; }
   void bringIn(RankId rank) {
     if (rank != resident_) exchange(rank);
   }
   void vacate();
-  void prefetch(RankId rank) const {
-    machine::prefetch(reinterpret_cast<Address>(smallOf(rank)), std::min(initialSmall_.size(), kKiB));
-  }
+  void prefetch(RankId rank) const { small_.prefetch(rank); }
 
   // Gives a new or discarded rank its starting values.
   void initialise(RankId rank);
@@ -48,21 +46,19 @@ class PrivateData {
   void prepareFork();
 
  private:
-  void addSmall(Range range);
-  void addSegment(const DataSegment& segment, const Options& options, Range& parking);
+  // Returns the ranges that are left over.
+  std::vector<Range> addLargeSegments(const ProgramLayout& layout, const Options& options);
   void exchange(RankId rank);
+  void withdrawAllButSmall();
   void vacateIfResident(RankId rank) {
     if (rank == resident_) vacate();
   }
-  std::byte* smallOf(RankId rank) const { return parkedSmall_.data() + rank * initialSmall_.size(); }
 
   RankId resident_ = -1;
   int* errno_;
-  // Small ranges are copied at each switch, to and from one row for each rank.
-  std::vector<Range> small_;
-  std::vector<std::byte> initialSmall_;
-  Range parkedSmall_;
+  Range parking_ = kParkingSpace;  // what is not yet taken
   std::vector<LargeSegment> large_;
+  SmallData small_;
   LibraryData libraries_;
   std::vector<LibraryData::Changes> libraryChanges_;
 };

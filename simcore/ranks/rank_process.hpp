@@ -16,17 +16,21 @@ inline struct LibcState {
 
 RankId id();
 
-// Zeroed memory from the rank's heap, or null.
-void* allocate(std::size_t size, std::size_t alignment);
-// False if `block` is not the start of a live block.
-bool release(void* block);
+// A block for the program, or null. `site` is the return address of its call.
+void* allocate(std::size_t size, std::size_t alignment, std::uint8_t fill, Address site);
+// A zeroed block in kShimHeapSpace, or null.
+void* allocateForShim(std::size_t size, std::size_t alignment);
+// False if `block` is not the start of a live block of this rank.
+bool release(void* block, Address site);
 // Changes the size of a live block, if that is possible without moving it.
-bool resize(void* block, std::size_t size);
+bool resize(void* block, std::size_t size, std::uint8_t fill, Address site);
+// Ends the rank if it is seen to have written outside its blocks.
+void verifyHeap();
 
 // Must come before the kernel is given a pointer to one of the program's globals.
 void exposeMemoryToKernel();
 
 [[noreturn]] void end(int status);
-[[noreturn]] void crash(CrashCause cause, int signal, std::string_view detail = {});
+[[noreturn]] void crash(CrashCause cause, int signal, std::string_view detail = {}, const Region& block = {});
 
 }  // namespace mpisim::this_rank

@@ -29,7 +29,8 @@ Stacks::Stacks(int ranks, bool lazily)
   for (std::size_t index = 0; index < slots_.size(); ++index) {
     // Likewise for the caches, while leaving the first frames in one page.
     const std::size_t stagger = index * 7 % 47 * machine::kCacheLine;
-    slots_[index].top = kStackSpace.begin + (index + 1) * kSpacing - stagger;
+    slots_[index].top = kStackSpace.begin + (index + 1) * kSpacing -
+                        scatter(static_cast<RankId>(index), 512 * kKiB) - stagger;
   }
 }
 
@@ -51,14 +52,9 @@ void Stacks::moveIn(RankId rank) {
   }
 }
 
-void Stacks::prefetch(RankId rank) const {
-  if (!shared()) return machine::prefetch(pointer(rank), std::min(live(rank).size(), kKiB));
-  machine::prefetch(reinterpret_cast<Address>(parked_[rank].get()), 6 * machine::kCacheLine);
-}
-
 void Stacks::renew(RankId rank, Address pointer) {
   discard(rank);
-  bringIn(rank);
+  if (slotOf(rank).tenant != rank) moveIn(rank);
   reach(slotOf(rank), pointer ? pointer : top(rank) - kPageSize);
   setPointer(rank, pointer);
 }

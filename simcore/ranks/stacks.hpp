@@ -11,8 +11,6 @@ namespace mpisim {
 
 class Stacks {
  public:
-  static constexpr std::size_t kUsableSize = 8 * kMiB;
-
   // With `lazily`, a stack becomes accessible by faults, which tell how much of it needs clearing.
   Stacks(int ranks, bool lazily);
 
@@ -24,8 +22,9 @@ class Stacks {
   Address pointer(RankId rank) const { return pointers_[rank]; }
   void setPointer(RankId rank, Address pointer) { pointers_[rank] = pointer; }
 
+  // The rank must have had a stack from renew().
   void bringIn(RankId rank) {
-    if (slotOf(rank).tenant != rank) moveIn(rank);
+    if (shared() && slots_[0].tenant != rank) moveIn(rank);
   }
   // Brings in an empty stack that is accessible down to `pointer`, or to near its top if that is 0.
   void renew(RankId rank, Address pointer);
@@ -37,12 +36,15 @@ class Stacks {
   void zeroBelow(RankId rank, Address pointer);
 
   bool repair(Address address);
-  void prefetch(RankId rank) const;
+  void prefetch(RankId rank) const {
+    if (shared()) return machine::prefetch<6>(reinterpret_cast<Address>(parked_[rank].get()));
+    machine::prefetch<10>(pointer(rank));
+  }
 
  private:
   static constexpr int kMostSlots = 4096;
   // mpisim's own calls run on the same stack.
-  static constexpr std::size_t kSize = kUsableSize + 256 * kKiB;
+  static constexpr std::size_t kSize = 8 * kMiB + 256 * kKiB;
 
   struct Slot {
     Address top = 0;

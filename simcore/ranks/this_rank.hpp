@@ -33,11 +33,20 @@ std::vector<Address> backtrace();
 enum class Storage : std::uint8_t { Unknown, Heap, FreedHeap, Stack, Global, ReadOnly };
 
 // A heap block with the size that was asked for, the rank's whole stack, or a segment of a program file.
+// An address in the red zone of a block gets that block, and lies outside it.
 struct Region {
   Storage storage = Storage::Unknown;
   Address begin = 0;
   Address end = 0;
+  // The return addresses of the calls, or 0 if they are not known. Only an exploring host knows them for a
+  // freed block, and only for the rank's latest. They may then come from another way to the same state.
+  Address allocatedAt = 0;
+  Address freedAt = 0;
 };
 Region regionAround(const void* address);
+
+// If set, an exploring host tells these when the running rank's program gains or loses bytes of its heap.
+inline void (*onBlockMade)(Address begin, Address end) = nullptr;
+inline void (*onBlockGone)(Address begin, Address end) = nullptr;
 
 }  // namespace mpisim::this_rank

@@ -1,1 +1,1 @@
-mpisim_unit_tests(ranks_tests simcore test_support)
+mpisim_unit_tests(ranks_tests simcore simcore_ranks test_support)

@@ -14,7 +14,7 @@ enum { HUGE = 25 * 1000 * 1000, PLACES = 9 };
 static int before[HUGE], between, after[HUGE / 10];
 static int table[5000] = {[2500] = 42};
 
-/* Random allocations, each filled with its own mark, never overlap, and always start as zeros. */
+/* Random allocations, each filled with its own mark, never overlap, and start as zeros from calloc and as rubbish otherwise. */
 static void churn(int rank) {
   enum { BLOCKS = 64 };
   unsigned char *blocks[BLOCKS] = {0};
@@ -33,7 +33,7 @@ static void churn(int rank) {
       blocks[which] = action == 1 ? calloc(size, 1) : aligned_alloc(alignment, size);
       assert((uintptr_t)blocks[which] % (action == 1 ? 16 : alignment) == 0);
     }
-    for (size_t i = 0; i < size; i++) assert(blocks[which][i] == (i < kept ? which + 1 : 0));
+    for (size_t i = 0; i < size; i++) assert(blocks[which][i] == (i < kept ? which + 1 : action == 1 ? 0 : 0x7E));
     memset(blocks[which], which + 1, sizes[which] = size);
   }
   for (int which = 0; which < BLOCKS; which++) free(blocks[which]);

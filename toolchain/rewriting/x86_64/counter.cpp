@@ -1,7 +1,7 @@
 // Inserted code uses %r11, which carries no argument or result, and saves it if the function has a use
 // for it. An executable reaches the counter directly, and a shared library through its offset table.
 // The accumulator is %r11 if that is free for it, and else %xmm15. The runtime knows both: see
-// simcore/ranks/instruction_counter.hpp.
+// simcore/ranks/x86_64/instruction_counter.hpp.
 #include "toolchain/rewriting/x86_64/assembly.hpp"
 
 namespace mpisim::rewriting::processor {

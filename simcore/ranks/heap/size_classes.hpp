@@ -32,7 +32,8 @@ constexpr unsigned kCount = classFor(kLargest) + 1;
 
 // A heap gives each class a region of its own, so that an address tells the size of its block.
 constexpr std::size_t kRegionSize = 128 * kGiB;
-static_assert(kCount * kRegionSize <= kEngineHeapSpace.size());
+static_assert(kCount * kRegionSize <= kEngineHeapSpace.size() &&
+              kCount * kRegionSize <= kShimHeapSpace.size());
 
 // The regions start at different offsets, or their first blocks would compete for one cache set.
 constexpr Range regionOf(Range heap, unsigned sizeClass) {

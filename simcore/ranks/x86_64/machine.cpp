@@ -1,24 +1,52 @@
 #include "simcore/ranks/machine.hpp"
 
 #include <sys/syscall.h>
-#include <xmmintrin.h>
 
 #include <cstring>
 
-#include "simcore/ranks/instruction_counter.hpp"
-
-#ifndef __x86_64__
-#error "mpisim runs ranks on x86-64 only; another processor needs its own version of this file"
-#endif
-
+extern "C" void mpisimStartStack();
 extern "C" void mpisimReturnFromSignal();
 extern "C" void mpisimDivertedSystemCall();
 
 // Unwinders know mpisimReturnFromSignal by its bytes, provided that no unwind table covers it.
 asm(R"(
   .pushsection .text
-  .globl mpisimZeroDeadStack, mpisimReturnFromSignal, mpisimDivertedSystemCall
-  .hidden mpisimZeroDeadStack, mpisimReturnFromSignal, mpisimDivertedSystemCall
+  .irp name, StartStack, CallOnStack, ZeroDeadStack, ReturnFromSignal, DivertedSystemCall
+  .globl mpisim\name
+  .hidden mpisim\name
+  .endr
+
+  # The outermost frame. It clears the registers that its callee would save on the stack.
+  .type mpisimStartStack, @function
+  .cfi_startproc
+  .cfi_undefined %rip
+  nop
+mpisimStartStack:
+  .irp name, ebx, r12d, r13d, r14d, r15d
+  xor %\name, %\name
+  .endr
+  call *(%rsp)
+  ud2
+  .cfi_endproc
+
+  # What switchStacks has pushed serves as a frame: the frame pointer, then the return address.
+  .type mpisimCallOnStack, @function
+mpisimCallOnStack:
+  .cfi_startproc
+  push %rbp
+  push %rbx
+  mov %rsp, %rbx
+  mov %rdx, %rbp
+  .cfi_def_cfa %rbp, 16
+  .cfi_offset %rbp, -16
+  and $-16, %rdx
+  mov %rdx, %rsp
+  call *%rsi
+  mov %rbx, %rsp
+  pop %rbx
+  pop %rbp
+  ret
+  .cfi_endproc
 
   .type mpisimZeroDeadStack, @function
 mpisimZeroDeadStack:
@@ -88,6 +116,13 @@ struct KernelSignalAction {
 };
 constexpr unsigned long kHasRestorer = 0x04000000;
 constexpr greg_t kTrapFlag = 0x100;
+constexpr std::size_t kNearJumpSize = 5;
+constexpr std::size_t kFarJumpSize = 12;
+
+std::int64_t distanceOfJump(const void* from, const void* to) {
+  return static_cast<std::int64_t>(reinterpret_cast<Address>(to) - reinterpret_cast<Address>(from) -
+                                   kNearJumpSize);
+}
 
 }  // namespace
 
@@ -102,16 +137,26 @@ long enterKernel(long number, long a, long b, long c, long d, long e, long f) {
   return number;
 }
 
+Address prepareStack(Address top, void (*start)()) {
+  const std::array<Address, 4> frame{0, reinterpret_cast<Address>(mpisimStartStack),
+                                     reinterpret_cast<Address>(start)};
+  std::memcpy(reinterpret_cast<void*>(top - sizeof frame), frame.data(), sizeof frame);
+  return top - sizeof frame;
+}
+
+std::size_t sizeOfRedirection(const void* function, const void* replacement) {
+  const std::int64_t distance = distanceOfJump(function, replacement);
+  return distance == static_cast<std::int32_t>(distance) ? kNearJumpSize : kFarJumpSize;
+}
+
 void redirect(void* function, const void* replacement) {
-  constexpr std::size_t kNearJumpSize = 5;
-  const auto distance = static_cast<std::int64_t>(reinterpret_cast<Address>(replacement) -
-                                                  reinterpret_cast<Address>(function) - kNearJumpSize);
-  if (distance == static_cast<std::int32_t>(distance)) {
+  if (sizeOfRedirection(function, replacement) == kNearJumpSize) {
+    const std::int64_t distance = distanceOfJump(function, replacement);
     std::array<std::uint8_t, kNearJumpSize> jump{0xe9};
     std::memcpy(&jump[1], &distance, sizeof(std::int32_t));
     std::memcpy(function, jump.data(), jump.size());
   } else {
-    std::array<std::uint8_t, kRedirectSize> jumpThroughRax{0x48, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xe0};
+    std::array<std::uint8_t, kFarJumpSize> jumpThroughRax{0x48, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xe0};
     std::memcpy(&jumpThroughRax[2], &replacement, sizeof replacement);
     std::memcpy(function, jumpThroughRax.data(), jumpThroughRax.size());
   }
@@ -119,10 +164,7 @@ void redirect(void* function, const void* replacement) {
 
 void fixStackCanary() { asm volatile("mov %0, %%fs:0x28" : : "r"(0x5d1c0ffee7a3b900) : "memory"); }
 
-void resetFloatingPoint() {
-  _mm_setcsr(_MM_MASK_MASK);
-  asm volatile("fninit");
-}
+void FloatingPointState::reset() { asm volatile("ldmxcsr %0; fninit" : : "m"(kDefaultVector)); }
 
 long setSignalAction(int signal, const struct sigaction* action, struct sigaction* previous) {
   KernelSignalAction wanted;
@@ -152,16 +194,6 @@ void setSignalHandler(int signal, SignalHandler handler) {
 Address Interrupted::instruction() const { return context_->uc_mcontext.gregs[REG_RIP]; }
 
 Address Interrupted::stackPointer() const { return context_->uc_mcontext.gregs[REG_RSP]; }
-
-Address Interrupted::framePointer() const { return context_->uc_mcontext.gregs[REG_RBP]; }
-
-bool Interrupted::holdsAsArgument(Address value) const {
-  const greg_t* registers = context_->uc_mcontext.gregs;
-  return static_cast<Address>(registers[REG_RDI]) == value ||
-         static_cast<Address>(registers[REG_RSI]) == value;
-}
-
-bool Interrupted::faultWasWrite() const { return (context_->uc_mcontext.gregs[REG_ERR] & 2) != 0; }
 
 std::uint64_t Interrupted::instructionsCounted() const { return instruction_counter::peek(*context_); }
 

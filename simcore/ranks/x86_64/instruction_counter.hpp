@@ -1,4 +1,4 @@
-// Reads the count that code from the compiler wrappers keeps of its own instructions (x86-64).
+// Reads the count that code from the compiler wrappers keeps of its own instructions.
 //
 // The count is in `mpisim_executed` at every call out of the program. Inside a loop it may be in %r11 or
 // %xmm15 instead, as a store on every round is slow. It starts from a value that no program's data is

@@ -1,7 +1,7 @@
 // The heap of everything but the ranks. libc's allocator cannot serve, as its state changes with the rank.
 #pragma once
 
-#include "simcore/ranks/size_classes.hpp"
+#include "simcore/ranks/heap/size_classes.hpp"
 
 namespace mpisim {
 

@@ -1,0 +1,83 @@
+// The RankHost behind startFiberHost: it starts, switches and ends ranks.
+#pragma once
+
+#include <cerrno>
+
+#include "simcore/ranks/crash.hpp"
+#include "simcore/ranks/rank_memory.hpp"
+
+namespace mpisim {
+
+class Fibers final : public RankHost {
+ public:
+  Fibers(const ProgramLayout& layout, const FiberHostOptions& options);
+
+  Stop resume(RankId rank) override;
+  void suspend() override;
+  int exitStatus() const override { return status_; }
+  Finding crash() const override { return findingFor(crash_); }
+  void reset(RankId rank) override;
+  Ref<Snapshot> save(RankId rank, const Snapshot* previous) override;
+  void restore(RankId rank, const Snapshot& saved) override;
+  std::size_t stateSize(RankId rank) const override;
+  std::string describeCall(RankId rank, std::optional<RequestId> request) override;
+  std::vector<Address> backtrace(RankId rank) override;
+  bool staysInPlace(Bytes memory) const override;
+  std::uint64_t takeInstructions() override;
+  std::size_t engineMemory() const override;
+
+  RankMemory& memory() { return memory_; }
+  // -1 while only the engine runs.
+  RankId running() const { return running_; }
+  // The rank whose variables are in place for the shim.
+  RankId current() const { return current_; }
+  // Changes whenever a rank is resumed.
+  std::uint64_t turn() const { return turn_; }
+  // Without what the instruction counter holds.
+  std::uint64_t executedThisTurn() const { return executedThisTurn_; }
+
+  // Of the running rank, which a signal has interrupted; nothing if that means reading more than `mostBytes`.
+  std::optional<Fingerprint> printMemory(Address stackPointer, std::size_t mostBytes);
+
+  // For a rank that fails without a signal.
+  void noteQuietFault() const;
+  [[noreturn]] void endRunningRank(Stop stop, int status);
+  [[noreturn]] void crashRunningRank(CrashCause cause, int signal, std::string_view detail = {},
+                                     const this_rank::Region& block = {});
+  [[noreturn]] void dieOf(int signal) const;
+
+  enum class Life : std::uint8_t { Unborn, Alive, Over };
+
+ private:
+  struct Fiber {
+    RankId successor = 0;  // which ran next, the last time
+    Life life = Life::Unborn;
+  };
+
+  void prepareStart(RankId rank);
+  void bury(RankId rank);
+  void collectInstructions();
+
+  RankId running_ = -1;
+  RankId current_ = -1;
+  RankId lastResumed_ = 0;
+  Stop stop_ = Stop::Suspended;
+  bool exploring_;
+  Address engineStack_ = 0;
+  Address rankStack_ = 0;
+  int* errno_ = &errno;
+  std::uint64_t turn_ = 0;
+  std::uint64_t executedThisTurn_ = 0;
+  std::uint64_t takenThisTurn_ = 0;
+  std::vector<Fiber> fibers_;
+  RankMemory memory_;
+  const FiberHostOptions options_;
+  RankId lastBuried_ = -1;
+  int status_ = 0;
+  Crash crash_;
+};
+
+// The one of this process.
+inline Fibers* fibers = nullptr;
+
+}  // namespace mpisim

@@ -1,0 +1,104 @@
+#include "simcore/ranks/interruptions.hpp"
+
+#include "simcore/base/engine_scope.hpp"
+#include "simcore/ranks/fibers.hpp"
+#include "simcore/ranks/host_signals.hpp"
+#include "simcore/ranks/spin_watch.hpp"
+#include "simcore/ranks/unwinding.hpp"
+
+namespace mpisim {
+namespace {
+
+using machine::Interrupted;
+
+class Interruptions {
+ public:
+  Interruptions(const ProgramLayout& layout, FiberHostOptions options)
+      : layout_(layout),
+        options_(std::move(options)),
+        spinWatch_(layout,
+                   [](Address pointer, std::size_t most) { return fibers->printMemory(pointer, most); }) {}
+
+  void onFault(int signal, const siginfo_t& info, Interrupted context) {
+    const EngineScope scope;
+    const auto address = reinterpret_cast<Address>(info.si_addr);
+    if (signal == SIGTRAP && info.si_code == TRAP_TRACE) return onStep(context);
+    if (signal == SIGSEGV && fibers->memory().repair(address)) return;
+    abandonUnwinding();
+    if (fibers->running() < 0) fibers->dieOf(signal);
+    if (signal == SIGSEGV && address == context.instruction()) context.undoCall();
+    fibers->crashRunningRank(causeOf(signal, info, context), signal);
+  }
+
+  void onTick(Interrupted context) {
+    if (host_signals::onHandlerStack(context.stackPointer())) return;
+    const EngineScope scope;
+    options_.onTick();
+    if (fibers->running() < 0) return;
+    const bool overBudget = fibers->executedThisTurn() + context.instructionsCounted() > options_.spinLimit;
+    if (!options_.underDebugger) {
+      spinWatch_.tick(context, fibers->turn(), overBudget);
+    } else if (overBudget && layout_.isUserCode(context.instruction())) {
+      stopSpinning(CrashCause::OverBudget);
+    }
+  }
+
+  void onSystemCall(Interrupted context) const {
+    // The loader's state belongs to the whole process, and so do its system calls.
+    const auto passOn = [](long number, const long* a) {
+      return machine::enterKernel(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+    };
+    context.divertSystemCall(loaderCode().contains(context.instruction()) ? +passOn : options_.systemCall);
+  }
+
+ private:
+  void onStep(Interrupted context) {
+    if (const auto cause = spinWatch_.step(context, fibers->running() < 0 ? 0 : fibers->turn()))
+      stopSpinning(*cause);
+  }
+
+  [[noreturn]] void stopSpinning(CrashCause cause) const {
+    fibers->noteQuietFault();
+    fibers->crashRunningRank(cause, SIGKILL, std::to_string(options_.spinLimit));
+  }
+
+  CrashCause causeOf(int signal, const siginfo_t& info, Interrupted context) const {
+    if (signal == SIGFPE) {
+      return info.si_code == FPE_INTDIV ? CrashCause::IntegerDivision : CrashCause::FloatingPointTrap;
+    }
+    if (signal == SIGILL || signal == SIGTRAP) return CrashCause::IllegalInstruction;
+    const auto address = reinterpret_cast<Address>(info.si_addr);
+    const Address bottom = fibers->memory().stacks().whole(fibers->running()).begin;
+    if (address < bottom && address + machine::kPageSize >= context.stackPointer() &&
+        context.stackPointer() < bottom + machine::kPageSize) {
+      return CrashCause::StackOverflow;
+    }
+    if (info.si_code == SI_KERNEL) return CrashCause::BadAddress;  // not even a possible address
+    if (address < 16 * machine::kPageSize) return CrashCause::NullPointer;
+    const bool constant = layout_.segmentAround(address).storage == this_rank::Storage::ReadOnly;
+    return constant ? CrashCause::WriteToConstant : CrashCause::BadAddress;
+  }
+
+  const ProgramLayout& layout_;
+  const FiberHostOptions options_;
+  SpinWatch spinWatch_;
+};
+
+Interruptions* interruptions = nullptr;
+
+}  // namespace
+
+void handleInterruptions(const ProgramLayout& layout, const FiberHostOptions& options) {
+  interruptions = new Interruptions(layout, options);
+  const auto onSystemCall = [](int, siginfo_t*, void* context) {
+    interruptions->onSystemCall(Interrupted(context));
+  };
+  host_signals::install({
+      .fault = [](int signal, siginfo_t* info,
+                  void* context) { interruptions->onFault(signal, *info, Interrupted(context)); },
+      .tick = [](int, siginfo_t*, void* context) { interruptions->onTick(Interrupted(context)); },
+      .systemCall = options.underDebugger ? nullptr : +onSystemCall,
+  });
+}
+
+}  // namespace mpisim

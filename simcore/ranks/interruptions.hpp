@@ -1,0 +1,12 @@
+// What the host does about signals: it repairs its own faults, ends a rank that crashes or spins, and
+// diverts system calls.
+#pragma once
+
+#include "simcore/ranks/fiber_host.hpp"
+
+namespace mpisim {
+
+// For `fibers`, which must exist. Lasts to the end of the process.
+void handleInterruptions(const ProgramLayout& layout, const FiberHostOptions& options);
+
+}  // namespace mpisim

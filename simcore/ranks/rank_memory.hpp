@@ -1,0 +1,63 @@
+// All the memory of the ranks: their stacks, variables and heaps.
+#pragma once
+
+#include "simcore/ranks/fiber_host.hpp"
+#include "simcore/ranks/heap/rank_heap.hpp"
+#include "simcore/ranks/private_data.hpp"
+#include "simcore/ranks/stacks.hpp"
+
+namespace mpisim {
+
+struct MemoryImage {
+  Ref<Image> stack;
+  PrivateDataImage data;
+  HeapImage programHeap;
+  HeapImage shimHeap;
+};
+
+class RankMemory {
+ public:
+  RankMemory(const ProgramLayout& layout, const FiberHostOptions& options);
+
+  Stacks& stacks() { return stacks_; }
+  PrivateData& data() { return data_; }
+  RankHeap& programHeap() { return *programHeap_; }
+  RankHeap& shimHeap() { return *shimHeap_; }
+  RankHeap& heapAround(Address address) {
+    return kShimHeapSpace.contains(address) ? *shimHeap_ : *programHeap_;
+  }
+
+  // Frees all that a rank has.
+  void clear(RankId rank);
+  std::size_t bytesToSave(RankId rank) const;
+  // The rank's stack must be in; it is saved from `stackPointer` up.
+  void save(RankId rank, Address stackPointer, const MemoryImage* previous, MemoryImage& image,
+            Fingerprint& fingerprint);
+  void restore(RankId rank, const MemoryImage& image);
+
+  // True if a fault at `address` was the host's own doing, and the access can be tried again.
+  bool repair(Address address);
+
+  this_rank::Region regionAround(RankId rank, Address address) {
+    if (kStackSpace.contains(address)) {
+      const Range stack = stacks_.whole(rank);
+      if (!stack.contains(address)) return {};
+      return {this_rank::Storage::Stack, stack.begin, stack.end};
+    }
+    return isInHeap(address) ? heapAround(address).regionAround(address) : layout_.segmentAround(address);
+  }
+  bool staysInPlace(Address address) const;
+
+ private:
+  static bool isInHeap(Address address) {
+    return kRankHeapSpace.contains(address) || kShimHeapSpace.contains(address);
+  }
+
+  const ProgramLayout& layout_;
+  Stacks stacks_;
+  std::unique_ptr<RankHeap> programHeap_;
+  std::unique_ptr<RankHeap> shimHeap_;
+  PrivateData data_;
+};
+
+}  // namespace mpisim
