@@ -11,7 +11,7 @@
 namespace mpisim {
 namespace {
 
-// Where there is room for the trace, there is room for its events, which take a tenth of that or less.
+// Where there is room for the trace, there is room for its events, which take about a tenth of that.
 std::string spoolFolderFor(const std::string& tracePath) {
   std::string folder = folderOf(absolutePath(tracePath));
   const bool isFile = isRegularFile(tracePath) || !pathExists(tracePath);

@@ -26,6 +26,7 @@ class GuidedExecution {
   struct Move {
     std::optional<Decision> taken;  // empty for running on
     bool byDefault = true;
+    SourceLine line;  // of `taken`, whose address means nothing to a later execution
   };
 
   // The schedule of `job` gives the default options for as long as the user keeps to them.
@@ -39,6 +40,7 @@ class GuidedExecution {
   }
 
   const Execution& execution() const { return execution_; }
+  Symbolizer& symbolizer() { return *symbolizer_; }
   const Pause* pause() const { return execution_.outcome.pause ? &*execution_.outcome.pause : nullptr; }
   const std::vector<Move>& moves() const { return moves_; }
 
@@ -54,7 +56,10 @@ class GuidedExecution {
     return options.front().pick == kBuffer ? std::nullopt : std::optional<std::size_t>(0);
   }
 
-  void take(std::size_t option) { execute(after({pause()->options[option], option == defaultOption()})); }
+  void take(std::size_t option) {
+    const Decision& taken = pause()->options[option];
+    execute(after({taken, option == defaultOption(), symbolizer_->lineOf(taken.site)}));
+  }
   void runOn() { execute(after({})); }
   void goBack(std::size_t count) { execute({moves_.begin(), moves_.end() - std::min(count, moves_.size())}); }
 
@@ -100,6 +105,7 @@ class GuidedExecution {
     if (next.report.refusal) throw Refusal(*next.report.refusal);
     if (next.report.coverage == Coverage::Interrupted) throw Refusal("interrupted, so the move was not made");
     execution_ = std::move(next);
+    symbolizer_ = std::make_unique<Symbolizer>(execution_.outcome.modules);
     moves_ = std::move(moves);
   }
 
@@ -108,6 +114,7 @@ class GuidedExecution {
   std::string input_;
   std::vector<Move> moves_;
   Execution execution_;
+  std::unique_ptr<Symbolizer> symbolizer_;
 };
 
 }  // namespace mpisim

@@ -45,8 +45,9 @@ class Gallery {
     return scene;
   }
 
-  // That of the first failure.
+  // Those of the first failure.
   EventCollector& first() { return *collectors_.front(); }
+  const std::vector<Module>& firstModules() const { return executions_.front().modules; }
 
   // Call once, when all scenes are known.
   std::vector<PicturedExecution> finish() {
@@ -90,7 +91,8 @@ class Gallery {
       return finding.kind == FindingKind::Deadlock;
     };
     executions_.push_back(
-        {.timed = timed,
+        {.modules = execution.outcome.modules,
+         .timed = timed,
          .faulty = faulty,
          .deadlocked = std::any_of(findings.begin(), findings.end(), isDeadlock),
          // A random schedule deviates all over, and no search has told which choice matters.
@@ -143,8 +145,8 @@ void Pictures::write(const Program& program, const Job& job, const Execution& ex
   const bool recorded = job.mode != Mode::Check && !execution.outcome.modules.empty();
   if (!first_ || (report.refusal && !recorded)) return;
   Gallery gallery(program, job, execution, std::move(first_));
-  Symbolizer symbolizer(execution.outcome.modules);
   if (trace_.wanted()) {
+    Symbolizer symbolizer(gallery.firstModules());
     bool complete = false;
     trace_.stream([&](std::ostream& out) {
       complete =
@@ -158,7 +160,7 @@ void Pictures::write(const Program& program, const Job& job, const Execution& ex
   std::vector<Scene> scenes;
   scenes.reserve(report.findings.size());
   for (const ReportedFinding& finding : report.findings) scenes.push_back(gallery.sceneOf(finding));
-  page_.write(executionPage(report, gallery.finish(), scenes, symbolizer));
+  page_.write(executionPage(report, gallery.finish(), scenes));
 }
 
 }  // namespace mpisim

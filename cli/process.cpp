@@ -154,8 +154,12 @@ void Child::reap() {
 }
 
 double Child::processorSeconds() const {
-  clockid_t clock{};
-  return ended_ || clock_getcpuclockid(id_, &clock) != 0 ? finalProcessorSeconds_ : secondsOn(clock);
+  // Linux enforces `ulimit -t` by a clock that counts ticks, which a busy machine sets far apart from the
+  // exact one. The two differ in these bits of their ids.
+  constexpr clockid_t kKindOfClock = 3;
+  clockid_t exact{};
+  if (ended_ || clock_getcpuclockid(id_, &exact) != 0) return finalProcessorSeconds_;
+  return secondsOn(exact & ~kKindOfClock);
 }
 
 int Child::stopRequests() const { return stopSignals; }

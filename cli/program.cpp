@@ -17,6 +17,7 @@
 #include "support/refusal.hpp"
 #include "support/text.hpp"
 #include "toolchain/compiler.hpp"
+#include "support/limits.hpp"
 
 namespace mpisim {
 namespace {
@@ -167,7 +168,8 @@ void Program::compile() {
   for (const std::string_view line : linesOf(compilation.messages)) tell(harmless(line) + "\n");
   if (!compilation.succeeded) {
     const bool severalSources = !arguments_.empty() && toolchain::languageOf(arguments_[0]);
-    throw Refusal(name_ + " did not compile" +
+    constexpr std::uint64_t kAmpleForACompiler = 512 << 20;
+    throw Refusal(name_ + " did not compile" + lowLimitsInWords(kAmpleForACompiler) +
                   (severalSources ? "; PROGRAM is one file, so build several with `mpisim cc` first" : ""));
   }
   for (const std::string& name : listFolder(scratch)) {

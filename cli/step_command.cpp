@@ -57,8 +57,7 @@ std::string effectOf(const Decision& decision) {
 // The dialogue.
 class Session {
  public:
-  Session(GuidedExecution& guided, std::string name)
-      : guided_(guided), name_(std::move(name)), symbolizer_(guided.execution().outcome.modules) {}
+  Session(GuidedExecution& guided, std::string name) : guided_(guided), name_(std::move(name)) {}
 
   // A mistake in piped commands ends the session, since the later ones would mean something else.
   int converse() {
@@ -178,8 +177,11 @@ class Session {
                      replayCommand(path)));
   }
 
-  std::string inWords(const Decision& decision) {
-    const SourceLine line = symbolizer_.lineOf(decision.site);
+  std::string inWords(const Decision& option) {
+    return inWords(option, guided_.symbolizer().lineOf(option.site));
+  }
+
+  static std::string inWords(const Decision& decision, const SourceLine& line) {
     return harmless(fmt::format("rank {}'s {}{} {}", decision.key.rank, decision.call,
                                 line.line ? " at " + fileAndLine(line) : "", effectOf(decision)));
   }
@@ -188,7 +190,8 @@ class Session {
     if (guided_.moves().empty()) tell("No choice has been made yet.\n");
     int number = 0;
     for (const GuidedExecution::Move& move : guided_.moves()) {
-      tell(fmt::format("{:4}. {}\n", ++number, move.taken ? inWords(*move.taken) : "defaults to the end"));
+      tell(fmt::format("{:4}. {}\n", ++number,
+                       move.taken ? inWords(*move.taken, move.line) : "defaults to the end"));
     }
   }
 
@@ -220,7 +223,7 @@ class Session {
       const auto [entry, isNew] =
           positions.try_emplace({place.stack, place.call, place.label}, places.size());
       if (isNew) {
-        places.push_back(reportedPlace(place, symbolizer_));
+        places.push_back(reportedPlace(place, guided_.symbolizer()));
       } else {
         std::vector<RankId>& ranks = places[entry->second].ranks;
         ranks.insert(ranks.end(), place.ranks.begin(), place.ranks.end());
@@ -252,8 +255,7 @@ class Session {
   }
 
   GuidedExecution& guided_;
-  std::string name_;  // for saved schedules
-  Symbolizer symbolizer_;
+  std::string name_;    // for saved schedules
   std::string output_;  // these two have been shown
   std::string errors_;
 };

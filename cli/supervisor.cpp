@@ -89,6 +89,8 @@ void accountForLostOutput(const SharedWithWorker& shared, const Job& job, const 
 }  // namespace
 
 Execution supervise(const Program& program, Job job, const LaunchOptions& options) {
+  // Addresses from an earlier execution mean nothing in this one.
+  for (Decision& decision : job.schedule) decision.site = 0;
   job.recordsEvents = options.takeEvents != nullptr;
   job.memoryLimit = memoryLimit().bytes;
   job.output.endsWithReader = job.mode == Mode::Run && !options.outlivesReader && options.wrapper.empty();

@@ -60,13 +60,7 @@ std::string wantOfMemory() {
 
 // The loader has said why, but not which limit stood in its way.
 std::string failureToStart(const Program& program) {
-  constexpr std::uint64_t kEnoughFiles = 32;
-  std::string causes;
-  for (const int resource : {RLIMIT_AS, RLIMIT_DATA, RLIMIT_NOFILE}) {
-    const std::optional<std::uint64_t> limit = limitOn(resource);
-    if (!limit || (resource == RLIMIT_NOFILE && *limit >= kEnoughFiles)) continue;
-    causes += "; " + limitInWords(resource) + ", which may be too little";
-  }
+  std::string causes = lowLimitsInWords(UINT64_MAX);
   if (causes.empty()) causes = "; if it was built for another mpisim, build it again";
   return program.name() + " could not be started" + causes;
 }

@@ -12,6 +12,10 @@ std::optional<std::uint64_t> limitOn(int resource);
 // Such as "`ulimit -n` allows 64 open files". Empty if there is no limit.
 std::string limitInWords(int resource);
 
+// For a program that failed without naming a limit: "; `ulimit -n` allows 6 open files, which may be too
+// little", for each limit that is low. That on memory is low below `ampleMemory`.
+std::string lowLimitsInWords(std::uint64_t ampleMemory);
+
 struct MemoryLimit {
   std::uint64_t bytes = 0;
   std::string inWords;

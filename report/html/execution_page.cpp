@@ -80,7 +80,7 @@ std::string summaryOf(const Report& report) {
 
 class PageData {
  public:
-  PageData(const Report& report, Symbolizer& symbolizer) : report_(report), symbolizer_(symbolizer) {}
+  explicit PageData(const Report& report) : report_(report) {}
 
   json build(const std::vector<PicturedExecution>& executions, const std::vector<Scene>& scenes) {
     json data = {{"version", kDataVersion},       {"title", titleOf(report_)},
@@ -137,15 +137,16 @@ class PageData {
 
   json executionData(const PicturedExecution& execution) {
     const Recording& recording = execution.recording;
+    Symbolizer symbolizer(execution.modules);
     json origins = json::array();
     for (const TraceOrigin& origin : recording.origins) {
-      origins.push_back(lineData(symbolizer_.lineOf(origin.site)));
+      origins.push_back(lineData(symbolizer.lineOf(origin.site)));
       origins.back()["call"] = origin.call;
     }
     json choices = json::array();
     for (const Decision& decision : firstOf(execution.decisive, kMostChoices)) {
       const std::string where =
-          lineInWords(symbolizer_.lineOf(decision.site), files_.empty() ? "" : files_[0]);
+          lineInWords(symbolizer.lineOf(decision.site), files_.empty() ? "" : files_[0]);
       choices.push_back({{"rank", decision.key.rank},
                          {"operation", decision.key.operation},
                          {"text", describe(decision, where)}});
@@ -167,15 +168,14 @@ class PageData {
   }
 
   const Report& report_;
-  Symbolizer& symbolizer_;
   std::vector<std::string> files_;
 };
 
 }  // namespace
 
 std::string executionPage(const Report& report, const std::vector<PicturedExecution>& executions,
-                          const std::vector<Scene>& scenes, Symbolizer& symbolizer) {
-  return renderPage(Page::Execution, PageData(report, symbolizer).build(executions, scenes));
+                          const std::vector<Scene>& scenes) {
+  return renderPage(Page::Execution, PageData(report).build(executions, scenes));
 }
 
 }  // namespace mpisim

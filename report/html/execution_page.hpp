@@ -11,7 +11,8 @@ constexpr std::uint64_t kMostEventsInAPage = 1'200'000;
 
 struct PicturedExecution {
   Recording recording;
-  bool timed = false;  // otherwise its times only give an order
+  std::vector<Module> modules;  // each execution may have loaded them elsewhere
+  bool timed = false;           // otherwise its times only give an order
   bool faulty = false;
   bool deadlocked = false;
   Schedule decisive;  // the choices to mark
@@ -25,6 +26,6 @@ struct Scene {
 
 // There is at least one execution, and one scene for each finding of the report.
 std::string executionPage(const Report& report, const std::vector<PicturedExecution>& executions,
-                          const std::vector<Scene>& scenes, Symbolizer& symbolizer);
+                          const std::vector<Scene>& scenes);
 
 }  // namespace mpisim

@@ -32,6 +32,7 @@ TEST_F(Limits, TheSizeOfFilesIsNamed) {
   expectNamed("ulimit -f 8; mpiexec ./subject shift", 2, "`ulimit -f` allows files of 8 KiB");
   expectNamed("ulimit -f 200; mpiexec ./subject file 100000", 2, "`ulimit -f` allows files of 200 KiB");
   expectNamed("ulimit -f 200; mpiexec ./subject lines 100000 >out", 2, "`ulimit -f` allows files of 200 KiB");
+  expectNamed("ulimit -f 4; mpiexec " + launcherProgram("environ.c"), 2, "`ulimit -f` allows files of 4 KiB");
   EXPECT_EQ(run("ulimit -f 200; mpiexec ./subject file 100").status, 0);
 }
 
@@ -46,6 +47,7 @@ TEST_F(Limits, APageNeedsNoTemporarySpace) {
 
 TEST_F(Limits, ProcessorTimeEndsAJobAsIncomplete) {
   expectNamed("ulimit -t 1; mpisim run -n 2 ./subject shift -1", 3, "`ulimit -t` allows 1 s");
+  expectNamed("ulimit -St 1; mpiexec ./subject lines -1 >/dev/null", 3, "`ulimit -t` allows 1 s");
 }
 
 TEST_F(Limits, MemoryIsNamed) {

@@ -30,6 +30,11 @@ TEST_F(LostOutput, IsNoErrorIfNothingWasToBeWritten) {
   EXPECT_EQ(run("mpiexec -n 2 ./subject shift >/dev/full 2>/dev/full").status, 0);
 }
 
+TEST_F(LostOutput, NoneIsLostToASlowReaderOfAPipeThatDoesNotBlock) {
+  EXPECT_EQ(run("(dd oflag=nonblock count=0 status=none; mpiexec ./subject lines 100000) | (sleep 0.3; wc -l)").output,
+            "100000\n");
+}
+
 TEST_F(LostOutput, AClosedPipeEndsAnEndlessRunQuietly) {
   for (const std::string start : {"", "trap '' PIPE; "}) {
     const CommandResult result = run(start + "set -o pipefail; mpiexec ./subject lines -1 | head -1");

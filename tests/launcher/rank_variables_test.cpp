@@ -27,6 +27,7 @@ TEST_F(RankVariables, AreInEnvironAndReachCommands) {
   for (const std::string command : {"mpiexec", "mpisim check"}) {
     EXPECT_EQ(sortedOutput(command + " -n 2 " + launcherProgram("environ.c")), "PMI_RANK=0 PMI_RANK=1\n");
   }
+  EXPECT_EQ(sortedOutput("mpiexec -n 2 " + launcherProgram("environ.f90")), "0 1\n");
   EXPECT_EQ(sortedOutput("mpiexec -n 2 ./subject shell 'echo $PMI_RANK/$PMI_SIZE'"), "0/2 1/2\n");
   EXPECT_EQ(sortedOutput("mpiexec -n 2 ./subject unset PMI_RANK PMIX_RANK"), "0: unset 0 1: unset 1\n");
 }
