@@ -82,6 +82,10 @@ bool LibraryData::repair(Address address) {
   return true;
 }
 
+void LibraryData::unprotect() {
+  for (const Page& page : pages_) repair(page.range.begin);
+}
+
 void LibraryData::heat(std::size_t index) {
   Page& page = pages_[index];
   if (!page.original) {

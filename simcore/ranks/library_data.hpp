@@ -35,6 +35,7 @@ class LibraryData {
   }
 
   bool repair(Address address);
+  void unprotect();
   // The second mappings would stay shared with a child process.
   void prepareFork();
 

@@ -43,6 +43,7 @@ class PrivateData {
 
   bool repair(Address address);
   void exposeToKernel();
+  void unprotectLibraries() { libraries_.unprotect(); }
   void prepareFork();
 
  private:

@@ -29,6 +29,8 @@ void verifyHeap();
 
 // Must come before the kernel is given a pointer to one of the program's globals.
 void exposeMemoryToKernel();
+// Must come before the engine calls a function of libc that blocks signals. Needs no running rank.
+void unprotectLibraries();
 
 [[noreturn]] void end(int status);
 [[noreturn]] void crash(CrashCause cause, int signal, std::string_view detail = {}, const Region& block = {});

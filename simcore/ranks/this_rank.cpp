@@ -56,6 +56,10 @@ void exposeMemoryToKernel() {
   fibers->memory().data().exposeToKernel();
 }
 
+void unprotectLibraries() {
+  if (fibers != nullptr) fibers->memory().data().unprotectLibraries();
+}
+
 void end(int status) {
   if (status != 0) fibers->noteQuietFault();
   fibers->endRunningRank(Stop::Exited, status);
