@@ -19,7 +19,7 @@ template <std::size_t kLines>
 [[gnu::always_inline]] inline void prefetch(Address begin) {
 #pragma GCC unroll 16
   for (std::size_t line = 0; line < kLines; ++line) {
-    __builtin_prefetch(reinterpret_cast<const void*>(begin + line * kCacheLine));
+    prefetchLine(begin + line * kCacheLine);
   }
 }
 

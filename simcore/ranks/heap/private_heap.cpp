@@ -18,16 +18,17 @@ class PrivateHeap final : public RankHeap {
         large_(options.useFaults) {}
 
   void* allocate(RankId owner, const BlockRequest& request) override {
-    if (request.size > LargeBlocks::kLargestSmall - kSpare ||
+    if (request.size > LargeBlocks::kLargestSmall - kPadding ||
         request.alignment > LargeBlocks::kLargestSmall) {
       return allocateLarge(owner, request);
     }
-    const unsigned list = Zone::listFor(request.size + kSpare, request.alignment);
+    const unsigned list = Zone::listFor(request.size + kPadding, request.alignment);
     Zone* zone = owners_[owner].zones[kSmall];
     Zone::Block* block = zone ? zone->reuse(list) : nullptr;
-    if (!block) block = find(owner, kSmall, list).block;
-    if (!block) return nullptr;
-    return std::memset(handOut(owner, *block, request), request.fill, request.size + kPadding);
+    if (!block) [[unlikely]]
+      block = find(owner, kSmall, list).block;
+    return block ? std::memset(handOut(owner, *block, request), request.fill, request.size + kPadding)
+                 : nullptr;
   }
 
   bool release(RankId caller, Address address, Address) override {
@@ -35,14 +36,14 @@ class PrivateHeap final : public RankHeap {
     if (!block || !block->live || block->begin != address || (caller >= 0 && caller != zone->owner()))
       return false;
     owners_[zone->owner()].bytes -= block->size;
-    if (zone->isLarge()) releasePages(*block);
     zone->retire(*block);
+    if (zone->isLarge()) releasePages(*block);
     return true;
   }
 
   bool resize(Address address, const BlockRequest& request) override {
     const auto [zone, block] = locate(address);
-    if (request.size > block->capacity() - kSpare || request.size < block->capacity() / 4) return false;
+    if (request.size > block->capacity() - kPadding || request.size < block->capacity() / 4) return false;
     if (request.size > block->size)
       large_.refill({address + block->size, address + request.size}, request.fill);
     owners_[zone->owner()].bytes -= block->size;
@@ -70,7 +71,6 @@ class PrivateHeap final : public RankHeap {
   bool repair(Address address) override { return large_.repair(address); }
 
  private:
-  static constexpr std::size_t kSpare = kPadding + sizeof(Zone::Number);
   // Large free blocks keep their pages up to this total, so that they do not fault again when reused.
   static constexpr std::size_t kMostRetained = 512 * kMiB;
 
@@ -93,9 +93,9 @@ class PrivateHeap final : public RankHeap {
   }
 
   [[gnu::noinline]] void* allocateLarge(RankId owner, const BlockRequest& request) {
-    if (request.size > size_classes::kLargest - kSpare || request.alignment > size_classes::kLargest)
+    if (request.size > size_classes::kLargest - kPadding || request.alignment > size_classes::kLargest)
       return nullptr;
-    const unsigned list = Zone::listFor(request.size + kSpare, request.alignment);
+    const unsigned list = Zone::listFor(request.size + kPadding, request.alignment);
     const auto [zone, block] = find(owner, kLarge, list);
     if (!block) return nullptr;
     if (!block->dense && large_.expectDenseUse(block->capacity())) {
@@ -124,7 +124,7 @@ class PrivateHeap final : public RankHeap {
 
   [[gnu::noinline]] ZoneAndBlock find(RankId owner, Kind kind, unsigned list) {
     for (const auto take : {&Zone::reuse, &Zone::extend}) {
-      for (Zone* zone = owners_[owner].zones[kind]; zone; zone = zone->older) {
+      for (Zone* zone = owners_[owner].zones[kind]; zone; zone = zone->older()) {
         if (Zone::Block* block = (zone->*take)(list)) return {zone, block};
       }
     }
@@ -142,19 +142,19 @@ class PrivateHeap final : public RankHeap {
     // Large blocks start near the edge of a huge page, so that the first one is well used.
     const std::size_t margin = slot / 8 + roundDown(scatter(owner, slot / 8), kHugePage) +
                                scatter(owner, kind == kLarge ? kHugePage / 8 : kHugePage) +
-                               (kind == kLarge ? machine::kPageSize : size_classes::kAlignment);
+                               machine::kPageSize;
 
     const EngineScope scope;
     // As with libc, large blocks go the other way.
     Zone& zone = zones_.emplace_back(owner, Range{slots.begin + margin, slots.end - margin},
-                                     fromTop == (kind == kSmall), kind == kLarge);
+                                     fromTop == (kind == kSmall), kind == kLarge, owners_[owner].zones[kind]);
     Zone::Block* block = zone.extend(list);
     if (!block) {
       zones_.pop_back();
       return {};
     }
     unused_ = fromTop ? Range{unused_.begin, slots.begin} : Range{slots.end, unused_.end};
-    zone.older = std::exchange(owners_[owner].zones[kind], &zone);
+    owners_[owner].zones[kind] = &zone;
     zoneAt_.resize(kRankHeapSpace.size() >> slotBits_);
     std::fill_n(&zoneAt_[slotOf(slots.begin)], size / slot, &zone);
     return {&zone, block};
@@ -170,7 +170,7 @@ class PrivateHeap final : public RankHeap {
   template <class Visit>
   void forEachLiveBlock(RankId owner, Visit visit) {
     for (Zone* newest : owners_[owner].zones) {
-      for (Zone* zone = newest; zone; zone = zone->older) {
+      for (Zone* zone = newest; zone; zone = zone->older()) {
         for (const Zone::Block& block : zone->blocks()) {
           if (block.live) visit(block);
         }

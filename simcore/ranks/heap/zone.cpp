@@ -7,41 +7,54 @@
 
 namespace mpisim {
 
-Zone::Zone(RankId owner, Range room, bool downwards, bool large)
-    : large_(large), downwards_(downwards), owner_(owner), room_(room) {
+Zone::Zone(RankId owner, Range room, bool downwards, bool large, Zone* older)
+    : large_(large), downwards_(downwards), owner_(owner), older_(older), room_(room) {
   used_.begin = used_.end = downwards ? room.end : room.begin;
-  mapped_.begin = mapped_.end =
-      downwards ? roundUp(room.end, kHugePage) : roundDown(room.begin - sizeof(Number), kHugePage);
+  mapped_.begin = mapped_.end = downwards ? roundUp(room.end, kHugePage) : roundDown(room.begin, kHugePage);
 }
 
 Zone::Block* Zone::extend(unsigned list) {
   const std::size_t capacity = size_classes::sizeOf(list / 2);
-  const std::size_t alignment =
-      list % 2 ? std::size_t{1} << std::countr_zero(capacity) : size_classes::kAlignment;
-  const Address begin = (downwards_ ? used_.begin - capacity : used_.end + alignment - 1) & -alignment;
-  const Range whole{begin, begin + capacity};
-  if (whole.begin < room_.begin || whole.end > room_.end ||
-      blocks_.size() == std::numeric_limits<Number>::max())
-    return nullptr;
-  if ((begin - sizeof(Number) < mapped_.begin || whole.end > mapped_.end) && !mapAround(whole))
-    return nullptr;
-  used_ = {std::min(used_.begin, whole.begin), std::max(used_.end, whole.end)};
+  // Slabs grow with the zone, so a rank that allocates little touches few pages.
+  const std::size_t wanted = large_ ? 0 : std::clamp(used_.size() / 16, kUnit, kLargestSlab);
+  const std::size_t size = roundUp(std::max(wanted / capacity, std::size_t{1}) * capacity, kUnit);
+  const std::size_t count = size / capacity;
+  const std::size_t first = blocks_.size();
+  if (first + count >= std::numeric_limits<Number>::max()) return nullptr;
+  const Range slab = take(size, list % 2 ? std::size_t{1} << std::countr_zero(capacity) : kUnit);
+  if (slab.size() == 0) return nullptr;
 
-  const Number number = blocks_.size();
-  if (!large_) std::memcpy(whole.data() - sizeof number, &number, sizeof number);
   const EngineScope scope;
-  return &blocks_.emplace_back(Block{.begin = begin, .list = list});
+  if (list >= firstFree_.size()) firstFree_.resize(list + 1);
+  for (std::size_t index = 0; index < count; ++index)
+    blocks_.push_back({.begin = slab.begin + index * capacity, .list = list});
+  for (std::size_t index = 0; index < count; ++index)
+    retire(blocks_[first + (downwards_ ? index : count - 1 - index)]);
+  if (!large_) {
+    units_.resize(used_.size() / kUnit);
+    for (std::size_t offset = 0; offset < size; offset += kUnit) {
+      units_[unitOf(slab.begin + offset)] = {
+          static_cast<Number>(first), static_cast<std::uint32_t>(UINT32_MAX / capacity + 1),
+          static_cast<std::uint16_t>(count), static_cast<std::uint16_t>(offset)};
+    }
+  }
+  return reuse(list);
 }
 
-bool Zone::mapAround(Range range) {
-  const std::size_t ahead = std::min(used_.size() / 4, 64 * kMiB);
-  const Range fresh = downwards_
-                          ? Range{roundDown(range.begin - sizeof(Number) - ahead, kHugePage), mapped_.begin}
-                          : Range{mapped_.end, roundUp(range.end + ahead, kHugePage)};
-  if (!pages::tryMap(fresh)) return false;
-  if (!large_ && used_.size() > kMiB) pages::preferHuge(fresh);
-  mapped_ = {std::min(mapped_.begin, fresh.begin), std::max(mapped_.end, fresh.end)};
-  return true;
+Range Zone::take(std::size_t size, std::size_t alignment) {
+  const Address begin = roundDown(downwards_ ? used_.begin - size : used_.end + alignment - 1, alignment);
+  const Range taken{begin, begin + size};
+  if (taken.begin < room_.begin || taken.end > room_.end) return {};
+  if (taken.begin < mapped_.begin || taken.end > mapped_.end) {
+    const std::size_t ahead = std::min(used_.size() / 4, 64 * kMiB);
+    const Range fresh = downwards_ ? Range{roundDown(taken.begin - ahead, kHugePage), mapped_.begin}
+                                   : Range{mapped_.end, roundUp(taken.end + ahead, kHugePage)};
+    if (!pages::tryMap(fresh)) return {};
+    if (!large_ && used_.size() > kMiB) pages::preferHuge(fresh);
+    mapped_ = {std::min(mapped_.begin, fresh.begin), std::max(mapped_.end, fresh.end)};
+  }
+  used_ = {std::min(used_.begin, taken.begin), std::max(used_.end, taken.end)};
+  return taken;
 }
 
 void Zone::preferHugePages(Range range) {
@@ -57,13 +70,7 @@ Zone::Block* Zone::search(Address address) {
   });
   const std::size_t index = found - blocks_.begin() - (downwards_ ? 0 : 1);
   if (index >= blocks_.size() || !blocks_[index].whole().contains(address)) return nullptr;
-  lastFound_ = index;
   return &blocks_[index];
-}
-
-void Zone::addLists(std::size_t count) {
-  const EngineScope scope;
-  firstFree_.resize(count);
 }
 
 }  // namespace mpisim

@@ -1,86 +1,101 @@
 // A stretch of addresses that holds blocks of one rank under `run`, side by side in the order of their
 // making. A freed block keeps its place, and serves the next request of its size class.
+//
+// Small blocks are made a slab at a time, so that a table can tell the block at an address. Large ones are
+// few, and are searched for.
 #pragma once
 
-#include <cstring>
+#include <boost/container/small_vector.hpp>
 #include <vector>
 
 #include "simcore/ranks/heap/size_classes.hpp"
 
 namespace mpisim {
 
-class Zone {
+class alignas(2 * machine::kCacheLine) Zone {
  public:
   // Kept apart from the blocks, where a stray write of the program cannot reach it.
   struct Block {
     Address begin;
+    Address site;  // in a free block, the number of the next
     std::uint64_t size : 40;
     std::uint64_t list : 8;  // twice its size class, and one more if it is aligned as far as its capacity
     std::uint64_t live : 1;
     std::uint64_t dense : 1;
     std::uint64_t resident : 1;  // of a large free block: it has kept its pages
-    Address site;                // in a free block, the number of the next
 
     std::size_t capacity() const { return size_classes::sizeOf(list / 2); }
     Range whole() const { return {begin, begin + capacity()}; }
     Range used() const { return {begin, begin + size}; }
   };
 
-  // In front of a small block stands its number. That is only a hint, which saves a search if it is intact.
-  using Number = std::uint32_t;
-
   static unsigned listFor(std::size_t capacity, std::size_t alignment) {
-    return 2 * size_classes::classFor(capacity, alignment) + (alignment > size_classes::kAlignment ? 1 : 0);
+    return 2 * size_classes::classFor(capacity, alignment) + (alignment > kUnit ? 1 : 0);
   }
 
-  // Grows from one end of `room`.
-  Zone(RankId owner, Range room, bool downwards, bool large);
+  // Grows from one end of `room`, which is whole pages.
+  Zone(RankId owner, Range room, bool downwards, bool large, Zone* older);
 
   RankId owner() const { return owner_; }
   bool isLarge() const { return large_; }
-  std::vector<Block>& blocks() { return blocks_; }
+  // Of the same rank and kind, and nearly full.
+  Zone* older() const { return older_; }
+  std::span<const Block> blocks() const { return {blocks_.data(), blocks_.size()}; }
 
   // Both return null if they have no such block.
   Block* reuse(unsigned list) {
     if (list >= firstFree_.size() || firstFree_[list] == 0) return nullptr;
-    Block& block = blocks_[firstFree_[list] - 1];
-    firstFree_[list] = block.site;
-    return &block;
+    Block* block = blocks_.data() + firstFree_[list] - 1;
+    firstFree_[list] = block->site;
+    return block;
   }
   Block* extend(unsigned list);
 
   void retire(Block& block) {
-    if (block.list >= firstFree_.size()) addLists(block.list + 1);
     block.live = false;
     block.site = std::exchange(firstFree_[block.list], &block - blocks_.data() + 1);
   }
 
   Block* blockAround(Address address) {
     if (!used_.contains(address)) return nullptr;
-    if (!large_) {
-      Number hint = 0;
-      std::memcpy(&hint, reinterpret_cast<const void*>(address - sizeof hint), sizeof hint);
-      if (hint < blocks_.size() && blocks_[hint].begin == address) return &blocks_[hint];
-    }
-    return blocks_[lastFound_].used().contains(address) ? &blocks_[lastFound_] : search(address);
+    if (large_) return search(address);
+    const Unit& unit = *(units_.data() + unitOf(address));
+    const std::size_t index = (unit.offset + address % kUnit) * unit.reciprocal >> 32;
+    return index < unit.count ? blocks_.data() + unit.first + index : nullptr;
   }
 
   void preferHugePages(Range range);
 
-  Zone* older = nullptr;  // of the same rank and kind, and nearly full
-
  private:
-  Block* search(Address address);
-  bool mapAround(Range range);
-  void addLists(std::size_t count);
+  using Number = std::uint32_t;
+  // Slabs are made of these, and aligned to them.
+  static constexpr std::size_t kUnit = kKiB;
+  static constexpr std::size_t kLargestSlab = 32 * kKiB;
 
+  struct Unit {
+    Number first = 0;              // this and the next two describe its slab
+    std::uint32_t reciprocal = 0;  // 2^32 over the blocks' capacity, rounded up
+    std::uint16_t count = 0;
+    std::uint16_t offset = 0;  // within the slab
+  };
+
+  std::size_t unitOf(Address address) const {
+    return (downwards_ ? used_.end - 1 - address : address - used_.begin) / kUnit;
+  }
+  // Empty if there is no room.
+  Range take(std::size_t size, std::size_t alignment);
+  [[gnu::noinline]] Block* search(Address address);
+
+  // Each message looks at these.
   Range used_;
-  std::vector<Block> blocks_;
-  Number lastFound_ = 0;
   bool large_;
   bool downwards_;
   RankId owner_;
+  boost::container::small_vector<Block, 2> blocks_;
+  boost::container::small_vector<Unit, 7> units_;
+
   std::vector<Number> firstFree_;  // counted from 1
+  Zone* older_;
   Range room_;
   Range mapped_;
   Range latestHuge_;

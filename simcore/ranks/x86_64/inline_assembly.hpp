@@ -16,6 +16,11 @@ constexpr std::size_t kRedZone = 128;
   return pointer;
 }
 
+// GCC drops the calls of a function that does nothing but __builtin_prefetch.
+[[gnu::always_inline]] inline void prefetchLine(Address address) {
+  asm volatile("prefetcht0 %a0" : : "p"(address));
+}
+
 // Continues the stack that was left at `other`, until that switches to what is now stored in `own`.
 // The caller saves the registers that it needs, and must be compiled without a red zone. There is no call
 // and no return in this, so the processor's prediction of returns stays in step.
