@@ -21,6 +21,7 @@ using this_rank::Storage;
 
 // The loader's tables belong to the whole process, whoever makes it load something.
 constinit Range loader;
+constinit Range ownCode;
 // Set while libc makes blocks whose size depends on the environment, which must not move the program's.
 bool changingEnvironment = false;
 
@@ -28,6 +29,14 @@ enum class Contents : std::uint8_t { Unset, Zeros };
 
 Address addressOf(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 bool isOfRank(const void* block) { return kRankHeapSpace.contains(block) || kShimHeapSpace.contains(block); }
+
+[[gnu::noinline]] Address siteOfMpiCall() {
+  const std::vector<Address> stack = this_rank::backtrace();
+  return stack.empty() ? 0 : stack.front();
+}
+
+// A block from MPI_Alloc_mem or MPI_Win_allocate belongs to the line that calls those.
+Address siteOf(const void* caller) { return ownCode.contains(caller) ? siteOfMpiCall() : addressOf(caller); }
 
 [[gnu::noinline]] void* allocateOutsideProgram(std::size_t size, std::size_t alignment, const void* caller) {
   if (boot_memory::open) {
@@ -43,8 +52,9 @@ bool isOfRank(const void* block) { return kRankHeapSpace.contains(block) || kShi
                                              Contents contents = Contents::Unset) {
   void* block = nullptr;
   if (runningAsRank && !loader.contains(caller) && !changingEnvironment) {
-    const std::uint8_t fill = contents == Contents::Unset ? this_rank::unsetFillFor(addressOf(caller)) : 0;
-    block = this_rank::allocate(size, alignment, fill, addressOf(caller));
+    const Address site = siteOf(caller);
+    block = this_rank::allocate(size, alignment,
+                                contents == Contents::Unset ? this_rank::unsetFillFor(site) : 0, site);
   } else {
     block = allocateOutsideProgram(size, alignment, caller);
     // The other heaps hand out only zeros.
@@ -73,7 +83,7 @@ std::size_t sizeOf(const void* block) {
   if (kEngineHeapSpace.contains(block)) {
     engineHeap.release(block);
   } else if (isOfRank(block)) {
-    if (!this_rank::release(block, addressOf(caller))) rejectBlock(block);
+    if (!this_rank::release(block, kRankHeapSpace.contains(block) ? siteOf(caller) : 0)) rejectBlock(block);
   } else if (block && runningAsRank && !kBootHeapSpace.contains(block)) {
     rejectBlock(block);
   }
@@ -136,6 +146,7 @@ int changeEnvironment(Function* function, Arguments... arguments) {
 }  // namespace
 
 void redirectAllocation(Runtimes& runtimes) {
+  ownCode = mpisimCode();
   if (!runtimes.cxx.isLoaded() || programHasOwnMalloc()) return;
   programNewHandler = runtimes.cxx.function<std::new_handler()>("_ZSt15get_new_handlerv");
   throwProgramBadAlloc = runtimes.cxx.function<void()>("_ZSt17__throw_bad_allocv");

@@ -40,7 +40,8 @@ bool release(void* block, Address site) {
 
 bool resize(void* block, std::size_t size, std::uint8_t fill, Address site) {
   const auto address = reinterpret_cast<Address>(block);
-  return fibers->memory().heapAround(address).resize(address, {.size = size, .fill = fill, .site = site});
+  return fibers->memory().heapAround(address).resize(id(), address,
+                                                     {.size = size, .fill = fill, .site = site});
 }
 
 void verifyHeap() { fibers->memory().programHeap().verify(id()); }

@@ -36,6 +36,7 @@ void churn(RankHeap& heap, RankId rank, unsigned seed) {
           heap.regionAround(wanted.begin + random() % (wanted.end - wanted.begin));
       ASSERT_TRUE(found.storage == Storage::Heap && found.begin == wanted.begin && found.end == wanted.end &&
                   found.allocatedAt == wanted.allocatedAt);
+      ASSERT_FALSE(heap.resize(1 - rank, wanted.begin, {wanted.end - wanted.begin}));
       ASSERT_FALSE(heap.release(1 - rank, wanted.begin, site));
       ASSERT_TRUE(heap.release(rank, wanted.begin, site));
       ASSERT_EQ(heap.regionAround(wanted.begin).storage, Storage::FreedHeap);

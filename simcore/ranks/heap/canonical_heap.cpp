@@ -259,8 +259,8 @@ class CanonicalHeap final : public RankHeap {
     Arena<Header>* arena = arenaAt(block);
     return arena && (caller < 0 || arena == &arenas_[caller]) && arena->release(block, site);
   }
-  bool resize(Address block, const BlockRequest& request) override {
-    return arenaAt(block)->resize(block, request);
+  bool resize(RankId caller, Address block, const BlockRequest& request) override {
+    return caller >= 0 && arenaAt(block) == &arenas_[caller] && arenas_[caller].resize(block, request);
   }
   Region regionAround(Address address) override {
     Arena<Header>* arena = arenaAt(address);

@@ -41,8 +41,9 @@ class PrivateHeap final : public RankHeap {
     return true;
   }
 
-  bool resize(Address address, const BlockRequest& request) override {
+  bool resize(RankId caller, Address address, const BlockRequest& request) override {
     const auto [zone, block] = locate(address);
+    if (caller != zone->owner()) return false;
     if (request.size > block->capacity() - kPadding || request.size < block->capacity() / 4) return false;
     if (request.size > block->size)
       large_.refill({address + block->size, address + request.size}, request.fill);

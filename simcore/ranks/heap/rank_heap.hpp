@@ -33,8 +33,8 @@ class RankHeap {
   virtual void* allocate(RankId owner, const BlockRequest& request) = 0;
   // False if `block` is not the start of a live block, or not one of `caller`'s. The engine calls as -1.
   virtual bool release(RankId caller, Address block, Address site) = 0;
-  // Changes the size of a live block, if that is possible without moving it.
-  virtual bool resize(Address block, const BlockRequest& request) = 0;
+  // Changes the size of a live block, if it is `caller`'s and that is possible without moving it.
+  virtual bool resize(RankId caller, Address block, const BlockRequest& request) = 0;
   // `address` must lie in this heap's space.
   virtual this_rank::Region regionAround(Address address) = 0;
   // Ends the running rank, `owner`, if it is seen to have written outside its blocks.

@@ -96,8 +96,9 @@ class SharedHeap final : public RankHeap {
     return true;
   }
 
-  bool resize(Address block, const BlockRequest& request) override {
+  bool resize(RankId caller, Address block, const BlockRequest& request) override {
     const Located found = locate(block);
+    if (caller != found.record().owner) return false;
     if (request.size > found.sizeClass->size - kSpare || request.size < found.sizeClass->size / 4)
       return false;
     Record& record = found.record();
