@@ -7,7 +7,7 @@
 #include "mpi_shim/core/lifecycle.hpp"
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/errors/handlers.hpp"
-#include "mpi_shim/watch/slots.hpp"
+#include "mpi_shim/watch/watch.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -66,10 +66,7 @@ Entry::~Entry() {
   // Only by hearing from others can the program learn that a freed receive has its message.
   if (state.abandonedRequests > 0 && call.heardFromOthers) finishAbandonedRequests();
   state.call = call.outer;
-  hookArea.renewFillAllowance();
-  if (!state.thorough) return;
-  slots::closeAll();
-  if (call.heardFromOthers) releaseFreedSends();
+  if (state.thorough && call.heardFromOthers) releaseFreedSends();
 }
 
 Communicator& Entry::enter(MPI_Comm handle, const char* name) {

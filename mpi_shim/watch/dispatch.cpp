@@ -7,6 +7,7 @@
 #include "mpi_shim/watch/slots.hpp"
 #include "mpi_shim/watch/watch_index.hpp"
 #include "simcore/base/engine_scope.hpp"
+#include "simcore/ranks/unset_memory.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -21,7 +22,7 @@ void dispatchAccess(const Accesses& access, const AccessCode* code) {
   const Interest interest = interestIn(touched, access.access, alike);
   const bool hasRange = code != nullptr && alike.begin <= touched.begin && touched.end <= alike.end;
   if (!interest.atOnce && !interest.inRuns) {
-    if (hasRange) slots::allow(*code, alike);
+    if (hasRange) slots::allow(*code, access.first, alike);
     return;
   }
   if (isInCallback()) return;
@@ -54,11 +55,19 @@ void dispatchPiece(Range piece, ArgumentCode code, Address site) {
                  nullptr);
 }
 
+void chooseFill(Address site) {
+  const EngineScope scope;
+  hookArea.setFill(this_rank::unsetFillFor(site));
+}
+
 [[gnu::constructor]] void installAccessHandlers() {
   hooks::onAccessMissed = dispatchInstruction;
   hooks::onArgumentUsed = [](const hooks::Arguments& arguments, ArgumentCode code, Address site) {
+    if (code.extent == ArgumentCode::ChooseFill) return chooseFill(site);
     forEachPiece(arguments, code, site, dispatchPiece);
   };
+  this_rank::onBlockGone = [](Address begin, Address end) { slots::closeBlock({begin, end}); };
+  this_rank::onTurn = slots::closeAll;
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ class SlotSet {
 
 constinit SlotSet openSlots;
 constinit SlotSet slotsWithRuns;
+constinit bool rangesAreKept = false;
 // A run's first access and stride. Its slot has the address that would come next.
 constinit std::array<Accesses, AccessCode::kSlots> runs{};
 
@@ -49,18 +50,46 @@ void deliverRun(std::uint32_t slot) {
   tellWatches(run, Watch::Told::InRuns);
 }
 
-// The slot of a run whose latest access is at `latest`.
+// The slot of a run whose latest access is at `latest`. Its stride tells it from one that only allows a
+// range.
 AccessSlot slotAfter(Address latest, const Accesses& run, Range range) {
-  if (run.stride == 0) return {.begin = latest, .length = 1};
+  if (run.stride == 0) return {.begin = latest, .length = 1, .stride = 1};
   const std::size_t room = run.stride > 0 ? range.end - run.size - latest : latest - range.begin;
   return {.begin = latest + run.stride,
           .stride = run.stride,
           .turns = static_cast<std::int64_t>(room) / std::abs(run.stride)};
 }
 
+void closeOpenSlots() {
+  while (!openSlots.all().empty()) hookArea.slots[openSlots.takeLast()] = {};
+}
+
+void closeSlotsAround(Range range) {
+  deliverOpenRuns();
+  // Looking at a slot costs much less than opening it again, but not all open slots will be used again.
+  constexpr std::size_t kLooksPerOpening = 32;
+  static std::size_t looks = 0;
+  if (++looks % kLooksPerOpening == 0 && openSlots.all().size() > kLooksPerOpening) return closeOpenSlots();
+  for (const std::uint32_t number : openSlots.all()) {
+    AccessSlot& slot = hookArea.slots[number];
+    if (slot.begin < range.end && slot.begin + slot.length + AccessCode::kSizes.back() > range.begin)
+      slot = {};
+  }
+}
+
+void dropRecentRanges() {
+  ++hookArea.ageOfValidRanges;
+  rangesAreKept = false;
+}
+
 }  // namespace
 
-void slots::allow(AccessCode code, Range range) {
+void slots::allow(AccessCode code, Address address, Range range) {
+  if (hookArea.slots[code.slot()].length != 0) {
+    hookArea.recentRanges[code.writes][RecentRange::indexOf(address)] = {range.begin, range.end,
+                                                                         hookArea.ageOfValidRanges};
+    rangesAreKept = true;
+  }
   if (slotsWithRuns.has(code.slot())) deliverRun(code.slot());
   openSlots.add(code.slot());
   hookArea.slots[code.slot()] = {range.begin, range.size() - AccessCode::kSizes[code.sizeIndex] + 1};
@@ -89,22 +118,25 @@ void deliverOpenRuns() {
   while (!slotsWithRuns.all().empty()) deliverRun(slotsWithRuns.takeLast());
 }
 
-void slots::closeAround(Range range) {
-  deliverOpenRuns();
-  // Looking at a slot costs much less than opening it again, but not all open slots will be used again.
-  constexpr std::size_t kLooksPerOpening = 32;
-  static std::size_t looks = 0;
-  if (++looks % kLooksPerOpening == 0 && openSlots.all().size() > kLooksPerOpening) return closeAll();
-  for (const std::uint32_t number : openSlots.all()) {
-    AccessSlot& slot = hookArea.slots[number];
-    if (slot.begin < range.end && slot.begin + slot.length + AccessCode::kSizes.back() > range.begin)
-      slot = {};
+void slots::closeBlock(Range block) {
+  constexpr std::size_t kLargestVisited = 256 * RecentRange::kUnit;
+  if (block.size() > kLargestVisited) dropRecentRanges();
+  for (Address at = roundDown(block.begin, RecentRange::kUnit); rangesAreKept && at < block.end;
+       at += RecentRange::kUnit) {
+    for (auto& ranges : hookArea.recentRanges) ranges[RecentRange::indexOf(at)] = {};
   }
+  closeSlotsAround(block);
+}
+
+void slots::closeAround(Range range) {
+  dropRecentRanges();
+  closeSlotsAround(range);
 }
 
 void slots::closeAll() {
   while (!slotsWithRuns.all().empty()) runs[slotsWithRuns.takeLast()].size = 0;
-  while (!openSlots.all().empty()) hookArea.slots[openSlots.takeLast()] = {};
+  closeOpenSlots();
+  dropRecentRanges();
 }
 
 }  // namespace mpisim::shim

@@ -7,13 +7,15 @@
 
 namespace mpisim::shim::slots {
 
-// Lets the instructions of a slot access `range`.
-void allow(AccessCode code, Range range);
+// Lets the instructions of a slot access `range`, which lies around `address`.
+void allow(AccessCode code, Address address, Range range);
 // Adds `access` to the slot's run, or delivers that and begins another, which may go on within `range`.
 void record(AccessCode code, const Accesses& access, Range range);
 
 // Closes at least the slots that allow any of `range`.
 void closeAround(Range range);
+// The same, and quicker, for a block of the heap.
+void closeBlock(Range block);
 // Their runs must have been delivered, or are lost.
 void closeAll();
 

@@ -52,9 +52,10 @@ struct ArgumentCode {
     ResultString,   // the string that is there now, unless the result is null
     ResultPrinted,  // the result plus one
     ResultCut,      // as ResultPrinted, up to `first` bytes
+    ChooseFill,     // no argument: the function is about to fill some stack
   };
 
-  bool followsCall() const { return extent > KeepArguments; }
+  bool followsCall() const { return extent > KeepArguments && extent <= ResultCut; }
 
   std::uint32_t pointer : 3 = 0;  // these count the arguments from 0
   std::uint32_t writes : 1 = 0;
@@ -74,8 +75,25 @@ struct AccessSlot {
   std::int64_t turns = 0;
 };
 
+// A range that a slot has been given, kept by an address in it. An instruction that goes from block to block,
+// as along a list, finds its ranges here.
+struct alignas(32) RecentRange {
+  static constexpr std::size_t kUnit = 64;
+  static constexpr std::size_t kCount = 1 << 16;
+  static std::size_t indexOf(Address address) { return address / kUnit % kCount; }
+
+  Address begin = 0;
+  Address end = 0;
+  std::uint64_t age = 0;
+};
+
 struct alignas(64) HookArea {
   using Routine = void (*)();
+  enum Watching : std::uint8_t {
+    Nothing,
+    Accesses,          // functions go over to their watched copies
+    AccessesAndFills,  // and ask for the fill of each frame
+  };
 
   void setFill(std::uint8_t byte) { fill[0] = fill[1] = byte * 0x0101010101010101; }
   void renewFillAllowance() {
@@ -85,8 +103,7 @@ struct alignas(64) HookArea {
 
   // What unset variables hold.
   std::array<std::uint64_t, 2> fill{};
-  // Whether functions go over to their watched copies.
-  std::uint64_t watching = 0;
+  std::uint8_t watching = Nothing;
   std::uint64_t bytesToFill = 0;
   std::array<std::uint64_t, 4> spilled{};
 
@@ -100,8 +117,11 @@ struct alignas(64) HookArea {
   Address deepestFilled = 0;
   std::uint64_t bytesRefilled = 0;
 
-  std::array<std::uint64_t, 16> reserved{};
+  std::uint64_t ageOfValidRanges = 0;
+  std::array<std::uint64_t, 15> reserved{};
   std::array<AccessSlot, AccessCode::kSlots> slots{};
+  // For reading, and for writing.
+  std::array<std::array<RecentRange, RecentRange::kCount>, 2> recentRanges{};
 };
 
 inline constinit HookArea hookArea;

@@ -73,6 +73,21 @@ Wording wordingFor(CrashCause cause) {
     case CrashCause::HeapDamage:
       return {"heap-misuse", "wrote outside an allocated block, and damaged the heap", "noticed here",
               kCheckSizes};
+    case CrashCause::AccessBehindBlock:
+      return {"heap-misuse", "{0} of an allocated block of {1} bytes, which goes past its end",
+              "goes past the end",
+              "Check the size that was allocated (count * sizeof) against the indices that are used here."};
+    case CrashCause::AccessBeforeBlock:
+      return {"heap-misuse", "{0} of an allocated block of {1} bytes, which is before its start",
+              "is outside the block",
+              "Look for an index that can be negative, or far too large for its own block."};
+    case CrashCause::AccessAfterFree:
+      return {"heap-misuse", "{} of a block that was already free (use after free)", "uses it again",
+              "Free a block only after its last use. After realloc, or after a container has grown, old "
+              "pointers into it are no longer valid."};
+    case CrashCause::AccessOutsideBlocks:
+      return {"heap-misuse", "{} outside every allocated block", "is outside any block",
+              "Check that the index here is within its array, and that the array has not been freed."};
     case CrashCause::ProvenEndless:
       return {"endless-loop", "is in a loop that changes nothing and calls no MPI function, so it never ends",
               "loops for ever",

@@ -26,6 +26,10 @@ enum class CrashCause : std::uint8_t {
   HeapDamage,
   BlockOverrun,
   BlockUnderrun,
+  AccessBehindBlock,  // the detail of these four says what the rank did
+  AccessBeforeBlock,
+  AccessAfterFree,
+  AccessOutsideBlocks,
   ProvenEndless,
   OverBudget,  // the detail is the budget
   SelfLock,

@@ -3,6 +3,7 @@
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/ranks/heap/engine_heap.hpp"
 #include "simcore/ranks/host_signals.hpp"
+#include "simcore/ranks/unset_memory.hpp"
 #include "simcore/ranks/unwinding.hpp"
 
 // The executable may have its own copy of this, among the ranks' variables, so it is left at its zero
@@ -35,7 +36,7 @@ Stop Fibers::resume(RankId rank) {
 
   stacks.bringIn(rank);
   memory_.data().bringIn(rank);
-  if (exploring_) stacks.zeroBelow(rank, stacks.pointer(rank));
+  if (exploring_) prepareExploredTurn(rank);
   running_ = current_ = rank;
   ++turn_;
   takenThisTurn_ = executedThisTurn_ = 0;
@@ -47,6 +48,14 @@ Stop Fibers::resume(RankId rank) {
   if (stop_ != Stop::Suspended) [[unlikely]]
     bury(rank);
   return stop_;
+}
+
+void Fibers::prepareExploredTurn(RankId rank) {
+  using enum HookArea::Watching;
+  memory_.stacks().zeroBelow(rank, memory_.stacks().pointer(rank));
+  hookArea.watching = this_rank::fillExperiment != nullptr ? AccessesAndFills : Accesses;
+  hookArea.setFill(this_rank::unsetFill);
+  if (this_rank::onTurn) this_rank::onTurn();
 }
 
 void Fibers::suspend() {
@@ -63,6 +72,7 @@ void Fibers::suspend() {
 void Fibers::prepareStart(RankId rank) {
   reset(rank);
   memory_.data().initialise(rank);
+  hookArea.setFill(this_rank::unsetFill);
   Stacks& stacks = memory_.stacks();
   stacks.renew(rank, 0);
   if (exploring_) stacks.zeroBelow(rank, stacks.top(rank));

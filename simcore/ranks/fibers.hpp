@@ -55,6 +55,7 @@ class Fibers final : public RankHost {
   };
 
   void prepareStart(RankId rank);
+  void prepareExploredTurn(RankId rank);
   void bury(RankId rank);
   void collectInstructions();
 

@@ -45,6 +45,8 @@ struct Region {
 };
 Region regionAround(const void* address);
 
+// If set, an exploring host calls this before it resumes a rank, which may be in any state.
+inline void (*onTurn)() = nullptr;
 // If set, an exploring host tells these when the running rank's program gains or loses bytes of its heap.
 inline void (*onBlockMade)(Address begin, Address end) = nullptr;
 inline void (*onBlockGone)(Address begin, Address end) = nullptr;

@@ -11,7 +11,8 @@ namespace mpisim::this_rank {
 // As an int 2122219134, as a float 8.4e37, as a double 2.0e301, and as a pointer no possible address.
 inline std::uint8_t unsetFill = 0x7E;
 
-// For finding the allocation that a result depends on. A site is the return address of a call that allocates.
+// For finding the allocation that a result depends on. A site is the return address of a call that allocates,
+// or an address in the line that opens a function or declares an array of variable length.
 struct FillExperiment {
   std::uint8_t fill = 0;
   std::set<Address> chosenSites;  // their blocks get `fill` in place of unsetFill

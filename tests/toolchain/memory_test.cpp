@@ -41,6 +41,12 @@ class Memory : public testing::TestWithParam<const char*>, public Workspace {
     }
   }
 
+  std::string lineMarked(const std::string& mark) const {
+    Findings lines;
+    addMarked(lines, mark, "");
+    return std::string(trimmed(*lines.begin()));
+  }
+
  private:
   std::string source_;
 };
@@ -62,6 +68,17 @@ TEST_P(Memory, UsesOfPendingBuffersAreNamed) {
   addMarked(expected, "reads", "error[buffer-read-early]");
   addMarked(expected, "writes", "error[buffer-modified]");
   EXPECT_EQ(findingsIn(run("mpisim check -n 1 --keep-going ./a.out").errors), expected);
+}
+
+TEST_P(Memory, HeapMistakesAreNamedWhereTheyHappen) {
+  build("heap.c");
+  EXPECT_EQ(run("mpisim check -n 1 ./a.out").status, 0);
+  for (const std::string mistake : {"overrun", "underrun", "copy", "freed"}) {
+    const std::string report = run("mpisim check -n 1 ./a.out " + mistake).errors;
+    EXPECT_EQ(findingsIn(report), Findings{lineMarked(mistake) + " crash[heap-misuse]"}) << report;
+    EXPECT_CONTAINS(report, "heap.c:" + lineMarked("allocates"));
+    EXPECT_EQ(contains(report, "freed it here"), mistake == "freed") << report;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Builds, Memory,

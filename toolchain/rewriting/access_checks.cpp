@@ -27,7 +27,9 @@ class AccessChecker {
         if (statement.kind != Statement::Kind::Label || listing_.isReached(statement.text)) checked_.clear();
         continue;
       }
-      for (const MemoryOperand& operand : processor::memoryOperands(statement.text, surroundings(i))) {
+      for (MemoryOperand& operand : processor::memoryOperands(statement.text, surroundings(i))) {
+        operand.isHot = listing_.compilation.optimised && listing_.functions[statement.function].hasLoop &&
+                        operand.place == MemoryOperand::Place::Pointer;
         checkOperand(i, operand);
       }
       if (statement.instruction.flow == Flow::Call) checked_.clear();

@@ -29,8 +29,7 @@ class Counter {
         statements_(listing_.statements),
         debtAt_(statements_.size()),
         isTarget_(statements_.size()),
-        visited_(statements_.size()),
-        hasLoop_(listing_.functions.size()) {
+        visited_(statements_.size()) {
     for (std::size_t i = 0; i < statements_.size(); ++i) {
       const Statement& statement = statements_[i];
       if (statement.kind == Kind::Label && (isEntry(i) || listing_.cases.contains(statement.text))) {
@@ -38,9 +37,7 @@ class Counter {
         isTarget_[i] = true;
       }
       const std::size_t target = listing_.find(statement.instruction.target);
-      if (target == Listing::none) continue;
-      isTarget_[target] = true;
-      if (target < i && statement.instruction.flow != Flow::Call) hasLoop_[statement.function] = true;
+      if (target != Listing::none) isTarget_[target] = true;
     }
   }
 
@@ -230,7 +227,7 @@ class Counter {
   bool isEntry(std::size_t label) const { return listing_.entries.contains(statements_[label].text); }
 
   bool accumulates(std::size_t index) const {
-    return hasLoop_[statements_[index].function] && surroundings(index).hasAccumulator();
+    return listing_.functions[statements_[index].function].hasLoop && surroundings(index).hasAccumulator();
   }
 
   Held heldAt(std::size_t label) const {
@@ -255,7 +252,6 @@ class Counter {
   std::vector<std::optional<std::int64_t>> debtAt_;
   std::vector<bool> isTarget_;
   std::vector<bool> visited_;
-  std::vector<bool> hasLoop_;
   std::vector<std::size_t> waiting_;
   std::vector<std::pair<std::size_t, std::string>> alignments_;  // last among the insertions at their place
   std::int64_t debt_ = 0;

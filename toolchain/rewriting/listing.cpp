@@ -101,6 +101,7 @@ class Reader {
     const processor::Instruction instruction = processor::decode(text);
     const bool jumps = instruction.flow == Flow::Branch || instruction.flow == Flow::Jump;
     noteLabels(text, jumps ? listing_.targets : listing_.entries);
+    if (jumps && listing_.labels.contains(instruction.target)) listing_.functions.back().hasLoop = true;
     if (instruction.flags != processor::Flags::Keeps)
       compared_ = !jumps && !contains(text, "%rsp") && instruction.flow != Flow::Call;
     const bool prefixed =

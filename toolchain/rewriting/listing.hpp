@@ -35,6 +35,7 @@ struct Function {
   processor::Surroundings surroundings;
   // False if it calls nothing but the C library and other functions for which this is false.
   bool mayCallMpi = false;
+  bool hasLoop = false;
   bool copyable = true;
 };
 

@@ -86,6 +86,7 @@ struct MemoryOperand {
   unsigned size = 1;  // one of AccessCode::kSizes
   bool writes = false;
   Place place = Place::Pointer;
+  bool isHot = false;  // it is worth longer code
 };
 
 std::vector<MemoryOperand> memoryOperands(std::string_view text, const Surroundings& around);
@@ -97,8 +98,8 @@ bool selects(std::string_view text);
 bool shuffles(std::string_view text);
 bool compares(std::string_view text);
 
-// Changes the flags.
-std::string jumpIfWatching(const std::string& target);
+// Jumps if the runtime watches at least that much. Changes the flags.
+std::string jumpIfWatching(HookArea::Watching least, const std::string& target);
 // These return lines that go right before the instruction, and disturb nothing.
 std::string checkAccess(const MemoryOperand& operand, AccessCode access, bool flagsInUse,
                         const Surroundings& around);

@@ -2,6 +2,8 @@
 // watched one at the function's fork if the runtime asks for that.
 #include "toolchain/rewriting/rewrite.hpp"
 
+#include <utility>
+
 #include "toolchain/rewriting/access_checks.hpp"
 #include "toolchain/rewriting/counting.hpp"
 #include "toolchain/rewriting/renamed_copy.hpp"
@@ -9,13 +11,28 @@
 namespace mpisim::rewriting {
 namespace {
 
+std::string forkCode(Copy copy, HookArea::Watching least, const std::string& label) {
+  // A debugger puts a breakpoint on the line in both copies. Skipping the no-op makes it stop once.
+  return copy == Copy::Plain ? processor::jumpIfWatching(least, renamed(label)) : "\tnop\n" + label + ":\n";
+}
+
 void linkForks(const Listing& listing, Copy copy, Edits& edits) {
+  using enum HookArea::Watching;
+  std::size_t entered = Listing::none;
   for (const Statement& statement : listing.statements) {
-    if (statement.kind != Statement::Kind::Fork || !listing.functions[statement.function].copyable) continue;
-    const std::string label = ".Lmpisim_fork" + std::to_string(statement.function);
-    // A debugger puts a breakpoint on the line in both copies. Skipping the no-op makes it stop once.
-    edits.insertAfter(statement, copy == Copy::Plain ? processor::jumpIfWatching(renamed(label))
-                                                     : "\tnop\n" + label + ":\n");
+    const bool isFork = statement.kind == Statement::Kind::Fork;
+    if (!listing.functions[statement.function].copyable ||
+        (!isFork && statement.kind != Statement::Kind::Instruction)) {
+      continue;
+    }
+    const bool atEntry = std::exchange(entered, statement.function) != statement.function;
+    const std::string number = std::to_string(statement.function);
+    if (isFork) {
+      edits.insertAfter(statement, forkCode(copy, Accesses, ".Lmpisim_fork" + number));
+    } else if (atEntry && !listing.compilation.optimised && statement.function != 0) {
+      // The fork comes after the frame has been filled.
+      edits.insertBefore(statement, forkCode(copy, AccessesAndFills, ".Lmpisim_entry" + number));
+    }
   }
 }
 

@@ -14,6 +14,8 @@ namespace {
 static_assert(offsetof(HookArea, bytesToFill) == 24 && offsetof(HookArea, spilled) == 32 &&
               offsetof(HookArea, deepestFilled) == 112 && offsetof(HookArea, bytesRefilled) == 120 &&
               offsetof(HookArea, slots) == 256 && sizeof(AccessSlot) == 32 && AccessCode::kSlots == 1 << 16);
+static_assert(offsetof(HookArea, ageOfValidRanges) == 128 && offsetof(HookArea, recentRanges) == 0x200100 &&
+              sizeof(RecentRange) == 32 && RecentRange::kUnit == 64 && RecentRange::kCount == 1 << 16);
 
 // As the routines push them.
 struct SavedFrame {
@@ -47,6 +49,7 @@ void mpisimArgumentUsed();
 void mpisimWideArgumentUsed();
 
 [[gnu::used]] std::uint64_t mpisimWideStateSize = 0;
+[[gnu::used]] std::array<std::uint8_t, 8> mpisimAccessSizes = AccessCode::kSizes;
 
 [[gnu::used]] void mpisimHandleAccess(const SavedFrame& frame) {
   const auto code = frame.code<AccessCode>();
@@ -104,7 +107,9 @@ asm(R"(
   .set .Lspilled, 32
   .set .LdeepestFilled, 112
   .set .LbytesRefilled, 120
+  .set .LageOfValidRanges, 128
   .set .Lslots, 256
+  .set .LrecentRanges, 0x200100
 
   .macro mpisim_routine name
   .globl \name
@@ -235,6 +240,13 @@ asm(R"(
   .cfi_endproc
   .endm
 
+  .macro mpisim_restore_four
+  mov -8(%rsp), %rax
+  mov -16(%rsp), %rcx
+  mov -24(%rsp), %rdx
+  mov -32(%rsp), %rsi
+  .endm
+
   # %r11 is the address less the slot's `begin`, and has just been compared with its `length`.
   .macro mpisim_access_missed name, wide
   mpisim_routine \name
@@ -252,6 +264,51 @@ asm(R"(
 1:
   mov %gs:.Lslots+8(%r11), %r11
 2:
+  mov %rax, -8(%rsp)
+  mov %rcx, -16(%rsp)
+  mov %rdx, -24(%rsp)
+  mov %rsi, -32(%rsp)
+  mov (%rsp), %rax
+  movzwl 3(%rax), %eax
+  mov %eax, %esi
+  shl $5, %eax
+  # Only a slot that is open, and has no run, may take a recent range.
+  cmpq $0, %gs:.Lslots+8(%rax)
+  je 3f
+  cmpq $0, %gs:.Lslots+16(%rax)
+  jne 3f
+  mov %gs:.Lslots(%rax), %rdx
+  add %r11, %rdx
+  mov %esi, %ecx
+  and $0x8000, %ecx
+  shl $7, %ecx
+  and $0x3fffc0, %edx
+  or %edx, %ecx
+  shr $1, %ecx
+  mov %gs:.LageOfValidRanges, %rdx
+  cmp %gs:.LrecentRanges+16(%rcx), %rdx
+  jne 3f
+  shr $12, %esi
+  and $7, %esi
+  lea mpisimAccessSizes(%rip), %rdx
+  movzbl (%rdx,%rsi), %edx
+  mov %gs:.LrecentRanges+8(%rcx), %rsi
+  mov %gs:.LrecentRanges(%rcx), %rcx
+  sub %rcx, %rsi
+  sub %rdx, %rsi
+  jb 3f
+  inc %rsi
+  mov %gs:.Lslots(%rax), %rdx
+  add %r11, %rdx
+  sub %rcx, %rdx
+  cmp %rsi, %rdx
+  jae 3f
+  mov %rcx, %gs:.Lslots(%rax)
+  mov %rsi, %gs:.Lslots+8(%rax)
+  mpisim_restore_four
+  ret
+3:
+  mpisim_restore_four
   mpisim_call_saving mpisimHandleAccess, \wide
   .endm
 

@@ -11,6 +11,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "simcore/base/hook_area.hpp"
+
 extern "C" [[gnu::visibility("default")]] std::uint64_t mpisim_executed;
 
 namespace mpisim::instruction_counter {
@@ -28,6 +30,8 @@ inline std::uint64_t countIn(std::uint64_t value) {
 inline std::uint64_t take() {
   const std::uint64_t count = countIn(mpisim_executed);
   mpisim_executed = zero;
+  // It grows with the count.
+  hookArea.renewFillAllowance();
   asm volatile("xorl %%r11d, %%r11d; pxor %%xmm15, %%xmm15" ::: "r11", "xmm15");
   return count;
 }

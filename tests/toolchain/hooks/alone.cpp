@@ -21,7 +21,7 @@ long accessesSeen = 0;
   };
   hooks::onArgumentUsed = [](const hooks::Arguments& /*arguments*/, ArgumentCode /*code*/, Address /*site*/) {
   };
-  hookArea.watching = 1;
+  hookArea.watching = HookArea::Watching::Accesses;
   std::atexit([] {
     if (accessesSeen == 0) std::puts("nothing was watched");
   });

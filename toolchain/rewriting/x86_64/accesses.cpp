@@ -160,8 +160,9 @@ bool shuffles(std::string_view text) {
 
 bool compares(std::string_view text) { return isOneOf(takeWord(text), {"cmp", "test"}); }
 
-std::string jumpIfWatching(const std::string& target) {
-  return "\tcmpb $0, " + hookAt(offsetof(HookArea, watching)) + "\n\tjne " + target + '\n';
+std::string jumpIfWatching(HookArea::Watching least, const std::string& target) {
+  return "\tcmpb $" + std::to_string(static_cast<int>(least)) + ", " + hookAt(offsetof(HookArea, watching)) +
+         "\n\tjae " + target + '\n';
 }
 
 std::string checkAccess(const MemoryOperand& operand, AccessCode access, bool flagsInUse,
@@ -179,6 +180,12 @@ std::string checkAccess(const MemoryOperand& operand, AccessCode access, bool fl
   code.add("subq " + hookAt(slot + offsetof(AccessSlot, begin)) + ", %r11");
   code.add("cmpq " + hookAt(slot + offsetof(AccessSlot, length)) + ", %r11");
   code.add("jb 8426f");
+  if (operand.isHot) {
+    // What the routine begins with, where the call would double the cost of a run.
+    code.add("jne 8427f\n\tdecq " + hookAt(slot + offsetof(AccessSlot, turns)) + "\n\tjs 8427f");
+    code.add("movq " + hookAt(slot + offsetof(AccessSlot, stride)) + ", %r11");
+    code.add("addq %r11, " + hookAt(slot + offsetof(AccessSlot, begin)) + "\n\tjmp 8426f\n8427:");
+  }
   callHook(code, offsetof(HookArea, accessMissed), std::bit_cast<std::uint32_t>(access));
   code.add("8426:");
   if (flagsInUse) code.add("addb $127, %al\n\tsahf\n\tmovq " + spilledRax + ", %rax");

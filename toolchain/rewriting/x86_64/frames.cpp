@@ -94,11 +94,12 @@ class FrameFiller {
     // An optimiser may put off saving registers, and the variables lie below those.
     const auto pushes = std::count_if(&first, statements_.data() + statements_.size(),
                                       [](const Statement& later) { return later.text.starts_with("push"); });
-    if (around_.usesRedZone()) fillRange(code, -around_.deepestOffset - 8 * pushes, 0);
+    if (!around_.usesRedZone()) return;
+    fillRange(code, -around_.deepestOffset - 8 * pushes, 0);
     // A label before the instruction may be the head of a loop.
     const Statement* last = &first - 1;
     while (last->kind == Statement::Kind::Label && last != statements_.data()) --last;
-    edits_.insertAfter(*last, code.text());
+    edits_.insertAfter(*last, chooseFill() + code.text());
   }
 
   void fillTaken(std::size_t index, const std::string& bytes) {
@@ -109,6 +110,7 @@ class FrameFiller {
     }
     const std::int64_t size = bytes.starts_with('$') ? numberIn(bytes).value_or(0) : -1;
     const bool inlined = size >= 0 && size <= mostFilledInline && !freeVector().empty();
+    if (!statements_[index].text.starts_with("lea")) edits_.insertBefore(statements_[index], chooseFill());
     Insertion code(around_);
     if (!inlined) {
       code.add("movq " + bytes + ", " + hookAt(offsetof(HookArea, bytesToFill)));
@@ -122,6 +124,13 @@ class FrameFiller {
     const bool probed = index + 1 < statements_.size() && statements_[index + 1].text == "movq\t$0, (%rsp)" &&
                         size == pageSize;
     edits_.insertAfter(statements_[index + (probed ? 1 : 0)], code.text());
+  }
+
+  // Changes the flags.
+  std::string chooseFill() const {
+    if (!around_.checksAccesses) return "";
+    return jumpIfWatching(HookArea::Watching::AccessesAndFills, "8428f") + "\tjmp 8429f\n8428:\n" +
+           checkArgument({.extent = ArgumentCode::ChooseFill}, around_) + "8429:\n";
   }
 
   void fillRegistersAfter(const Statement& call) {
