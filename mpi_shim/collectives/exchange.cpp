@@ -1,7 +1,7 @@
 #include "mpi_shim/collectives/exchange.hpp"
 
 #include "mpi_shim/communicators/creation.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -104,18 +104,18 @@ Bytes shareFromRoot(Communicator& comm, int root, Bytes data) {
   Exchange exchange(comm, CollectiveShape::Broadcast, Needs::Root);
   exchange.setRoot(root);
   exchange.operation.bytes = data.size();
-  return bytesOf(meet(comm, exchange, comm.rank == root ? data : Bytes{}).contributions[root].data);
+  return meet(comm, exchange, comm.rank == root ? data : Bytes{}).contributions[root].data;
 }
 
 std::span<const Contribution> shareWithAll(Communicator& comm, Bytes own) {
-  return combineAll(comm, own, nullptr, 0, CollectiveShape::Allgather).contributions;
+  return combineAll(comm, own, Combiner::None, 0, CollectiveShape::Allgather).contributions;
 }
 
 const Completion& combineAll(Communicator& comm, Bytes own, Combiner combiner, std::uint64_t argument,
                              CollectiveShape shape) {
   Exchange exchange(comm, shape);
   exchange.operation.bytes = own.size();
-  exchange.operation.combiner = combiner;
+  exchange.operation.combiner = idOf(combiner);
   exchange.operation.combinerArgument = argument;
   return meet(comm, exchange, own);
 }

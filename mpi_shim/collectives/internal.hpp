@@ -4,8 +4,9 @@
 
 #include <cstring>
 
+#include "mpi_shim/collectives/combiners.hpp"
 #include "mpi_shim/core/communicator.hpp"
-#include "simcore/rules/operations.hpp"
+#include "simcore/protocol/operations.hpp"
 
 namespace mpisim::shim {
 

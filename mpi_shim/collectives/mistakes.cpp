@@ -6,7 +6,7 @@
 #include "mpi_shim/errors/handlers.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -98,6 +98,8 @@ bool findContiguousOverlap(const std::vector<Buffer>& sent, const std::vector<Bu
   return false;
 }
 
+}  // namespace
+
 // Gives the first member whose bytes differ from member 0's, or 0.
 Ref<Blob> findDissenter(std::span<const Bytes> values, std::uint64_t /*argument*/) {
   const auto other = std::find_if(values.begin(), values.end(), [&](Bytes value) {
@@ -106,8 +108,6 @@ Ref<Blob> findDissenter(std::span<const Bytes> values, std::uint64_t /*argument*
   const int member = other == values.end() ? 0 : static_cast<int>(other - values.begin());
   return Blob::copyOf(asBytes(member));
 }
-
-}  // namespace
 
 void rejectElement(int errorCode, const char* name, int index, MPI_Count value, const std::string& rule) {
   rejectArgument(errorCode,
@@ -224,11 +224,11 @@ void stopForDisagreement(const Partner& other, const std::string& message, const
 
 void agreeOn(Communicator& comm, Bytes value, const char* what) {
   const Fingerprint digest = Fingerprint::of(value);
-  const Completion& completion = combineAll(comm, asBytes(digest), findDissenter);
+  const Completion& completion = combineAll(comm, asBytes(digest), Combiner::FindDissenter);
   const int dissenter = readAs<int>(completion.data);
   if (dissenter == 0) return;
 
-  const bool sidesWithFirst = readAs<Fingerprint>(bytesOf(completion.contributions[0].data)) == digest;
+  const bool sidesWithFirst = readAs<Fingerprint>(completion.contributions[0].data) == digest;
   const Group members = comm.isInter ? findExtras(comm)->bothGroups : comm.group;
   const int member = sidesWithFirst ? dissenter : 0;
   const Partner other{members.worldRank(member), completion.contributions[member].origin};

@@ -38,6 +38,8 @@ Piece pieceOf(Bytes contribution, std::uint64_t key) {
           rest.subspan(directory.size_bytes() + entry->offset, entry->bytes)};
 }
 
+}  // namespace
+
 // Gives nothing if the blocks differ.
 Ref<Blob> concatenate(std::span<const Bytes> contributions, std::uint64_t /*argument*/) {
   if (!labelledAlike(contributions)) return Blob::uninitialised(0);
@@ -49,9 +51,7 @@ Ref<Blob> concatenate(std::span<const Bytes> contributions, std::uint64_t /*argu
   return joined;
 }
 
-}  // namespace
-
-void Transfer::joinBlocks() { operation.combiner = concatenate; }
+void Transfer::joinBlocks() { operation.combiner = idOf(Combiner::Concatenate); }
 
 void Transfer::post() const {
   const bool personal = sending_ == Sending::Personal;
@@ -125,8 +125,7 @@ int Transfer::senderOf(int block) const {
 void Transfer::deliver(const Completion& completion, const CallRecord* call) const {
   if (receives.size() == 0) return;
   Label expected = Label::of(receives[0]);
-  if (operation.combiner != nullptr && !completion.data.empty() &&
-      readAs<Label>(completion.data) == expected) {
+  if (operation.combiner != 0 && !completion.data.empty() && readAs<Label>(completion.data) == expected) {
     unpack(completion.data.subspan(sizeof(Label)), receives.whole());
     return;
   }
@@ -139,7 +138,7 @@ void Transfer::deliver(const Completion& completion, const CallRecord* call) con
     if (!receives.areEven()) expected = Label::of(into);
     const std::uint64_t key =
         sending_ == Sending::Common ? 0 : keyFor(rank_, topology ? topology->sources[i].lane : 0);
-    const Piece piece = pieceOf(bytesOf(completion.contributions[sender].data), key);
+    const Piece piece = pieceOf(completion.contributions[sender].data, key);
     if (piece.label != expected && !reported) {
       reported = !acceptBlock(Partner::at(sender, operation, completion, piece.label), into, peers_, call);
     }

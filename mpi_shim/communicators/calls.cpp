@@ -9,7 +9,7 @@
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -69,32 +69,10 @@ struct Conflict {
   int dissenter = -1;
 };
 
-Ref<Blob> findConflict(std::span<const Bytes> contributions, std::uint64_t /*argument*/) {
-  const int size = static_cast<int>(contributions.size());
-  const auto proposalOf = [&](int member) { return readAs<Proposal>(contributions[member]); };
-  std::vector<RankId> worldRanks(size);
-  for (int member = 0; member < size; ++member)
-    worldRanks[member] = static_cast<RankId>(proposalOf(member).worldRank);
-  const Group everyone = Group::of(worldRanks);
-
-  std::vector<bool> leadsSoundGroup(size);
-  for (int proposer = 0; proposer < size; ++proposer) {
-    const Group group = proposalOf(proposer).group;
-    if (group.size() == 0) continue;
-    const int leader = everyone.indexOf(group.worldRank(0));
-    if (leadsSoundGroup[leader] && proposalOf(leader).group == group) continue;
-    for (int i = 0; i < group.size(); ++i) {
-      const int member = everyone.indexOf(group.worldRank(i));
-      if (proposalOf(member).group != group) return Blob::copyOf(asBytes(Conflict{proposer, member}));
-    }
-    leadsSoundGroup[leader] = true;
-  }
-  return Blob::copyOf(asBytes(Conflict{}));
-}
-
 // Ranks may give different groups, as long as all members of a group give that group.
 void agreeOnGroups(Communicator& comm, const Group& group) {
-  const Completion& completion = combineAll(comm, asBytes(Proposal{group, port::rank()}), findConflict);
+  const Completion& completion =
+      combineAll(comm, asBytes(Proposal{group, port::rank()}), Combiner::FindConflict);
   const auto conflict = readAs<Conflict>(completion.data);
   if (conflict.proposer < 0) return;
   const Group members = Exchange(comm, CollectiveShape::Allreduce).operation.members;
@@ -154,6 +132,29 @@ void release(MPI_Comm& handle, bool waitsForOthers) {
 }
 
 }  // namespace
+
+Ref<Blob> findConflict(std::span<const Bytes> contributions, std::uint64_t /*argument*/) {
+  const int size = static_cast<int>(contributions.size());
+  const auto proposalOf = [&](int member) { return readAs<Proposal>(contributions[member]); };
+  std::vector<RankId> worldRanks(size);
+  for (int member = 0; member < size; ++member)
+    worldRanks[member] = static_cast<RankId>(proposalOf(member).worldRank);
+  const Group everyone = Group::of(worldRanks);
+
+  std::vector<bool> leadsSoundGroup(size);
+  for (int proposer = 0; proposer < size; ++proposer) {
+    const Group group = proposalOf(proposer).group;
+    if (group.size() == 0) continue;
+    const int leader = everyone.indexOf(group.worldRank(0));
+    if (leadsSoundGroup[leader] && proposalOf(leader).group == group) continue;
+    for (int i = 0; i < group.size(); ++i) {
+      const int member = everyone.indexOf(group.worldRank(i));
+      if (proposalOf(member).group != group) return Blob::copyOf(asBytes(Conflict{proposer, member}));
+    }
+    leadsSoundGroup[leader] = true;
+  }
+  return Blob::copyOf(asBytes(Conflict{}));
+}
 
 void api::Comm_group(Communicator& comm, MPI_Group& group) { group = publishGroup(comm.group); }
 

@@ -8,7 +8,7 @@
 #include "mpi_shim/communicators/groups.hpp"
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/errors/mistake.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -30,6 +30,15 @@ struct Team {
   std::array<Group, 2> sides;
   Group bothSides;
 };
+
+[[noreturn]] void rejectKind(const Communicator& comm, const char* wanted, const char* fix) {
+  rejectArgument(MPI_ERR_COMM,
+                 fmt::format("{} needs an {}, but was given {}", currentCallName(), wanted,
+                             describeHandle(HandleKind::Comm, comm.handle)),
+                 fix);
+}
+
+}  // namespace
 
 // Gives a Seat for each member, and then the teams.
 Ref<Blob> formTeams(std::span<const Bytes> contributions, std::uint64_t /*argument*/) {
@@ -65,15 +74,6 @@ Ref<Blob> formTeams(std::span<const Bytes> contributions, std::uint64_t /*argume
             std::copy(seatBytes.begin(), seatBytes.end(), result->storage()));
   return result;
 }
-
-[[noreturn]] void rejectKind(const Communicator& comm, const char* wanted, const char* fix) {
-  rejectArgument(MPI_ERR_COMM,
-                 fmt::format("{} needs an {}, but was given {}", currentCallName(), wanted,
-                             describeHandle(HandleKind::Comm, comm.handle)),
-                 fix);
-}
-
-}  // namespace
 
 CommunicatorExtras& extrasOf(Communicator& comm) {
   if (!comm.details) comm.details = std::make_unique<CommunicatorExtras>();
@@ -114,7 +114,8 @@ Ref<Communicator> split(Communicator& comm, int colour, int key) {
   const Collective seating = Exchange(comm, CollectiveShape::Allgather).operation;
   const int side = seating.member == comm.rank ? 0 : 1;
   const Wish wish{comm.group.worldRank(comm.rank), side, colour, key};
-  const Bytes result = combineAll(comm, asBytes(wish), formTeams, 0, CollectiveShape::Allgather).data;
+  const Bytes result =
+      combineAll(comm, asBytes(wish), Combiner::FormTeams, 0, CollectiveShape::Allgather).data;
   if (colour == MPI_UNDEFINED) return nullptr;
 
   const auto seat = readAs<Seat>(result, seating.member);

@@ -5,7 +5,7 @@
 #include "mpi_shim/api/groups.hpp"
 #include "mpi_shim/collectives/mistakes.hpp"
 #include "mpi_shim/errors/mistake.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <mpi.h>
 
-#include "simcore/rules/group.hpp"
+#include "simcore/protocol/group.hpp"
 
 namespace mpisim::shim {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "mpi_shim/core/object.hpp"
-#include "simcore/rules/group.hpp"
+#include "simcore/protocol/group.hpp"
 
 namespace mpisim::shim {
 

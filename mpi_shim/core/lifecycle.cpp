@@ -9,7 +9,7 @@
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/leaks.hpp"
 #include "mpi_shim/p2p/attached_buffer.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {

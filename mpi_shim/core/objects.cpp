@@ -2,7 +2,7 @@
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/datatypes/datatype.hpp"
 #include "simcore/base/fingerprint.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 

@@ -5,7 +5,7 @@
 #include "mpi_shim/core/handles.hpp"
 #include "mpi_shim/core/status.hpp"
 #include "mpi_shim/errors/mistake.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -142,6 +142,7 @@ void postLatch(RequestId id, const Origin& origin) {
                  .source = port::rank(),
                  .context = latchContext(),
                  .tag = static_cast<int>(id),
+                 .role = ReceiveRole::Latch,
                  .origin = origin});
 }
 

@@ -10,7 +10,7 @@
 
 #include "mpi_shim/core/handles.hpp"
 #include "mpi_shim/misuse/buffer_watch.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "mpi_shim/core/object.hpp"
-#include "simcore/rules/operations.hpp"
+#include "simcore/protocol/operations.hpp"
 
 namespace mpisim::shim {
 

@@ -2,7 +2,7 @@
 
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/errors/handlers.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {

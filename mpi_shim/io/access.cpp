@@ -13,7 +13,7 @@
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/io/file.hpp"
 #include "mpi_shim/misuse/checks.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {

@@ -20,7 +20,7 @@
 #include "mpi_shim/errors/handlers.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -87,12 +87,6 @@ Opened openPath(const char* path, int mode) {
   return {descriptor, 0, status.st_size};
 }
 
-Ref<Blob> firstError(std::span<const Bytes> errors, std::uint64_t /*argument*/) {
-  const auto failed =
-      std::find_if(errors.begin(), errors.end(), [](Bytes error) { return readAs<int>(error) != 0; });
-  return Blob::copyOf(failed == errors.end() ? errors.front() : *failed);
-}
-
 // Rank 0 goes first, so that it alone creates the file. Either all succeed or all fail.
 Opened openTogether(Communicator& comm, const char* path, int mode) {
   Opened own = comm.rank == 0 ? openPath(path, mode) : Opened();
@@ -106,7 +100,7 @@ Opened openTogether(Communicator& comm, const char* path, int mode) {
   }
   if (comm.rank != 0) own = openPath(path, mode & ~MPI_MODE_EXCL);
   if (own.error == 0 && port::worldSize() > kMostRanksKeepingOpen) close(std::exchange(own.descriptor, -1));
-  const int error = readAs<int>(combineAll(comm, asBytes(own.error), firstError).data);
+  const int error = readAs<int>(combineAll(comm, asBytes(own.error), Combiner::FirstError).data);
   if (error == 0) return own;
   if (own.descriptor >= 0) close(own.descriptor);
   failWith(error, path);
@@ -155,6 +149,12 @@ void takeHints(File& file, MPI_Info info) {
 }
 
 }  // namespace
+
+Ref<Blob> firstError(std::span<const Bytes> errors, std::uint64_t /*argument*/) {
+  const auto failed =
+      std::find_if(errors.begin(), errors.end(), [](Bytes error) { return readAs<int>(error) != 0; });
+  return Blob::copyOf(failed == errors.end() ? errors.front() : *failed);
+}
 
 Descriptor::Descriptor(const File& file) : value_(file.descriptor), owned_(value_ < 0) {
   if (!owned_) return;

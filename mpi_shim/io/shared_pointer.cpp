@@ -5,7 +5,6 @@
 #include "mpi_shim/core/request.hpp"
 
 namespace mpisim::shim {
-namespace {
 
 // The sum of the steps before each member, then that of all.
 Ref<Blob> sumSteps(std::span<const Bytes> steps, std::uint64_t /*argument*/) {
@@ -13,8 +12,6 @@ Ref<Blob> sumSteps(std::span<const Bytes> steps, std::uint64_t /*argument*/) {
   for (const Bytes step : steps) sums.push_back(sums.back() + readAs<MPI_Offset>(step));
   return Blob::copyOf(std::as_bytes(std::span(sums)));
 }
-
-}  // namespace
 
 SharedPointer::SharedPointer(Communicator& comm, MPI_Offset start)
     : Service(comm, Topic::FilePointer), comm_(comm), value_(start) {
@@ -28,7 +25,7 @@ MPI_Offset SharedPointer::advance(MPI_Offset step) {
 }
 
 MPI_Offset SharedPointer::advanceInOrder(MPI_Offset step) {
-  const Bytes sums = combineAll(comm_, asBytes(step), sumSteps).data;
+  const Bytes sums = combineAll(comm_, asBytes(step), Combiner::SumSteps).data;
   const auto before = readAs<MPI_Offset>(sums, comm_.rank);
   const MPI_Offset start = value_;
   if (comm_.rank == 0) value_ += readAs<MPI_Offset>(sums, comm_.size());

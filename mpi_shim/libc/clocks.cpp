@@ -12,7 +12,7 @@
 
 #include "mpi_shim/libc/libc.hpp"
 #include "mpi_shim/libc/process.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
 namespace {

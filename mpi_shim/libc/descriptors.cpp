@@ -13,7 +13,7 @@
 
 #include "mpi_shim/libc/boot_memory.hpp"
 #include "simcore/link/command_link.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 #include "support/limits.hpp"
 
 namespace mpisim::libc {

@@ -10,7 +10,8 @@
 #include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/libc/redirections.hpp"
 #include "simcore/base/fingerprint.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/base/random_bits.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
 namespace {
@@ -63,7 +64,7 @@ int processId() { return kLauncherId + 1 + this_rank::id(); }
 void fillWithRandomBytes(std::span<std::byte> bytes) {
   for (std::size_t done = 0; done < bytes.size(); done += sizeof(std::uint64_t)) {
     const std::uint64_t word =
-        Fingerprint{}.add(this_rank::id()).add(process().randomWordsDrawn++).add(0).low;
+        randomBits({this_rank::id(), static_cast<std::int64_t>(process().randomWordsDrawn++)});
     std::memcpy(&bytes[done], &word, std::min(sizeof word, bytes.size() - done));
   }
 }

@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "mpi_shim/libc/descriptors.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
 namespace {

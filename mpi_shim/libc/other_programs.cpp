@@ -13,7 +13,7 @@
 
 #include "mpi_shim/libc/descriptors.hpp"
 #include "mpi_shim/libc/rank_variables.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
 namespace {

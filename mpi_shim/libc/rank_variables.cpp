@@ -11,7 +11,7 @@
 
 #include "mpi_shim/libc/boot_memory.hpp"
 #include "mpi_shim/libc/process.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::rank_variables {
 namespace {

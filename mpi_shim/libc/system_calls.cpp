@@ -15,7 +15,7 @@
 #include "mpi_shim/libc/libc.hpp"
 #include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/libc/redirections.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
 namespace {

@@ -167,7 +167,7 @@ class FlushRequest final : public Request {
 
 }  // namespace
 
-void sendBuffered(const Communicator& comm, Envelope to, const Buffer& data, const Origin& origin) {
+void sendBuffered(const Communicator& comm, PeerAndTag to, const Buffer& data, const Origin& origin) {
   AttachedBuffer* buffer = findBuffer(comm.context);
   if (buffer == nullptr) buffer = findBuffer(kWholeProcess);
   const MPI_Count bytes = data.bytes();

@@ -6,7 +6,7 @@
 namespace mpisim::shim {
 
 // Rejects the call unless the attached buffer has room.
-void sendBuffered(const Communicator& comm, Envelope to, const Buffer& data, const Origin& origin);
+void sendBuffered(const Communicator& comm, PeerAndTag to, const Buffer& data, const Origin& origin);
 // At MPI_Finalize.
 void releaseAttachedBuffers();
 

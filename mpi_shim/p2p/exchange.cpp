@@ -8,9 +8,9 @@ namespace {
 
 struct Exchange {
   Buffer data;
-  Envelope to;
+  PeerAndTag to;
   Buffer into;
-  Envelope from;
+  PeerAndTag from;
   bool replaces = false;
 
   bool sends() const { return to.peer != MPI_PROC_NULL; }

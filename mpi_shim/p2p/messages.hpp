@@ -4,7 +4,7 @@
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/core/status.hpp"
 #include "mpi_shim/misuse/checks.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 
@@ -12,12 +12,12 @@ namespace mpisim::shim {
 constexpr std::size_t kLeastBytesLent = 8192;
 
 // A rank of a communicator, and a tag.
-struct Envelope {
+struct PeerAndTag {
   int peer = 0;
   int tag = 0;
 };
 
-inline Send sendTo(const Communicator& comm, Envelope to, SendMode mode, const Buffer& data, RequestId id,
+inline Send sendTo(const Communicator& comm, PeerAndTag to, SendMode mode, const Buffer& data, RequestId id,
                    const Origin& origin) {
   return {.request = id,
           .destination = comm.peers.worldRank(to.peer),
@@ -29,7 +29,7 @@ inline Send sendTo(const Communicator& comm, Envelope to, SendMode mode, const B
           .origin = origin};
 }
 
-inline Receive receiveFrom(const Communicator& comm, Envelope from, RequestId id, const Origin& origin) {
+inline Receive receiveFrom(const Communicator& comm, PeerAndTag from, RequestId id, const Origin& origin) {
   return {.request = id,
           .source = from.peer == MPI_ANY_SOURCE ? kAnySource : comm.peers.worldRank(from.peer),
           .context = comm.context,
@@ -61,7 +61,7 @@ inline void deliver(const Completion& message, const Buffer& existing, MPI_Count
 // A request of one communicator that the program may cancel and free.
 class MessageRequest : public Request {
  public:
-  MessageRequest(Communicator& comm, Envelope envelope) : Request(&comm), envelope_(envelope) {}
+  MessageRequest(Communicator& comm, PeerAndTag envelope) : Request(&comm), envelope_(envelope) {}
 
   void cancel() override {
     if (!isVoid()) port::cancel(id);
@@ -69,7 +69,7 @@ class MessageRequest : public Request {
 
  protected:
   Communicator& comm() const { return static_cast<Communicator&>(*errorSource); }
-  Envelope envelope() const { return envelope_; }
+  PeerAndTag envelope() const { return envelope_; }
   bool isVoid() const { return envelope_.peer == MPI_PROC_NULL; }
   // The program may have given the memory to another request since it made this persistent one.
   void recheckBuffer(Access access) const {
@@ -77,7 +77,7 @@ class MessageRequest : public Request {
   }
 
  private:
-  Envelope envelope_;
+  PeerAndTag envelope_;
 };
 
 }  // namespace mpisim::shim

@@ -19,7 +19,7 @@ struct PairsMade {
 
 class PartitionedRequest : public Request {
  public:
-  PartitionedRequest(const Buffer& partition, int partitions, Envelope envelope, Communicator& comm,
+  PartitionedRequest(const Buffer& partition, int partitions, PeerAndTag envelope, Communicator& comm,
                      Access access)
       : Request(&comm),
         whole_(partition.slice(0, scaled(partitions, partition.count))),
@@ -45,7 +45,7 @@ class PartitionedRequest : public Request {
 
   Buffer whole_;
   Ref<const Datatype> type_;
-  Envelope envelope_;
+  PeerAndTag envelope_;
   int partitions_;
   ContextId context_ = 0;
 };
@@ -127,14 +127,14 @@ namespace api {
 void Psend_init(const void* buf, int partitions, MPI_Count count, const Datatype& datatype, int dest, int tag,
                 Communicator& comm, MPI_Info /*info*/, MPI_Request& request) {
   keepPersistentRequest(std::make_unique<PartitionedSend>(Buffer{buf, count, &datatype}, partitions,
-                                                          Envelope{dest, tag}, comm, Access::Reads),
+                                                          PeerAndTag{dest, tag}, comm, Access::Reads),
                         request);
 }
 
 void Precv_init(void* buf, int partitions, MPI_Count count, const Datatype& datatype, int source, int tag,
                 Communicator& comm, MPI_Info /*info*/, MPI_Request& request) {
   keepPersistentRequest(std::make_unique<PartitionedReceive>(Buffer{buf, count, &datatype}, partitions,
-                                                             Envelope{source, tag}, comm, Access::Writes),
+                                                             PeerAndTag{source, tag}, comm, Access::Writes),
                         request);
 }
 

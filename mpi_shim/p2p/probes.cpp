@@ -22,7 +22,7 @@ struct MatchedMessage final : Object {
 };
 
 // Whether there is a message. With `matched`, takes it out of the reach of other receives.
-bool probe(Envelope from, Communicator& comm, bool poll, MPI_Message* matched, MPI_Status* status) {
+bool probe(PeerAndTag from, Communicator& comm, bool poll, MPI_Message* matched, MPI_Status* status) {
   if (from.peer == MPI_PROC_NULL) {
     if (matched != nullptr) *matched = MPI_MESSAGE_NO_PROC;
     storeStatus(kProcNullStatus, status);

@@ -5,7 +5,7 @@
 namespace mpisim::shim {
 namespace {
 
-[[gnu::always_inline]] inline void send(SendMode mode, const Buffer& data, Envelope to,
+[[gnu::always_inline]] inline void send(SendMode mode, const Buffer& data, PeerAndTag to,
                                         const Communicator& comm) {
   if (to.peer == MPI_PROC_NULL) return;
   check::buffer(data, Access::Reads, "buf");
@@ -18,7 +18,7 @@ namespace {
 
 class SendRequest final : public MessageRequest {
  public:
-  SendRequest(SendMode mode, const Buffer& data, Envelope to, Communicator& comm)
+  SendRequest(SendMode mode, const Buffer& data, PeerAndTag to, Communicator& comm)
       : MessageRequest(comm, to), mode_(mode) {
     if (isVoid()) return;
     check::buffer(data, Access::Reads, "buf");
@@ -56,7 +56,7 @@ class SendRequest final : public MessageRequest {
 
 class ReceiveRequest final : public MessageRequest {
  public:
-  ReceiveRequest(const Buffer& into, Envelope from, Communicator& comm)
+  ReceiveRequest(const Buffer& into, PeerAndTag from, Communicator& comm)
       : MessageRequest(comm, from), count_(into.count) {
     if (!isVoid()) watch(check::receiveBuffer(into, "buf"), Access::Writes);
   }
@@ -97,11 +97,11 @@ class ReceiveRequest final : public MessageRequest {
   bool cancelled_ = false;
 };
 
-std::unique_ptr<Request> sendRequest(SendMode mode, const Buffer& data, Envelope to, Communicator& comm) {
+std::unique_ptr<Request> sendRequest(SendMode mode, const Buffer& data, PeerAndTag to, Communicator& comm) {
   return std::make_unique<SendRequest>(mode, data, to, comm);
 }
 
-std::unique_ptr<Request> receiveRequest(const Buffer& into, Envelope from, Communicator& comm) {
+std::unique_ptr<Request> receiveRequest(const Buffer& into, PeerAndTag from, Communicator& comm) {
   return std::make_unique<ReceiveRequest>(into, from, comm);
 }
 
@@ -165,8 +165,10 @@ void Recv(void* buf, MPI_Count count, const Datatype& datatype, int source, int 
           MPI_Status* status) {
   if (source == MPI_PROC_NULL) return storeStatus(kProcNullStatus, status);
   const Buffer existing = check::receiveBuffer({buf, count, &datatype}, "buf");
-  port::receive(receiveFrom(comm, {source, tag}, kBlockingRequest, currentOrigin()));
-  deliver(awaitCompletion(), existing, count, status);
+  const Completion& message =
+      port::receiveAndWait(receiveFrom(comm, {source, tag}, kBlockingRequest, currentOrigin()));
+  noteHearingFromOthers();
+  deliver(message, existing, count, status);
 }
 void Irecv(void* buf, MPI_Count count, const Datatype& datatype, int source, int tag, Communicator& comm,
            MPI_Request& request) {

@@ -4,7 +4,7 @@
 #include "mpi_shim/communicators/creation.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/reductions/operation.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -26,33 +26,6 @@ Kernel kernelNamed(std::uint64_t name) {
 
 // These two combiners give the label and then the results, or nothing if the operands differ.
 
-Ref<Blob> foldAll(std::span<const Bytes> contributions, std::uint64_t name) {
-  const std::size_t bytes = contributions[0].size() - sizeof(Label);
-  if (!labelledAlike(contributions)) return Blob::uninitialised(0);
-  Ref<Blob> result = Blob::copyOf(contributions[0]);
-  if (bytes == 0) return result;
-  const Kernel kernel = kernelNamed(name);
-  for (const Bytes next : contributions.subspan(1)) {
-    kernel(next.data() + sizeof(Label), result->storage() + sizeof(Label), bytes);
-  }
-  return result;
-}
-
-Ref<Blob> foldPrefixes(std::span<const Bytes> contributions, std::uint64_t name) {
-  const std::size_t bytes = contributions[0].size() - sizeof(Label);
-  if (!labelledAlike(contributions)) return Blob::uninitialised(0);
-  Ref<Blob> result = Blob::uninitialised(sizeof(Label) + contributions.size() * bytes);
-  std::byte* prefix = std::copy(contributions[0].begin(), contributions[0].end(), result->storage());
-  if (bytes == 0) return result;
-  const Kernel kernel = kernelNamed(name);
-  for (const Bytes next : contributions.subspan(1)) {
-    std::memcpy(prefix, prefix - bytes, bytes);
-    kernel(next.data() + sizeof(Label), prefix, bytes);
-    prefix += bytes;
-  }
-  return result;
-}
-
 class Reduction final : public Exchange {
  public:
   // By default the result is that of all peers' operands.
@@ -61,7 +34,7 @@ class Reduction final : public Exchange {
     operation.agreement.operation = op_.identity();
     operation.bytes = count * type.size;
     if (!op_.isPredefined() || comm.isInter) return;
-    operation.combiner = foldAll;
+    operation.combiner = idOf(Combiner::FoldAll);
     operation.combinerArgument = kernelName(op, type);
   }
 
@@ -82,7 +55,7 @@ class Reduction final : public Exchange {
 
   void need(Needs needs) {
     operation.needs = needs;
-    operation.combiner = nullptr;
+    operation.combiner = 0;
   }
 
   void post() const override {
@@ -95,11 +68,11 @@ class Reduction final : public Exchange {
 
   void deliver(const Completion& completion, const CallRecord* call) const override {
     if (result_.type == nullptr) return;
-    if (operation.combiner == nullptr || completion.data.empty()) {
+    if (operation.combiner == 0 || completion.data.empty()) {
       foldHere(completion, call);
       return;
     }
-    const MPI_Count earlierResults = operation.combiner == foldPrefixes ? operands - 1 : 0;
+    const MPI_Count earlierResults = operation.combiner == idOf(Combiner::FoldPrefixes) ? operands - 1 : 0;
     unpack(partOf(completion.data.subspan(earlierResults * operation.bytes)), result_);
   }
 
@@ -124,7 +97,7 @@ class Reduction final : public Exchange {
     parts.reserve(operands);
     bool reported = false;
     for (int member = firstPeer; member < firstPeer + operands; ++member) {
-      const Bytes contribution = bytesOf(completion.contributions[member].data);
+      const Bytes contribution = completion.contributions[member].data;
       const auto theirs = readAs<Label>(contribution);
       if (theirs != own && (!reported || theirs.bytes != own.bytes)) {
         reportOperands(Partner::at(member, operation, completion, theirs), own, call);
@@ -184,7 +157,7 @@ void scan(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& d
   Reduction reduction(comm, CollectiveShape::Scan, op, count, datatype);
   reduction.operands = operands;
   if (isPredefined(op) && foldsOnce(comm)) {
-    reduction.operation.combiner = foldPrefixes;
+    reduction.operation.combiner = idOf(Combiner::FoldPrefixes);
   } else {
     reduction.need(Needs::Earlier);
   }
@@ -194,6 +167,33 @@ void scan(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& d
 }
 
 }  // namespace
+
+Ref<Blob> foldPrefixes(std::span<const Bytes> contributions, std::uint64_t name) {
+  const std::size_t bytes = contributions[0].size() - sizeof(Label);
+  if (!labelledAlike(contributions)) return Blob::uninitialised(0);
+  Ref<Blob> result = Blob::uninitialised(sizeof(Label) + contributions.size() * bytes);
+  std::byte* prefix = std::copy(contributions[0].begin(), contributions[0].end(), result->storage());
+  if (bytes == 0) return result;
+  const Kernel kernel = kernelNamed(name);
+  for (const Bytes next : contributions.subspan(1)) {
+    std::memcpy(prefix, prefix - bytes, bytes);
+    kernel(next.data() + sizeof(Label), prefix, bytes);
+    prefix += bytes;
+  }
+  return result;
+}
+
+Ref<Blob> foldAll(std::span<const Bytes> contributions, std::uint64_t name) {
+  const std::size_t bytes = contributions[0].size() - sizeof(Label);
+  if (!labelledAlike(contributions)) return Blob::uninitialised(0);
+  Ref<Blob> result = Blob::copyOf(contributions[0]);
+  if (bytes == 0) return result;
+  const Kernel kernel = kernelNamed(name);
+  for (const Bytes next : contributions.subspan(1)) {
+    kernel(next.data() + sizeof(Label), result->storage() + sizeof(Label), bytes);
+  }
+  return result;
+}
 
 void api::Reduce(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& datatype, MPI_Op op,
                  int root, Communicator& comm, Launch how) {

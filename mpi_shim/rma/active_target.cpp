@@ -9,32 +9,10 @@
 #include "mpi_shim/communicators/groups.hpp"
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/rma/window.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
-
-// Each member gives its assertion, then its targets. The result lists the assertions that all gave; then,
-// for each member and one more, where its origins begin; then the origins. So a fence costs time in
-// proportion to ranks plus messages.
-Ref<Blob> listOrigins(std::span<const Bytes> members, std::uint64_t /*argument*/) {
-  const auto forEachMessage = [&](auto visit) {
-    for (std::size_t origin = members.size(); origin-- > 0;) {
-      for (std::size_t index = 1; index < members[origin].size() / sizeof(int); ++index) {
-        visit(static_cast<int>(origin), readAs<int>(members[origin], index));
-      }
-    }
-  };
-  std::vector<int> list(members.size() + 2);
-  list[1] = static_cast<int>(list.size());
-  forEachMessage([&](int /*origin*/, int target) { ++list[1 + target]; });
-  std::partial_sum(list.begin(), list.end(), list.begin());
-  list.resize(list.back());
-  forEachMessage([&](int origin, int target) { list[--list[1 + target]] = origin; });
-  list[0] = ~0;
-  for (const Bytes member : members) list[0] &= readAs<int>(member);
-  return Blob::copyOf(std::as_bytes(std::span(list)));
-}
 
 void checkGivenByAll(int own, int common, int assertion, const char* name) {
   if ((own & ~common & assertion) == 0) return;
@@ -47,7 +25,8 @@ void checkGivenByAll(int own, int common, int assertion, const char* name) {
 std::vector<int> meet(Communicator& comm, int assertion, std::vector<int> targets) {
   targets.insert(targets.begin(), assertion);
   const Bytes list =
-      combineAll(comm, std::as_bytes(std::span(targets)), listOrigins, 0, CollectiveShape::Barrier).data;
+      combineAll(comm, std::as_bytes(std::span(targets)), Combiner::ListOrigins, 0, CollectiveShape::Barrier)
+          .data;
   std::vector<int> origins;
   for (int index = readAs<int>(list, 1 + comm.rank); index < readAs<int>(list, 2 + comm.rank); ++index) {
     origins.push_back(readAs<int>(list, index));
@@ -112,6 +91,28 @@ void closePosted(Window& window, std::span<const Completion> batches) {
 
 }  // namespace
 
+// Each member gives its assertion, then its targets. The result lists the assertions that all gave; then,
+// for each member and one more, where its origins begin; then the origins. So a fence costs time in
+// proportion to ranks plus messages.
+Ref<Blob> listOrigins(std::span<const Bytes> members, std::uint64_t /*argument*/) {
+  const auto forEachMessage = [&](auto visit) {
+    for (std::size_t origin = members.size(); origin-- > 0;) {
+      for (std::size_t index = 1; index < members[origin].size() / sizeof(int); ++index) {
+        visit(static_cast<int>(origin), readAs<int>(members[origin], index));
+      }
+    }
+  };
+  std::vector<int> list(members.size() + 2);
+  list[1] = static_cast<int>(list.size());
+  forEachMessage([&](int /*origin*/, int target) { ++list[1 + target]; });
+  std::partial_sum(list.begin(), list.end(), list.begin());
+  list.resize(list.back());
+  forEachMessage([&](int origin, int target) { list[--list[1 + target]] = origin; });
+  list[0] = ~0;
+  for (const Bytes member : members) list[0] &= readAs<int>(member);
+  return Blob::copyOf(std::as_bytes(std::span(list)));
+}
+
 void api::Win_fence(int assertion, MPI_Win win) {
   Window& window = windowOf(win);
   checkAssertion(assertion, MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED);
@@ -171,7 +172,7 @@ void api::Win_complete(MPI_Win win) {
         "then MPI_Win_wait.");
   }
   const std::vector<int> targets = std::exchange(window.started, {});
-  Envelope envelope = window.envelope();
+  PeerAndTag envelope = window.envelope();
   envelope.afterStart = true;
 
   // This call must return even if a target never gets to MPI_Win_wait, so a service answers it.

@@ -1,4 +1,4 @@
-// Accesses to a window as they travel from an origin to a target: an Envelope, then for each access an
+// Accesses to a window as they travel from an origin to a target: an PeerAndTag, then for each access an
 // AccessHeader, the runs of its target datatype and its data.
 #pragma once
 
@@ -9,7 +9,7 @@ namespace mpisim::shim {
 
 enum class LockKind : std::uint8_t { None, Shared, Exclusive };
 
-struct Envelope {
+struct PeerAndTag {
   LockKind acquires = LockKind::None;  // before the accesses
   bool releases = false;               // after them
   bool wantsReply = false;
@@ -18,7 +18,7 @@ struct Envelope {
   std::uint8_t unused[3]{};
 };
 
-inline Envelope withReply(Envelope envelope) {
+inline PeerAndTag withReply(PeerAndTag envelope) {
   envelope.wantsReply = true;
   return envelope;
 }

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "mpi_shim/core/rank_state.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {

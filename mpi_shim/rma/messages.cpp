@@ -2,7 +2,7 @@
 
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/core/request.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -72,7 +72,7 @@ bool Expected::test(std::span<const Completion>& arrived) {
 
 Service::Service(const Communicator& comm, Topic topic)
     : comm_(comm), origin_(currentOrigin()), topic_(topic), id_(reserveRequestId()) {
-  port::shimHooks.serve = dispatch;
+  port::serviceHandler = dispatch;
   std::vector<Service*>& services = rankLocal<Services>().byRequest;
   if (services.size() <= id_) services.resize(id_ + 1);
   services[id_] = this;

@@ -7,8 +7,8 @@
 
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "simcore/protocol/port.hpp"
 #include "simcore/ranks/this_rank.hpp"
-#include "simcore/rules/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -136,7 +136,7 @@ void Outbox::add(const Transfer& transfer) {
   appendAccess(link.batch, header, transfer.layout, transfer.sent);
 }
 
-Flight& Outbox::launch(int target, Topic topic, Envelope envelope, AccessRequest* request) {
+Flight& Outbox::launch(int target, Topic topic, PeerAndTag envelope, AccessRequest* request) {
   Link& link = links_[target];
   envelope.wantsReply = envelope.wantsReply || link.needsReply;
   if (link.batch.empty()) link.batch.resize(sizeof envelope);
@@ -159,13 +159,13 @@ Flight& Outbox::launch(int target, Topic topic, Envelope envelope, AccessRequest
   return flight;
 }
 
-void Outbox::send(int target, Topic topic, Envelope envelope) {
+void Outbox::send(int target, Topic topic, PeerAndTag envelope) {
   checkUntouched(launch(target, topic, envelope, nullptr));
 }
 
-void Outbox::sendEarly(int target, Envelope envelope) { launch(target, Topic::Passive, envelope, nullptr); }
+void Outbox::sendEarly(int target, PeerAndTag envelope) { launch(target, Topic::Passive, envelope, nullptr); }
 
-void Outbox::sendWithRequest(int target, Envelope envelope, ErrorSource& window, MPI_Request& handle) {
+void Outbox::sendWithRequest(int target, PeerAndTag envelope, ErrorSource& window, MPI_Request& handle) {
   auto request = std::make_unique<AccessRequest>(window);
   launch(target, Topic::Passive, envelope, request.get());
   startRequest(std::move(request), handle);

@@ -6,7 +6,7 @@
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/rma/window.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -18,7 +18,7 @@ void acquire(Window& window, int target, LockKind kind) {
       window.warnedOfRival.insert(target).second) {
     tell(*window.comm, target, Topic::Rival, {}, currentOrigin());
   }
-  Envelope envelope = window.envelope();
+  PeerAndTag envelope = window.envelope();
   envelope.acquires = kind;
   tell(*window.comm, target, Topic::Passive, asBytes(withReply(envelope)), currentOrigin());
   expect(kBlockingRequest, *window.comm, target, Topic::Reply, ReceiveRole::ServiceReply);
@@ -46,7 +46,7 @@ void flush(Window& window, std::span<const int> targets, Until until) {
     const bool sends = !link->batch.empty() || (remote && link->unconfirmed);
     idle = idle && !sends && link->flights.empty();
     if (!sends) continue;
-    const Envelope envelope = passiveEnvelope(window, target);
+    const PeerAndTag envelope = passiveEnvelope(window, target);
     window.outbox.send(target, Topic::Passive, remote ? withReply(envelope) : envelope);
   }
   // Programs flush in a loop while they wait for their own window to change.
@@ -63,7 +63,7 @@ void release(Window& window, std::span<const int> targets) {
   // The next holder may load from any copy.
   if (window.isCopied() && !window.outbox.empty()) flush(window, targets, Until::DoneAtTarget);
   for (const int target : targets) {
-    Envelope envelope = withReply(passiveEnvelope(window, target));
+    PeerAndTag envelope = withReply(passiveEnvelope(window, target));
     if (const auto lock = window.locks.extract(target)) envelope.releases = lock.mapped();
     if (envelope.releases || window.outbox.find(target) != nullptr) {
       window.outbox.send(target, Topic::Passive, envelope);
@@ -116,8 +116,8 @@ void flushAll(MPI_Win win, Until until) {
 
 }  // namespace
 
-Envelope passiveEnvelope(Window& window, int target) {
-  Envelope envelope = window.envelope();
+PeerAndTag passiveEnvelope(Window& window, int target) {
+  PeerAndTag envelope = window.envelope();
   if (window.locksOnFirstAccess && window.locks.try_emplace(target, true).second) {
     envelope.acquires = LockKind::Shared;
   }

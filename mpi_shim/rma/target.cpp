@@ -8,7 +8,7 @@
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/rma/conflicts.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -59,7 +59,7 @@ Target::Target(const Communicator& comm, const WindowMemory& memory)
 }
 
 void Target::serve(int peer, Bytes batch) {
-  const auto envelope = readAs<Envelope>(batch);
+  const auto envelope = readAs<PeerAndTag>(batch);
   if (envelope.oddFence != oddFence_) {
     afterFence_ = {peer, messageOf(batch)};
     return;
@@ -76,7 +76,7 @@ void Target::serve(int peer, Bytes batch) {
   listen(exclusiveHolder_.value_or(MPI_ANY_SOURCE));
 }
 
-bool Target::mustWait(int peer, const Envelope& envelope, std::size_t backlogAhead) const {
+bool Target::mustWait(int peer, const PeerAndTag& envelope, std::size_t backlogAhead) const {
   if (envelope.acquires == LockKind::Exclusive) return isLocked();
   if (envelope.acquires == LockKind::Shared) return exclusiveHolder_.has_value();
   return std::any_of(backlog_.begin(), backlog_.begin() + backlogAhead,
@@ -85,7 +85,7 @@ bool Target::mustWait(int peer, const Envelope& envelope, std::size_t backlogAhe
 
 void Target::serveBacklog() {
   for (std::size_t index = 0; index < backlog_.size() && !exclusiveHolder_;) {
-    if (mustWait(backlog_[index].from, readAs<Envelope>(backlog_[index].batch), index)) {
+    if (mustWait(backlog_[index].from, readAs<PeerAndTag>(backlog_[index].batch), index)) {
       ++index;
       continue;
     }
@@ -97,7 +97,7 @@ void Target::serveBacklog() {
 }
 
 void Target::servePassive(int peer, Bytes batch) {
-  const auto envelope = readAs<Envelope>(batch);
+  const auto envelope = readAs<PeerAndTag>(batch);
   std::vector<WindowAccess> accesses = locate(peer, batch);
   findConflicts(accesses, memory_, comm_);
   if (!putsSinceGrant_.empty()) findRaces(peer, batch, accesses);
@@ -153,7 +153,7 @@ void Target::servePosted(int peer, Bytes batch) {
     served_.push_back({peer, messageOf(batch)});
     std::sort(served_.begin(), served_.end(), [](const Kept& a, const Kept& b) { return a.from < b.from; });
   }
-  answer(peer, readAs<Envelope>(batch), accesses);
+  answer(peer, readAs<PeerAndTag>(batch), accesses);
 }
 
 std::vector<WindowAccess> Target::locate(int peer, Bytes batch) const {
@@ -163,7 +163,7 @@ std::vector<WindowAccess> Target::locate(int peer, Bytes batch) const {
   return accesses;
 }
 
-void Target::answer(int peer, const Envelope& envelope, std::span<const WindowAccess> accesses) {
+void Target::answer(int peer, const PeerAndTag& envelope, std::span<const WindowAccess> accesses) {
   Reply reply;
   for (const WindowAccess& access : accesses) carryOut(access, reply);
   if (envelope.wantsReply) tell(comm_, peer, Topic::Reply, reply.fetched, origin(), reply.extraBytes);
@@ -192,7 +192,7 @@ void Target::closeExposure(std::span<const Completion> batches) {
   for (const Completion& arrival : batches) {
     const Bytes batch = port::exploring() ? copies.emplace_back(messageOf(arrival.data)) : arrival.data;
     readAccesses(batch, arrival.rankInCommunicator, accesses);
-    if (readAs<Envelope>(batch).wantsReply) replies.try_emplace(arrival.rankInCommunicator);
+    if (readAs<PeerAndTag>(batch).wantsReply) replies.try_emplace(arrival.rankInCommunicator);
   }
   checkExposure(accesses);
   carryOutInAnyOrder(std::span(accesses).subspan(served), replies);

@@ -35,7 +35,7 @@ class Target final : Service {
   class PostedService;
 
   void serve(int peer, Bytes batch) override;
-  bool mustWait(int peer, const Envelope& envelope, std::size_t backlogAhead) const;
+  bool mustWait(int peer, const PeerAndTag& envelope, std::size_t backlogAhead) const;
   void servePassive(int peer, Bytes batch);
   void servePosted(int peer, Bytes batch);
   void serveBacklog();
@@ -43,7 +43,7 @@ class Target final : Service {
   void checkExposure(std::span<WindowAccess> accesses);
   void carryOutInAnyOrder(std::span<const WindowAccess> accesses, std::map<int, Reply>& replies);
   std::vector<WindowAccess> locate(int peer, Bytes batch) const;
-  void answer(int peer, const Envelope& envelope, std::span<const WindowAccess> accesses);
+  void answer(int peer, const PeerAndTag& envelope, std::span<const WindowAccess> accesses);
 
   const Communicator& comm_;
   const WindowMemory& memory_;

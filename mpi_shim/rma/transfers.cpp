@@ -10,7 +10,7 @@
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/reductions/operation.hpp"
 #include "mpi_shim/rma/window.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {

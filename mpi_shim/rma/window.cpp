@@ -15,7 +15,7 @@
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/misuse/checks.hpp"
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -27,16 +27,6 @@ constexpr std::size_t kCacheLine = 64;
 struct Windows {
   std::vector<Window*> alive;
 };
-
-Ref<Blob> listShapes(std::span<const Bytes> shapes, std::uint64_t mostRuns) {
-  std::vector<ShapeRun> runs;
-  for (std::size_t rank = 0; rank < shapes.size(); ++rank) {
-    const auto shape = readAs<WindowShape>(shapes[rank]);
-    if (runs.empty() || runs.back().shape != shape) runs.push_back({static_cast<std::int64_t>(rank), shape});
-  }
-  if (runs.size() > mostRuns) runs.clear();
-  return Blob::copyOf(std::as_bytes(std::span(runs)));
-}
 
 void publishStores() {
   for (Window* window : rankLocal<Windows>().alive) {
@@ -86,7 +76,7 @@ Ref<Window> beginWindow(Communicator& comm, int flavor, WindowShape shape, MPI_I
                    "Pass the size of one element, as in sizeof(int), or 1 to count in bytes.");
   }
   const std::size_t mostRuns = flavor == MPI_WIN_FLAVOR_SHARED ? comm.size() : kMostShapeRuns;
-  const Bytes runs = combineAll(comm, asBytes(shape), listShapes, mostRuns).data;
+  const Bytes runs = combineAll(comm, asBytes(shape), Combiner::ListShapes, mostRuns).data;
   Ref<Window> window = new Window(copyOf(comm));
   for (std::size_t index = 0; index < runs.size() / sizeof(ShapeRun); ++index) {
     window->shapes.push_back(readAs<ShapeRun>(runs, index));
@@ -171,6 +161,16 @@ void requireDynamic(const Window& window) {
 }
 
 }  // namespace
+
+Ref<Blob> listShapes(std::span<const Bytes> shapes, std::uint64_t mostRuns) {
+  std::vector<ShapeRun> runs;
+  for (std::size_t rank = 0; rank < shapes.size(); ++rank) {
+    const auto shape = readAs<WindowShape>(shapes[rank]);
+    if (runs.empty() || runs.back().shape != shape) runs.push_back({static_cast<std::int64_t>(rank), shape});
+  }
+  if (runs.size() > mostRuns) runs.clear();
+  return Blob::copyOf(std::as_bytes(std::span(runs)));
+}
 
 const WindowShape* Window::shapeOf(int rank) const {
   if (shapes.empty() || memory.dynamic) return nullptr;

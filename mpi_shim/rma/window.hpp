@@ -30,7 +30,7 @@ struct Window final : ErrorSource {
   // Null if only that rank knows it.
   const WindowShape* shapeOf(int rank) const;
   bool isCopied() const { return shared && shared->isCopied(); }
-  Envelope envelope() const { return {.oddFence = target->oddFence()}; }
+  PeerAndTag envelope() const { return {.oddFence = target->oddFence()}; }
 
   void openEpoch(Epoch opened);
   // Whether this rank may have learnt anything from another since its epoch began.
@@ -75,6 +75,6 @@ inline Window& windowOf(MPI_Win handle) { return objectOf<Window>(handle); }
 void checkAssertion(int assertion, int allowed);
 
 // The envelope of a batch under a lock. It asks for the lock that MPI_Win_lock_all put off.
-Envelope passiveEnvelope(Window& window, int target);
+PeerAndTag passiveEnvelope(Window& window, int target);
 
 }  // namespace mpisim::shim

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <string>
 
-#include "simcore/rules/port.hpp"
+#include "simcore/protocol/port.hpp"
 
 #pragma GCC visibility push(default)
 #include "mpi_shim/skeleton/mpisim.h"

@@ -68,42 +68,6 @@ std::span<const Edge> edgesIn(Bytes bytes) {
   return {reinterpret_cast<const Edge*>(bytes.data()), bytes.size() / sizeof(Edge)};
 }
 
-// Gives each member the edges that touch it: first where each member's begin and end, then the edges.
-Ref<Blob> routeEdges(std::span<const Bytes> contributions, std::uint64_t /*argument*/) {
-  std::vector<std::vector<Edge>> touching(contributions.size());
-  for (const Bytes contribution : contributions) {
-    for (const Edge& edge : edgesIn(contribution)) {
-      touching[edge.source].push_back(edge);
-      if (edge.destination != edge.source) touching[edge.destination].push_back(edge);
-    }
-  }
-  std::vector<std::uint64_t> offsets{(touching.size() + 1) * sizeof(std::uint64_t)};
-  for (const std::vector<Edge>& edges : touching)
-    offsets.push_back(offsets.back() + edges.size() * sizeof(Edge));
-  Ref<Blob> result = Blob::uninitialised(offsets.back());
-  std::memcpy(result->storage(), offsets.data(), offsets.front());
-  auto* next = reinterpret_cast<Edge*>(result->storage() + offsets.front());
-  for (const std::vector<Edge>& edges : touching) next = std::copy(edges.begin(), edges.end(), next);
-  return result;
-}
-
-// Each edge comes with a weight of 1 from its source and of -1 from its destination. Gives an edge for which
-// they do not cancel, or nothing.
-Ref<Blob> findOneSidedEdge(std::span<const Bytes> contributions, std::uint64_t /*argument*/) {
-  std::vector<Edge> edges;
-  for (const Bytes contribution : contributions) {
-    edges.insert(edges.end(), edgesIn(contribution).begin(), edgesIn(contribution).end());
-  }
-  const auto ends = [](const Edge& edge) { return std::pair(edge.source, edge.destination); };
-  std::sort(edges.begin(), edges.end(), [&](const Edge& a, const Edge& b) { return ends(a) < ends(b); });
-  for (auto next = edges.begin(); next != edges.end();) {
-    Edge balance{next->source, next->destination, 0};
-    for (; next != edges.end() && ends(*next) == ends(balance); ++next) balance.weight += next->weight;
-    if (balance.weight != 0) return Blob::copyOf(asBytes(balance));
-  }
-  return Blob::uninitialised(0);
-}
-
 void agreeOnEdges(Communicator& comm, const Topology& graph) {
   std::vector<Edge> ends;
   for (const Neighbour& to : graph.destinations) {
@@ -112,8 +76,8 @@ void agreeOnEdges(Communicator& comm, const Topology& graph) {
   for (const Neighbour& from : graph.sources) {
     if (from.rank != MPI_PROC_NULL) ends.push_back({from.rank, comm.rank, -1});
   }
-  const Completion& completion =
-      combineAll(comm, std::as_bytes(std::span(ends)), findOneSidedEdge, 0, CollectiveShape::Barrier);
+  const Completion& completion = combineAll(comm, std::as_bytes(std::span(ends)), Combiner::FindOneSidedEdge,
+                                            0, CollectiveShape::Barrier);
   if (completion.data.empty()) return;
 
   const auto edge = readAs<Edge>(completion.data);
@@ -158,6 +122,42 @@ void copyNeighbours(const std::vector<Neighbour>& neighbours, bool weighted, int
 }
 
 }  // namespace
+
+// Each edge comes with a weight of 1 from its source and of -1 from its destination. Gives an edge for which
+// they do not cancel, or nothing.
+Ref<Blob> findOneSidedEdge(std::span<const Bytes> contributions, std::uint64_t /*argument*/) {
+  std::vector<Edge> edges;
+  for (const Bytes contribution : contributions) {
+    edges.insert(edges.end(), edgesIn(contribution).begin(), edgesIn(contribution).end());
+  }
+  const auto ends = [](const Edge& edge) { return std::pair(edge.source, edge.destination); };
+  std::sort(edges.begin(), edges.end(), [&](const Edge& a, const Edge& b) { return ends(a) < ends(b); });
+  for (auto next = edges.begin(); next != edges.end();) {
+    Edge balance{next->source, next->destination, 0};
+    for (; next != edges.end() && ends(*next) == ends(balance); ++next) balance.weight += next->weight;
+    if (balance.weight != 0) return Blob::copyOf(asBytes(balance));
+  }
+  return Blob::uninitialised(0);
+}
+
+// Gives each member the edges that touch it: first where each member's begin and end, then the edges.
+Ref<Blob> routeEdges(std::span<const Bytes> contributions, std::uint64_t /*argument*/) {
+  std::vector<std::vector<Edge>> touching(contributions.size());
+  for (const Bytes contribution : contributions) {
+    for (const Edge& edge : edgesIn(contribution)) {
+      touching[edge.source].push_back(edge);
+      if (edge.destination != edge.source) touching[edge.destination].push_back(edge);
+    }
+  }
+  std::vector<std::uint64_t> offsets{(touching.size() + 1) * sizeof(std::uint64_t)};
+  for (const std::vector<Edge>& edges : touching)
+    offsets.push_back(offsets.back() + edges.size() * sizeof(Edge));
+  Ref<Blob> result = Blob::uninitialised(offsets.back());
+  std::memcpy(result->storage(), offsets.data(), offsets.front());
+  auto* next = reinterpret_cast<Edge*>(result->storage() + offsets.front());
+  for (const std::vector<Edge>& edges : touching) next = std::copy(edges.begin(), edges.end(), next);
+  return result;
+}
 
 void api::Graph_create(Communicator& comm_old, int nnodes, const int* index, const int* edges,
                        int /*reorder*/, MPI_Comm& comm_graph) {
@@ -220,7 +220,8 @@ void api::Dist_graph_create(Communicator& comm_old, int n, const int* sources, c
   }
 
   const Bytes routed =
-      combineAll(comm_old, std::as_bytes(std::span(edges)), routeEdges, 0, CollectiveShape::Barrier).data;
+      combineAll(comm_old, std::as_bytes(std::span(edges)), Combiner::RouteEdges, 0, CollectiveShape::Barrier)
+          .data;
   const auto begin = readAs<std::uint64_t>(routed, comm_old.rank);
   const auto end = readAs<std::uint64_t>(routed, comm_old.rank + 1);
   const Ref<Topology> graph = new Topology;

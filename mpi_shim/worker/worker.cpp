@@ -8,6 +8,7 @@
 #include <climits>
 #include <cstring>
 
+#include "mpi_shim/collectives/combiners.hpp"
 #include "mpi_shim/libc/libc.hpp"
 #include "mpi_shim/libc/rank_variables.hpp"
 #include "mpi_shim/watch/slots.hpp"
@@ -16,9 +17,9 @@
 #include "mpi_shim/worker/output_buffer.hpp"
 #include "platforms/hardware_factory.hpp"
 #include "simcore/base/engine_scope.hpp"
-#include "simcore/diagnosis/debugger.hpp"
-#include "simcore/engine/engine.hpp"
+#include "simcore/engine/perform.hpp"
 #include "simcore/link/command_link.hpp"
+#include "simcore/protocol/engine.hpp"
 #include "simcore/ranks/fiber_host.hpp"
 #include "simcore/trace/trace_writer.hpp"
 #include "support/refusal.hpp"
@@ -147,7 +148,8 @@ RankHost& startHost(const Job& job, libc::MainFunction main, char** arguments) {
              return hardware;
            },
        .print = [&](RankId rank, int stream, std::string_view text) { prefixes.print(rank, stream, text); },
-       .trace = trace.get()});
+       .trace = trace.get(),
+       .combine = shim::combine});
   trace.reset();
   finish(std::move(outcome));
 }

@@ -16,6 +16,8 @@ using Address = std::uintptr_t;
 using Seconds = double;
 using Bytes = std::span<const std::byte>;
 
+constexpr std::uint32_t kNone = ~0U;
+
 // The values of the MPI standard ABI.
 constexpr int kAnySource = -1;
 constexpr int kAnyTag = -2;

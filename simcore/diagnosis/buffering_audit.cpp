@@ -8,25 +8,30 @@
 namespace mpisim {
 namespace {
 
-std::uint64_t meetingOf(const Request& collective) {
-  return Fingerprint{}.add(collective.envelope.context).add(collective.sequence).low;
+std::uint64_t meetingOf(const RequestRecord& collective) {
+  return Fingerprint{}.add(collective.envelope.context).add(collective.sequence()).low;
 }
 
 }  // namespace
 
-void BufferingAudit::matched(const Message& message, RankId receiver, const Request& receive) {
-  if (receive.kind != RequestKind::Receive) return;
+void BufferingAudit::matched(const Message& message, RankId receiver, const RequestRecord& receive) {
   room_ -= 2;
   posts_.push_back({message.source, message.operation, message.link()});
   posts_.push_back({receiver, receive.operation, message.link()});
 }
 
-void BufferingAudit::entered(RankId rank, const Request& collective) {
+void BufferingAudit::entered(RankId rank, const RequestRecord& collective) {
   --room_;
   posts_.push_back({rank, collective.operation, meetingOf(collective)});
 }
 
-void BufferingAudit::waited(const World& world, RankId rank, const Request& request) {
+void BufferingAudit::waited(const World& world, RankId rank) {
+  for (const RequestId id : world.waiting(rank).requests) {
+    if (recording()) waitedFor(world, rank, world.request(rank, id));
+  }
+}
+
+void BufferingAudit::waitedFor(const World& world, RankId rank, const RequestRecord& request) {
   Waited wait{rank, world.operations(rank)};
   if (request.kind == RequestKind::Collective && request.needs == Needs::Everyone) {
     wait.meeting = meetingOf(request);

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "simcore/findings/finding.hpp"
 #include "simcore/rules/world.hpp"
 
 namespace mpisim {
@@ -12,10 +13,10 @@ class BufferingAudit {
  public:
   bool recording() const { return room_ > 0; }
 
-  void matched(const Message& message, RankId receiver, const Request& receive);
-  void entered(RankId rank, const Request& collective);
-  // The rank could not go on before this request was complete.
-  void waited(const World& world, RankId rank, const Request& request);
+  void matched(const Message& message, RankId receiver, const RequestRecord& receive);
+  void entered(RankId rank, const RequestRecord& collective);
+  // The rank's wait for all of its requests is over.
+  void waited(const World& world, RankId rank);
 
   std::optional<Finding> conclude();
 
@@ -32,6 +33,8 @@ class BufferingAudit {
     std::uint64_t meeting;
     Origin standardSend;
   };
+
+  void waitedFor(const World& world, RankId rank, const RequestRecord& request);
 
   int room_ = 12'000;  // for posts and waits
   std::vector<Post> posts_;

@@ -38,10 +38,10 @@ class Diagnosis {
   };
 
   void survey(RankId rank) {
-    const Standing standing = scene_.standingOf(rank);
-    if (standing.ended) return;
-    const std::vector<Obstacle> obstacles = obstaclesOf(world_, rank, standing);
-    ranks_[rank] = {obstacles.front().finalizing, standing.origin.site, obstacles.front()};
+    const RankStatus status = scene_.statusOf(rank);
+    if (status.ended) return;
+    const std::vector<Obstacle> obstacles = obstaclesOf(world_, rank, status);
+    ranks_[rank] = {obstacles.front().finalizing, status.origin.site, obstacles.front()};
     if (ranks_[rank].done) return;
     stuck_.push_back(rank);
     for (const Obstacle& obstacle : obstacles) {
@@ -89,7 +89,7 @@ class Diagnosis {
     return obstacle.kind == RequestKind::Receive && scene_.takenFrom(rank, obstacle.envelope) != nullptr;
   }
 
-  std::string labelOf(RankId rank) const { return describeStanding(world_, rank, scene_.standingOf(rank)); }
+  std::string labelOf(RankId rank) const { return describeStatus(world_, rank, scene_.statusOf(rank)); }
 
   void addPlace(std::vector<RankId> ranks, const std::string& label) {
     if (finding_.places.size() >= kMostPlaces) {
@@ -97,7 +97,7 @@ class Diagnosis {
       return;
     }
     const RankId first = ranks.front();
-    Place place = scene_.placeOf(first, scene_.standingOf(first).origin, label);
+    Place place = scene_.placeOf(first, scene_.statusOf(first).origin, label);
     std::sort(ranks.begin(), ranks.end());
     place.ranks = std::move(ranks);
     finding_.places.push_back(std::move(place));
@@ -136,11 +136,11 @@ class Diagnosis {
     if (unlisted_ > 0) finding_.notes.push_back(fmt::format("{} more ranks are stuck elsewhere.", unlisted_));
 
     const RankId blamed = cause_.front();
-    const Standing standing = scene_.standingOf(blamed);
-    std::vector<Obstacle> obstacles = obstaclesOf(world_, blamed, standing);
+    const RankStatus status = scene_.statusOf(blamed);
+    std::vector<Obstacle> obstacles = obstaclesOf(world_, blamed, status);
     obstacles.resize(std::min(obstacles.size(), kMostObstacles));
     for (const Obstacle& obstacle : obstacles) {
-      if (obstacle.id == kNone || world_.request(blamed, obstacle.id).origin.site == standing.origin.site)
+      if (obstacle.id == kNone || world_.request(blamed, obstacle.id).origin.site == status.origin.site)
         continue;
       finding_.places.push_back(
           scene_.placeOfRequest(blamed, obstacle.id, "started a request that never completes"));
@@ -187,15 +187,14 @@ class Diagnosis {
           "");
     } else if (collective != cause_.end()) {
       const Obstacle& obstacle = ranks_[*collective].obstacle;
-      const Request& request = world_.request(*collective, obstacle.id);
+      const RequestRecord& request = world_.request(*collective, obstacle.id);
       say("collective-not-joined",
           fmt::format("{}: rank {} is in {}, which rank {} does not reach", who, *collective,
                       request.origin.call(), obstacle.peer),
           "Have every rank of the communicator make the collective call at the same point, outside any "
           "branch "
           "on the rank.");
-      if (world_.openGathering(request)->missingFor(request.member(), request.needs,
-                                                    request.listedMembers()) < 0) {
+      if (world_.missingFor(request) < 0) {
         finding_.notes.push_back(
             fmt::format("{} often returns early on this rank, but MPI allows it to wait for all the others.",
                         request.origin.call()));
@@ -231,17 +230,17 @@ class Diagnosis {
     finding_.kind = FindingKind::Deadlock;
     cyclic_ ? classifyCycle() : classifyDeadEnd();
     const RankId rank = cause_.front();
-    const Standing standing = scene_.standingOf(rank);
-    if (!standing.polling) return;
+    const RankStatus status = scene_.statusOf(rank);
+    if (!status.polling) return;
     finding_.code = "endless-poll";
     finding_.message = fmt::format("rank {} polls for ever for {}", rank,
                                    describeObstacle(world_, rank, ranks_[rank].obstacle));
-    if (standing.gaveUpAfter > 0) {
+    if (status.gaveUpAfter > 0) {
       finding_.notes.push_back(
           fmt::format("No other rank could move, and the loop was stopped after {} polls. If it does end by "
                       "itself later, "
                       "raise --spin-limit.",
-                      standing.gaveUpAfter));
+                      status.gaveUpAfter));
     }
   }
 
@@ -259,7 +258,7 @@ class Diagnosis {
     constexpr std::size_t kMostRanks = 64;
     for (std::size_t i = 0; i < std::min(cause_.size(), kMostRanks); ++i) {
       const std::size_t notesBefore = finding_.notes.size();
-      const std::vector<Obstacle> obstacles = obstaclesOf(world_, cause_[i], scene_.standingOf(cause_[i]));
+      const std::vector<Obstacle> obstacles = obstaclesOf(world_, cause_[i], scene_.statusOf(cause_[i]));
       for (std::size_t k = 0; k < std::min(obstacles.size(), kMostObstacles); ++k) {
         explainNearMiss(scene_, cause_[i], obstacles[k], finding_);
       }

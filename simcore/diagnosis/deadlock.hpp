@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simcore/diagnosis/standing.hpp"
+#include "simcore/diagnosis/rank_status.hpp"
 
 namespace mpisim {
 

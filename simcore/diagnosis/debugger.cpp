@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "simcore/base/engine_scope.hpp"
-#include "simcore/rules/driver.hpp"
+#include "simcore/protocol/engine.hpp"
 
 extern "C" {
 [[gnu::visibility("default")]] int mpisim_rank_count = 0;
@@ -16,31 +16,35 @@ extern "C" {
 namespace mpisim {
 namespace {
 
-const Scene* viewed = nullptr;
+const std::function<Scene()>* viewed = nullptr;
 
 }  // namespace
 
-DebuggerView::DebuggerView(Scene scene) : scene_(std::move(scene)) {
+void showFault(RankId rank) {
+  mpisim_current_rank = rank;
+  Engine::active->reply.interruption = Reply::Interruption::LastLook;
+  Engine::active->host.resume(rank);
+}
+
+DebuggerView::DebuggerView(std::function<Scene()> scene, int ranks) : scene_(std::move(scene)) {
   viewed = &scene_;
-  mpisim_rank_count = scene_.world.size();
+  mpisim_rank_count = ranks;
 }
 
 DebuggerView::~DebuggerView() { viewed = nullptr; }
 
 }  // namespace mpisim
 
-void mpisim_fault() { asm volatile(""); }
-
 void mpisim_list_ranks() {
   using namespace mpisim;
   const EngineScope engine;
   for (RankId rank = 0; viewed != nullptr && rank < mpisim_rank_count; ++rank) {
-    const Standing standing = viewed->standingOf(rank);
-    const bool inCall = !standing.ended && standing.origin.site != 0;
+    const RankStatus status = (*viewed)().statusOf(rank);
+    const bool inCall = !status.ended && status.origin.site != 0;
     const std::string where = rank == mpisim_current_rank ? "is the current rank"
-                              : standing.ended            ? "has ended"
-                              : inCall                    ? fmt::format("in {}: {}", standing.origin.call(),
-                                                                        describeStanding(viewed->world, rank, standing))
+                              : status.ended              ? "has ended"
+                              : inCall                    ? fmt::format("in {}: {}", status.origin.call(),
+                                                                        describeStatus((*viewed)().world, rank, status))
                                                           : "is not in an MPI call";
     const std::string line = fmt::format("rank {} {}\n", rank, where);
     if (::write(STDOUT_FILENO, line.data(), line.size()) < 0) return;
@@ -53,9 +57,9 @@ const mpisim::Address* mpisim_rank_stack(int rank) {
   static std::vector<Address>& stack = *new std::vector<Address>;
   stack.clear();
   if (viewed != nullptr && rank >= 0 && rank < mpisim_rank_count && rank != mpisim_current_rank &&
-      !viewed->standingOf(rank).ended) {
-    viewed->load(rank);
-    stack = viewed->host.backtrace(rank);
+      !(*viewed)().statusOf(rank).ended) {
+    (*viewed)().load(rank);
+    stack = (*viewed)().host.backtrace(rank);
   }
   stack.push_back(0);
   return stack.data();

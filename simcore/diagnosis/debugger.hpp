@@ -1,23 +1,23 @@
 // What the commands of `replay --gdb` call.
 #pragma once
 
-#include "simcore/diagnosis/standing.hpp"
-
-// Called on the stack of a rank that is at fault, for a breakpoint.
-extern "C" [[gnu::visibility("default"), gnu::noinline]] void mpisim_fault();
+#include "simcore/diagnosis/rank_status.hpp"
 
 namespace mpisim {
+
+// Has a suspended rank, which must be loaded, call mpisim_fault. It cannot go on afterwards.
+void showFault(RankId rank);
 
 // Lets a debugger look at a scene while this lives.
 class DebuggerView {
  public:
-  explicit DebuggerView(Scene scene);
+  DebuggerView(std::function<Scene()> scene, int ranks);
   ~DebuggerView();
   DebuggerView(const DebuggerView&) = delete;
   DebuggerView& operator=(const DebuggerView&) = delete;
 
  private:
-  Scene scene_;
+  std::function<Scene()> scene_;
 };
 
 }  // namespace mpisim

@@ -16,7 +16,7 @@ Finding neverReceived(const Message& message) {
       "message-never-received",
       fmt::format("rank {} ended without receiving a message that rank {} sent it", receiver, message.source),
       {placeAt(message.source, message.head.origin,
-               fmt::format("sent {} bytes with tag {} to rank {}", message.data.size(), message.head.tag,
+               fmt::format("sent {} bytes with tag {} to rank {}", message.payload.size(), message.head.tag,
                            receiver))},
       {"Every message must be received before MPI_Finalize. If MPI does not buffer this one, its send "
        "never completes."},
@@ -42,19 +42,14 @@ Place placeAt(RankId rank, const Origin& origin, std::string label) {
   return {{rank}, {origin.site}, origin.call(), std::move(label)};
 }
 
-std::optional<Finding> collectiveMismatch(const Collective& first, const Collective& second) {
+Finding collectiveMismatch(const Collective& first, const Collective& second) {
   const Agreement& one = first.agreement;
   const Agreement& other = second.agreement;
-  const bool rootsAgree = one.root == other.root || one.root < 0 || other.root < 0;
-  const bool callsAgree = one.call == other.call && first.members == second.members;
-  const bool operationsAgree = one.operation == other.operation;
-  if (callsAgree && rootsAgree && operationsAgree && one.inPlace == other.inPlace) return std::nullopt;
-
   const RankId firstRank = first.members.worldRank(first.member);
   const RankId secondRank = second.members.worldRank(second.member);
   Finding finding{FindingKind::Error, "collective-mismatch"};
   finding.places = {placeAt(secondRank, second.origin, ""), placeAt(firstRank, first.origin, "")};
-  if (!callsAgree) {
+  if (!first.namesSameCall(second)) {
     finding.message = fmt::format("rank {} calls {} where rank {} calls {}", secondRank, second.origin.call(),
                                   firstRank, first.origin.call());
     for (Place& place : finding.places) {
@@ -64,13 +59,13 @@ std::optional<Finding> collectiveMismatch(const Collective& first, const Collect
         "Collective calls have no tags: they are matched by their order on the communicator. A "
         "blocking call never matches a non-blocking one."};
     finding.fix = "Make every rank call the same collectives in the same order.";
-  } else if (!rootsAgree) {
+  } else if (!first.namesSameRoot(second)) {
     finding.message = fmt::format("ranks {} and {} name different roots in the same {}", secondRank,
                                   firstRank, first.origin.call());
     finding.places[0].label = fmt::format("says that the root is {}", other.root);
     finding.places[1].label = fmt::format("says that the root is {}", one.root);
     finding.fix = "Pass the same root on every rank. It is not each rank's own number.";
-  } else if (operationsAgree) {
+  } else if (one.operation == other.operation) {
     finding.code = "misplaced-in-place";
     finding.message = fmt::format("only some ranks pass MPI_IN_PLACE to this {}", first.origin.call());
     finding.places[other.inPlace ? 0 : 1].label = "passes MPI_IN_PLACE";
@@ -138,13 +133,16 @@ Finding outputDiffers(RankId rank, std::string_view usual, std::size_t agreed, s
       "the order of the ranks."};
 }
 
-Finding nonzeroExit(RankId rank, int status, std::vector<Address> stack) {
-  return {FindingKind::Crash,
-          "nonzero-exit",
-          fmt::format("rank {} exited with status {}", rank, status),
-          {{{rank}, std::move(stack), "", "exited here"}},
-          {"A status other than 0 tells the launcher that the program failed."},
-          "Look at the program's output for the reason. If nothing went wrong, return 0 from main."};
+std::optional<Finding> failureOf(RankHost& host, RankId rank, Stop stop) {
+  if (stop == Stop::Crashed) return host.crash();
+  const int status = host.exitStatus();
+  if (status == 0) return std::nullopt;
+  return Finding{FindingKind::Crash,
+                 "nonzero-exit",
+                 fmt::format("rank {} exited with status {}", rank, status),
+                 {{{rank}, host.backtrace(rank), "", "exited here"}},
+                 {"A status other than 0 tells the launcher that the program failed."},
+                 "Look at the program's output for the reason. If nothing went wrong, return 0 from main."};
 }
 
 }  // namespace mpisim

@@ -15,11 +15,11 @@ class NearMiss {
   NearMiss(const Scene& scene, Finding& finding) : scene_(scene), world_(scene.world), finding_(finding) {}
 
   void ofReceive(RankId rank, const Envelope& wanted) {
-    if (const Taking* taking = scene_.takenFrom(rank, wanted)) {
-      const std::string sent = add(placeAt(wanted.source, taking->send, "sent a message that fits"));
+    if (const WildcardMatch* match = scene_.takenFrom(rank, wanted)) {
+      const std::string sent = add(placeAt(wanted.source, match->send, "sent a message that fits"));
       note(fmt::format(
           "Rank {} did send a message that fits, at {}, but the MPI_ANY_SOURCE receive at {} took it.",
-          wanted.source, sent, add(placeAt(rank, taking->receive, "took that message"))));
+          wanted.source, sent, add(placeAt(rank, match->receive, "took that message"))));
       finding_.fix =
           "Keep the wildcard away from this message: give each phase its own tag or communicator, or name "
           "the source.";
@@ -43,35 +43,35 @@ class NearMiss {
   }
 
   void ofCollective(RankId rank, const Obstacle& obstacle) {
-    const Request& request = world_.request(rank, obstacle.id);
+    const RequestRecord& request = world_.request(rank, obstacle.id);
     const ContextId context = request.envelope.context;
     const int absent = world_.openGathering(request)->opener.members.indexOf(obstacle.peer);
-    std::uint64_t begun = request.sequence;
+    std::uint64_t begun = request.sequence();
     for (auto entry = world_.openGatherings().lower_bound({context, 0}); entry->first.second < begun;
          ++entry) {
       if (!entry->second->contributions[absent].present) begun = entry->first.second;
     }
-    if (begun == request.sequence) return otherCommunicator(rank, obstacle);
+    if (begun == request.sequence()) return otherCommunicator(rank, obstacle);
 
     // Only those that are still open can be seen to be broadcasts too.
     const bool broadcasts =
-        begun <= 1 &&
-        std::all_of(world_.openGatherings().lower_bound({context, 0}),
-                    world_.openGatherings().upper_bound({context, request.sequence}), [](const auto& entry) {
-                      return entry.second->opener.shape == CollectiveShape::Broadcast;
-                    });
+        begun <= 1 && std::all_of(world_.openGatherings().lower_bound({context, 0}),
+                                  world_.openGatherings().upper_bound({context, request.sequence()}),
+                                  [](const auto& entry) {
+                                    return entry.second->opener.shape == CollectiveShape::Broadcast;
+                                  });
     std::string text =
         fmt::format("Rank {} waits on its {} {} on this communicator, while {} has started {}.", rank,
-                    ordinal(request.sequence + 1), broadcasts ? "broadcast" : "collective call",
+                    ordinal(request.sequence() + 1), broadcasts ? "broadcast" : "collective call",
                     fmt::format(fmt::runtime(request.needs == Needs::Root ? "the root, rank {}," : "rank {}"),
                                 obstacle.peer),
                     begun == 0   ? "none"
                     : begun == 1 ? "only one"
                                  : fmt::format("only {}", begun));
     RequestId matched = kNone;
-    world_.forEachRequest(rank, [&](RequestId id, const Request& earlier) {
+    world_.forEachRequest(rank, [&](RequestId id, const RequestRecord& earlier) {
       if (earlier.kind == RequestKind::Collective && earlier.envelope.context == context &&
-          earlier.sequence + 1 == begun) {
+          earlier.sequence() + 1 == begun) {
         matched = id;
       }
     });

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "simcore/engine/engine.hpp"
+#include "simcore/job/job.hpp"
+#include "simcore/job/outcome.hpp"
+#include "simcore/rules/surroundings.hpp"
 
 namespace mpisim {
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "simcore/explore/playthrough.hpp"
+#include "simcore/explore/single_execution.hpp"
 
 namespace mpisim {
 namespace {
@@ -18,14 +18,14 @@ constexpr std::size_t kMostCircles = 8;
 }  // namespace
 
 bool Exhaustive::search(const Plan& plan, const std::function<bool()>& enough) {
-  plan_ = expedition_.agreesWithOtherShards() ? plan : Plan{plan.helpers};
+  plan_ = path_.agreesWithOtherShards() ? plan : Plan{plan.helpers};
   hireHelpers();
   bool complete = false;
   while (true) {
-    const std::uint64_t sendsBefore = expedition_.executor.sends.growth();
+    const std::uint64_t sendsBefore = path_.context.sends.growth();
     complete = pass(enough);
     // Within a circle, promises were listed before all that follows the ready options had been seen.
-    if (!complete || !sawCircle_ || expedition_.executor.sends.growth() == sendsBefore) break;
+    if (!complete || !sawCircle_ || path_.context.sends.growth() == sendsBefore) break;
     dismissHelpers();
     table_ = {};
   }
@@ -37,56 +37,55 @@ bool Exhaustive::pass(const std::function<bool()>& enough) {
   depth_ = 0;
   total_ = 0;
   onPath_.clear();
-  expedition_.begin(pollBound_);
+  path_.begin(pollBound_);
   const auto shards = static_cast<std::uint32_t>(plan_.shardCount);
   std::optional<Result> result = enter({0, shards == 1 ? 1 : shards * kSlotsPerShard}, true);
-  std::uint64_t discoveries = expedition_.discoveries;
+  std::uint64_t discoveries = path_.discoveries;
   for (std::uint32_t turns = 1; depth_ > 0; ++turns) {
     Frame& frame = frames_[depth_ - 1];
     if (result) {
       frame.result.schedules = addSchedules(frame.result.schedules, result->schedules);
       frame.result.whole = frame.result.whole && result->whole;
       frame.result.clean = frame.result.clean && result->clean;
-      if (frame.next <= frame.ready && result->whole && frame.situation.promises.empty())
+      if (frame.next <= frame.ready && result->whole && frame.mark.state.common.promises.empty())
         frame.trusted = true;
     }
-    if (expedition_.mustStop() || enough()) return false;
-    if (turns % 1024 == 0) expedition_.heartbeat->schedules = schedules();
-    if (helper_ == 0 && std::exchange(discoveries, expedition_.discoveries) != expedition_.discoveries) {
+    if (path_.mustStop() || enough()) return false;
+    if (turns % 1024 == 0) path_.heartbeat->schedules = schedules();
+    if (helper_ == 0 && std::exchange(discoveries, path_.discoveries) != path_.discoveries) {
       // They would go on taking it for new.
       hireHelpers();
     }
     result = descend(frame);
   }
   total_ = result ? result->schedules : 0;
-  return !expedition_.mustStop();
+  return !path_.mustStop();
 }
 
 // Goes on to the next choice and opens a frame for it, unless the result is known at once.
 std::optional<Exhaustive::Result> Exhaustive::enter(Slots slots, bool trusted) {
-  Executor& executor = expedition_.executor;
-  executor.settings.trustsSendRecord = trusted;
-  const std::uint64_t discoveries = expedition_.discoveries;
-  const Executor::Halt halt = expedition_.proceed();
-  const bool clean = helper_ == 0 || expedition_.discoveries == discoveries;
+  Execution& execution = path_.execution();
+  path_.context.settings.trustsSendRecord = trusted;
+  const std::uint64_t discoveries = path_.discoveries;
+  const Execution::Halt halt = path_.proceed();
+  const bool clean = helper_ == 0 || path_.discoveries == discoveries;
   if (!clean) noteDiscovery();
-  const bool ends = halt == Executor::Halt::Finished || halt == Executor::Halt::Stuck;
+  const bool ends = halt == Execution::Halt::Finished || halt == Execution::Halt::Stuck;
   const std::uint64_t here = ends && owns({slots.first, 1}) ? 1 : 0;
-  if ((halt != Executor::Halt::Choice && halt != Executor::Halt::Stuck) || expedition_.mustStop()) {
+  if ((halt != Execution::Halt::Choice && halt != Execution::Halt::Stuck) || path_.mustStop()) {
     return Result{here, true, clean};
   }
 
-  Fingerprint key = executor.fingerprint();
-  if (onPath_.contains(key) && !executor.now.fair) {
+  Fingerprint key = execution.fingerprint();
+  if (onPath_.contains(key) && !execution.now.fair) {
     // Only a circle in which every rank had its turn shows that there is nothing further.
-    executor.now.fair = true;
+    execution.now.fair = true;
     return enter(slots, trusted);
   }
   if (onPath_.contains(key)) {
     if (helper_ != 0) ::_exit(0);
     sawCircle_ = true;
-    if (circles.size() < kMostCircles && executor.now.promises.empty())
-      circles.push_back(expedition_.schedule());
+    if (circles.size() < kMostCircles && execution.now.promises.empty()) circles.push_back(path_.schedule());
     return Result{};
   }
   if (slots.count == 1) {
@@ -94,18 +93,18 @@ std::optional<Exhaustive::Result> Exhaustive::enter(Slots slots, bool trusted) {
     if (const auto known = unclean_.find(key); known != unclean_.end()) return known->second;
   }
 
-  if (depth_ == frames_.size()) frames_.emplace_back(expedition_.job.ranks);
+  if (depth_ == frames_.size()) frames_.emplace_back();
   Frame& frame = frames_[depth_++];
   onPath_.insert(key);
   frame.key = key;
-  frame.point = executor.choice();
+  frame.point = execution.choice();
   frame.options.clear();
-  executor.addReadyOptions(frame.point, frame.options);
-  frame.situation = executor.now;
+  execution.addReadyOptions(frame.point, frame.options);
+  execution.mark(frame.mark);
   frame.ready = frame.options.size();
   frame.next = 0;
   frame.hasPromises = false;
-  frame.trusted = trusted && !executor.now.promises.empty();
+  frame.trusted = trusted && !execution.now.promises.empty();
   frame.current = true;
   frame.cleanOnTheWay = clean;
   frame.slots = slots;
@@ -119,13 +118,10 @@ std::optional<Exhaustive::Result> Exhaustive::enter(Slots slots, bool trusted) {
 }
 
 std::optional<Exhaustive::Result> Exhaustive::descend(Frame& frame) {
-  Executor& executor = expedition_.executor;
   if (frame.next == frame.options.size() && !frame.hasPromises) {
-    // The options only read the situation, so it need not be copied for them.
-    std::swap(executor.now, frame.situation);
-    executor.settings.trustsSendRecord = frame.trusted;
-    executor.addPromises(frame.point, frame.options);
-    std::swap(executor.now, frame.situation);
+    if (!std::exchange(frame.current, true)) path_.returnTo(frame.mark, depth_ - 1);
+    path_.context.settings.trustsSendRecord = frame.trusted;
+    path_.execution().addPromises(frame.point, frame.options);
     frame.hasPromises = true;
   }
   if (frame.next == frame.options.size()) return leave();
@@ -133,8 +129,8 @@ std::optional<Exhaustive::Result> Exhaustive::descend(Frame& frame) {
   const std::size_t index = frame.next++;
   const Slots slots = slotsOf(frame, index);
   if (!owns(slots)) return Result{0, false, true};
-  if (!std::exchange(frame.current, false)) expedition_.returnTo(frame.situation, depth_ - 1);
-  expedition_.take(frame.options[index], frame.ready > 0 ? &frame.natural : nullptr);
+  if (!std::exchange(frame.current, false)) path_.returnTo(frame.mark, depth_ - 1);
+  path_.take(frame.options[index], frame.ready > 0 ? &frame.natural : nullptr);
   return enter(slots, frame.trusted);
 }
 
@@ -187,7 +183,7 @@ double Exhaustive::progress() const {
 }
 
 void Exhaustive::noteDiscovery() {
-  const Heartbeat& own = *expedition_.heartbeat;
+  const Heartbeat& own = *path_.heartbeat;
   if (helper_ != 1 || lead_[0].count != 0) return;
   std::copy_n(own.deviations.begin(), own.deviationCount, lead_[0].deviations.begin());
   lead_[0].count = own.deviationCount;
@@ -213,7 +209,7 @@ void Exhaustive::hireHelpers() {
     if (process != 0) continue;
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     helper_ = number;
-    expedition_.becomeHelper();
+    path_.becomeHelper();
     if (::getppid() == parent) pass([] { return false; });
     ::_exit(0);
   }

@@ -1,24 +1,23 @@
-// Depth-first search of every schedule, merging equal situations.
+// Depth-first search of every schedule, merging equal states.
 //
 // A choice's ready options are searched first. Any message that one of its promises could get is sent
 // without depending on the choice, so it has been seen by then, and only senders on record are promised.
 //
 // Forked helpers search the same space in other orders. All that they give back are entries in the table,
-// for situations with nothing new behind them. So the findings, their order and the count of schedules
+// for states with nothing new behind them. So the findings, their order and the count of schedules
 // are the same with any number of helpers.
 #pragma once
 
 #include <unordered_set>
 
-#include "simcore/explore/expedition.hpp"
+#include "simcore/explore/search_path.hpp"
 #include "simcore/explore/state_table.hpp"
 
 namespace mpisim {
 
 class Exhaustive {
  public:
-  Exhaustive(Expedition& expedition, std::uint32_t pollBound)
-      : expedition_(expedition), pollBound_(pollBound) {}
+  Exhaustive(SearchPath& path, std::uint32_t pollBound) : path_(path), pollBound_(pollBound) {}
   ~Exhaustive() { dismissHelpers(); }
   Exhaustive(const Exhaustive&) = delete;
   Exhaustive& operator=(const Exhaustive&) = delete;
@@ -34,7 +33,7 @@ class Exhaustive {
   std::uint64_t schedules() const;
   // A rough guess, from 0 to 1.
   double progress() const;
-  // Paths that came back to a situation on them; a few of each search.
+  // Paths that came back to a state on them; a few of each search.
   std::vector<Schedule> circles;
   // The deviations that led a helper to something new, if one did.
   Schedule helpersLead() const;
@@ -50,8 +49,7 @@ class Exhaustive {
     bool clean = true;
   };
   struct Frame {
-    explicit Frame(int ranks) : situation(ranks) {}
-    Situation situation;
+    Execution::Mark mark;
     Fingerprint key;
     ChoicePoint point;
     std::vector<Option> options;
@@ -60,7 +58,7 @@ class Exhaustive {
     std::size_t next = 0;
     bool hasPromises = false;
     bool trusted = false;  // the record of sends is complete for its promises
-    bool current = true;   // the executor is still in this situation
+    bool current = true;   // the execution is still in this state
     bool cleanOnTheWay = true;
     Slots slots;
     Result result;
@@ -80,7 +78,7 @@ class Exhaustive {
   void hireHelpers();
   void dismissHelpers();
 
-  Expedition& expedition_;
+  SearchPath& path_;
   std::uint32_t pollBound_;
   Plan plan_;
   StateTable table_;

@@ -1,11 +1,14 @@
+#include "simcore/explore/options.hpp"
+
 #include <algorithm>
 
-#include "simcore/explore/executor.hpp"
+#include "simcore/rules/polls.hpp"
 
 namespace mpisim {
 namespace {
 
-constexpr std::uint64_t kChoicesBeforeFairness = 4096;
+// How often, for each turn of the bound, something that is ready may be missed between other calls.
+constexpr std::uint32_t kMissesPerTurn = 2;
 constexpr std::size_t kMostBufferedApart = 6;
 
 // Which choices are made first.
@@ -16,81 +19,51 @@ enum Urgency { kNoPoll, kPollThatCanSucceed, kPollThatCanMiss, kUrgencies };
 // Any choice with a ready option will do: it is made sooner or later in every execution from here.
 // A rank keeps its turn until it sends. Ranks then go through their rounds one by one, so that few options
 // are promises and few ranks are caught between two rounds.
-bool Executor::selectChoice() {
-  const int ranks = job_.ranks;
-  for (int i = 0; now.fair && i < ranks; ++i) {
-    for (int urgency = 0; urgency < kUrgencies; ++urgency) {
-      if (selectFor((now.nextTurn + i) % ranks, urgency)) return true;
-    }
+std::optional<ChoicePoint> Options::selectChoice() {
+  const int ranks = world_.size();
+  for (int i = 0; i < ranks * kUrgencies; ++i) {
+    const int turn = now_.fair ? i / kUrgencies : i % ranks;
+    const int urgency = now_.fair ? i % kUrgencies : i / ranks;
+    if (const auto point = selectFor((now_.nextTurn + turn) % ranks, urgency)) return point;
   }
-  for (int urgency = 0; !now.fair && urgency < kUrgencies; ++urgency) {
-    for (int i = 0; i < ranks; ++i) {
-      if (selectFor((now.nextTurn + i) % ranks, urgency)) return true;
-    }
-  }
-  return false;
+  return std::nullopt;
 }
 
-bool Executor::selectFor(RankId rank, int urgency) {
-  const RankPosition& position = now.ranks[rank];
-  choice_ = {ChoicePoint::Kind::Block, rank};
+std::optional<ChoicePoint> Options::selectFor(RankId rank, int urgency) {
+  const ChoicePoint own{ChoicePoint::Kind::Block, rank};
+  const auto ownIf = [&](bool open) { return open ? std::optional(own) : std::nullopt; };
   if (urgency != kNoPoll) {
-    if (!position.polling()) return false;
-    if (urgency == kPollThatCanMiss) return streakOf(rank).leaves;
+    if (!now_.polling(rank)) return std::nullopt;
+    if (urgency == kPollThatCanMiss) return ownIf(polling_.runOf(rank).leaves);
     scratch_.clear();
-    addPollHits(choice_, Wanted::Ready, scratch_);
-    return !scratch_.empty();
+    addPollHits(own, Wanted::Ready, scratch_);
+    return ownIf(!scratch_.empty());
   }
-  if (now.world.hasUndecided(rank) && !now.world.unreceived(rank).empty()) {
-    std::optional<ChoicePoint> open;
-    now.world.posted(rank).forEach([&](const MatchQueue::Entry& entry) {
-      if (!open && now.world.request(rank, entry.item).deferred &&
-          hasReadySource(rank, entry.item, entry.envelope)) {
-        open = {ChoicePoint::Kind::Receive, rank, entry.item};
-      }
-    });
-    if (!open) {
-      now.world.unreceived(rank).forEach([&](const MatchQueue::Entry& entry) {
-        const Message& message = now.world.message(entry.item);
-        if (!open && message.hold == Hold::Undecided)
-          open = {ChoicePoint::Kind::Hold, message.source, message.head.request};
-      });
-    }
-    choice_ = open.value_or(choice_);
-    if (open) return true;
-  }
-  const Block& block = position.block();
-  if (block.kind == Block::Kind::Cancel) return cancelIsOpen(rank);
-  if (block.kind != Block::Kind::Wait || block.mode == WaitFor::All || position.polling()) return false;
-  return std::any_of(block.requests.begin(), block.requests.end(),
-                     [&](RequestId id) { return now.world.request(rank, id).complete; });
+  if (const auto open = openMatchOf(rank)) return open;
+  const Block& block = now_.ranks[rank].block();
+  if (block.kind == Block::Kind::Cancel) return ownIf(demand_.cancelIsOpen(rank));
+  return ownIf(block.kind == Block::Kind::Wait && block.mode != WaitFor::All && !now_.polling(rank) &&
+               canSucceed(world_, rank, block.mode, block.requests));
 }
 
-bool Executor::cancelIsOpen(RankId rank) const {
-  return now.world.request(rank, now.ranks[rank].block().requests.front()).promise == kUndecided;
-}
-
-bool Executor::hasReadySource(RankId rank, RequestId id, const Envelope& pattern) const {
-  const MessageId oldest = now.world.unreceived(rank).first(pattern);
-  if (oldest == kNone) return false;
-  bool ready = now.world.available(rank, id, pattern, now.world.message(oldest).source) != kNone;
-  if (ready || pattern.source != kAnySource) return ready;
-  now.world.unreceived(rank).forEach([&](const MatchQueue::Entry& entry) {
-    ready = ready || (entry.envelope.matches(pattern) &&
-                      now.world.available(rank, id, pattern, entry.envelope.source) != kNone);
+std::optional<ChoicePoint> Options::openMatchOf(RankId rank) const {
+  std::optional<ChoicePoint> open;
+  if (!world_.hasUndecided(rank) || world_.unreceived(rank).empty()) return open;
+  world_.posted(rank).forEach([&](const MatchQueue::Entry& entry) {
+    if (!open && world_.request(rank, entry.item).is.deferred &&
+        demand_.hasReadySource(rank, entry.item, entry.envelope))
+      open = {ChoicePoint::Kind::Receive, rank, entry.item};
   });
-  return ready;
+  if (open) return open;
+  world_.unreceived(rank).forEach([&](const MatchQueue::Entry& entry) {
+    const Message& message = world_.message(entry.item);
+    if (!open && message.hold == Hold::Undecided)
+      open = {ChoicePoint::Kind::Hold, message.source, message.head.request};
+  });
+  return open;
 }
 
-void Executor::addReadyOptions(const ChoicePoint& point, std::vector<Option>& options) {
-  addOptions(point, Wanted::Ready, options);
-}
-
-void Executor::addPromises(const ChoicePoint& point, std::vector<Option>& options) {
-  addOptions(point, Wanted::Promised, options);
-}
-
-void Executor::addOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) {
+void Options::add(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) {
   const RankId rank = point.rank;
   if (point.kind == ChoicePoint::Kind::Block) return addBlockOptions(point, wanted, options);
   if (point.id == kNone) {
@@ -98,33 +71,33 @@ void Executor::addOptions(const ChoicePoint& point, Wanted wanted, std::vector<O
     return point.kind == ChoicePoint::Kind::Stuck ? addStuckOptions(options)
                                                   : addServiceOptions(point, options);
   }
-  const Request& request = now.world.request(rank, point.id);
-  const bool cancellable = request.cancellable || point.kind == ChoicePoint::Kind::Hold;
+  const RequestRecord& request = world_.request(rank, point.id);
+  const bool cancellable = now_.notesOn(rank, point.id).cancellable || point.kind == ChoicePoint::Kind::Hold;
   Option option{point, {rank, request.operation, 0, cancellable ? ChoiceKind::Cancel : ChoiceKind::Source}};
   option.origin = request.origin;
-  if (point.kind == ChoicePoint::Kind::Hold) option.key.turn = now.world.message(request.message).timesProbed;
+  if (point.kind == ChoicePoint::Kind::Hold) option.key.turn = now_.messages[request.message].timesProbed;
   if (point.kind == ChoicePoint::Kind::Receive) {
-    addSources(option, point.id, request.envelope, request.senders, wanted, options);
+    addSources(option, point.id, request.envelope, now_.notesOn(rank, point.id).senders, wanted, options);
   } else if (wanted == Wanted::Ready) {
     option.pick = kMatchWins;
     options.push_back(option);
   }
   if (!cancellable || wanted == Wanted::Ready) return;
-  const Block& block = now.ranks[rank].block();
+  const Block& block = now_.ranks[rank].block();
   const bool beingCancelled = block.kind == Block::Kind::Cancel && block.requests.front() == point.id;
   option.pick = kCancelWins;
-  if (beingCancelled || canBeKept({Need::Kind::Rank, {.rank = rank}}, point)) options.push_back(option);
+  if (beingCancelled || demand_.canBeMet(Need::ofRank(rank), point)) options.push_back(option);
 }
 
-void Executor::addSources(Option option, RequestId id, const Envelope& pattern, const Group& senders,
-                          Wanted wanted, std::vector<Option>& options) {
+void Options::addSources(Option option, RequestId id, const Envelope& pattern, const Group& senders,
+                         Wanted wanted, std::vector<Option>& options) {
   const RankId rank = option.point.rank;
   const auto consider = [&](RankId source) {
-    const bool ready = now.world.available(rank, id, pattern, source) != kNone;
+    const bool ready = world_.available(rank, id, pattern, source) != kNone;
     if (ready != (wanted == Wanted::Ready)) return;
-    const ReceiveRole role = id == kNone ? ReceiveRole::Plain : now.world.request(rank, id).role;
+    const ReceiveRole role = id == kNone ? ReceiveRole::Plain : world_.request(rank, id).role;
     option.pick = source;
-    if (ready || canBeKept(needOfSource(rank, pattern.from(source), role), option.point))
+    if (ready || demand_.canBeMet(demand_.needOfSource(rank, pattern.from(source), role), option.point))
       options.push_back(option);
   };
   if (pattern.source != kAnySource) return consider(pattern.source);
@@ -132,7 +105,7 @@ void Executor::addSources(Option option, RequestId id, const Envelope& pattern, 
     for (int member = 0; member < senders.size(); ++member) consider(senders.worldRank(member));
     return;
   }
-  const MatchQueue& unreceived = now.world.unreceived(rank);
+  const MatchQueue& unreceived = world_.unreceived(rank);
   unreceived.forEach([&](const MatchQueue::Entry& entry) {
     if (listed_[entry.envelope.source] || !entry.envelope.matches(pattern)) return;
     listed_[entry.envelope.source] = true;
@@ -141,12 +114,12 @@ void Executor::addSources(Option option, RequestId id, const Envelope& pattern, 
   unreceived.forEach([&](const MatchQueue::Entry& entry) { listed_[entry.envelope.source] = false; });
 }
 
-void Executor::addRequests(Option option, const Block& block, Wanted wanted,
-                           std::vector<Option>& options) const {
+void Options::addRequests(Option option, const Block& block, Wanted wanted,
+                          std::vector<Option>& options) const {
   const RankId rank = option.point.rank;
-  const auto complete = [&](RequestId id) { return now.world.request(rank, id).complete; };
+  const auto complete = [&](RequestId id) { return world_.request(rank, id).is.complete; };
   const auto possible = [&](RequestId id) {
-    return complete(id) || canBeKept({Need::Kind::Request, {.rank = rank, .id = id}}, option.point);
+    return complete(id) || demand_.canBeMet(Need::ofRequest(rank, id), option.point);
   };
   const std::vector<RequestId>& requests = block.requests;
   if (block.mode == WaitFor::All) {
@@ -157,45 +130,49 @@ void Executor::addRequests(Option option, const Block& block, Wanted wanted,
     return;
   }
   // A wait for some names its requests in ascending order, so that each set comes up once.
-  const int last = now.ranks[rank].pick;
+  const int last = world_.waiting(rank).pick;
   for (option.pick = std::max(last + 1, 0); option.pick < static_cast<int>(requests.size()); ++option.pick) {
     const RequestId id = requests[option.pick];
     if (wanted == Wanted::Ready ? complete(id) : !complete(id) && possible(id)) options.push_back(option);
+    if (block.mode == WaitFor::Some && isSureToBeComplete(world_.request(rank, id))) return;
   }
   option.pick = kNoMore;
   if (last >= 0 && wanted == Wanted::Ready) options.push_back(option);
 }
 
-void Executor::addBlockOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) {
+void Options::addBlockOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) {
   const RankId rank = point.rank;
-  const RankPosition& position = now.ranks[rank];
+  const RankPosition& position = now_.ranks[rank];
   const Block& block = position.block();
-  if (position.polling()) return addPollOptions(point, wanted, options);
+  if (now_.polling(rank)) return addPollOptions(point, wanted, options);
   Option option{point, {rank, position.operation, 0, ChoiceKind::Request}, 0, 0, block.origin};
   if (block.kind == Block::Kind::Wait) return addRequests(option, block, wanted, options);
 
   const RequestId id = block.requests.front();
-  const Request& request = now.world.request(rank, id);
+  const RequestRecord& request = world_.request(rank, id);
   option.key.kind = ChoiceKind::Cancel;
   // A replay must know from the start that this receive may be cancelled.
   if (request.receives()) option.key.operation = request.operation;
   option.origin = request.origin;
-  if (request.receives()) addSources(option, id, request.envelope, request.senders, wanted, options);
+  if (request.receives())
+    addSources(option, id, request.envelope, now_.notesOn(rank, id).senders, wanted, options);
   option.pick = wanted == Wanted::Ready ? kCancelWins : kMatchWins;
-  if (wanted == Wanted::Ready || (!request.receives() && canBeKept(needOfMessage(request.message), point))) {
+  if (wanted == Wanted::Ready ||
+      (!request.receives() && demand_.canBeMet(demand_.needOfMessage(request.message), point))) {
     options.push_back(option);
   }
 }
 
-void Executor::addServiceOptions(const ChoicePoint& point, std::vector<Option>& options) {
+void Options::addServiceOptions(const ChoicePoint& point, std::vector<Option>& options) {
   const std::size_t first = options.size();
   std::vector<RequestId> services;
-  now.world.posted(point.rank).forEach([&](const MatchQueue::Entry& entry) {
-    const Request& request = now.world.request(point.rank, entry.item);
+  world_.posted(point.rank).forEach([&](const MatchQueue::Entry& entry) {
+    const RequestRecord& request = world_.request(point.rank, entry.item);
     if (request.role != ReceiveRole::Service || request.promise != kUndecided) return;
     const Option option{point, {point.rank, request.operation}, 0, 0, request.origin};
     for (const Wanted wanted : {Wanted::Ready, Wanted::Promised}) {
-      addSources(option, entry.item, entry.envelope, request.senders, wanted, options);
+      addSources(option, entry.item, entry.envelope, now_.notesOn(point.rank, entry.item).senders, wanted,
+                 options);
     }
     services.resize(options.size() - first, entry.item);
   });
@@ -204,18 +181,17 @@ void Executor::addServiceOptions(const ChoicePoint& point, std::vector<Option>& 
   }
 }
 
-std::vector<RequestRef> Executor::bufferable() const {
+std::vector<RequestRef> Options::bufferable() const {
   std::vector<RequestRef> found;
-  for (RankId rank = 0; rank < job_.ranks; ++rank) {
-    const RankPosition& position = now.ranks[rank];
+  for (RankId rank = 0; rank < world_.size(); ++rank) {
+    const RankPosition& position = now_.ranks[rank];
     const std::size_t first = found.size();
-    for (const Ref<Block>& block :
-         position.streak ? position.streak->polls : std::vector{position.at->block}) {
+    for (const Ref<Block>& block : position.polls ? position.polls->polls : std::vector{position.at->block}) {
       for (const RequestId id : block->requests) {
-        if (now.world.request(rank, id).complete) continue;
+        if (world_.request(rank, id).is.complete) continue;
         const bool known = block->poll && std::any_of(found.begin() + first, found.end(),
                                                       [&](const RequestRef& each) { return each.id == id; });
-        if (!known && needOfRequest(rank, id).kind == Need::Kind::Buffer) found.push_back({rank, id});
+        if (!known && demand_.needOfRequest(rank, id).kind == Need::Kind::Buffer) found.push_back({rank, id});
         if (block->mode == WaitFor::All) break;
       }
     }
@@ -224,11 +200,11 @@ std::vector<RequestRef> Executor::bufferable() const {
 }
 
 // Among many, all that come from one line are buffered together.
-void Executor::addStuckOptions(std::vector<Option>& options) const {
+void Options::addStuckOptions(std::vector<Option>& options) const {
   const std::vector<RequestRef> candidates = bufferable();
   std::set<Address> sites;
   for (const auto [rank, id] : candidates) {
-    const Request& request = now.world.request(rank, id);
+    const RequestRecord& request = world_.request(rank, id);
     if (!sites.insert(request.origin.site).second && candidates.size() > kMostBufferedApart) continue;
     options.push_back({{ChoicePoint::Kind::Stuck, rank, id},
                        {rank, request.operation, 0, ChoiceKind::Buffer},
@@ -238,69 +214,86 @@ void Executor::addStuckOptions(std::vector<Option>& options) const {
   }
 }
 
-void Executor::promise(RankId rank, RequestId id) {
-  const Request& request = now.world.request(rank, id);
-  if (!request.complete) now.promises.push_back({rank, id, request.operation});
+std::vector<RequestRef> Options::bufferedBy(const Option& option) const {
+  std::vector<RequestRef> candidates = bufferable();
+  if (candidates.size() <= kMostBufferedApart) return {{option.point.rank, option.point.id}};
+  std::erase_if(candidates, [&](const RequestRef& each) {
+    return world_.request(each.rank, each.id).origin.site != option.origin.site;
+  });
+  return candidates;
 }
 
-void Executor::take(const Option& option) {
-  const auto [kind, rank, id] = option.point;
-  now.fair = now.fair || ++now.choices > kChoicesBeforeFairness;
-  now.nextTurn = now.fair || isMiss(option.pick) ? (rank + 1) % job_.ranks : rank;
-  if (kind == ChoicePoint::Kind::Block) return takeBlockOption(option);
-  if (kind == ChoicePoint::Kind::Stuck) {
-    const std::vector<RequestRef> candidates = bufferable();
-    for (const RequestRef& each : candidates) {
-      const bool sameLine = now.world.request(each.rank, each.id).origin.site == option.origin.site;
-      if (candidates.size() > kMostBufferedApart ? sameLine : each.rank == rank && each.id == id) {
-        completeEarly(each.rank, each.id);
-      }
+void Options::addPollHits(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) {
+  const RankId rank = point.rank;
+  const PollRun& run = polling_.runOf(rank);
+  const RankPosition& position = now_.ranks[rank];
+  const std::size_t before = options.size();
+  for (std::uint32_t poll = 0; poll < run.polls.size(); ++poll) {
+    const Block& block = *run.polls[poll];
+    Option option{point,
+                  {rank, position.operation, position.turn + run.missesBefore(poll), ChoiceKind::Request},
+                  0,
+                  poll,
+                  block.origin};
+    if (block.kind == Block::Kind::Wait) {
+      addRequests(option, block, wanted, options);
+    } else {
+      option.key.kind = ChoiceKind::Source;
+      addSources(option, kNone, envelopeOf(block.pattern), block.pattern.senders, wanted, options);
     }
+    if (polling_.cannotMiss(rank, block)) return;
+  }
+  if (run.bounded && options.size() > before) context_.reachedPollBound = true;
+}
+
+Options::Findable Options::findableBy(RankId rank) {
+  scratch_.clear();
+  addPollHits({ChoicePoint::Kind::Block, rank}, Wanted::Ready, scratch_);
+  Findable found;
+  for (const Option& hit : scratch_) {
+    const Block& block = *now_.ranks[rank].polls->polls[hit.poll];
+    if (block.kind == Block::Kind::Wait) {
+      found.requests.push_back(block.requests[hit.pick]);
+    } else {
+      found.messages.push_back(world_.unreceived(rank).first(envelopeOf(block.pattern).from(hit.pick)));
+    }
+  }
+  for (std::vector<std::uint32_t>* list : {&found.requests, &found.messages}) {
+    std::sort(list->begin(), list->end());
+    list->erase(std::unique(list->begin(), list->end()), list->end());
+  }
+  return found;
+}
+
+bool Options::hasMissedEnough(RankId rank) {
+  const std::uint32_t most = kMissesPerTurn * context_.settings.pollBound;
+  const Findable found = findableBy(rank);
+  return std::any_of(found.requests.begin(), found.requests.end(),
+                     [&](RequestId id) { return now_.notesOn(rank, id).timesMissed >= most; }) ||
+         std::any_of(found.messages.begin(), found.messages.end(),
+                     [&](MessageId id) { return now_.messages[id].timesMissed >= most; });
+}
+
+void Options::addPollOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) {
+  const RankId rank = point.rank;
+  addPollHits(point, wanted, options);
+  const PollRun& run = polling_.runOf(rank);
+  // Its service handler may change what the loop looks at.
+  if (wanted == Wanted::Promised && !run.leaves && !now_.promises.empty()) addServiceOptions(point, options);
+  if (wanted == Wanted::Promised || !run.leaves) return;
+  if (std::any_of(run.polls.begin(), run.polls.end(),
+                  [&](const Ref<Block>& poll) { return polling_.cannotMiss(rank, *poll); }))
+    return;
+  if (context_.settings.script == nullptr && hasMissedEnough(rank)) {
+    context_.reachedPollBound = true;
     return;
   }
-  if (kind == ChoicePoint::Kind::Hold) {
-    now.world.setHold(now.world.request(rank, id).message,
-                      option.pick == kCancelWins ? Hold::UntilCancelled : Hold::None);
-  } else {
-    now.world.promise(rank, id, option.pick);
-  }
-  handleMatches();
-  if (option.pick != kMatchWins) promise(rank, id);
-  const Block& block = now.ranks[rank].block();
-  if (block.kind == Block::Kind::Cancel && block.requests.front() == id) arriveAtCancel(rank, id);
-}
-
-void Executor::takeBlockOption(const Option& option) {
-  const RankId rank = option.point.rank;
-  RankPosition& position = now.ranks[rank];
-  enqueue(rank);
-  if (isMiss(option.pick)) return leaveStreak(option);
-  if (position.polling()) {
-    missPolls(rank, option.poll);
-    position.answered = true;
-  }
+  const RankPosition& position = now_.ranks[rank];
   const Block& block = position.block();
-  if (block.kind == Block::Kind::Probe) {
-    postProbe(rank, option.pick);
-    promise(rank, kProbe);
-  } else if (block.kind == Block::Kind::Cancel) {
-    const RequestId id = block.requests.front();
-    if (option.pick == kCancelWins) return withdraw(rank, id);
-    now.world.request(rank, id).promise = option.pick;
-    if (option.pick >= 0) now.world.promise(rank, id, option.pick);
-    handleMatches();
-    promise(rank, id);
-  } else if (block.mode == WaitFor::All) {
-    for (const RequestId id : block.requests) promise(rank, id);
-  } else if (option.pick == kNoMore) {
-    position.closed = true;
-  } else {
-    position.pick = option.pick;
-    promise(rank, block.requests[option.pick]);
-    if (block.mode != WaitFor::Some) return;
-    now.world.request(rank, block.requests[option.pick]).marked = true;
-    position.operation = now.world.nextOperation(rank);
-  }
+  const ChoiceKind kind = block.kind == Block::Kind::Wait ? ChoiceKind::Request : ChoiceKind::Source;
+  const bool once = run.misses.size() == 1 && run.misses.front()->misses == 0;
+  options.push_back(
+      {point, {rank, position.operation, position.turn, kind}, once ? kMiss : kKeepMissing, 0, block.origin});
 }
 
 }  // namespace mpisim

@@ -1,152 +1,117 @@
-#include <algorithm>
+#include "simcore/explore/polling.hpp"
 
-#include "simcore/explore/executor.hpp"
+#include <algorithm>
+#include <limits>
+
 #include "simcore/rules/poll_budget.hpp"
+#include "simcore/rules/polls.hpp"
 
 namespace mpisim {
 namespace {
 
-// How often, for each turn of the bound, something that is ready may be missed between other calls.
-constexpr std::uint32_t kMissesPerTurn = 2;
 constexpr std::uint64_t kFirstPatience = 1'000'000;
+constexpr Seconds kNoSuccess = std::numeric_limits<Seconds>::infinity();
+
+Seconds timeOfCompletion(const ExecutionState& state, RankId rank, RequestId id) {
+  const RequestRecord& request = state.world.request(rank, id);
+  if (!request.is.complete) return kNoSuccess;
+  return request.kind == RequestKind::Collective ? request.gathering->wholePast.time
+                                                 : state.causality.pastOf({rank, id}).time;
+}
 
 }  // namespace
 
-const Streak& Executor::streakOf(RankId rank) {
-  RankPosition& position = now.ranks[rank];
-  if (!position.streak) {
-    position.streak = new Streak(stepper, rank, *position.at, position.clock, settings.pollBound);
-    for (const Ref<Step>& step : position.streak->misses)
-      lore.readsClock = lore.readsClock || step->readsClock;
+const PollRun& Polling::runOf(RankId rank) {
+  const RankPosition& position = now_.ranks[rank];
+  const auto compute = [&](Seconds until) {
+    now_.ranks.edit(rank).polls = new PollRun(context_.runner, rank, *position.at, now_.timeOf(rank),
+                                              context_.settings.pollBound, until);
+    for (const Ref<Step>& step : position.polls->misses)
+      context_.traits.readsClock = context_.traits.readsClock || step->readsClock;
+  };
+  if (!position.polls) compute(0);
+  if (position.polls->bounded && context_.traits.lingers) {
+    const Seconds until = earliestSuccess(rank, *position.polls);
+    if (until != position.polls->lastsUntil) compute(until);
   }
-  return *position.streak;
+  return *position.polls;
 }
 
-// Such as a test of a receive from MPI_PROC_NULL.
-bool Executor::cannotMiss(RankId rank, const Block& poll) const {
-  return !poll.requests.empty() && std::all_of(poll.requests.begin(), poll.requests.end(), [&](RequestId id) {
-    return now.world.request(rank, id).kind == RequestKind::Local;
-  });
-}
-
-void Executor::addPollHits(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) {
-  const RankId rank = point.rank;
-  const Streak& streak = streakOf(rank);
-  const RankPosition& position = now.ranks[rank];
-  const std::size_t before = options.size();
-  for (std::uint32_t poll = 0; poll < streak.polls.size(); ++poll) {
-    const Block& block = *streak.polls[poll];
-    Option option{
-        point, {rank, position.operation, position.turn + poll, ChoiceKind::Request}, 0, poll, block.origin};
-    if (block.kind == Block::Kind::Wait) {
-      addRequests(option, block, wanted, options);
-      if (cannotMiss(rank, block)) return;
-    } else {
-      const Receive& pattern = block.pattern;
-      option.key.kind = ChoiceKind::Source;
-      addSources(option, kNone, {pattern.context, pattern.source, pattern.tag}, pattern.senders, wanted,
-                 options);
+// What another rank sends after sleeping is not there before then. 0 if that puts no limit on the run.
+Seconds Polling::earliestSuccess(RankId rank, const PollRun& run) const {
+  Seconds earliest = kNoSuccess;
+  for (const Ref<Block>& poll : run.polls) {
+    Seconds latest = 0;
+    for (const RequestId id : poll->requests) {
+      const Seconds time = timeOfCompletion(now_, rank, id);
+      latest = std::max(latest, time);
+      if (poll->mode != WaitFor::All) earliest = std::min(earliest, time);
     }
+    if (poll->kind == Block::Kind::Wait && poll->mode == WaitFor::All) earliest = std::min(earliest, latest);
+    if (poll->kind != Block::Kind::Probe) continue;
+    now_.world.unreceived(rank).forEach([&](const MatchQueue::Entry& entry) {
+      if (entry.envelope.matches(envelopeOf(poll->pattern)))
+        earliest = std::min(earliest, now_.causality.pastOfMessage(entry.item).time);
+    });
   }
-  reachedPollBound = reachedPollBound || (streak.bounded && options.size() > before);
+  return earliest == kNoSuccess || earliest <= now_.timeOf(rank).total() ? 0 : earliest;
 }
 
-// Each ready request or message once, however many polls would find it.
-std::vector<std::uint16_t*> Executor::missCountsOf(RankId rank, std::span<const Option> hits) {
-  std::vector<std::uint16_t*> counts;
-  for (const Option& hit : hits) {
-    const Block& block = *now.ranks[rank].streak->polls[hit.poll];
-    const Envelope found{block.pattern.context, hit.pick, block.pattern.tag};
-    counts.push_back(block.kind == Block::Kind::Wait
-                         ? &now.world.request(rank, block.requests[hit.pick]).timesMissed
-                         : &now.world.message(now.world.unreceived(rank).first(found)).timesMissed);
-  }
-  std::sort(counts.begin(), counts.end());
-  counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
-  return counts;
+bool Polling::cannotMiss(RankId rank, const Block& poll) const {
+  return poll.kind == Block::Kind::Wait ? mpisim::cannotMiss(now_.world, rank, poll.mode, poll.requests)
+                                        : mpisim::cannotMiss(now_.world, rank, poll.pattern);
 }
 
-void Executor::addPollOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) {
-  const RankId rank = point.rank;
-  const std::size_t first = options.size();
-  addPollHits(point, wanted, options);
-  const Streak& streak = streakOf(rank);
-  // Its service handler may change what the loop looks at.
-  if (wanted == Wanted::Promised && !streak.leaves && !now.promises.empty())
-    addServiceOptions(point, options);
-  if (wanted == Wanted::Promised || !streak.leaves) return;
-  if (std::any_of(streak.polls.begin(), streak.polls.end(),
-                  [&](const Ref<Block>& poll) { return cannotMiss(rank, *poll); }))
-    return;
-
-  for (const std::uint16_t* count : missCountsOf(rank, std::span(options).subspan(first))) {
-    if (settings.script != nullptr || *count < kMissesPerTurn * settings.pollBound) continue;
-    reachedPollBound = true;
-    return;
-  }
-  const RankPosition& position = now.ranks[rank];
-  const Block& block = position.block();
-  const ChoiceKind kind = block.kind == Block::Kind::Wait ? ChoiceKind::Request : ChoiceKind::Source;
-  const bool once = streak.misses.size() == 1 && streak.misses.front()->misses == 0;
-  options.push_back(
-      {point, {rank, position.operation, position.turn, kind}, once ? kMiss : kKeepMissing, 0, block.origin});
-}
-
-void Executor::missPolls(RankId rank, std::size_t count) {
-  RankPosition& position = now.ranks[rank];
-  streakOf(rank);
-  const Ref<Streak> streak = position.streak;
+void Polling::missPolls(RankId rank, std::size_t count) {
+  if (count == 0) return;
+  runOf(rank);
+  const Ref<PollRun> run = now_.ranks[rank].polls;
   for (std::size_t i = 0; i < count; ++i) {
-    apply(rank, streak->misses[i]);
-    position.turn += 1 + streak->misses[i]->misses;
+    mover_.apply(rank, run->misses[i]);
+    now_.ranks.edit(rank).turn += 1 + run->misses[i]->misses;
   }
-  position.streak = nullptr;
+  mover_.beginWait(rank);
 }
 
-void Executor::leaveStreak(const Option& option) {
-  const RankId rank = option.point.rank;
-  scratch_.clear();
-  addPollHits(option.point, Wanted::Ready, scratch_);
-  for (std::uint16_t* count : missCountsOf(rank, scratch_)) ++*count;
-  missPolls(rank, streakOf(rank).misses.size());
-  if (now.ranks[rank].at->onlyPollsAgain()) return;
-  if (settings.tracer) settings.tracer.mark(TraceKind::Resume, tick(), now.world, rank, option.origin);
-  arriveAtBlock(rank);
+void Polling::leaveRun(RankId rank, const Origin& origin) {
+  missPolls(rank, runOf(rank).misses.size());
+  if (now_.ranks[rank].at->onlyPollsAgain()) return;
+  scheduler_.rules.trace(TraceKind::Resume, rank, origin);
+  mover_.arriveAtBlock(rank);
 }
 
-// Nothing else can move, but a loop that counts or keeps time may yet give up. True if one did.
-bool Executor::waitForPollers() {
+bool Polling::waitForPollers() {
   struct Poller {
     RankId rank;
-    Ref<Streak> streak;
+    Ref<PollRun> run;
     std::uint64_t misses = 0;
   };
   std::vector<Poller> pollers;
-  for (RankId rank = 0; rank < job_.ranks && !now.anyDead; ++rank) {
-    const RankPosition& position = now.ranks[rank];
-    if (!position.polling() || streakOf(rank).repeats || position.gaveUpAfter > 0) continue;
-    pollers.push_back({rank, position.streak});
+  for (RankId rank = 0; rank < now_.world.size() && !now_.anyDead; ++rank) {
+    if (!now_.polling(rank) || runOf(rank).repeats || now_.ranks[rank].gaveUpAfter > 0) continue;
+    pollers.push_back({rank, now_.ranks[rank].polls});
   }
-  const PollBudget budget(job_.spinLimit, pollers.size());
+  const PollBudget budget(context_.job.spinLimit, pollers.size());
   for (std::uint64_t cost = kFirstPatience, spent = 0; !pollers.empty() && spent < budget.instructions;
        cost *= 2) {
     cost = std::min(cost, budget.instructions - spent);
     spent += cost;
     for (Poller& poller : pollers) {
-      RankPosition& position = now.ranks[poller.rank];
-      const Ref<Step> step =
-          missMany(stepper, poller.rank, *position.at, position.clock, poller.streak->keys, ~0ULL, cost);
-      apply(poller.rank, step);
+      const RankId rank = poller.rank;
+      const Ref<Step> step = context_.runner.miss(rank, *now_.ranks[rank].at, now_.timeOf(rank),
+                                                  {poller.run->keys, ~0ULL, cost});
+      mover_.apply(rank, step);
+      mover_.beginWait(rank);
       poller.misses += step->misses + 1;
-      if (step->outOfPatience && !shouldStop()) continue;
-      arriveAtBlock(poller.rank);
-      enqueue(poller.rank);
+      if (step->outOfPatience && !context_.shouldStop()) continue;
+      mover_.arriveAtBlock(rank);
+      scheduler_.enqueue(rank);
       return true;
     }
   }
   for (const Poller& poller : pollers) {
-    streakOf(poller.rank);
-    now.ranks[poller.rank].gaveUpAfter = poller.misses;
+    runOf(poller.rank);
+    now_.ranks.edit(poller.rank).gaveUpAfter = poller.misses;
   }
   return false;
 }

@@ -7,7 +7,7 @@
 
 namespace mpisim {
 
-// Situations whose schedules have all been covered, with the number of those schedules. Once it is as
+// States whose schedules have all been covered, with the number of those schedules. Once it is as
 // large as it may grow it forgets small entries, which costs time and changes no result.
 class StateTable {
  public:

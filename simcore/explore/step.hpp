@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "simcore/ranks/rank_host.hpp"
-#include "simcore/rules/operations.hpp"
+#include "simcore/rules/records.hpp"
 
 namespace mpisim {
 
@@ -17,7 +17,7 @@ namespace action {
 
 struct Sends {
   Send operation;
-  Ref<Blob> data;
+  Payload data;
 };
 struct Enters {
   Collective operation;
@@ -35,11 +35,14 @@ struct Writes {
   int stream;
   std::string text;
 };
+struct Lingers {
+  Seconds duration;
+};
 
 }  // namespace action
 
 using Action = std::variant<action::Sends, Receive, action::Enters, action::Completes, action::Releases,
-                            action::Writes, Ref<SharedFinding>>;
+                            action::Writes, action::Lingers, Ref<SharedFinding>>;
 
 // Why a rank stopped.
 struct Block : Shared<Block> {
@@ -57,6 +60,18 @@ struct Block : Shared<Block> {
   Ref<Blob> data;  // a request for the files, or the text of a refusal
 
   bool isFinal() const { return kind >= Kind::Ended; }
+  bool takesServiceMessages() const { return kind <= Kind::Probe; }
+  Probe probe() const { return {pattern, poll, take}; }
+};
+
+// A rank's clock under `check`. Ranks that wait for it see the shared part go by. The first readings of the
+// clock count apart, or no two schedules of a program that times itself would meet in one state.
+struct RankTime {
+  Seconds shared = 0;
+  Seconds own = 0;
+
+  Seconds total() const { return shared + own; }
+  RankTime operator+(const RankTime& other) const { return {shared + other.shared, own + other.own}; }
 };
 
 struct Step : Shared<Step> {
@@ -65,15 +80,32 @@ struct Step : Shared<Step> {
   Ref<Snapshot> after;  // null while the rank exists only in the host, and once it has ended
   bool communicates = false;
   bool readsClock = false;
-  Seconds clock = 0;  // the time after the step if it reads the clock, else the time that it takes
+  RankTime elapsed;
+  std::uint64_t cost = 0;  // see PollBudget
 
   // Of a step that misses many polls.
   std::uint64_t misses = 0;
   bool outOfPatience = false;
   bool allPollsRecur = false;
 
-  Seconds clockAfter(Seconds before) const { return readsClock ? clock : before + clock; }
   bool onlyPollsAgain() const { return !communicates && block->poll; }
+};
+
+// How long further polls find nothing without the rank being stopped.
+struct Patience {
+  std::span<const std::uint64_t> keys;  // of those polls, ascending
+  std::uint64_t mostMisses = 0;
+  std::uint64_t mostCost = 0;
+  Seconds until = 0;  // they go on beyond both limits while the rank's clock is moving towards this time
+};
+
+// What a step begins with.
+struct Prompt {
+  Fingerprint fingerprint;  // of all the rest
+  Reply reply;
+  Patience patience;
+
+  bool isServiceMessage() const { return reply.interruption == Reply::Interruption::Service; }
 };
 
 }  // namespace mpisim

@@ -4,23 +4,26 @@
 
 namespace mpisim {
 
-void Gathering::add(const Collective& operation, Ref<Blob> data) {
-  contributions[operation.member] = {std::move(data), operation.origin, true};
-  requests[operation.member] = operation.request;
+void Gathering::add(const Collective& operation, Ref<Blob> data, std::span<const int> listed,
+                    Combine combine) {
+  contributions[operation.member] = {bytesOf(data), operation.origin, true};
+  members[operation.member] = {
+      std::move(data), listed.empty() ? nullptr : Blob::copyOf(std::as_bytes(listed)), operation.request};
+  if (keepsWhole_) whole_.include(fingerprintOf(operation.member));
   ++arrived;
   while (firstAbsent < opener.members.size() && contributions[firstAbsent].present) ++firstAbsent;
 
   // Across an intercommunicator only some members may want the result.
-  if (opener.combiner == nullptr) {
+  if (opener.combiner == 0) {
     opener.combiner = operation.combiner;
     opener.combinerArgument = operation.combinerArgument;
   }
   if (opener.agreement.root < 0) opener.agreement.root = operation.agreement.root;
-  if (!full() || opener.combiner == nullptr) return;
+  if (!full() || opener.combiner == 0) return;
   std::vector<Bytes> parts;
   parts.reserve(contributions.size());
-  for (const Contribution& contribution : contributions) parts.push_back(bytesOf(contribution.data));
-  result = opener.combiner(parts, opener.combinerArgument);
+  for (const Contribution& contribution : contributions) parts.push_back(contribution.data);
+  result = combine(opener.combiner, parts, opener.combinerArgument);
 }
 
 std::vector<RankId> Gathering::absentRanks() const {
@@ -32,7 +35,7 @@ std::vector<RankId> Gathering::absentRanks() const {
   return absent;
 }
 
-int Gathering::missingFor(int member, Needs needs, std::span<const int> listed) const {
+int Gathering::missingFor(int member, Needs needs) const {
   if (full()) return -1;
   switch (needs) {
     case Needs::Nobody:
@@ -42,7 +45,7 @@ int Gathering::missingFor(int member, Needs needs, std::span<const int> listed) 
     case Needs::Earlier:
       return firstAbsent < member ? firstAbsent : -1;
     case Needs::Listed:
-      for (const int other : listed) {
+      for (const int other : listedBy(member)) {
         if (!contributions[other].present) return other;
       }
       return -1;
@@ -53,17 +56,19 @@ int Gathering::missingFor(int member, Needs needs, std::span<const int> listed) 
 }
 
 Fingerprint Gathering::fingerprintOf(int member) const {
-  const Contribution& contribution = contributions[member];
-  Fingerprint print = contribution.data ? contribution.data->fingerprint() : Fingerprint{};
-  return print.add(contribution.origin.site).add(contribution.present);
+  if (!contributions[member].present) return {};
+  const Ref<Blob>& data = members[member].data;
+  Fingerprint print = data ? data->fingerprint() : Fingerprint{};
+  if (members[member].listed) print.add(members[member].listed->fingerprint());
+  return print.add({contributions[member].origin.site, static_cast<std::uint64_t>(member)});
 }
 
-Fingerprint Gathering::fingerprintFor(int member, Needs needs, std::span<const int> listed) const {
-  if (needs == Needs::Everyone && wholeAt_ == arrived) return whole_;
+Fingerprint Gathering::fingerprintFor(int member, Needs needs) const {
+  if (needs == Needs::Everyone && keepsWhole_) return whole_;
   Fingerprint print;
-  forEachNeeded(member, needs, listed, [&](int other) { print.add(fingerprintOf(other)); });
+  forEachNeeded(member, needs, [&](int other) { print.include(fingerprintOf(other)); });
   if (needs != Needs::Everyone) return print;
-  wholeAt_ = arrived;
+  keepsWhole_ = true;
   return whole_ = print;
 }
 

@@ -8,8 +8,6 @@
 
 namespace mpisim {
 
-constexpr std::uint32_t kNone = ~0U;
-
 struct Envelope {
   ContextId context = 0;
   RankId source = 0;

@@ -5,11 +5,11 @@ namespace {
 
 TraceOrigin traced(const Origin& origin) { return {origin.site, origin.call()}; }
 
-TraceEvent about(TraceKind kind, Seconds time, RankId rank, RequestId id, const Request& request) {
+TraceEvent about(TraceKind kind, Seconds time, RankId rank, RequestId id, const RequestRecord& request) {
   TraceEvent event{kind, rank, time, request.operation, id};
   event.origin = traced(request.origin);
   if (request.kind == RequestKind::Collective) {
-    event.link = Fingerprint{}.add(request.envelope.context).add(request.sequence).low;
+    event.link = Fingerprint{}.add(request.envelope.context).add(request.sequence()).low;
   } else if (request.kind != RequestKind::Local) {
     event.peer = request.envelope.source;
     event.tag = request.envelope.tag;
@@ -22,13 +22,13 @@ TraceEvent about(TraceKind kind, Seconds time, RankId rank, RequestId id, const 
 void Tracer::sent(Seconds time, const Message& message) const {
   const Send& head = message.head;
   sink_->record({TraceKind::Send, message.source, time, message.operation,
-                 message.hasRequest ? head.request : kNone, head.destination, head.tag, message.data.size(),
-                 message.link(), traced(head.origin)});
+                 message.hasRequest ? head.request : kNone, head.destination, head.tag,
+                 message.payload.size(), message.link(), traced(head.origin)});
   if (!message.hasRequest)
     sink_->record({TraceKind::Complete, message.source, time, message.operation, kNone});
 }
 
-void Tracer::posted(Seconds time, RankId rank, RequestId id, const Request& request,
+void Tracer::posted(Seconds time, RankId rank, RequestId id, const RequestRecord& request,
                     std::uint64_t bytes) const {
   TraceEvent event =
       about(request.receives() ? TraceKind::Receive : TraceKind::Collective, time, rank, id, request);
@@ -37,14 +37,14 @@ void Tracer::posted(Seconds time, RankId rank, RequestId id, const Request& requ
 }
 
 void Tracer::collected(Seconds time, const World& world, RankId rank, RequestId id) const {
-  const Request& request = world.request(rank, id);
+  const RequestRecord& request = world.request(rank, id);
   if (request.kind == RequestKind::Local) return;
   TraceEvent event = about(TraceKind::Complete, time, rank, id, request);
   if (request.receives() && request.message != kNone) {
     const Message& message = world.message(request.message);
     event.peer = message.source;
     event.tag = message.head.tag;
-    event.bytes = message.data.size();
+    event.bytes = message.payload.size();
     if (request.kind == RequestKind::Receive) event.link = message.link();
   }
   sink_->record(event);

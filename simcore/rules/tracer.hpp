@@ -12,7 +12,8 @@ class Tracer {
   explicit operator bool() const { return sink_ != nullptr; }
 
   void sent(Seconds time, const Message& message) const;
-  void posted(Seconds time, RankId rank, RequestId id, const Request& request, std::uint64_t bytes = 0) const;
+  void posted(Seconds time, RankId rank, RequestId id, const RequestRecord& request,
+              std::uint64_t bytes = 0) const;
   void collected(Seconds time, const World& world, RankId rank, RequestId id) const;
   void mark(TraceKind kind, Seconds time, const World& world, RankId rank, const Origin& origin = {}) const;
   void found(Seconds time, RankId rank, std::string_view code) const;

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "simcore/rules/operations.hpp"
+#include "simcore/protocol/operations.hpp"
 
 namespace mpisim {
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "simcore/rules/operations.hpp"
+#include "simcore/protocol/operations.hpp"
 #include "simcore/timing/hardware.hpp"
 
 namespace mpisim {

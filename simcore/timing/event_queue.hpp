@@ -46,6 +46,13 @@ class EventQueue {
     event.token = callback.token;
   }
 
+  // Moves the present on, if no event comes first.
+  bool skipTo(Seconds time) {
+    if (time >= nextTime()) return false;
+    now_ = time;
+    return true;
+  }
+
   void fireNext() {
     const std::size_t index = heads_[0].lane;
     Lane& lane = lanes_[index];

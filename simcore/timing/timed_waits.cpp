@@ -1,337 +1,212 @@
-#include <algorithm>
-
-#include "simcore/base/engine_scope.hpp"
-#include "simcore/diagnosis/debugger.hpp"
-#include "simcore/rules/poll_budget.hpp"
-#include "simcore/timing/timed_run.hpp"
+// When the waits and polls of a timed run end, and with what.
+#include "simcore/rules/polls.hpp"
+#include "simcore/timing/timed_engine.hpp"
 
 namespace mpisim {
-namespace {
 
-constexpr Seconds kPollCost = 200e-9;
-
-constexpr std::uint64_t kFirstSample = 64;  // misses
-constexpr int kSalt = 100;
-
-}  // namespace
-
-[[gnu::always_inline]] inline void TimedRun::suspendAs(State state) {
-  actors_[mpisim_current_rank].state = state;
-  host_.suspend();
-  while (showingFault_) {
-    mpisim_fault();
-    host_.suspend();
-  }
-}
-
-void TimedRun::wake(RankId rank) {
-  Actor& actor = actors_[rank];
-  actor.state = State::Running;
-  if (actor.clock < events_.now()) {
-    outcome_.summary.waiting += events_.now() - actor.clock;
-    actor.clock = events_.now();
-  }
-  woken_.push_back(rank);
-}
-
-void TimedRun::catchUp() {
-  const Actor& actor = actors_[mpisim_current_rank];
-  const bool mustStop = actor.clock > deadline_ || surroundings_.heartbeat.interrupted;
-  if (!othersCanRun_ && actor.clock < events_.nextTime() && !mustStop) return;
-  events_.schedule(actor.clock,
-                   callback(actor.streak ? Event::WakePoller : Event::Wake, mpisim_current_rank));
-  suspendAs(State::CatchingUp);
-}
-
-// For calls that the port does not count as blocking.
-void TimedRun::catchUpKeepingAnswer() {
-  Answer kept = std::move(answer_);
-  answer_ = {};
-  catchUp();
-  answer_ = std::move(kept);
-}
-
-[[gnu::noinline]] void TimedRun::serve() {
-  const RankId rank = mpisim_current_rank;
-  actors_[rank].hasServiceMessage = false;
-  for (auto next = serviceMessages_.lower_bound(rank); next != serviceMessages_.end() && next->first == rank;
-       next = serviceMessages_.lower_bound(rank)) {
-    const RequestId id = next->second;
-    serviceMessages_.erase(next);
-    beginOperation({});
-    if (tracer_) tracer_.collected(actors_[rank].clock, world_, rank, id);
-    Answer message;
-    world_.collect(rank, id, 0, message);
-    const RankScope asRank;
-    port::shimHooks.serve(message.completions.front());
-  }
-}
-
-[[gnu::always_inline]] inline bool TimedRun::satisfied(RankId rank) {
-  Actor& actor = actors_[rank];
-  const auto complete = [&](RequestId id) { return world_.request(rank, id).complete; };
-  if (actor.mode != WaitFor::All) return std::any_of(actor.awaited.begin(), actor.awaited.end(), complete);
-  while (actor.cursor < actor.awaited.size() && complete(actor.awaited[actor.cursor])) ++actor.cursor;
-  return actor.cursor == actor.awaited.size();
-}
-
-[[gnu::always_inline]] inline void TimedRun::block(WaitFor mode, std::span<const RequestId> requests) {
-  const RankId rank = mpisim_current_rank;
-  Actor& actor = actors_[rank];
-  if (actor.hasServiceMessage) serve();
-  if (requests.size() == 1 && world_.request(rank, requests.front()).complete) return;
-  actor.mode = mode;
-  actor.cursor = 0;
-  actor.awaited.clear();
-  for (const RequestId id : requests) actor.awaited.push_back(id);
-  while (!satisfied(rank)) {
-    // A mark that stays from an earlier wait only wakes the rank to look again.
-    if (mode != WaitFor::All) {
-      for (const RequestId id : requests) world_.request(rank, id).marked = true;
-    }
-    suspendAs(State::Blocked);
-    if (actor.hasServiceMessage) serve();
-  }
-}
-
-int TimedRun::pickComplete(std::span<const RequestId> requests, std::uint32_t operation) const {
-  const RankId rank = mpisim_current_rank;
-  const std::size_t start =
-      job_.seed == 0 || requests.empty() ? 0 : luck(rank, operation, kSalt) % requests.size();
-  for (std::size_t i = start; i < start + requests.size(); ++i) {
-    const std::size_t position = i < requests.size() ? i : i - requests.size();
-    if (world_.request(rank, requests[position]).complete) return static_cast<int>(position);
-  }
-  return kMiss;
-}
-
-[[gnu::always_inline]] inline void TimedRun::collect(WaitFor mode, std::span<const RequestId> requests,
-                                                     int pick) {
-  const RankId rank = mpisim_current_rank;
-  answer_.clear();
-  const std::size_t end = mode == WaitFor::Any ? pick + 1 : requests.size();
-  for (std::size_t position = mode == WaitFor::Any ? pick : 0; position < end; ++position) {
-    if (!world_.request(rank, requests[position]).complete) continue;
-    if (tracer_) tracer_.collected(actors_[rank].clock, world_, rank, requests[position]);
-    world_.collect(rank, requests[position], position, answer_);
-  }
-}
-
-[[gnu::always_inline]] inline void TimedRun::await(WaitFor mode, std::span<const RequestId> requests,
-                                                   const Origin& origin) {
-  const RankId rank = mpisim_current_rank;
-  Actor& actor = actors_[rank];
-  actor.origin = origin;
-  const std::uint32_t operation = world_.operations(rank);
-  if (tracer_) tracer_.mark(TraceKind::Block, actor.clock, world_, rank, origin);
-  if (mode != WaitFor::All || actor.inFlight > kMostInFlight) catchUp();
-  int pick = 0;
-  if (mode == WaitFor::All) {
-    block(mode, requests);
-    for (std::size_t i = 0; i < requests.size() && audit_.recording(); ++i) {
-      audit_.waited(world_, rank, world_.request(rank, requests[i]));
-    }
+void TimedEngine::beginWait(RankId rank, Await awaited) {
+  Asker& asker = askers_[rank];
+  if (awaited.requests.size() == 1) {
+    asker.only = awaited.requests.front();
+    awaited.requests = {&asker.only, 1};
   } else {
-    const Decision* decision = scripted(rank, operation, origin);
-    if (decision != nullptr && static_cast<std::size_t>(decision->pick) >= requests.size()) {
-      refuse(script_.misfit(*decision, "now it has fewer requests"), origin);
+    asker.listed.assign(awaited.requests.begin(), awaited.requests.end());
+    awaited.requests = asker.listed;
+  }
+  rules_.beginWait(rank, awaited);
+}
+
+// For a wait that has just begun, and is no poll.
+Replied TimedEngine::block(RankId rank) {
+  const Waiting& waiting = run_.world.waiting(rank);
+  rules_.trace(TraceKind::Block, rank, waiting.origin);
+  const bool dependsOnTime = waiting.mode != WaitFor::All || scheduler.floodsNetwork(rank);
+  if (run_.timeline.state(rank) == Timeline::State::Dead) return Replied::OnceResumed;
+  return Replied{(!dependsOnTime || caughtUp(rank)) && endWait(rank)};
+}
+
+[[gnu::flatten]] Replied TimedEngine::wait(const Await& awaited) {
+  const EngineScope engine;
+  const RankId rank = mpisim_current_rank;
+  beginWait(rank, awaited);
+  if (awaited.poll || awaited.mode == WaitFor::Finished) {
+    askers_[rank].probes = false;
+    charge();
+    return Replied{caughtUp(rank) && endWait(rank)};
+  }
+  beginOperation(awaited.origin);
+  askers_[rank].operation = run_.world.nextOperation(rank);
+  return block(rank);
+}
+
+[[gnu::flatten]] Replied TimedEngine::sendAndWait(const Send& operation, Bytes data, bool lend) {
+  const RankId rank = mpisim_current_rank;
+  const bool overAtOnce = operation.mode == SendMode::Standard && !run_.choices.seeded() &&
+                          !TimedScheduler::awaitsReceive(operation, data.size());
+  const bool observed = rules_.tracer || run_.audit.recording() || rules_.hasServiceMessage(rank);
+  if (!overAtOnce || observed || scheduler.floodsNetwork(rank))
+    return sendAndWaitInFull(operation, data, lend);
+  const EngineScope engine;
+  post(operation, data, false, false);
+  run_.world.nextOperation(rank);
+  return Replied::Now;
+}
+
+[[gnu::noinline]] Replied TimedEngine::sendAndWaitInFull(const Send& operation, Bytes data, bool lend) {
+  return Engine::sendAndWait(operation, data, lend);
+}
+
+[[gnu::flatten]] Replied TimedEngine::receiveAndWait(const Receive& operation) {
+  const EngineScope engine;
+  const RankId rank = mpisim_current_rank;
+  beginOperation(operation.origin);
+  rules_.receive(rank, operation.request, operation);
+  run_.world.nextOperation(rank);
+  beginWait(rank, {.origin = operation.origin, .requests = {&operation.request, 1}});
+  return block(rank);
+}
+
+Replied TimedEngine::probe(const Probe& probe) {
+  const EngineScope engine;
+  const RankId rank = mpisim_current_rank;
+  if (!probe.poll) {
+    beginOperation(probe.pattern.origin);
+    run_.world.nextOperation(rank);
+    rules_.postProbe(rank, probe);
+    return block(rank);
+  }
+  polledProbes_.resize(worldSize);
+  polledProbes_[rank] = probe;
+  askers_[rank].probes = true;
+  rules_.beginWait(rank, {WaitFor::Any, true, probe.pattern.origin});
+  charge();
+  return Replied{caughtUp(rank) && endWait(rank)};
+}
+
+Replied TimedEngine::keepWaiting() {
+  const EngineScope engine;
+  const RankId rank = mpisim_current_rank;
+  return Replied{run_.timeline.state(rank) != Timeline::State::Dead && endWait(rank)};
+}
+
+bool TimedEngine::prepareReply(RankId rank) {
+  return askers_[rank].pause == Pause::None ? endWait(rank) : endPause(rank);
+}
+
+// If it cannot end yet, the rank will be woken when it may.
+bool TimedEngine::endWait(RankId rank) {
+  const Waiting& waiting = run_.world.waiting(rank);
+  if (waiting.mode != WaitFor::Finished && rules_.hasServiceMessage(rank)) return interruptForService(rank);
+  if (waiting.polling) return endPoll(rank);
+  if (!rules_.waitIsOver(rank) && (waiting.mode == WaitFor::All || !pickRequests(rank))) {
+    if (run_.timeline.state(rank) != Timeline::State::Dead)
+      run_.timeline.setState(rank, Timeline::State::Blocked);
+    return false;
+  }
+  if (run_.audit.recording() && waiting.mode == WaitFor::All) run_.audit.waited(run_.world, rank);
+  answer(rank);
+  return true;
+}
+
+void TimedEngine::answer(RankId rank) {
+  rules_.collect(rank, answer_);
+  reply.completions = answer_.completions();
+}
+
+[[gnu::noinline]] bool TimedEngine::interruptForService(RankId rank) {
+  beginOperation({});
+  rules_.collectServiceMessage({rank, scheduler.takeServiceMessage(rank)}, answer_);
+  reply = {Reply::Interruption::Service, answer_.completions()};
+  return true;
+}
+
+[[gnu::noinline]] bool TimedEngine::pickRequests(RankId rank) {
+  World& world = run_.world;
+  const Waiting& waiting = world.waiting(rank);
+  Asker& asker = askers_[rank];
+  const Decision* decision = scheduler.decisionAt(rank, asker.operation, waiting.origin);
+  if (decision != nullptr && static_cast<std::size_t>(decision->pick) >= waiting.requests.size()) {
+    run_.refuse(rank, run_.choices.script().misfit(*decision, "now it has fewer requests"), waiting.origin);
+  }
+  if (run_.timeline.state(rank) == Timeline::State::Dead) return false;
+  const int pick =
+      decision != nullptr ? decision->pick : run_.choices.pickComplete(world, rank, asker.operation);
+  if (pick == kMiss || !world.isComplete(rank, waiting.requests[pick])) {
+    for (const RequestId id : waiting.requests) world.editRequest(rank, id).is.awaited = true;
+    return false;
+  }
+  reportRequests(rank, pick, asker.operation);
+  return true;
+}
+
+// A wait for some reports all that are complete.
+void TimedEngine::reportRequests(RankId rank, int pick, std::uint32_t operation) {
+  Waiting& waiting = run_.world.editWaiting(rank);
+  run_.choices.record(rank, operation, ChoiceKind::Request, waiting.origin, pick);
+  rules_.pick(rank, pick);
+  for (int other = 0; waiting.mode == WaitFor::Some && other < std::ssize(waiting.requests); ++other) {
+    if (run_.world.isComplete(rank, waiting.requests[other])) rules_.pick(rank, other);
+  }
+  waiting.closed = true;
+}
+
+[[gnu::noinline]] bool TimedEngine::endPoll(RankId rank) {
+  PollingLoop* known = run_.idle.loopOf(rank);
+  const PollingLoop& loop =
+      known != nullptr ? *known : run_.idle.beginLoop(rank, run_.world.nextOperation(rank));
+  Asker& asker = askers_[rank];
+  const Waiting& waiting = run_.world.waiting(rank);
+  const Probe* probe = asker.probes ? &polledProbes_[rank] : nullptr;
+  if (probe != nullptr ? probeSucceeds(rank, loop) : testSucceeds(rank, loop)) {
+    beginOperation(waiting.origin);
+    if (probe != nullptr) {
+      rules_.postProbe(rank, *probe);
+      return block(rank) == Replied::Now;
     }
-    block(mode, decision != nullptr ? requests.subspan(decision->pick, 1) : requests);
-    pick = decision != nullptr ? decision->pick : pickComplete(requests, operation);
-    record(rank, operation, ChoiceKind::Request, origin, pick);
+    rules_.trace(TraceKind::Block, rank, waiting.origin);
+    answer(rank);
+    return true;
   }
-  collect(mode, requests, pick);
-  if (tracer_) tracer_.mark(TraceKind::Resume, actor.clock, world_, rank, origin);
+
+  const Await poll{waiting.mode, true, waiting.origin, waiting.requests};
+  run_.timeline.spend(rank, run_.idle.miss(rank, poll, probe, busyEvents() == 0), &RunSummary::waiting);
+  reply.completions = {};
+  const IdleWatch::AfterMiss next = run_.idle.afterMiss(rank);
+  if (next == IdleWatch::AfterMiss::GoOn) return true;
+  asker.pause = next == IdleWatch::AfterMiss::Sample ? Pause::Sample : Pause::Plain;
+  if (next == IdleWatch::AfterMiss::Park) run_.timeline.setState(rank, Timeline::State::Parked);
+  return false;
 }
 
-// The commonest wait by far, for when nobody is looking on.
-[[gnu::flatten]] std::span<const Completion> TimedRun::awaitOne(RequestId id, const Origin& origin) {
-  const EngineScope engine;
-  const RankId rank = mpisim_current_rank;
-  Actor& actor = beginOperation(origin);
-  world_.nextOperation(rank);
-  actor.origin = origin;
-  actor.only = id;
-  while (!world_.request(rank, id).complete) {
-    suspendAs(State::Blocked);
-    if (actor.hasServiceMessage) serve();
-  }
-  actor.only = kNone;
-  answer_.clear();
-  world_.collect(rank, id, 0, answer_);
-  return {answer_.completions.data(), 1};
-}
-
-std::span<const Completion> TimedRun::wait(WaitFor mode, std::span<const RequestId> requests, bool poll,
-                                           const Origin& origin) {
-  if (requests.size() == 1 && mode == WaitFor::All && !poll && isUnobserved())
-    return awaitOne(requests.front(), origin);
-  return waitInFull(mode, requests, poll, origin);
-}
-
-[[gnu::noinline]] std::span<const Completion> TimedRun::waitInFull(WaitFor mode,
-                                                                   std::span<const RequestId> requests,
-                                                                   bool poll, const Origin& origin) {
-  if (poll) {
-    if (tryTest(mode, requests, origin)) return answer_.completions;
-    sampleIfAsked();
-    return {};
-  }
-  const EngineScope engine;
-  if (mode == WaitFor::Finished) {
-    account();
-    catchUp();
-    collect(mode, requests, 0);
-  } else {
-    beginOperation(origin);
-    world_.nextOperation(mpisim_current_rank);
-    await(mode, requests, origin);
-  }
-  return answer_.completions;
-}
-
-const Completion* TimedRun::probe(const Receive& pattern, bool poll, bool take) {
-  if (poll) {
-    if (tryProbe(pattern, take)) return answer_.completions.data();
-    sampleIfAsked();
-    return nullptr;
-  }
-  const EngineScope engine;
-  beginOperation(pattern.origin);
-  world_.nextOperation(mpisim_current_rank);
-  Receive operation = pattern;
-  operation.request = kProbe;
-  post(operation, take ? RequestKind::Receive : RequestKind::Peek);
-  await(WaitFor::All, {&operation.request, 1}, pattern.origin);
-  return answer_.completions.data();
-}
-
-TimedRun::Streak& TimedRun::beginPoll(const Origin& origin) {
-  Actor& actor = account();
-  catchUp();
-  if (actor.hasServiceMessage) serve();
-  if (!actor.streak) {
-    actor.streak = std::make_unique<Streak>();
-    actor.streak->operation = world_.nextOperation(mpisim_current_rank);
-    actor.streak->standing = {.mode = WaitFor::Any, .polling = true};
-    ++pollers_;
-  }
-  actor.streak->standing.origin = origin;
-  return *actor.streak;
-}
-
-[[gnu::noinline]] bool TimedRun::tryTest(WaitFor mode, std::span<const RequestId> requests,
-                                         const Origin& origin) {
-  const EngineScope engine;
-  const RankId rank = mpisim_current_rank;
-  Streak& streak = beginPoll(origin);
-  const auto complete = [&](RequestId id) { return world_.request(rank, id).complete; };
-  int pick = mode != WaitFor::All ? pickComplete(requests, streak.operation)
-             : std::all_of(requests.begin(), requests.end(), complete) ? 0
-                                                                       : kMiss;
-  if (const Decision* decision = script_.empty() ? nullptr : script_.find(rank, streak.operation)) {
+bool TimedEngine::testSucceeds(RankId rank, const PollingLoop& loop) {
+  const World& world = run_.world;
+  const Waiting& waiting = world.waiting(rank);
+  const std::span<const RequestId> requests = waiting.requests;
+  if (!canSucceed(world, rank, waiting.mode, requests)) return false;
+  int pick = waiting.mode == WaitFor::All ? 0 : run_.choices.pickComplete(world, rank, loop.operation);
+  if (const Decision* decision = run_.choices.scripted(rank, loop.operation)) {
+    pick = decision->pick;
     const bool due =
-        Script::fits(*decision, origin.call()) && static_cast<std::size_t>(decision->pick) < requests.size();
-    pick = due && complete(requests[decision->pick]) ? decision->pick : kMiss;
+        Script::fits(*decision, waiting.origin.call()) && static_cast<std::size_t>(pick) < requests.size();
+    if (!due || !world.isComplete(rank, requests[pick])) return false;
   }
-  if (pick == kMiss || (unlucky(streak) && world_.request(rank, requests[pick]).kind != RequestKind::Local)) {
-    for (std::size_t i = 0; i < requests.size() && streak.misses < kFirstSample; ++i) {
-      addOnce(streak.standing.requests, requests[i]);
-    }
-    miss();
+  if (run_.choices.overlooks(rank, loop.operation, loop.misses) &&
+      !cannotMiss(world, rank, waiting.mode, requests))
     return false;
-  }
-  if (mode != WaitFor::All) record(rank, streak.operation, ChoiceKind::Request, origin, pick);
-  const Actor& actor = beginOperation(origin);
-  if (tracer_) tracer_.mark(TraceKind::Block, actor.clock, world_, rank, origin);
-  collect(mode, requests, pick);
-  if (tracer_) tracer_.mark(TraceKind::Resume, actor.clock, world_, rank, origin);
+  if (waiting.mode != WaitFor::All) reportRequests(rank, pick, loop.operation);
   return true;
 }
 
-[[gnu::noinline]] bool TimedRun::tryProbe(const Receive& pattern, bool take) {
-  const EngineScope engine;
-  const RankId rank = mpisim_current_rank;
-  Streak& streak = beginPoll(pattern.origin);
-  const Envelope envelope{pattern.context, pattern.source, pattern.tag};
-  const Decision* decision = script_.empty() ? nullptr : script_.find(rank, streak.operation);
-  const bool due =
-      decision == nullptr || (Script::fits(*decision, pattern.origin.call()) && pattern.source == kAnySource);
-  if (!due ||
-      world_.available(rank, kNone, envelope, decision != nullptr ? decision->pick : pattern.source) ==
-          kNone ||
-      unlucky(streak)) {
-    if (streak.misses < kFirstSample) addOnce(streak.standing.probes, envelope);
-    miss();
-    return false;
+bool TimedEngine::probeSucceeds(RankId rank, const PollingLoop& loop) {
+  const Receive& pattern = polledProbes_[rank].pattern;
+  RankId source = pattern.source;
+  if (const Decision* decision = run_.choices.scripted(rank, loop.operation)) {
+    if (!Script::fits(*decision, pattern.origin.call()) || source != kAnySource) return false;
+    source = decision->pick;
   }
-  beginOperation(pattern.origin);
-  Receive operation = pattern;
-  operation.request = kProbe;
-  post(operation, take ? RequestKind::Receive : RequestKind::Peek);
-  await(WaitFor::All, {&operation.request, 1}, pattern.origin);
-  return true;
-}
-
-// With a seed, the first polls may miss what is there.
-bool TimedRun::unlucky(const Streak& streak) const {
-  return job_.seed != 0 && streak.misses < luck(mpisim_current_rank, streak.operation, kSalt + 1) % 3;
-}
-
-void TimedRun::miss() {
-  Actor& actor = actors_[mpisim_current_rank];
-  Streak& streak = *actor.streak;
-  ++streak.misses;
-  if (events_.size() > idleEvents_ || streak.activitySeen != activity_)
-    streak.quietMisses = streak.quietWork = 0;
-  streak.activitySeen = activity_;
-  ++streak.quietMisses;
-
-  // When nothing else can happen, a loop that watches the clock is hurried towards its timeout.
-  const double hurry =
-      streak.readsClock ? std::clamp(static_cast<double>(streak.quietMisses) / 1000, 1.0, 5000.0) : 1;
-  actor.clock += kPollCost * hurry;
-  outcome_.summary.waiting += kPollCost * hurry;
-
-  if (streak.quietMisses > kFirstSample &&
-      PollBudget(job_.spinLimit, pollers_).spent(streak.quietMisses, streak.quietWork)) {
-    streak.standing.gaveUpAfter = streak.misses;
-    suspendAs(State::Parked);
-    return;
-  }
-  const Address site = streak.standing.origin.site;
-  if (streak.misses >= kFirstSample && (streak.misses & (streak.misses - 1)) == 0 && !streak.readsClock &&
-      streak.misses * 256 >= host_.stateSize(mpisim_current_rank)) {
-    streak.sampledSite = site;
-    streak.samplesLeft = 6;
-    streak.sample.reset();
-  }
-  if (streak.samplesLeft > 0 && site == streak.sampledSite) actor.state = State::Sampling;
-}
-
-// Kept apart, so that no frame with the engine's own changing values is part of the sample.
-void TimedRun::sampleIfAsked() {
-  if (actors_[mpisim_current_rank].state != State::Sampling) return;
-  host_.suspend();
-  if (showingFault_) mpisim_fault();
-}
-
-// Something has reached a polling rank, so what its loop did before proves nothing.
-[[gnu::noinline]] void TimedRun::disturb(RankId rank) {
-  actors_[rank].streak->sample.reset();
-  if (actors_[rank].state == State::Parked) wake(rank);
-}
-
-// A rank whose state repeats will poll in the same way until something changes, so it need not run.
-void TimedRun::compareSample(RankId rank) {
-  Actor& actor = actors_[rank];
-  Streak& streak = *actor.streak;
-  const Fingerprint print = host_.save(rank, nullptr)->fingerprint;
-  const bool repeats = streak.sample == print && !streak.readsClock;
-  if (!streak.sample) streak.sample = print;
-  --streak.samplesLeft;
-  actor.state =
-      repeats && (!streak.hasEffects || streak.quietMisses >= kFirstSample) ? State::Parked : State::Running;
+  return run_.world.available(rank, kNone, envelopeOf(pattern), source) != kNone &&
+         (!run_.choices.overlooks(rank, loop.operation, loop.misses) ||
+          cannotMiss(run_.world, rank, pattern));
 }
 
 }  // namespace mpisim

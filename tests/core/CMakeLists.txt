@@ -1,3 +1,2 @@
-find_package(Boost CONFIG REQUIRED COMPONENTS context)
-mpisim_unit_tests(core_tests simcore Boost::context)
+mpisim_unit_tests(core_tests simcore)
 set_source_files_properties(naive_search.cpp random_program.cpp PROPERTIES COMPILE_OPTIONS -O2)

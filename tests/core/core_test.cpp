@@ -5,8 +5,9 @@
 #include <random>
 
 #include "simcore/diagnosis/wording.hpp"
+#include "simcore/engine/perform.hpp"
 #include "simcore/explore/exhaustive.hpp"
-#include "simcore/explore/playthrough.hpp"
+#include "simcore/explore/single_execution.hpp"
 #include "tests/core/model_host.hpp"
 
 namespace mpisim::model {
@@ -45,17 +46,17 @@ struct Subject {
   std::unique_ptr<Heartbeat> heartbeat = std::make_unique<Heartbeat>();
   Surroundings surroundings{host, *heartbeat,
                             [](EventQueue& events, auto&) { return std::make_unique<PlainHardware>(events); },
-                            [](int, std::string_view) {}};
+                            [](RankId, int, std::string_view) {}};
 };
 
 // Adds what one shard of the search reaches, and returns its count of schedules.
 std::uint64_t explore(const Program& program, const Exhaustive::Plan& plan, Behaviour& behaviour) {
   Subject subject(program);
-  Expedition expedition(subject.job, subject.surroundings);
-  const Situation& now = expedition.executor.now;
+  SearchPath path(subject.job, subject.surroundings);
   const auto noteDeadlock = [&] {
-    if (expedition.executor.choice().kind == ChoicePoint::Kind::Stuck && now.promises.empty() &&
-        !now.broken && now.ended == 0) {
+    const ExecutionState& now = path.execution().now;
+    if (path.execution().choice().kind == ChoicePoint::Kind::Stuck && now.promises.empty() && !now.broken &&
+        now.ended == 0) {
       Tuple memories{};
       for (RankId rank = 0; rank < subject.job.ranks; ++rank)
         memories[rank] = now.ranks[rank].at->after->fingerprint.low;
@@ -63,13 +64,13 @@ std::uint64_t explore(const Program& program, const Exhaustive::Plan& plan, Beha
     }
     return false;
   };
-  play(expedition.executor, {});
-  expedition.partFromOtherShards();
+  play(path, {});
+  path.partFromOtherShards();
   while (true) {
-    Exhaustive search(expedition, 2);
+    Exhaustive search(path, 2);
     const bool complete = search.search(plan, noteDeadlock);
     behaviour.outcomes.merge(subject.host.outcomes);
-    if (complete || !expedition.outdated()) return search.schedules();
+    if (complete || !path.outdated()) return search.schedules();
   }
 }
 

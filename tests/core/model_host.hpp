@@ -1,22 +1,21 @@
 #pragma once
 
-#include <boost/context/detail/fcontext.hpp>
-
-#include "simcore/ranks/rank_host.hpp"
+#include "simcore/protocol/engine.hpp"
 #include "tests/core/random_program.hpp"
 
 namespace mpisim::model {
 
-// Runs a model program against the port. A snapshot's fingerprint is the rank's packed memory.
+// Runs a model program as state machines, with no stacks, straight against the engine. A snapshot's
+// fingerprint is the rank's packed memory.
 class ModelHost final : public RankHost {
  public:
   explicit ModelHost(const Program& program) : program_(program), ranks_(program.size()) {}
 
   Stop resume(RankId rank) override;
-  void suspend() override;
+  void suspend() override { std::abort(); }
   int exitStatus() const override { return 0; }
   Finding crash() const override { return {}; }
-  void reset(RankId rank) override { ranks_[rank].state = {}; }
+  void reset(RankId rank) override { ranks_[rank] = {}; }
   Ref<Snapshot> save(RankId rank, const Snapshot* previous) override;
   void restore(RankId rank, const Snapshot& snapshot) override;
   std::size_t stateSize(RankId /*rank*/) const override { return 0; }
@@ -26,36 +25,24 @@ class ModelHost final : public RankHost {
   std::uint64_t takeInstructions() override { return 0; }
   std::size_t engineMemory() const override { return 0; }
 
-  Tuple memories() const {
-    Tuple all{};
-    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) all[rank] = ranks_[rank].state.memory.packed();
-    return all;
-  }
-
+  Tuple memories() const;
   std::set<Tuple> outcomes;
 
  private:
   struct State {
     Memory memory;
-    boost::context::detail::fcontext_t context = nullptr;
     std::array<std::uint8_t, kSlots> postedAt{};
-  };
-  struct Rank {
-    State state;
-    alignas(16) std::array<char, 1 << 16> stack;
+    bool asked = false;  // the engine's reply is to the next instruction
   };
   struct Saved;
 
-  static void start(boost::context::detail::transfer_t from);
-  void interpret(RankId rank);
-  void post(RankId rank, const Instruction& instruction);
-  void wait(RankId rank, const Instruction& instruction);
-  void finish(RankId rank);
+  Replied ask(RankId rank, const Instruction& instruction);
+  Replied post(RankId rank, const Instruction& instruction);
+  void takeReply(RankId rank, const Instruction& instruction);
+  void takeCompletion(RankId rank, const Completion& completion);
 
   const Program& program_;
-  std::vector<Rank> ranks_;
-  boost::context::detail::fcontext_t engine_ = nullptr;
-  bool exited_ = false;
+  std::vector<State> ranks_;
 };
 
 }  // namespace mpisim::model

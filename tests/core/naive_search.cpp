@@ -22,7 +22,9 @@ struct Slot {
 struct Letter {
   std::uint32_t payload;
   std::int8_t destination, tag, slot;  // slot is -1 once its request is gone
-  bool present;
+  bool present : 1;
+  bool shown : 1;
+  std::uint8_t padding : 6;
 };
 struct Rank {
   Memory memory;
@@ -84,19 +86,24 @@ class NaiveSearch {
            (receive.tag == kAny || receive.tag == letter.tag);
   }
 
+  // By a receive that was posted before this instruction.
+  bool isClaimed(const State& state, int rank, int instruction, int source, const Letter& letter) const {
+    for (int slot = 0; slot < kSlots; ++slot) {
+      if (pending(state, rank, slot) && state[rank].slots[slot].instruction < instruction &&
+          postedBy(state, rank, slot).op == Op::Receive &&
+          fits(postedBy(state, rank, slot), source, letter)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   // The letter of `source` that a receive or probe at this instruction may have, or -1.
   int letterFor(const State& state, int rank, int instruction, int source) const {
     for (int i = 0; i < kMostMessages && state[source].sent[i].present; ++i) {
       const Letter& letter = state[source].sent[i];
       if (letter.destination != rank || !fits(program_[rank][instruction], source, letter)) continue;
-      for (int slot = 0; slot < kSlots; ++slot) {
-        if (pending(state, rank, slot) && state[rank].slots[slot].instruction < instruction &&
-            postedBy(state, rank, slot).op == Op::Receive &&
-            fits(postedBy(state, rank, slot), source, letter)) {
-          return -1;
-        }
-      }
-      return i;
+      return isClaimed(state, rank, instruction, source, letter) ? -1 : i;
     }
     return -1;
   }
@@ -145,7 +152,8 @@ class NaiveSearch {
     const bool waits = now.op >= Op::WaitAll;
     if (now.op == Op::End) return;
     if (!waits || now.tag != kAny) ++self.memory.next;
-    if (now.polling == Polling::Once) reach(next, false);
+    if (now.polling == PollStyle::Once && (now.op != Op::Probe || !hasBeenShown(state, rank, here)))
+      reach(next, false);
     if (waits) return finishWait(next, rank, now);
     if (now.op == Op::Probe) return finishProbe(next, rank, here);
     if (now.op == Op::Cancel) {
@@ -174,12 +182,23 @@ class NaiveSearch {
     if (wins) self.slots[slot].done = self.slots[slot].cancelled = true;
   }
 
+  bool hasBeenShown(const State& state, int rank, int probe) const {
+    for (int source = 0; source < ranks_; ++source) {
+      for (const Letter& letter : state[source].sent) {
+        if (letter.shown && letter.destination == rank && fits(program_[rank][probe], source, letter))
+          return true;
+      }
+    }
+    return false;
+  }
+
   void finishProbe(const State& state, int rank, int instruction) {
     for (int source = 0; source < ranks_; ++source) {
       const int index = letterFor(state, rank, instruction, source);
       if (index < 0) continue;
       State next = state;
-      const Letter& letter = state[source].sent[index];
+      Letter& letter = next[source].sent[index];
+      letter.shown = true;
       next[rank].memory.learn(digestOf(source, letter.tag, letter.payload));
       reach(next, false);
     }

@@ -31,7 +31,9 @@ class Generator {
   static constexpr int kAllSlots = (1 << kSlots) - 1;
 
   int below(int limit) { return static_cast<int>(random_() % limit); }
-  Polling polling() { return below(2) == 0 ? Polling::No : below(2) == 0 ? Polling::Once : Polling::Loop; }
+  PollStyle polling() {
+    return below(2) == 0 ? PollStyle::No : below(2) == 0 ? PollStyle::Once : PollStyle::Loop;
+  }
 
   void post(int rank, Instruction instruction) {
     std::vector<Instruction>& code = program_[rank];
@@ -61,8 +63,8 @@ class Generator {
   }
 
   void addCollective() {
-    const Instruction collective{Op::Collective, 0,           below(ranks_),
-                                 collectives_++, Polling::No, static_cast<Pattern>(below(4))};
+    const Instruction collective{
+        Op::Collective, 0, below(ranks_), collectives_++, PollStyle::No, static_cast<Pattern>(below(4))};
     for (int rank = 0; rank < ranks_; ++rank) post(rank, collective);
   }
 

@@ -27,7 +27,7 @@ enum class Op : std::uint8_t {
   SkipIfOdd,
   End
 };
-enum class Polling : std::uint8_t { No, Once, Loop };
+enum class PollStyle : std::uint8_t { No, Once, Loop };
 enum class Pattern : std::uint8_t { Barrier, Broadcast, Reduce, Scan };
 
 struct Instruction {
@@ -35,7 +35,7 @@ struct Instruction {
   int slot = 0;  // for a wait, a mask of slots
   int peer = 0;  // for a skip, how many instructions; for a collective, its root
   int tag = 0;   // for a collective, its number
-  Polling polling = Polling::No;
+  PollStyle polling = PollStyle::No;
   Pattern pattern = Pattern::Barrier;
 };
 

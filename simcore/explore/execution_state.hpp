@@ -1,0 +1,120 @@
+// All that there is to know about an execution under `check` at one moment. It can be marked and rewound, at
+// a cost that grows with what has changed.
+#pragma once
+
+#include <array>
+
+#include "simcore/explore/poll_run.hpp"
+#include "simcore/explore/printed.hpp"
+#include "simcore/files/file_overlay.hpp"
+#include "simcore/rules/causality.hpp"
+
+namespace mpisim {
+
+// What only a search needs to know about a request.
+struct RequestNotes {
+  Group senders;  // of a receive
+  Fact received;  // of a buffered send: its receiver has the message
+  std::uint16_t timesMissed = 0;
+  bool cancellable = false;  // the search expects that it may be cancelled
+};
+
+struct MessageNotes {
+  mutable Fingerprint print;  // once it has been asked for
+  std::uint16_t timesMissed = 0;
+  std::uint8_t timesProbed = 0;
+};
+
+struct RankPosition {
+  Ref<Step> at;                            // the latest step
+  Ref<Block> waitsIn;                      // keeps the list of the world's Waiting alive
+  Seconds ownTime = 0;                     // see RankTime
+  std::array<std::uint64_t, 2> printed{};  // bytes that agree with the reference
+  Ref<Printed> output;
+  Ref<PollRun> polls;
+  std::uint64_t gaveUpAfter = 0;
+  std::vector<RequestNotes> bySlot;
+
+  // History, which names choices but does not tell states apart.
+  std::uint32_t operation = 0;
+  std::uint32_t turn = 0;
+  std::uint32_t stepsSinceChoice = 0;
+
+  const Block& block() const { return *at->block; }
+};
+
+// A request that a choice has counted on to complete. Until it has, the execution may prove impossible.
+struct Promise {
+  RankId rank = 0;
+  RequestId id = 0;
+  std::uint32_t operation = 0;
+};
+
+// The part that belongs to no rank.
+struct CommonState {
+  FileOverlay files;
+  std::vector<Promise> promises;
+  std::vector<Ref<SharedFinding>> unreported;
+  std::size_t wildcardMatches = 0;
+  int ended = 0;
+  int status = 0;
+  bool anyDead = false;
+  bool halted = false;  // by a fault after which nothing makes sense
+  bool broken = false;  // a promise can no longer be kept
+
+  // In a long or circular execution, ranks take turns to have their choices made.
+  bool fair = false;
+  RankId nextTurn = 0;
+  std::uint64_t choices = 0;
+};
+
+struct ExecutionState : CommonState {
+  ExecutionState(int rankCount, Combine combine) : world(rankCount, true, combine), ranks(rankCount, true) {}
+
+  World world;
+  Causality causality{world, true};
+  Rewindable<RankPosition> ranks;
+  Rewindable<MessageNotes> messages{0, true};
+
+  RankTime timeOf(RankId rank) const { return {causality.pastOf(rank).time, ranks[rank].ownTime}; }
+  bool polling(RankId rank) const { return world.waiting(rank).polling; }
+
+  const RequestNotes& notesOn(RankId rank, RequestId id) const {
+    return ranks[rank].bySlot[World::slotOf(id)];
+  }
+  RequestNotes& editNotesOn(RankId rank, RequestId id) {
+    std::vector<RequestNotes>& bySlot = ranks.edit(rank).bySlot;
+    if (World::slotOf(id) >= bySlot.size()) bySlot.resize(World::slotOf(id) + 1);
+    return bySlot[World::slotOf(id)];
+  }
+  MessageNotes& editMessageNotes(MessageId id) {
+    if (id >= messages.size()) messages.grow(id + 1);
+    ranks.edit(world.message(id).head.destination);
+    return messages.edit(id);
+  }
+
+  struct Mark {
+    CommonState common;
+    World::Mark world;
+    Causality::Mark causality;
+    std::size_t ranks = 0;
+    std::size_t messages = 0;
+  };
+  void mark(Mark& into) {
+    messages.forgetChanges();
+    into.common = *this;
+    into.world = world.mark();
+    into.causality = causality.mark();
+    into.ranks = ranks.mark();
+    into.messages = messages.mark();
+  }
+  void rewind(const Mark& to) {
+    static_cast<CommonState&>(*this) = to.common;
+    world.rewind(to.world);
+    causality.rewind(to.causality);
+    ranks.rewind(to.ranks);
+    messages.rewind(to.messages);
+  }
+};
+
+}  // namespace mpisim

@@ -1,0 +1,113 @@
+#include "simcore/explore/knowledge_fingerprint.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "simcore/explore/state_fingerprint.hpp"
+
+namespace mpisim {
+namespace {
+
+class KnowledgeFingerprint {
+ public:
+  KnowledgeFingerprint(const ExecutionState& state, const ProgramTraits& traits)
+      : now_(state), world_(state.world), causality_(state.causality), traits_(traits) {}
+
+  Fingerprint compute() {
+    for (RankId rank = 0; rank < world_.size(); ++rank) {
+      world_.forEachRequest(rank, [&](RequestId id, const RequestRecord& request) {
+        if (const Fact fact = factAbout({rank, id}, request); fact.number > 0) live_.push_back(keyOf(fact));
+      });
+    }
+    std::sort(live_.begin(), live_.end());
+    for (RankId rank = 0; rank < world_.size(); ++rank) addRank(rank);
+    for (const auto& entry : world_.openGatherings()) {
+      ++holders_;
+      for (std::size_t member = 0; member < entry.second->members.size(); ++member)
+        addMember(*entry.second, member, 0);
+    }
+    return words_.take();
+  }
+
+ private:
+  static std::uint64_t keyOf(const Fact& fact) {
+    return static_cast<std::uint64_t>(fact.rank) << 32U | fact.number;
+  }
+
+  Fact factAbout(RequestRef which, const RequestRecord& request) const {
+    if (request.kind == RequestKind::Send) return now_.notesOn(which.rank, which.id).received;
+    const bool awaitsReadySend =
+        traits_.makesReadySends && request.unmatchedReceive() && request.role == ReceiveRole::Plain;
+    return awaitsReadySend ? causality_.pastOf(which).ownFact() : Fact{};
+  }
+
+  // The position of the latest live fact of the same rank that comes no later, from 1; or 0.
+  std::uint64_t positionOf(const Fact& fact) const {
+    const auto after = std::upper_bound(live_.begin(), live_.end(), keyOf(fact));
+    return after != live_.begin() && after[-1] >> 32U == keyOf(fact) >> 32U ? after - live_.begin() : 0;
+  }
+
+  // Adds nothing for a past that holds nothing of interest, as before causality was active.
+  void add(const Past& past, Seconds timeAtOwner) {
+    ++holders_;
+    if (traits_.readsClock && past.time > timeAtOwner)
+      words_.add(holders_).add(std::bit_cast<std::uint64_t>(past.time));
+    if (live_.empty()) return;
+    positions_.clear();
+    past.forEachLatest([&](const Fact& fact) {
+      if (const std::uint64_t position = positionOf(fact)) positions_.push_back(position);
+    });
+    std::sort(positions_.begin(), positions_.end());
+    for (const std::uint64_t position : positions_) words_.add(holders_ << 32U | position);
+  }
+
+  void addMember(const Gathering& gathering, std::size_t member, Seconds timeAtOwner) {
+    add(gathering.pasts.empty() ? Past() : gathering.pasts[member], timeAtOwner);
+  }
+
+  void addRank(RankId rank) {
+    const Seconds time = causality_.pastOf(rank).time;
+    if (!now_.ranks[rank].block().isFinal()) add(causality_.pastOf(rank), 0);
+    world_.forEachRequest(rank, [&](RequestId id, const RequestRecord& request) {
+      add(causality_.pastOf({rank, id}), request.is.complete ? time : 0);
+      if (const Fact fact = factAbout({rank, id}, request); fact.number > 0)
+        words_.add(holders_ << 32U | positionOf(fact));
+      if (const auto send = bufferedSendOf(world_, request))
+        words_.add(holders_).add(send->rank, static_cast<int>(send->id));
+      if (request.kind != RequestKind::Collective || !request.is.complete) return;
+      if (request.needs == Needs::Everyone) return add(request.gathering->wholePast, time);
+      request.gathering->forEachNeeded(request.member(), request.needs,
+                                       [&](int member) { addMember(*request.gathering, member, time); });
+    });
+    listBySender(world_, rank, messages_);
+    for (const MessageId id : messages_) add(causality_.pastOfMessage(id), time);
+  }
+
+  const ExecutionState& now_;
+  const World& world_;
+  const Causality& causality_;
+  const ProgramTraits& traits_;
+  std::vector<std::uint64_t> live_;
+  std::vector<std::uint64_t> positions_;
+  std::vector<MessageId> messages_;
+  std::uint64_t holders_ = 0;
+  FingerprintBuilder words_;
+};
+
+}  // namespace
+
+void listBySender(const World& world, RankId rank, std::vector<MessageId>& messages) {
+  messages.clear();
+  world.unreceived(rank).forEach([&](const MatchQueue::Entry& entry) { messages.push_back(entry.item); });
+  const auto before = [&](MessageId a, MessageId b) {
+    return world.message(a).link() < world.message(b).link();
+  };
+  if (!std::is_sorted(messages.begin(), messages.end(), before))
+    std::sort(messages.begin(), messages.end(), before);
+}
+
+Fingerprint knowledgeFingerprint(const ExecutionState& state, const ProgramTraits& traits) {
+  return KnowledgeFingerprint(state, traits).compute();
+}
+
+}  // namespace mpisim

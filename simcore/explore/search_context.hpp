@@ -1,0 +1,61 @@
+// What the parts of an execution under `check` share, besides its state.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "simcore/diagnosis/finding_log.hpp"
+#include "simcore/explore/execution_state.hpp"
+#include "simcore/explore/send_record.hpp"
+#include "simcore/trace/trace_event.hpp"
+
+namespace mpisim {
+
+class Script;
+
+// What the search has found out about the program. When it learns more, it starts again.
+struct ProgramTraits {
+  std::set<Address> cancelledSites;
+  bool makesReadySends = false;
+  bool makesBufferedSends = false;
+  bool readsClock = false;
+  bool lingers = false;
+
+  bool timeMatters() const { return readsClock && lingers; }
+  bool knowledgeMatters() const { return makesReadySends || makesBufferedSends || timeMatters(); }
+  std::size_t size() const {
+    return cancelledSites.size() + makesReadySends + makesBufferedSends + readsClock + timeMatters();
+  }
+};
+
+// What each rank prints in the natural schedule, by rank and stream.
+using Printout = std::vector<std::array<std::string, 2>>;
+
+struct ExecutionSettings {
+  const Script* script = nullptr;  // of a single execution, which says itself what is cancelled
+  bool savesSteps = false;
+  bool trustsSendRecord = false;
+  std::uint32_t pollBound = kFirstPollBound;
+  const Printout* reference = nullptr;
+  std::function<void(RankId, int stream, std::string_view)> print;
+  std::function<void(RankId, const RequestRecord&)> onBuffering;  // for a promise's sake
+  TraceSink* trace = nullptr;
+};
+
+struct SearchContext {
+  SearchContext(const Job& asked, RankHost& host, Heartbeat& heartbeat, const FindingLog& log)
+      : job(asked), known(log), runner(asked, host, heartbeat) {}
+
+  const Job& job;
+  const FindingLog& known;
+  ExecutionSettings settings;
+  StepRunner runner;
+  ProgramTraits traits;
+  SendRecord sends;
+  std::function<bool()> shouldStop;
+  bool keepsOutput = false;  // in the state
+  bool reachedPollBound = false;
+  Ref<Block> refusal;
+};
+
+}  // namespace mpisim

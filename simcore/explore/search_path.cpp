@@ -1,0 +1,127 @@
+#include "simcore/explore/search_path.hpp"
+
+#include <unistd.h>
+
+#include <ctime>
+
+#include "simcore/diagnosis/deadlock.hpp"
+#include "simcore/diagnosis/misuse.hpp"
+#include "simcore/explore/single_execution.hpp"
+
+namespace mpisim {
+namespace {
+
+double realSeconds() {
+  timespec time{};
+  ::clock_gettime(CLOCK_MONOTONIC, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+}
+
+}  // namespace
+
+SearchPath::SearchPath(const Job& asked, const Surroundings& surroundings)
+    : job(asked),
+      log(asked),
+      context(asked, surroundings.host, surroundings.heartbeat, log),
+      heartbeat(&surroundings.heartbeat),
+      surroundings_(surroundings),
+      start_(realSeconds()),
+      memoryLimit_(asked.memoryLimit / 4) {
+  context.shouldStop = [this] { return atLimit(); };
+  context.keepsOutput = job.search.mostOutputs > 0;
+}
+
+double SearchPath::secondsSpent() const { return realSeconds() - start_; }
+
+bool SearchPath::atLimit() {
+  if (surroundings_.host.engineMemory() > memoryLimit_) context.runner.forgetSteps();
+  if (heartbeat->interrupted) {
+    coverage = Coverage::Interrupted;
+  } else if (job.mode == Mode::Check && secondsSpent() > job.search.timeLimit) {
+    coverage = Coverage::OutOfTime;
+  } else if (surroundings_.host.engineMemory() > memoryLimit_) {
+    coverage = Coverage::OutOfMemory;
+  }
+  stopped_ = coverage != Coverage::Complete;
+  return stopped_;
+}
+
+void SearchPath::becomeHelper() {
+  isHelper_ = true;
+  heartbeat = new Heartbeat;
+  context.runner.setHeartbeat(*heartbeat);
+  memoryLimit_ /= job.search.jobs;
+}
+
+void SearchPath::begin(std::uint32_t pollBound) {
+  context.settings = {.savesSteps = true, .trustsSendRecord = true, .pollBound = pollBound};
+  context.settings.reference = comparesOutput ? &reference : nullptr;
+  traitsAtBegin_ = context.traits.size();
+  path_.clear();
+  heartbeat->deviationCount = 0;
+  restart();
+}
+
+void SearchPath::found(const Finding& finding) {
+  if (!log.isNew(finding)) return;
+  ++discoveries;
+  if (isHelper_) return;
+  log.add(finding)->schedule = schedule();
+  if (finding.code != kOutputDiffers) return;
+  // From here on, what has been printed no longer tells states apart.
+  comparesOutput = false;
+  context.settings.reference = nullptr;
+}
+
+Execution::Halt SearchPath::proceed() {
+  const Execution::Halt halt = execution_->proceed();
+  ExecutionState& now = execution_->now;
+  if (halt == Execution::Halt::Impossible || !now.promises.empty()) return halt;
+  for (const Ref<SharedFinding>& each : now.unreported) found(each->finding);
+  now.unreported.clear();
+  if (halt == Execution::Halt::Finished) noteOutput([this] { return schedule(); });
+  if (halt == Execution::Halt::Stuck && !now.anyDead) {
+    execution_->fingerprint();
+    found(explainDeadlock(execution_->scene()));
+  }
+  return halt;
+}
+
+void SearchPath::noteOutput(const std::function<Schedule()>& itsSchedule) {
+  if (!context.keepsOutput || execution_->now.anyDead || execution_->now.ended < job.ranks) return;
+  std::vector<std::string> byRank;
+  byRank.reserve(job.ranks);
+  for (RankId rank = 0; rank < job.ranks; ++rank)
+    byRank.push_back(Printed::whole(execution_->now.ranks[rank].output));
+  if (!knownOutputs_.insert(byRank).second) return;
+  moreOutputs = std::ssize(outputs) == job.search.mostOutputs;
+  context.keepsOutput = !moreOutputs;
+  if (!moreOutputs) outputs.push_back({itsSchedule(), std::move(byRank)});
+}
+
+void SearchPath::take(const Option& option, const Option* natural) {
+  const std::uint32_t deviations = heartbeat->deviationCount;
+  path_.push_back({option, natural != nullptr ? std::optional(*natural) : std::nullopt, deviations});
+  if ((natural == nullptr || natural->pick != option.pick || natural->key != option.key) &&
+      deviations < heartbeat->deviations.size()) {
+    heartbeat->deviations[deviations] = {option.key, option.pick, naturalPickFor(option, natural)};
+    heartbeat->deviationCount = deviations + 1;
+  }
+  execution_->take(option);
+}
+
+void SearchPath::returnTo(const Execution::Mark& mark, std::size_t depth) {
+  execution_->rewind(mark);
+  if (depth == path_.size()) return;
+  heartbeat->deviationCount = path_[depth].deviationsBefore;
+  path_.resize(depth);
+}
+
+Schedule SearchPath::schedule() const {
+  Schedule decisions;
+  for (const Taken& taken : path_)
+    append(decisions, decisionFor(taken.option, taken.natural ? &*taken.natural : nullptr));
+  return decisions;
+}
+
+}  // namespace mpisim

@@ -1,0 +1,221 @@
+#include "simcore/explore/single_execution.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "simcore/choice/script.hpp"
+#include "simcore/diagnosis/deadlock.hpp"
+#include "simcore/diagnosis/misuse.hpp"
+
+namespace mpisim {
+namespace {
+
+constexpr std::size_t kMostNaturalDecisions = 1000;
+constexpr std::uint64_t kChoicesInACircle = 512;  // the longest that is looked for
+
+class Player {
+ public:
+  Player(SearchPath& path, const Schedule& schedule, bool pauses)
+      : path_(path), context_(path.context), script_(schedule), pauses_(pauses) {
+    ExecutionSettings& settings = context_.settings;
+    settings.script = &script_;
+    settings.savesSteps = settings.trustsSendRecord = false;
+    settings.onBuffering = [this](RankId rank, const RequestRecord& request) {
+      if (firstBuffered_) return;
+      firstBuffered_ = placeAt(rank, request.origin,
+                               request.kind == RequestKind::Send
+                                   ? "in this schedule, an earlier send from here was buffered"
+                                   : "in this schedule, it returned before all ranks had called it");
+    };
+    settings.pollBound = kFirstPollBound;
+    for (const Decision& decision : schedule) {
+      settings.pollBound = std::clamp(decision.key.turn + 1, settings.pollBound, kLastPollBound);
+    }
+  }
+  ~Player() {
+    context_.settings.script = nullptr;
+    context_.settings.onBuffering = nullptr;
+  }
+  Player(const Player&) = delete;
+  Player& operator=(const Player&) = delete;
+
+  ExecutionResult play() {
+    execution_ = &path_.restart();
+    while (step()) {
+    }
+    result_.onlyLeftSteps = !result_.misfit && !result_.stopped && !result_.pause;
+    if (result_.onlyLeftSteps) result_.misfit = script_.firstNotDone();
+    return std::move(result_);
+  }
+
+ private:
+  bool step() {
+    const Execution::Halt halt = execution_->proceed();
+    for (const Ref<SharedFinding>& each : execution_->now.unreported) add(each->finding);
+    execution_->now.unreported.clear();
+    if (execution_->now.promises.empty()) promised_ = nullptr;
+    result_.stopped = halt == Execution::Halt::Stopped;
+    if (halt == Execution::Halt::Impossible) return brokenPromise();
+    if (halt != Execution::Halt::Choice && halt != Execution::Halt::Stuck) return false;
+
+    const ChoicePoint point = execution_->choice();
+    options_.clear();
+    execution_->addReadyOptions(point, options_);
+    ready_ = options_.size();
+    if (!script_.empty() || pauses_ || ready_ == 0) execution_->addPromises(point, options_);
+    const Option* option = scriptedOption();
+    if (result_.misfit) return false;
+    if (option == nullptr) {
+      if (halt == Execution::Halt::Stuck) reportDeadlock();
+      if (pauses_ && options_.size() > (ready_ > 0 ? 1 : 0)) return pause();
+      if (halt == Execution::Halt::Stuck) return false;
+      if (ready_ == 0) return brokenPromise();
+      if (goesInCircles()) return false;
+      option = options_.data();
+    }
+    ++result_.choices;
+    Decision decision = decisionFor(*option, ready_ > 0 ? options_.data() : nullptr);
+    if (decision.deviates() || result_.schedule.size() < kMostNaturalDecisions) {
+      append(result_.schedule, std::move(decision));
+    }
+    execution_->take(*option);
+    return true;
+  }
+
+  void add(Finding finding) {
+    // A reader who assumes that calls wait for each other would not believe the finding otherwise.
+    if (firstBuffered_ && finding.kind != FindingKind::Warning && finding.kind != FindingKind::Error) {
+      finding.places.push_back(*firstBuffered_);
+    }
+    result_.findings.push_back(std::move(finding));
+  }
+
+  const Option* scriptedOption() {
+    const Decision* about = nullptr;
+    const Option* leave = nullptr;
+    std::uint32_t lastTurn = 0;
+    for (const Option& option : options_) {
+      const Decision* decision = script_.find(option.key.rank, option.key.operation, option.pick == kBuffer);
+      // A run of polls that has missed as it was told goes on naturally.
+      if (decision == nullptr ||
+          (isMiss(decision->pick) && execution_->now.ranks[option.key.rank].turn > decision->key.turn))
+        continue;
+      if (option.point.kind == ChoicePoint::Kind::Hold && option.key.turn != decision->key.turn) continue;
+      about = decision;
+      lastTurn = std::max(lastTurn, option.key.turn);
+      if (isMiss(option.pick)) leave = &option;
+      const bool same = isMiss(option.pick) ? isMiss(decision->pick) : decision->pick == option.pick;
+      if (!same || decision->key.turn != option.key.turn || !Script::fits(*decision, option.origin.call()))
+        continue;
+      script_.markDone(*decision);
+      if (promised_ == nullptr) promised_ = decision;
+      return &option;
+    }
+    if (about == nullptr) return nullptr;
+    if (leave != nullptr && (about->key.turn > lastTurn || isMiss(about->pick))) {
+      script_.markDone(*about, isMiss(about->pick));
+      return leave;
+    }
+    const char* call = options_.front().origin.call();
+    result_.misfit = script_.misfit(*about, Script::fits(*about, call) || about->key.turn > 0
+                                                ? "now that cannot happen"
+                                                : fmt::format("now it calls {} there", call));
+    return nullptr;
+  }
+
+  bool brokenPromise() {
+    result_.misfit = promised_ != nullptr ? script_.misfit(*promised_, "now that cannot happen")
+                                          : "the program no longer fits this schedule";
+    return false;
+  }
+
+  void reportDeadlock() {
+    result_.stuck = true;
+    if (!execution_->now.anyDead) add(explainDeadlock(execution_->scene()));
+  }
+
+  bool pause() {
+    const Scene scene = execution_->scene();
+    Pause& paused = result_.pause.emplace();
+    for (RankId rank = 0; rank < scene.world.size(); ++rank) {
+      const RankStatus status = scene.statusOf(rank);
+      const std::string label = describeStatus(scene.world, rank, status);
+      paused.ranks.push_back(status.ended ? Place{{rank}, {}, "", label}
+                                          : scene.placeOf(rank, status.origin, label));
+    }
+    for (const Option& option : options_) {
+      paused.options.push_back(decisionFor(option, ready_ > 0 ? options_.data() : nullptr));
+    }
+    return false;
+  }
+
+  // Only a long execution is looked at, and only after each doubling of its length.
+  bool goesInCircles() {
+    const std::uint64_t choices = result_.choices;
+    if (!execution_->now.fair || choices - std::bit_floor(choices) > kChoicesInACircle) return false;
+    const Fingerprint print = execution_->fingerprint();
+    if (std::has_single_bit(choices)) landmark_ = print;
+    if (std::has_single_bit(choices) || print != landmark_) return false;
+    const Option& option = options_.front();
+    const Scene scene = execution_->scene();
+    const RankId rank = option.key.rank;
+    result_.findings.push_back(
+        {FindingKind::Deadlock,
+         "endless-exchange",
+         "the ranks go round the same steps for ever",
+         {scene.placeOf(rank, scene.statusOf(rank).origin, "comes back here, with nothing changed")},
+         {"Every rank's memory and every pending message came back to an earlier state, although each rank "
+          "had "
+          "its turn."},
+         "Check the condition that should end this loop, and which rank is meant to make it true."});
+    // The circle itself is natural.
+    result_.schedule = deviationsOf(std::move(result_.schedule));
+    return true;
+  }
+
+  SearchPath& path_;
+  SearchContext& context_;
+  Execution* execution_ = nullptr;
+  Script script_;
+  bool pauses_;
+  ExecutionResult result_;
+  std::vector<Option> options_;
+  std::size_t ready_ = 0;
+  const Decision* promised_ = nullptr;
+  std::optional<Place> firstBuffered_;
+  Fingerprint landmark_;
+};
+
+}  // namespace
+
+int naturalPickFor(const Option& option, const Option* natural) {
+  if (natural == nullptr) return kNothing;
+  return !isMiss(option.pick) && !isMiss(natural->pick) && natural->key != option.key ? kSooner
+                                                                                      : natural->pick;
+}
+
+Decision decisionFor(const Option& option, const Option* natural) {
+  return {option.key, option.origin.call(), option.pick, naturalPickFor(option, natural), option.origin.site};
+}
+
+void append(Schedule& schedule, Decision decision) {
+  for (auto earlier = schedule.rbegin(); decision.key.turn > 0 && earlier != schedule.rend(); ++earlier) {
+    if (earlier->key.rank != decision.key.rank || earlier->key.kind == ChoiceKind::Buffer) continue;
+    if (earlier->key.operation != decision.key.operation) {
+      if (decision.key.kind == ChoiceKind::Cancel) continue;
+      break;
+    }
+    if (earlier->deviates() && !decision.deviates()) decision.naturalPick = kSooner;
+    schedule.erase(std::next(earlier).base());
+    break;
+  }
+  schedule.push_back(std::move(decision));
+}
+
+ExecutionResult play(SearchPath& path, const Schedule& schedule, bool pauseAtOpenChoice) {
+  return Player(path, schedule, pauseAtOpenChoice).play();
+}
+
+}  // namespace mpisim

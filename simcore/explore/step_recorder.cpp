@@ -1,0 +1,228 @@
+#include "simcore/explore/step_recorder.hpp"
+
+#include <algorithm>
+
+#include "simcore/diagnosis/misuse.hpp"
+#include "simcore/ranks/this_rank.hpp"
+#include "simcore/rules/poll_budget.hpp"
+
+namespace mpisim {
+namespace {
+
+constexpr Seconds kMostOwnTime = 1e-3;
+constexpr std::uint64_t kMostCostOfWaitingOut = 1'000'000'000;
+
+}  // namespace
+
+StepRecorder::StepRecorder(const Job& job, RankHost& rankHost)
+    : EngineWithGroups(rankHost, job.ranks, true), job_(job), scrubs_(this_rank::scrubbing) {}
+
+Ref<Step> StepRecorder::record(RankId rank, const Step* from, RankTime time, const Prompt& prompt,
+                               Heartbeat& heartbeat) {
+  reply = prompt.reply;
+  patience_ = prompt.patience;
+  step_ = new Step;
+  if (prompt.isServiceMessage()) step_->block = from->block;
+  timeBefore_ = time;
+  work_ = 0;
+  sleeps_ = {};
+  lastMissed_.assign(patience_.keys.size(), 0);
+
+  heartbeat.runningRank = mpisim_current_rank = rank;
+  const Stop stop = host.resume(rank);
+  this_rank::scrubbing = scrubs_;
+  mpisim_current_rank = -1;
+  recordLingering();
+  if (stop != Stop::Suspended) {
+    std::optional<Finding> failure = failureOf(host, rank, stop);
+    blockOn(failure ? Block::Kind::Dead : Block::Kind::Ended, {}).status = host.exitStatus();
+    if (failure) step_->actions.emplace_back(Ref<SharedFinding>(new SharedFinding(std::move(*failure))));
+  }
+  heartbeat.lastSite = step_->block->origin.site;
+  step_->cost = PollBudget::cost(step_->misses, work_ + host.takeInstructions());
+  step_->allPollsRecur = std::all_of(lastMissed_.begin(), lastMissed_.end(),
+                                     [&](std::uint64_t last) { return last > step_->misses / 2; });
+  return std::move(step_);
+}
+
+void StepRecorder::act(Action action) {
+  recordLingering();
+  step_->actions.push_back(std::move(action));
+  step_->communicates = true;
+  sleeps_ = {};
+  this_rank::scrubbing = scrubs_;
+}
+
+void StepRecorder::linger(Seconds duration) {
+  lingered_ += duration;
+  step_->elapsed.shared += duration;
+}
+
+void StepRecorder::recordLingering() {
+  if (lingered_ > 0) step_->actions.emplace_back(action::Lingers{std::exchange(lingered_, 0)});
+}
+
+Block& StepRecorder::blockOn(Block::Kind kind, const Origin& origin) {
+  step_->block = new Block;
+  step_->block->kind = kind;
+  step_->block->origin = origin;
+  return *step_->block;
+}
+
+// True if this poll finds nothing without the rank being stopped.
+bool StepRecorder::absorbs(std::uint64_t pollKey) {
+  this_rank::scrubbing = scrubs_;
+  const std::span<const std::uint64_t> keys = patience_.keys;
+  const auto key = std::lower_bound(keys.begin(), keys.end(), pollKey);
+  if (step_->communicates || key == keys.end() || *key != pollKey) return false;
+  work_ += host.takeInstructions();
+  const std::uint64_t misses = step_->misses;
+  const std::uint64_t cost = PollBudget::cost(misses, work_);
+  // A few rounds are needed to tell which polls recur.
+  if ((misses >= patience_.mostMisses || cost >= patience_.mostCost) && misses >= 4 * keys.size()) {
+    const bool timed = patience_.until > 0 && step_->elapsed.total() > 0;
+    step_->readsClock = step_->readsClock || timed;
+    step_->outOfPatience =
+        !timed || (timeBefore_ + step_->elapsed).total() >= patience_.until || cost >= kMostCostOfWaitingOut;
+    if (step_->outOfPatience) return false;
+  }
+  lastMissed_[key - keys.begin()] = ++step_->misses;
+  // Scrubbing would take most of the time of a long run of polls.
+  this_rank::scrubbing = false;
+  reply.completions = {};
+  return true;
+}
+
+Replied StepRecorder::wait(const Await& awaited) {
+  const EngineScope engine;
+  std::uint64_t key = 0;
+  if (awaited.poll) {
+    pollKey_.add(awaited.origin.site).add(static_cast<int>(awaited.mode));
+    for (const RequestId id : awaited.requests) pollKey_.add(id);
+    key = pollKey_.take().low;
+    if (absorbs(key)) return Replied::Now;
+  }
+  Block& block = blockOn(Block::Kind::Wait, awaited.origin);
+  block.mode = awaited.mode;
+  block.poll = awaited.poll;
+  block.pollKey = key;
+  block.requests.assign(awaited.requests.begin(), awaited.requests.end());
+  return Replied::OnceResumed;
+}
+
+Replied StepRecorder::probe(const Probe& probe) {
+  const EngineScope engine;
+  const Receive& pattern = probe.pattern;
+  const std::uint64_t key =
+      pollKey_.add(pattern.origin.site).add(pattern.context).add(pattern.source, pattern.tag).take().low;
+  if (probe.poll && absorbs(key)) return Replied::Now;
+  Block& block = blockOn(Block::Kind::Probe, pattern.origin);
+  block.poll = probe.poll;
+  block.take = probe.take;
+  block.pollKey = key;
+  block.pattern = pattern;
+  return Replied::OnceResumed;
+}
+
+Replied StepRecorder::cancel(RequestId request) {
+  const EngineScope engine;
+  blockOn(Block::Kind::Cancel, {}).requests = {request};
+  return Replied::OnceResumed;
+}
+
+Replied StepRecorder::accessFiles(Bytes request) {
+  const EngineScope engine;
+  blockOn(Block::Kind::Files, {}).data = Blob::copyOf(request);
+  return Replied::OnceResumed;
+}
+
+Replied StepRecorder::fail(const Finding& finding, int status) {
+  const EngineScope engine;
+  report(finding);
+  blockOn(Block::Kind::Dead, {}).status = status;
+  if (reply.interruption == Reply::Interruption::None) return Replied::OnceResumed;
+  reply.interruption = Reply::Interruption::LastLook;
+  return Replied::Now;
+}
+
+Replied StepRecorder::refuse(std::string_view message, const Origin& origin) {
+  const EngineScope engine;
+  blockOn(Block::Kind::Refused, origin).data = Blob::copyOf(std::as_bytes(std::span(message)));
+  return Replied::OnceResumed;
+}
+
+void StepRecorder::send(const Send& operation, Bytes data, bool /*lend*/) {
+  const EngineScope engine;
+  action::Sends sending{operation};
+  sending.data.assign(data);
+  act(std::move(sending));
+}
+
+void StepRecorder::receive(const Receive& operation) {
+  const EngineScope engine;
+  act(operation);
+}
+
+Replied StepRecorder::collective(const Collective& operation, Bytes head, Bytes body,
+                                 const CollectiveLists& lists) {
+  const EngineScope engine;
+  act(action::Enters{operation,
+                     head.empty() && body.empty() ? nullptr : Blob::copyOf(head, body),
+                     {lists.needed.begin(), lists.needed.end()}});
+  return Replied::Now;
+}
+
+void StepRecorder::completed(RequestId request, const Origin& origin) {
+  const EngineScope engine;
+  act(action::Completes{request, origin});
+}
+
+void StepRecorder::release(RequestId request) {
+  const EngineScope engine;
+  act(action::Releases{request});
+}
+
+Replied StepRecorder::write(Stream stream, std::string_view text) {
+  const EngineScope engine;
+  if (text.empty()) return Replied::Now;
+  work_ += text.size() * PollBudget::kInstructionsPerByteOfOutput;
+  auto* last = step_->actions.empty() ? nullptr : std::get_if<action::Writes>(&step_->actions.back());
+  if (last != nullptr && last->stream == static_cast<int>(stream)) {
+    last->text += text;
+  } else {
+    step_->actions.emplace_back(action::Writes{static_cast<int>(stream), std::string(text)});
+  }
+  return Replied::Now;
+}
+
+Replied StepRecorder::report(const Finding& finding) {
+  const EngineScope engine;
+  step_->actions.emplace_back(Ref<SharedFinding>(new SharedFinding(finding)));
+  if (job_.underDebugger && (finding.isFault() || job_.strict))
+    reply.interruption = Reply::Interruption::Debugger;
+  return Replied::Now;
+}
+
+// Readings take longer as time passes, so that a loop that waits for a timeout soon ends.
+Seconds StepRecorder::now() {
+  const RankTime time = timeBefore_ + step_->elapsed;
+  const Seconds duration = std::clamp(time.total() / 1000, 1e-6, 1e-2);
+  step_->readsClock = true;
+  if (time.own + duration <= kMostOwnTime) {
+    step_->elapsed.own += duration;
+  } else {
+    linger(duration);
+  }
+  return time.total();
+}
+
+Replied StepRecorder::sleep(Seconds duration) {
+  linger(duration);
+  if (step_->misses > 0 || !sleeps_.isEndless(duration)) return Replied::Now;
+  const EngineScope engine;
+  return fail(sleeps_.finding(mpisim_current_rank, host.backtrace(mpisim_current_rank)), 1);
+}
+
+void StepRecorder::compute(double instructions, Seconds duration) { linger(duration + instructions * 1e-9); }
+
+}  // namespace mpisim

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "simcore/diagnosis/sleep_watch.hpp"
+#include "simcore/explore/step.hpp"
+#include "simcore/job/heartbeat.hpp"
+#include "simcore/job/job.hpp"
+#include "simcore/rules/group_table.hpp"
+
+namespace mpisim {
+
+// The engine as ranks see it under `check`: it only writes down what they do, up to their next question.
+class StepRecorder final : EngineWithGroups {
+ public:
+  StepRecorder(const Job& job, RankHost& rankHost);
+
+  // The host must hold the rank as it is after `from`, which is null if it has not started.
+  Ref<Step> record(RankId rank, const Step* from, RankTime time, const Prompt& prompt, Heartbeat& heartbeat);
+
+ private:
+  void send(const Send& operation, Bytes data, bool lend) override;
+  void receive(const Receive& operation) override;
+  void completed(RequestId request, const Origin& origin) override;
+  void release(RequestId request) override;
+  void compute(double instructions, Seconds duration) override;
+  Seconds now() override;
+  int nodeOf(RankId /*rank*/) override { return 0; }
+  std::string_view nodeName(int /*node*/) override { return "node-0"; }
+  Replied wait(const Await& awaited) override;
+  Replied probe(const Probe& probe) override;
+  Replied accessFiles(Bytes request) override;
+  Replied collective(const Collective& operation, Bytes head, Bytes body,
+                     const CollectiveLists& lists) override;
+  Replied cancel(RequestId request) override;
+  Replied sleep(Seconds duration) override;
+  Replied write(Stream stream, std::string_view text) override;
+  Replied report(const Finding& finding) override;
+  Replied keepWaiting() override { return Replied::OnceResumed; }
+  Replied fail(const Finding& finding, int status) override;
+  Replied refuse(std::string_view message, const Origin& origin) override;
+
+  void act(Action action);
+  void linger(Seconds duration);
+  void recordLingering();
+  Block& blockOn(Block::Kind kind, const Origin& origin);
+  bool absorbs(std::uint64_t pollKey);
+
+  const Job& job_;
+  bool scrubs_;
+  FingerprintBuilder pollKey_;
+
+  // Of the step being taken.
+  Patience patience_;
+  Ref<Step> step_;
+  RankTime timeBefore_;
+  Seconds lingered_ = 0;  // since the last action
+  std::uint64_t work_ = 0;
+  SleepWatch sleeps_;
+  std::vector<std::uint64_t> lastMissed_;  // by position in the patience's keys
+};
+
+}  // namespace mpisim

@@ -1,0 +1,5 @@
+#include "simcore/protocol/engine.hpp"
+
+int mpisim_current_rank = 0;
+
+void mpisim_fault() { asm volatile(""); }

@@ -1,0 +1,143 @@
+#include "simcore/timing/timed_scheduler.hpp"
+
+#include <fmt/core.h>
+
+#include "simcore/diagnosis/misuse.hpp"
+
+namespace mpisim {
+
+void TimedScheduler::sent(MessageId id) {
+  const Message& message = run_.world.message(id);
+  const Send& head = message.head;
+  const RankId rank = message.source;
+  const std::uint64_t bytes = message.payload.size() + head.extraBytes;
+  ++run_.outcome.summary.messages;
+  run_.outcome.summary.bytes += bytes;
+  ++inFlight_[rank];
+
+  const bool rendezvous = awaitsReceive(head, message.payload.size());
+  Seconds departure = timeOf(rank);
+  bool buffered = !rendezvous;
+  bool alone = !run_.timeline.othersCanRun && departure <= run_.timeline.deadline;
+  if (run_.choices.seeded()) [[unlikely]] {
+    departure += run_.choices.delay(rank, message.operation);
+    alone = false;
+    if (head.mode == SendMode::Standard && run_.choices.synchronises(rank, message.operation))
+      buffered = false;
+  }
+  if (message.hasRequest) run_.world.editRequest(rank, head.request).is.complete = buffered;
+  transport_.dispatch(id, rank, head.destination, bytes, rendezvous, departure, alone);
+}
+
+void TimedScheduler::arrived(MessageId id) {
+  const RankId destination = run_.world.message(id).head.destination;
+  --inFlight_[run_.world.message(id).source];
+  rules.deliver(id);
+  if (run_.idle.loopOf(destination) != nullptr) disturb(destination);
+}
+
+void TimedScheduler::posting(RankId rank, RequestId /*id*/, RequestRecord& request,
+                             const Receive& operation) {
+  request.postedAt = timeOf(rank);
+  if (operation.source != kAnySource) return;
+  if (const Decision* decision = decisionAt(rank, request.operation, operation.origin)) {
+    request.is.deferred = true;
+    request.promise = decision->pick;
+  }
+}
+
+void TimedScheduler::matched(RequestRef which, MessageId id) {
+  const World& world = run_.world;
+  const RequestRecord& receive = world.request(which.rank, which.id);
+  const Message& message = world.message(id);
+  if (receive.envelope.source == kAnySource) noteWildcardMatch(which.rank, receive, message);
+  const bool takes = receive.kind == RequestKind::Receive;
+  if (takes && run_.audit.recording()) run_.audit.matched(message, which.rank, receive);
+  const bool travels = takes && transport_.awaitsReceive(id);
+  const bool senderWaits =
+      takes && message.hasRequest && !world.isComplete(message.source, message.head.request);
+  if (!travels) rules.complete(which);
+  if (!travels && !senderWaits) return;
+  transport_.handOver(id, std::max(run_.timeline.events.now(), receive.postedAt),
+                      {which.rank, travels ? which.id : kNone, receive.operation},
+                      {message.source, senderWaits ? message.head.request : kNone, message.operation});
+}
+
+void TimedScheduler::noteWildcardMatch(RankId rank, const RequestRecord& receive, const Message& message) {
+  constexpr std::size_t kMostKept = 512;
+  run_.choices.record(rank, receive.operation, ChoiceKind::Source, receive.origin, message.source);
+  if (wildcardMatches_.size() == kMostKept) wildcardMatches_.clear();
+  if (receive.kind == RequestKind::Receive) wildcardMatches_.emplace_back(message, receive);
+}
+
+void TimedScheduler::entered(RequestRef member, Gathering& /*gathering*/, const Collective& operation,
+                             const CollectiveLists& lists) {
+  const RequestRecord& request = run_.world.request(member.rank, member.id);
+  if (run_.audit.recording()) run_.audit.entered(member.rank, request);
+  collectives_.enter(operation, lists, timeOf(member.rank),
+                     {this, leaving_.keep({member.rank, member.id, request.operation})});
+}
+
+void TimedScheduler::unblocked(RequestRef member, Gathering& /*gathering*/, RankId last) {
+  const Ticket ticket{member.rank, member.id, run_.world.request(member.rank, member.id).operation};
+  run_.timeline.events.schedule(timeOf(last), {this, leaving_.keep(ticket)});
+}
+
+void TimedScheduler::fire(std::uint64_t token) {
+  const Ticket ticket = leaving_.take(token);
+  if (!isValid(ticket)) return;
+  const RequestRecord& request = run_.world.request(ticket.rank, ticket.id);
+  rules.leave({ticket.rank, ticket.id}, *request.gathering,
+              run_.choices.synchronises(ticket.rank, ticket.operation) ? Needs::Everyone : request.needs);
+}
+
+bool TimedScheduler::isValid(const Ticket& ticket) const {
+  if (ticket.id == kNone) return false;
+  const RequestRecord& request = run_.world.request(ticket.rank, ticket.id);
+  return request.kind != RequestKind::Free && request.operation == ticket.operation;
+}
+
+void TimedScheduler::redeem(const Ticket& ticket) {
+  if (isValid(ticket)) rules.complete({ticket.rank, ticket.id});
+}
+
+void TimedScheduler::progressed(RequestRef which, const RequestRecord& request) {
+  const RankId rank = which.rank;
+  const bool interrupts = request.role == ReceiveRole::Service;
+  if (interrupts) [[unlikely]]
+    serviceMessages_.emplace(rank, which.id);
+  if (run_.idle.loopOf(rank) != nullptr) return disturb(rank);
+  if (run_.timeline.state(rank) != Timeline::State::Blocked) return;
+  // A mark that stays from an earlier wait only wakes the rank to look again.
+  const bool all = run_.world.waiting(rank).mode == WaitFor::All;
+  if (interrupts || (all ? rules.waitIsOver(rank) : request.is.awaited)) run_.timeline.wake(rank);
+}
+
+[[gnu::noinline]] void TimedScheduler::disturb(RankId rank) {
+  run_.idle.loopOf(rank)->sample.reset();
+  if (run_.timeline.state(rank) == Timeline::State::Parked) run_.timeline.wake(rank);
+}
+
+[[gnu::noinline]] void TimedScheduler::readySendFailed(const Message& message) {
+  run_.findings.add(readySendTooEarly(message));
+}
+
+[[gnu::noinline]] bool TimedScheduler::fits(const Decision& decision, const Origin& origin) {
+  if (Script::fits(decision, origin.call()) && decision.pick >= 0) return true;
+  run_.refuse(decision.key.rank,
+              run_.choices.script().misfit(decision, fmt::format("now it calls {} there", origin.call())),
+              origin);
+  return false;
+}
+
+RequestId TimedScheduler::takeServiceMessage(RankId rank) {
+  return serviceMessages_.extract(serviceMessages_.lower_bound(rank)).mapped();
+}
+
+void TimedScheduler::forgetServiceMessage(RankId rank, RequestId id) {
+  const auto [first, end] = serviceMessages_.equal_range(rank);
+  const auto found = std::find_if(first, end, [id](const auto& entry) { return entry.second == id; });
+  if (found != end) serviceMessages_.erase(found);
+}
+
+}  // namespace mpisim

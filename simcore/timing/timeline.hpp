@@ -1,0 +1,79 @@
+// Each rank's clock, and whose turn it is.
+//
+// A rank runs ahead of the event queue for as long as nothing that it learns depends on time. Before
+// anything that does, it lets the queue catch up with it.
+#pragma once
+
+#include "simcore/job/outcome.hpp"
+#include "simcore/timing/event_queue.hpp"
+
+namespace mpisim {
+
+class Timeline final : EventTarget {
+ public:
+  enum class State : std::uint8_t { Running, CatchingUp, Blocked, Parked, Ended, Dead };
+
+  Timeline(int ranks, RunSummary& summary) : summary_(summary), ranks_(ranks) {}
+
+  EventQueue events;
+  Seconds deadline = kNever;  // nothing happens after it
+  bool othersCanRun = true;   // without an event, so that the queue's next time is no guide
+  std::vector<RankId> woken;
+
+  Seconds clock(RankId rank) const { return ranks_[rank].clock; }
+  State state(RankId rank) const { return ranks_[rank].state; }
+  void setState(RankId rank, State state) { ranks_[rank].state = state; }
+  void setSpeed(RankId rank, Seconds perInstruction) { ranks_[rank].secondsPerInstruction = perInstruction; }
+
+  // Moves a clock on, and adds the time to one of the summary's sums.
+  void spend(RankId rank, Seconds duration, Seconds RunSummary::*sum) {
+    ranks_[rank].clock += duration;
+    summary_.*sum += duration;
+  }
+  Seconds timeFor(RankId rank, double instructions) const {
+    return instructions * ranks_[rank].secondsPerInstruction;
+  }
+  void execute(RankId rank, std::uint64_t instructions) {
+    spend(rank, timeFor(rank, static_cast<double>(static_cast<std::int64_t>(instructions))),
+          &RunSummary::computing);
+    summary_.instructions += instructions;
+  }
+
+  void wake(RankId rank) {
+    Entry& entry = ranks_[rank];
+    entry.state = State::Running;
+    if (entry.clock < events.now()) {
+      summary_.waiting += events.now() - entry.clock;
+      entry.clock = events.now();
+    }
+    woken.push_back(rank);
+  }
+
+  bool isNext(Seconds time) const { return !othersCanRun && time < events.nextTime(); }
+  // Wakes the rank once the queue has reached its clock. An `idle` one is only polling.
+  void letQueueCatchUp(RankId rank, bool idle) {
+    idleWakes_ += idle ? 1 : 0;
+    events.schedule(clock(rank), {this, static_cast<std::uint64_t>(rank) << 1U | (idle ? 1U : 0U)});
+    setState(rank, State::CatchingUp);
+  }
+  std::size_t idleWakes() const { return idleWakes_; }
+
+ private:
+  struct Entry {
+    Seconds clock = 0;
+    Seconds secondsPerInstruction = 0;
+    State state = State::Running;
+  };
+
+  void fire(std::uint64_t token) override {
+    idleWakes_ -= token & 1U;
+    const auto rank = static_cast<RankId>(token >> 1U);
+    if (state(rank) == State::CatchingUp) wake(rank);
+  }
+
+  RunSummary& summary_;
+  std::vector<Entry> ranks_;
+  std::size_t idleWakes_ = 0;
+};
+
+}  // namespace mpisim

@@ -1,0 +1,134 @@
+// Carries messages through the network, and hands them in in the order in which they were sent.
+#pragma once
+
+#include <bit>
+#include <utility>
+
+#include "simcore/rules/records.hpp"
+#include "simcore/timing/hardware.hpp"
+#include "simcore/timing/later.hpp"
+
+namespace mpisim {
+
+// A request that an event will complete, unless its id has been given to another by then.
+struct Ticket {
+  RankId rank = 0;
+  RequestId id = kNone;
+  std::uint32_t operation = 0;
+};
+
+// `Client` has arrived(MessageId) and redeem(Ticket).
+template <class Client>
+class Transport final : EventTarget {
+ public:
+  Transport(Client& client, EventQueue& events, Hardware& hardware, int ranks)
+      : client_(client),
+        events_(events),
+        hardware_(hardware),
+        latest_(std::bit_ceil(std::max(8192U, 4U * ranks)), kNone) {}
+
+  // With `rendezvous`, only the envelope travels, which is free: the message's time stays latency plus
+  // bytes over bandwidth. With `alone`, nothing but the queue's events can happen before `departure`.
+  void dispatch(MessageId id, RankId from, RankId to, std::uint64_t bytes, bool rendezvous, Seconds departure,
+                bool alone) {
+    if (id >= transits_.size()) transits_.resize(id + 1);
+    Transit& transit = transits_[id];
+    transit.bytes = bytes;
+    transit.from = from;
+    transit.to = to;
+    transit.earlier = std::exchange(latestBetween(from, to), id);
+    transit.later = transit.heldBehind = kNone;
+    transit.rendezvous = rendezvous;
+    if (transit.earlier != kNone) transits_[transit.earlier].later = id;
+    if (rendezvous) return events_.schedule(departure, callback(Event::Arrive, id));
+    if (alone && events_.skipTo(departure)) return depart(id);
+    events_.schedule(departure, callback(Event::Depart, id));
+  }
+
+  bool awaitsReceive(MessageId id) const { return transits_[id].rendezvous; }
+
+  // From `time` on, moves the data of a message that has awaited its receive, and then redeems both tickets.
+  void handOver(MessageId id, Seconds time, const Ticket& receive, const Ticket& send) {
+    const Event first = awaitsReceive(id) ? Event::Transfer : Event::Complete;
+    events_.schedule(time, callback(first, handovers_.keep({receive, send, transits_[id].bytes})));
+  }
+
+ private:
+  enum class Event : std::uint8_t { Depart, Arrive, Transfer, Complete };
+
+  // Those in flight are linked in the order of sending, in lists that each pair of ranks has one of, shared
+  // with few others.
+  struct Transit {
+    std::uint64_t bytes : 63 = 0;
+    std::uint64_t rendezvous : 1 = false;
+    RankId from = 0;
+    RankId to = 0;
+    MessageId earlier = kNone;
+    MessageId later = kNone;
+    MessageId heldBehind = kNone;  // arrived first, but may not overtake this one
+  };
+  struct Handover {
+    Ticket receive;
+    Ticket send;
+    std::uint64_t bytes = 0;
+  };
+
+  Callback callback(Event event, std::uint32_t subject) {
+    return {this, static_cast<std::uint64_t>(event) << 32U | subject};
+  }
+
+  MessageId& latestBetween(RankId from, RankId to) {
+    return latest_[(5 * static_cast<std::size_t>(from) + 3 * static_cast<std::size_t>(to)) &
+                   (latest_.size() - 1)];
+  }
+
+  [[gnu::flatten]] void fire(std::uint64_t token) override {
+    const auto subject = static_cast<std::uint32_t>(token);
+    const auto event = static_cast<Event>(token >> 32U);
+    if (event == Event::Arrive) return arrive(subject);
+    if (event == Event::Depart) return depart(subject);
+    event == Event::Transfer ? transfer(subject) : complete(subject);
+  }
+
+  void depart(MessageId id) {
+    const Transit& transit = transits_[id];
+    hardware_.transfer(transit.from, transit.to, transit.bytes, callback(Event::Arrive, id));
+  }
+
+  void arrive(MessageId id) {
+    const RankId from = transits_[id].from;
+    const RankId to = transits_[id].to;
+    for (MessageId earlier = transits_[id].earlier; earlier != kNone; earlier = transits_[earlier].earlier) {
+      if (transits_[earlier].from != from || transits_[earlier].to != to) continue;
+      transits_[earlier].heldBehind = id;
+      return;
+    }
+    for (; id != kNone; id = transits_[id].heldBehind) {
+      const Transit& transit = transits_[id];
+      if (transit.earlier != kNone) transits_[transit.earlier].later = transit.later;
+      (transit.later != kNone ? transits_[transit.later].earlier : latestBetween(from, to)) = transit.earlier;
+      client_.arrived(id);
+    }
+  }
+
+  [[gnu::noinline]] void transfer(std::uint32_t handover) {
+    const Handover& parties = handovers_[handover];
+    hardware_.transfer(parties.send.rank, parties.receive.rank, parties.bytes,
+                       callback(Event::Complete, handover));
+  }
+
+  [[gnu::noinline]] void complete(std::uint32_t handover) {
+    const Handover parties = handovers_.take(handover);
+    client_.redeem(parties.receive);
+    client_.redeem(parties.send);
+  }
+
+  Client& client_;
+  EventQueue& events_;
+  Hardware& hardware_;
+  std::vector<Transit> transits_;
+  std::vector<MessageId> latest_;
+  Later<Handover> handovers_;
+};
+
+}  // namespace mpisim
