@@ -6,8 +6,8 @@ namespace mpisim::shim {
 namespace {
 
 struct MatchedMessage final : Object {
-  MatchedMessage(const Completion& message, Communicator& from)
-      : Object(HandleKind::Message), comm(&from), bytes(message.data.begin(), message.data.end()) {
+  MatchedMessage(const Completion& message, Communicator& from, RequestId id)
+      : Object(HandleKind::Message), claim(id), comm(&from), bytes(message.data.begin(), message.data.end()) {
     arrival.rankInCommunicator = message.rankInCommunicator;
     arrival.source = message.source;
     arrival.tag = message.tag;
@@ -16,6 +16,7 @@ struct MatchedMessage final : Object {
     arrival.data = bytes;
   }
 
+  RequestId claim;
   Ref<Communicator> comm;
   std::vector<std::byte> bytes;
   Completion arrival;
@@ -28,11 +29,13 @@ bool probe(PeerAndTag from, Communicator& comm, bool poll, MPI_Message* matched,
     storeStatus(kProcNullStatus, status);
     return true;
   }
+  const RequestId claim = matched != nullptr ? reserveRequestId() : kBlockingRequest;
   const Completion* message =
-      port::probe(receiveFrom(comm, from, kBlockingRequest, currentOrigin()), poll, matched != nullptr);
+      port::probe(receiveFrom(comm, from, claim, currentOrigin()), poll, matched != nullptr);
   if (matched != nullptr) {
-    *matched =
-        message != nullptr ? publish<MPI_Message>(*new MatchedMessage(*message, comm)) : MPI_MESSAGE_NULL;
+    *matched = message != nullptr ? publish<MPI_Message>(*new MatchedMessage(*message, comm, claim))
+                                  : MPI_MESSAGE_NULL;
+    if (message == nullptr) freeRequestId(claim);
   }
   if (message == nullptr) return false;
   noteHearingFromOthers();
@@ -47,6 +50,8 @@ Ref<MatchedMessage> take(MPI_Message& handle) {
   if (message) {
     currentCall().errorSource = message->comm;
     retire(*message);
+    port::release(message->claim);
+    freeRequestId(message->claim);
   }
   return message;
 }

@@ -81,6 +81,9 @@ class Check {
     if (!log_.hasFault()) noteRefusal(context_, outcome_);
     context_.refusal = nullptr;
     if (!outcome_.refusal) present();
+    outcome_.work = context_.runner.effort();
+    for (std::uint32_t left = context_.traits.variationsUsed; left != 0; left &= left - 1)
+      outcome_.variationsUsed.push_back(static_cast<Variation>(std::countr_zero(left)));
     outcome_.outputs = std::move(path_.outputs);
     outcome_.moreOutputs = path_.moreOutputs;
     return std::move(outcome_);

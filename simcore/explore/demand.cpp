@@ -73,6 +73,7 @@ Need Demand::needOfMessage(MessageId id) const {
   if (message.hold != Hold::None)
     return {Need::Kind::Request, {.rank = message.source, .id = message.head.request}};
   const RankId receiver = message.head.destination;
+  if (message.stage == Message::Stage::Matched) return Need::ofRank(receiver);
   const RequestId inTheWay = world_.posted(receiver).first(message.envelope());
   return {inTheWay == kNone ? Need::Kind::Rank : Need::Kind::Request, {.rank = receiver, .id = inTheWay}};
 }

@@ -7,7 +7,7 @@
 #include "simcore/explore/poll_run.hpp"
 #include "simcore/explore/printed.hpp"
 #include "simcore/files/file_overlay.hpp"
-#include "simcore/rules/causality.hpp"
+#include "simcore/rules/access_log.hpp"
 
 namespace mpisim {
 
@@ -73,6 +73,7 @@ struct ExecutionState : CommonState {
 
   World world;
   Causality causality{world, true};
+  AccessLog accesses{world, causality, true};
   Rewindable<RankPosition> ranks;
   Rewindable<MessageNotes> messages{0, true};
 
@@ -97,6 +98,7 @@ struct ExecutionState : CommonState {
     CommonState common;
     World::Mark world;
     Causality::Mark causality;
+    std::size_t accesses = 0;
     std::size_t ranks = 0;
     std::size_t messages = 0;
   };
@@ -105,6 +107,7 @@ struct ExecutionState : CommonState {
     into.common = *this;
     into.world = world.mark();
     into.causality = causality.mark();
+    into.accesses = accesses.mark();
     into.ranks = ranks.mark();
     into.messages = messages.mark();
   }
@@ -112,6 +115,7 @@ struct ExecutionState : CommonState {
     static_cast<CommonState&>(*this) = to.common;
     world.rewind(to.world);
     causality.rewind(to.causality);
+    accesses.rewind(to.accesses);
     ranks.rewind(to.ranks);
     messages.rewind(to.messages);
   }

@@ -19,7 +19,18 @@ class KnowledgeFingerprint {
         if (const Fact fact = factAbout({rank, id}, request); fact.number > 0) live_.push_back(keyOf(fact));
       });
     }
+    std::vector<Fact> ends;
+    now_.accesses.forEachAccess([&](const RankAccess& each, const Fact& end) {
+      words_.add(each.rank).add(Fingerprint::of(std::as_bytes(std::span(&each.access, 1))));
+      ends.push_back(end);
+      if (end.number > 0) live_.push_back(keyOf(end));
+    });
     std::sort(live_.begin(), live_.end());
+    for (const Fact& end : ends) words_.add(positionOf(end));
+    now_.accesses.forEachPublished([&](std::uint64_t resource, std::uint64_t key, const Past& past) {
+      words_.add(resource).add(key);
+      add(past, 0);
+    });
     for (RankId rank = 0; rank < world_.size(); ++rank) addRank(rank);
     for (const auto& entry : world_.openGatherings()) {
       ++holders_;

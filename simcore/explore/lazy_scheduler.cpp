@@ -42,6 +42,7 @@ void LazyScheduler::promise(RankId rank, RequestId id) {
 
 void LazyScheduler::postProbe(RankId rank, const Probe& probe, int source) {
   probedSource_ = source;
+  if (probe.take) now_.editNotesOn(rank, probe.pattern.request) = {};
   rules.postProbe(rank, probe);
 }
 
@@ -99,15 +100,19 @@ void LazyScheduler::matched(RequestRef which, MessageId id) {
     if (now_.notesOn(send.rank, send.id).cancellable) world.setHold(id, Hold::Undecided);
     ++now_.editMessageNotes(id).timesProbed;
   }
-  if (receive.kind == RequestKind::Receive && message.hasRequest) {
-    world.detach(id);
-    rules.complete(send);
-  }
+  if (which.id != kProbe) beganToReceive(which, id);
   if (receive.kind == RequestKind::Receive && receive.envelope.source == kAnySource) {
     wildcardMatches_.erase(wildcardMatches_.begin() + now_.wildcardMatches++, wildcardMatches_.end());
     wildcardMatches_.emplace_back(message, receive);
   }
   rules.complete(which);
+}
+
+void LazyScheduler::beganToReceive(RequestRef /*claim*/, MessageId id) {
+  const Message& message = now_.world.message(id);
+  if (!message.hasRequest) return;
+  now_.world.detach(id);
+  rules.complete({message.source, message.head.request});
 }
 
 void LazyScheduler::entered(RequestRef member, Gathering& gathering, const Collective& /*operation*/,
@@ -132,7 +137,7 @@ void LazyScheduler::noteEndOf(RequestRef which) {
 }
 
 void LazyScheduler::collecting(RequestRef which, std::uint32_t position) {
-  noteEndOf(which);
+  if (which.id != kProbe) noteEndOf(which);
   if (!now_.ranks[which.rank].at->after) return;
   collected.add(completionFingerprint(now_, now_.world.request(which.rank, which.id)));
   collected.add(static_cast<int>(which.id), static_cast<int>(position));

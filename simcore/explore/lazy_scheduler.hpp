@@ -41,6 +41,7 @@ class LazyScheduler {
   void sent(MessageId id);
   void posting(RankId rank, RequestId id, RequestRecord& request, const Receive& operation);
   void matched(RequestRef which, MessageId id);
+  void beganToReceive(RequestRef claim, MessageId id);
   bool postedBefore(RequestRef receive, MessageId id) const;
   void entered(RequestRef member, Gathering& gathering, const Collective& operation,
                const CollectiveLists& lists);

@@ -1,6 +1,7 @@
 #include "simcore/explore/rank_mover.hpp"
 
 #include "simcore/diagnosis/misuse.hpp"
+#include "simcore/diagnosis/race.hpp"
 
 namespace mpisim {
 namespace {
@@ -72,6 +73,7 @@ void RankMover::apply(RankId rank, const Ref<Step>& step) {
   position.polls = nullptr;
   position.gaveUpAfter = 0;
   if (step->readsClock) context_.traits.readsClock = true;
+  context_.traits.variationsUsed |= step->variationsUsed;
   for (const Action& action : step->actions) {
     if (!now_.halted) std::visit([&](const auto& each) { perform(rank, each); }, action);
   }
@@ -112,7 +114,11 @@ void RankMover::arriveAtCancel(RankId rank, RequestId id) {
   RequestRecord& request = now_.world.editRequest(rank, id);
   const bool isSend = request.kind == RequestKind::Send;
   if (isSend || request.receives()) context_.traits.cancelledSites.insert(request.origin.site);
-  if (!now_.world.isUnmatched(rank, id)) return;
+  if (!now_.world.isUnmatched(rank, id)) {
+    // A matched probe has the message, and the cancel does not wait for its receive.
+    if (isSend && !request.is.complete) rules_.complete({rank, id});
+    return;
+  }
   if (isSend ? now_.world.message(request.message).hold == Hold::UntilCancelled
              : request.promise == kCancelWins) {
     rules_.cancel(rank, id);
@@ -160,6 +166,15 @@ void RankMover::perform(RankId rank, const action::Lingers& lingering) {
   context_.traits.lingers = true;
   now_.causality.pass(rank, lingering.duration);
 }
+
+void RankMover::perform(RankId rank, const action::Accesses& accessing) {
+  context_.traits.accessesResources = true;
+  now_.accesses.add(rank, accessing.accesses, [&](const RankAccess& earlier, const RankAccess& later) {
+    scheduler_.note(rank, new SharedFinding(raceBetween(earlier, later)));
+  });
+}
+
+void RankMover::perform(RankId rank, const Ordering& ordering) { now_.accesses.order(rank, ordering); }
 
 void RankMover::perform(RankId rank, const action::Writes& writing) {
   if (rules_.tracer) rules_.tracer.wrote(scheduler_.timeOf(rank), rank, writing.stream, writing.text);

@@ -30,6 +30,8 @@ class RankMover {
   void perform(RankId rank, const action::Releases& releasing);
   void perform(RankId rank, const action::Writes& writing);
   void perform(RankId rank, const action::Lingers& lingering);
+  void perform(RankId rank, const action::Accesses& accessing);
+  void perform(RankId rank, const Ordering& ordering);
   void perform(RankId rank, const Ref<SharedFinding>& finding) { scheduler_.note(rank, finding); }
   void compareOutput(RankId rank, int stream, std::string_view text, bool atEnd);
 

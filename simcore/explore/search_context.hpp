@@ -1,6 +1,7 @@
 // What the parts of an execution under `check` share, besides its state.
 #pragma once
 
+#include <bit>
 #include <functional>
 #include <set>
 
@@ -18,13 +19,18 @@ struct ProgramTraits {
   std::set<Address> cancelledSites;
   bool makesReadySends = false;
   bool makesBufferedSends = false;
+  bool accessesResources = false;
+  std::uint32_t variationsUsed = 0;  // a bit for each
   bool readsClock = false;
   bool lingers = false;
 
   bool timeMatters() const { return readsClock && lingers; }
-  bool knowledgeMatters() const { return makesReadySends || makesBufferedSends || timeMatters(); }
+  bool knowledgeMatters() const {
+    return makesReadySends || makesBufferedSends || accessesResources || timeMatters();
+  }
   std::size_t size() const {
-    return cancelledSites.size() + makesReadySends + makesBufferedSends + readsClock + timeMatters();
+    return cancelledSites.size() + makesReadySends + makesBufferedSends + accessesResources +
+           std::popcount(variationsUsed) + readsClock + timeMatters();
   }
 };
 

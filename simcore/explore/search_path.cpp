@@ -37,7 +37,9 @@ bool SearchPath::atLimit() {
   if (surroundings_.host.engineMemory() > memoryLimit_) context.runner.forgetSteps();
   if (heartbeat->interrupted) {
     coverage = Coverage::Interrupted;
-  } else if (job.mode == Mode::Check && secondsSpent() > job.search.timeLimit) {
+  } else if (job.mode == Mode::Check &&
+             (secondsSpent() > job.search.timeLimit ||
+              (job.search.budget > 0 && context.runner.effort() > job.search.budget))) {
     coverage = Coverage::OutOfTime;
   } else if (surroundings_.host.engineMemory() > memoryLimit_) {
     coverage = Coverage::OutOfMemory;

@@ -31,14 +31,17 @@ const Fingerprint& messageFingerprint(const ExecutionState& state, MessageId id)
 }  // namespace
 
 Fingerprint completionFingerprint(const ExecutionState& state, const RequestRecord& request) {
-  if (request.receives() && request.message != kNone) return messageFingerprint(state, request.message);
+  if (request.kind != RequestKind::Send && request.message != kNone)
+    return messageFingerprint(state, request.message);
   if (request.kind == RequestKind::Collective)
     return request.gathering->fingerprintFor(request.member(), request.needs);
   return {request.is.cancelled ? 1U : 0U, 0};
 }
 
 std::optional<RequestRef> bufferedSendOf(const World& world, const RequestRecord& receive) {
-  if (receive.kind != RequestKind::Receive || receive.message == kNone) return std::nullopt;
+  if ((receive.kind != RequestKind::Receive && receive.kind != RequestKind::Claim) ||
+      receive.message == kNone)
+    return std::nullopt;
   const Message& message = world.message(receive.message);
   if (message.head.mode != SendMode::Buffered) return std::nullopt;
   const RequestRecord& send = world.request(message.source, message.head.request);
@@ -97,6 +100,8 @@ void StateFingerprint::addRequests(RankId rank) {
     words_.add(flags, static_cast<int>(id)).add(each.origin.site);
     if (each.is.complete) {
       words_.add(completionFingerprint(now_, each));
+      if (each.kind == RequestKind::Claim && world.message(each.message).hasRequest)
+        words_.add(world.message(each.message).head.request);
     } else if (each.kind == RequestKind::Collective) {
       words_.add(each.envelope.context).add(each.envelope.tag, static_cast<int>(each.needs));
     }

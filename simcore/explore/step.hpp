@@ -35,6 +35,9 @@ struct Writes {
   int stream;
   std::string text;
 };
+struct Accesses {
+  std::vector<ResourceAccess> accesses;
+};
 struct Lingers {
   Seconds duration;
 };
@@ -42,7 +45,7 @@ struct Lingers {
 }  // namespace action
 
 using Action = std::variant<action::Sends, Receive, action::Enters, action::Completes, action::Releases,
-                            action::Writes, action::Lingers, Ref<SharedFinding>>;
+                            action::Writes, action::Lingers, action::Accesses, Ordering, Ref<SharedFinding>>;
 
 // Why a rank stopped.
 struct Block : Shared<Block> {
@@ -80,6 +83,7 @@ struct Step : Shared<Step> {
   Ref<Snapshot> after;  // null while the rank exists only in the host, and once it has ended
   bool communicates = false;
   bool readsClock = false;
+  std::uint32_t variationsUsed = 0;  // a bit for each
   RankTime elapsed;
   std::uint64_t cost = 0;  // see PollBudget
 

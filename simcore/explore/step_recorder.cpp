@@ -182,6 +182,23 @@ void StepRecorder::release(RequestId request) {
   act(action::Releases{request});
 }
 
+// Neither counts as communication, so a loop that polls memory stays a run of polls.
+void StepRecorder::access(std::span<const ResourceAccess> accesses) {
+  const EngineScope engine;
+  step_->actions.emplace_back(action::Accesses{{accesses.begin(), accesses.end()}});
+}
+
+void StepRecorder::order(const Ordering& ordering) {
+  const EngineScope engine;
+  recordLingering();
+  step_->actions.emplace_back(ordering);
+}
+
+Machine StepRecorder::machineFor(Variation variation) {
+  step_->variationsUsed |= 1U << static_cast<unsigned>(variation);
+  return job_.machine;
+}
+
 Replied StepRecorder::write(Stream stream, std::string_view text) {
   const EngineScope engine;
   if (text.empty()) return Replied::Now;

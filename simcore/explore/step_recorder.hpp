@@ -22,6 +22,9 @@ class StepRecorder final : EngineWithGroups {
   void completed(RequestId request, const Origin& origin) override;
   void release(RequestId request) override;
   void compute(double instructions, Seconds duration) override;
+  void access(std::span<const ResourceAccess> accesses) override;
+  void order(const Ordering& ordering) override;
+  Machine machineFor(Variation variation) override;
   Seconds now() override;
   int nodeOf(RankId /*rank*/) override { return 0; }
   std::string_view nodeName(int /*node*/) override { return "node-0"; }

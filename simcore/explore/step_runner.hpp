@@ -14,7 +14,9 @@ namespace mpisim {
 class StepRunner {
  public:
   StepRunner(const Job& job, RankHost& host, Heartbeat& heartbeat)
-      : host_(host), heartbeat_(&heartbeat), recorder_(job, host), loaded_(job.ranks) {}
+      : host_(host), heartbeat_(&heartbeat), recorder_(job, host), loaded_(job.ranks) {
+    for (RankId rank = 0; rank < job.ranks; ++rank) host.reset(rank);
+  }
 
   // `from` is null for a rank that has not started. Unless `keep` is set, the step may be left unsaved,
   // and then the rank must not be moved elsewhere before save() has been called.

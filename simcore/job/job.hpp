@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "simcore/choice/choice.hpp"
+#include "simcore/choice/machine.hpp"
 
 namespace mpisim {
 
@@ -32,8 +33,9 @@ struct HardwareOptions {
 struct SearchOptions {
   bool keepGoing = false;
   int jobs = 1;
-  double timeLimit = 60;  // seconds of real time
-  int shard = 1;          // of shardCount, from 1
+  double timeLimit = 60;     // seconds of real time
+  std::uint64_t budget = 0;  // in the units of Outcome::work; 0 for the default
+  int shard = 1;             // of shardCount, from 1
   int shardCount = 1;
   // Above 0, Check lists up to this many distinct outputs, and does not warn that they differ.
   int mostOutputs = 0;
@@ -61,6 +63,7 @@ struct Job {
   std::uint64_t seed = 0;  // nonzero: Run chooses at random
   SearchOptions search;
   Schedule schedule;
+  Machine machine;      // of Check and Follow
   bool strict = false;  // warnings count as faults
   std::vector<Silence> silenced;
   // Follow stops at the first choice that `schedule` does not decide, and lists what is open.

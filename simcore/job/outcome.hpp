@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "simcore/choice/choice.hpp"
+#include "simcore/choice/machine.hpp"
 #include "simcore/findings/finding.hpp"
 
 namespace mpisim {
@@ -46,7 +47,9 @@ struct Output {
 struct Outcome {
   std::vector<Evidence> findings;  // in the order found
   Coverage coverage = Coverage::Complete;
-  std::uint64_t schedules = 1;  // covered, whether executed or merged; stops growing at 2^63
+  std::uint64_t schedules = 1;            // covered, whether executed or merged; stops growing at 2^63
+  std::uint64_t work = 0;                 // that Check did; the same on every machine
+  std::vector<Variation> variationsUsed;  // those that could make a difference to this program
   Seconds simulatedSeconds = 0;
   RunSummary summary;
   int programStatus = 0;  // what a real launcher would return

@@ -6,6 +6,7 @@
 
 #include <string_view>
 
+#include "simcore/choice/machine.hpp"
 #include "simcore/findings/finding.hpp"
 #include "simcore/protocol/operations.hpp"
 #include "simcore/ranks/rank_host.hpp"
@@ -34,7 +35,10 @@ class Engine {
   virtual void completed(RequestId request, const Origin& origin) = 0;
   virtual void release(RequestId request) = 0;
   virtual void compute(double instructions, Seconds duration) = 0;
+  virtual void access(std::span<const ResourceAccess> accesses) = 0;
+  virtual void order(const Ordering& ordering) = 0;
 
+  virtual Machine machineFor(Variation variation) = 0;
   virtual Seconds now() = 0;
   virtual int nodeOf(RankId rank) = 0;
   virtual std::string_view nodeName(int node) = 0;

@@ -164,7 +164,35 @@ struct Await {
 struct Probe {
   Receive pattern;
   bool poll = false;
-  bool take = false;  // the message is received
+  // The message is taken out of matching. The request `pattern.request` then stands for it, and releasing
+  // that lets its send complete.
+  bool take = false;
+};
+
+// A use of some bytes of a window, a file or the like, which must be ordered with those that it conflicts
+// with.
+struct ResourceAccess {
+  std::uint64_t resource = 0;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  std::uint64_t batch = 0;        // it lasts until Ordering::Complete names this; with 0, it is over at once
+  std::uint64_t atomicClass = 0;  // accesses of one class other than 0 do not conflict
+  Origin origin;
+  std::uint32_t writes = 0;
+  std::uint32_t kind = 0;  // for the words of a report
+};
+
+// The order that MPI promises besides that of messages and collectives.
+struct Ordering {
+  enum class Kind : std::uint64_t {
+    Complete,  // the accesses of batch `key` are over, whoever began them
+    Publish,   // adds what this rank knows to `key`
+    Acquire,   // this rank learns all that `key` has been given
+    Forget,    // the resource is gone, with its accesses and keys
+  };
+  Kind kind = Kind::Complete;
+  std::uint64_t resource = 0;
+  std::uint64_t key = 0;
 };
 
 enum class Stream : std::uint8_t { Out = 1, Error = 2 };

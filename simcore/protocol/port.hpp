@@ -73,6 +73,15 @@ inline const Completion* probe(const Receive& pattern, bool poll, bool take) {
   return reply.completions.empty() ? nullptr : reply.completions.data();
 }
 
+// A conflict with an access that is not sure to be over is reported as a race. Neither blocks.
+inline void access(std::span<const ResourceAccess> accesses) { Engine::active->access(accesses); }
+inline void order(const Ordering& ordering) { Engine::active->order(ordering); }
+
+// Whether this machine has the variation. Asking tells `check` that it could matter, so ask only then.
+inline bool machineHas(Variation variation) {
+  return Engine::active->machineFor(variation).variation == variation;
+}
+
 // The rank's clock. Reading it takes a little time, so that a loop on it ends.
 inline Seconds now() { return Engine::active->now(); }
 inline void sleep(Seconds duration) { detail::replyTo(Engine::active->sleep(duration)); }

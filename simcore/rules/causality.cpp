@@ -26,13 +26,14 @@ void Causality::sent(MessageId id) {
 }
 
 void Causality::matched(RequestRef receive, MessageId id) {
-  const Message& message = world_.message(id);
-  const bool takes = world_.request(receive.rank, receive.id).kind == RequestKind::Receive;
-  if (takes && message.hasRequest && message.head.mode == SendMode::Synchronous) {
-    const Past posted = pastOf(receive);
-    edit({message.source, message.head.request}) = posted;
-  }
+  if (receive.id != kProbe) beganToReceive(pastOf(receive), id);
   edit(receive) = pastOfMessage(id);
+}
+
+void Causality::beganToReceive(Past receiver, MessageId id) {
+  const Message& message = world_.message(id);
+  if (message.hasRequest && message.head.mode == SendMode::Synchronous)
+    edit({message.source, message.head.request}) = std::move(receiver);
 }
 
 void Causality::entered(RankId rank, Gathering& gathering, int member) const {

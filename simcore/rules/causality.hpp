@@ -25,6 +25,7 @@ class Causality {
   void sent(MessageId id);
   void posted(RequestRef receive) { edit(receive) = pastOf(receive.rank); }
   void matched(RequestRef receive, MessageId id);
+  void beganToReceive(Past receiver, MessageId id);
   void entered(RankId rank, Gathering& gathering, int member) const;
   void collected(RequestRef which);
   void released(RequestRef which) { edit(which) = {}; }

@@ -36,7 +36,8 @@ struct Message {
   std::uint64_t link() const { return linkOf(source, operation); }
 };
 
-enum class RequestKind : std::uint8_t { Free, Send, Receive, Peek, Collective, Local };
+// A claim is a message that a matched probe has taken, and whose receive has not begun.
+enum class RequestKind : std::uint8_t { Free, Send, Receive, Peek, Claim, Collective, Local };
 
 struct RequestRecord {
   struct Flags {
@@ -84,6 +85,7 @@ struct Waiting {
   bool polling = false;  // it is still open whether this poll finds anything
   bool closed = false;   // a wait for some reports no more than it has picked
   std::uint32_t serviceMessages = 0;
+  RequestId claim = kNone;  // for the message of a matched probe
 };
 
 }  // namespace mpisim

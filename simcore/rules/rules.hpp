@@ -5,6 +5,7 @@
 //   void sent(MessageId)                        it calls deliver, and complete if it buffers the send
 //   void posting(RankId, RequestId, RequestRecord&, const Receive&)     it may defer the receive
 //   void matched(RequestRef receive, MessageId) it calls complete for both sides
+//   void beganToReceive(RequestRef claim, MessageId)    it calls complete for the send, as matched does not
 //   bool postedBefore(RequestRef receive, MessageId)                    for sure
 //   void entered(RequestRef, Gathering&, const Collective&, const CollectiveLists&)    it calls leave
 //   void unblocked(RequestRef, Gathering&, RankId last)                 likewise, for a member that was held
@@ -116,7 +117,12 @@ class Rules {
 
   void release(RankId rank, RequestId id) {
     const RequestRecord& request = world_.request(rank, id);
-    if (tracer) tracer.collected(scheduler_.timeOf(rank), world_, rank, id);
+    if (request.kind == RequestKind::Claim) {
+      if (causality_.active()) causality_.beganToReceive(causality_.pastOf(rank), request.message);
+      scheduler_.beganToReceive({rank, id}, request.message);
+    } else if (tracer) {
+      tracer.collected(scheduler_.timeOf(rank), world_, rank, id);
+    }
     if (request.is.complete && request.role == ReceiveRole::Service)
       --world_.editWaiting(rank).serviceMessages;
     if (causality_.active()) causality_.released({rank, id});
@@ -139,6 +145,7 @@ class Rules {
   // Makes the rank's wait, or its poll that is to succeed, that of a probe.
   void postProbe(RankId rank, const Probe& probe) {
     beginWait(rank, {.origin = probe.pattern.origin, .requests = {&kProbe, 1}});
+    world_.editWaiting(rank).claim = probe.pattern.request;
     receive(rank, kProbe, probe.pattern, probe.take ? RequestKind::Receive : RequestKind::Peek);
   }
 
@@ -200,6 +207,8 @@ class Rules {
     answer.add(which.id, position, request, hasMessage ? &world_.message(request.message) : nullptr);
     if (hasMessage && request.kind == RequestKind::Peek) world_.editMessage(request.message).shown = true;
     if (causality_.active()) causality_.collected(which);
+    if (which.id == kProbe && request.kind == RequestKind::Receive) [[unlikely]]
+      return world_.claimProbed(which.rank, world_.waiting(which.rank).claim);
     world_.release(which.rank, which.id);
   }
 

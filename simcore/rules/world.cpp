@@ -150,6 +150,13 @@ void World::setHold(MessageId id, Hold hold) {
   settle(rank);
 }
 
+[[gnu::noinline]] void World::claimProbed(RankId rank, RequestId id) {
+  std::vector<RequestRecord>& slots = endpoints_.edit(rank).slots;
+  if (slotOf(id) >= slots.size()) addSlots(slots, slotOf(id));
+  RequestRecord& claim = slots[slotOf(id)] = std::exchange(slots[slotOf(kProbe)], RequestRecord());
+  claim.kind = RequestKind::Claim;
+}
+
 bool World::isUnmatched(RankId rank, RequestId id) const {
   const RequestRecord& record = request(rank, id);
   if (record.kind != RequestKind::Send) return record.unmatchedReceive();
@@ -196,7 +203,7 @@ void World::release(RankId rank, RequestId id) {
   } else if (released.kind == RequestKind::Send) {
     detach(message);
     messages_.edit(message).payload.keep();
-  } else if (released.kind == RequestKind::Receive) {
+  } else if (released.kind != RequestKind::Peek) {
     detach(message);
     discard(message);
   }

@@ -73,6 +73,9 @@ class World {
   void promise(RankId rank, RequestId id, int source);
   void setHold(MessageId id, Hold hold);
 
+  // Frees the probe, and keeps its message under this id.
+  void claimProbed(RankId rank, RequestId id);
+
   // Whether it is a send or receive that has found no partner yet.
   bool isUnmatched(RankId rank, RequestId id) const;
   // Takes such a one out of matching.

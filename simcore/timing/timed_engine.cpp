@@ -1,6 +1,7 @@
 #include "simcore/timing/timed_engine.hpp"
 
 #include "simcore/diagnosis/misuse.hpp"
+#include "simcore/diagnosis/race.hpp"
 #include "simcore/rules/poll_budget.hpp"
 
 namespace mpisim {
@@ -73,6 +74,18 @@ void TimedEngine::release(RequestId request) {
   if (run_.world.request(rank, request).role == ReceiveRole::Service)
     scheduler.forgetServiceMessage(rank, request);
   rules_.release(rank, request);
+}
+
+void TimedEngine::access(std::span<const ResourceAccess> accesses) {
+  const EngineScope engine;
+  run_.accesses.add(mpisim_current_rank, accesses, [&](const RankAccess& earlier, const RankAccess& later) {
+    run_.findings.add(raceBetween(earlier, later));
+  });
+}
+
+void TimedEngine::order(const Ordering& ordering) {
+  const EngineScope engine;
+  run_.accesses.order(mpisim_current_rank, ordering);
 }
 
 Replied TimedEngine::cancel(RequestId request) {

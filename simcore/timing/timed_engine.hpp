@@ -39,6 +39,9 @@ class TimedEngine final : public EngineWithGroups {
   void completed(RequestId request, const Origin& origin) override;
   void release(RequestId request) override;
   void compute(double instructions, Seconds duration) override;
+  void access(std::span<const ResourceAccess> accesses) override;
+  void order(const Ordering& ordering) override;
+  Machine machineFor(Variation /*variation*/) override { return {}; }
   Seconds now() override;
   int nodeOf(RankId rank) override { return run_.hardware->nodeOf(rank); }
   std::string_view nodeName(int node) override;

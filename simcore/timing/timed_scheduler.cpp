@@ -55,12 +55,18 @@ void TimedScheduler::matched(RequestRef which, MessageId id) {
   if (takes && run_.audit.recording()) run_.audit.matched(message, which.rank, receive);
   const bool travels = takes && transport_.awaitsReceive(id);
   const bool senderWaits =
-      takes && message.hasRequest && !world.isComplete(message.source, message.head.request);
+      which.id != kProbe && message.hasRequest && !world.isComplete(message.source, message.head.request);
   if (!travels) rules.complete(which);
   if (!travels && !senderWaits) return;
   transport_.handOver(id, std::max(run_.timeline.events.now(), receive.postedAt),
                       {which.rank, travels ? which.id : kNone, receive.operation},
                       {message.source, senderWaits ? message.head.request : kNone, message.operation});
+}
+
+void TimedScheduler::beganToReceive(RequestRef claim, MessageId id) {
+  const Message& message = run_.world.message(id);
+  if (!message.hasRequest || run_.world.isComplete(message.source, message.head.request)) return;
+  transport_.acknowledge(timeOf(claim.rank), {message.source, message.head.request, message.operation});
 }
 
 void TimedScheduler::noteWildcardMatch(RankId rank, const RequestRecord& receive, const Message& message) {

@@ -4,6 +4,7 @@
 
 #include "simcore/diagnosis/buffering_audit.hpp"
 #include "simcore/diagnosis/finding_log.hpp"
+#include "simcore/rules/access_log.hpp"
 #include "simcore/rules/rules.hpp"
 #include "simcore/rules/surroundings.hpp"
 #include "simcore/timing/collective_timer.hpp"
@@ -39,6 +40,7 @@ struct RunState {
   std::unique_ptr<Hardware> hardware;
   World world;
   Causality causality{world, false};
+  AccessLog accesses{world, causality, false};
   RunChoices choices;
   IdleWatch idle;
   FindingLog findings;
@@ -79,6 +81,7 @@ class TimedScheduler final : EventTarget {
   void sent(MessageId id);
   void posting(RankId rank, RequestId id, RequestRecord& request, const Receive& operation);
   void matched(RequestRef which, MessageId id);
+  void beganToReceive(RequestRef claim, MessageId id);
   bool postedBefore(RequestRef receive, MessageId /*id*/) const {
     return run_.world.request(receive.rank, receive.id).postedAt <= run_.timeline.events.now();
   }

@@ -53,6 +53,10 @@ class Transport final : EventTarget {
     events_.schedule(time, callback(first, handovers_.keep({receive, send, transits_[id].bytes})));
   }
 
+  void acknowledge(Seconds time, const Ticket& send) {
+    events_.schedule(time, callback(Event::Complete, handovers_.keep({{}, send})));
+  }
+
  private:
   enum class Event : std::uint8_t { Depart, Arrive, Transfer, Complete };
 
