@@ -21,7 +21,8 @@ int main(int argc, char **argv) {
   /* As a library would, whose accesses the compiler has not seen. */
   char *start = !strcmp(argv[1], "after") ? first + size : !strcmp(argv[1], "before") ? last - distance : stale;
   if (guilty && !strcmp(argv[1], "foreign")) free(foreign);
-  if (guilty) snprintf(start, distance, "%*s", (int)distance, "");
+  int (*volatile unseen)(char *, size_t, const char *, ...) = snprintf;
+  if (guilty) unseen(start, distance, "%*s", (int)distance, "");
   MPI_Barrier(MPI_COMM_WORLD);
 
   for (long i = 0; !guilty && i < size; i++) {
