@@ -66,8 +66,7 @@ void Execution::take(const Option& option) {
     scheduler_.rules.promise(rank, id, option.pick);
   }
   if (option.pick != kMatchWins) scheduler_.promise(rank, id);
-  const Block& block = now.ranks[rank].block();
-  if (block.kind == Block::Kind::Cancel && block.requests.front() == id) mover_.arriveAtCancel(rank, id);
+  if (now.ranks[rank].cancels(id)) mover_.arriveAtCancel(rank, id);
 }
 
 void Execution::takeBlockOption(const Option& option) {

@@ -41,6 +41,9 @@ struct RankPosition {
   std::uint32_t stepsSinceChoice = 0;
 
   const Block& block() const { return *at->block; }
+  bool cancels(RequestId id) const {
+    return block().kind == Block::Kind::Cancel && block().requests.front() == id;
+  }
 };
 
 // A request that a choice has counted on to complete. Until it has, the execution may prove impossible.

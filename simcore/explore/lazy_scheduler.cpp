@@ -100,7 +100,9 @@ void LazyScheduler::matched(RequestRef which, MessageId id) {
     if (now_.notesOn(send.rank, send.id).cancellable) world.setHold(id, Hold::Undecided);
     ++now_.editMessageNotes(id).timesProbed;
   }
-  if (which.id != kProbe) beganToReceive(which, id);
+  // A cancel does not wait for the receive of a message that a matched probe has taken.
+  if (which.id != kProbe || (receive.kind == RequestKind::Receive && now_.ranks[send.rank].cancels(send.id)))
+    beganToReceive(which, id);
   if (receive.kind == RequestKind::Receive && receive.envelope.source == kAnySource) {
     wildcardMatches_.erase(wildcardMatches_.begin() + now_.wildcardMatches++, wildcardMatches_.end());
     wildcardMatches_.emplace_back(message, receive);

@@ -83,10 +83,9 @@ void Options::add(const ChoicePoint& point, Wanted wanted, std::vector<Option>& 
     options.push_back(option);
   }
   if (!cancellable || wanted == Wanted::Ready) return;
-  const Block& block = now_.ranks[rank].block();
-  const bool beingCancelled = block.kind == Block::Kind::Cancel && block.requests.front() == point.id;
   option.pick = kCancelWins;
-  if (beingCancelled || demand_.canBeMet(Need::ofRank(rank), point)) options.push_back(option);
+  if (now_.ranks[rank].cancels(point.id) || demand_.canBeMet(Need::ofRank(rank), point))
+    options.push_back(option);
 }
 
 void Options::addSources(Option option, RequestId id, const Envelope& pattern, const Group& senders,

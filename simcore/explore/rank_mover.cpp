@@ -116,7 +116,7 @@ void RankMover::arriveAtCancel(RankId rank, RequestId id) {
   if (isSend || request.receives()) context_.traits.cancelledSites.insert(request.origin.site);
   if (!now_.world.isUnmatched(rank, id)) {
     // A matched probe has the message, and the cancel does not wait for its receive.
-    if (isSend && !request.is.complete) rules_.complete({rank, id});
+    if (isSend && request.message != kNone) scheduler_.beganToReceive({}, request.message);
     return;
   }
   if (isSend ? now_.world.message(request.message).hold == Hold::UntilCancelled

@@ -8,10 +8,15 @@ namespace {
 constexpr ContextId kMessages = 1;
 constexpr ContextId kCollectives = 2;
 constexpr ContextId kEnd = 3;
+constexpr ContextId kSignals = 4;
+constexpr RequestId kClaim = kSlots;
+constexpr RequestId kHeed = kSlots + 1;
+constexpr std::uint64_t kWindow = 1;
+// In the order of Op.
+constexpr std::array kSendModes{SendMode::Standard, SendMode::Synchronous, SendMode::Ready,
+                                SendMode::Buffered, SendMode::Immediate};
 
-Origin originOf(RankId rank, const Memory& memory) {
-  return {static_cast<Address>(rank * 100 + memory.next + 1), 0};
-}
+Origin originOf(RankId rank, const Memory& memory) { return {siteOf(rank, memory.next), 0}; }
 
 template <class T>
 T valueIn(Bytes bytes) {
@@ -28,7 +33,7 @@ Needs needsOf(const Instruction& collective, RankId rank) {
 }
 
 Receive receiveOf(const Instruction& instruction, const Origin& origin) {
-  return {static_cast<RequestId>(instruction.slot),
+  return {instruction.op == Op::Claim ? kClaim : static_cast<RequestId>(instruction.slot),
           instruction.peer == kAny ? kAnySource : instruction.peer,
           kMessages,
           instruction.tag == kAny ? kAnyTag : instruction.tag,
@@ -82,9 +87,15 @@ Replied ModelHost::ask(RankId rank, const Instruction& instruction) {
   const Memory& memory = ranks_[rank].memory;
   const Origin origin = originOf(rank, memory);
   const bool polls = instruction.polling != PollStyle::No;
-  if (instruction.op <= Op::Collective) return post(rank, instruction);
+  if (instruction.posts()) return post(rank, instruction);
   if (instruction.op == Op::Cancel) return engine.cancel(instruction.slot);
-  if (instruction.op == Op::Probe) return engine.probe({receiveOf(instruction, origin), polls});
+  if (instruction.probes())
+    return engine.probe({receiveOf(instruction, origin), polls, instruction.op == Op::Claim});
+  if (instruction.op == Op::Release) {
+    engine.release(kClaim);
+    return Replied::Now;
+  }
+  if (instruction.op >= Op::Access && instruction.op <= Op::Heed) return useWindow(rank, instruction);
 
   std::vector<RequestId> slots;
   if (instruction.op == Op::End) {
@@ -100,6 +111,7 @@ Replied ModelHost::ask(RankId rank, const Instruction& instruction) {
   for (RequestId slot = 0; slot < kSlots; ++slot) {
     if ((instruction.slot >> slot & 1) != 0) slots.push_back(slot);
   }
+  if (instruction.op == Op::Reclaim) return engine.wait({WaitFor::Finished, false, origin, slots});
   const WaitFor mode = instruction.op == Op::WaitAll || slots.size() == 1 ? WaitFor::All
                        : instruction.op == Op::WaitAny                    ? WaitFor::Any
                                                                           : WaitFor::Some;
@@ -127,17 +139,49 @@ Replied ModelHost::post(RankId rank, const Instruction& instruction) {
     return Replied::Now;
   }
   const std::uint32_t payload = memory.seen + memory.next;
-  const SendMode mode = instruction.op == Op::Send    ? SendMode::Standard
-                        : instruction.op == Op::Ssend ? SendMode::Synchronous
-                                                      : SendMode::Immediate;
   engine.send({.request = slot,
                .destination = instruction.peer,
                .context = kMessages,
                .tag = instruction.tag,
                .rankInCommunicator = rank,
-               .mode = mode,
+               .mode = kSendModes.at(static_cast<std::size_t>(instruction.op)),
                .origin = origin},
               std::as_bytes(std::span(&payload, 1)), false);
+  return Replied::Now;
+}
+
+Replied ModelHost::useWindow(RankId rank, const Instruction& instruction) {
+  Engine& engine = *Engine::active;
+  const Origin origin = originOf(rank, ranks_[rank].memory);
+  const auto key = static_cast<std::uint64_t>(instruction.tag);
+  if (instruction.op == Op::Heed)
+    return engine.receiveAndWait({.request = kHeed,
+                                  .source = instruction.peer,
+                                  .context = kSignals,
+                                  .tag = instruction.tag,
+                                  .origin = origin});
+  if (instruction.op == Op::Complete) {
+    engine.order({Ordering::Kind::Complete, kWindow, key});
+  } else if (instruction.op == Op::Signal) {
+    engine.order({Ordering::Kind::Publish, kWindow, key});
+    engine.send({.destination = instruction.peer,
+                 .context = kSignals,
+                 .tag = instruction.tag,
+                 .mode = SendMode::Immediate,
+                 .ordersRanks = false,
+                 .origin = origin},
+                {}, false);
+  } else {
+    const auto byte = static_cast<std::uint64_t>(instruction.peer);
+    const ResourceAccess access{.resource = kWindow,
+                                .begin = byte,
+                                .end = byte + 1,
+                                .batch = key,
+                                .atomicClass = instruction.use == Use::Atomic,
+                                .origin = origin,
+                                .writes = instruction.use != Use::Load};
+    engine.access({&access, 1});
+  }
   return Replied::Now;
 }
 
@@ -151,19 +195,25 @@ void ModelHost::takeReply(RankId rank, const Instruction& instruction) {
     outcomes.insert(outcome);
     return;
   }
-  if (instruction.op <= Op::Collective && instruction.op != Op::Bsend) {
-    state.memory.active |= 1 << instruction.slot;
+  if (instruction.posts() && instruction.op != Op::EagerSend) {
+    state.memory.occupySlot(instruction);
     state.postedAt[instruction.slot] = state.memory.next;
-  } else if (instruction.op == Op::Probe && !completions.empty()) {
-    state.memory.learn(digestOf(completions.front()));
-  } else if (instruction.op >= Op::WaitAll) {
-    for (const Completion& completion : completions) takeCompletion(rank, completion);
+  } else if (instruction.probes() && !completions.empty()) {
+    state.memory.learn(instruction, digestOf(completions.front()));
+    state.memory.claims = state.memory.claims || instruction.op == Op::Claim;
+  } else if (instruction.op == Op::Release) {
+    state.memory.claims = false;
+  } else if (instruction.op == Op::Heed) {
+    for (const Ordering::Kind kind : {Ordering::Kind::Acquire, Ordering::Kind::Complete})
+      Engine::active->order({kind, kWindow, static_cast<std::uint64_t>(instruction.tag)});
+  } else if (instruction.waits()) {
+    for (const Completion& completion : completions) takeCompletion(rank, instruction, completion);
     if (instruction.tag == kAny) return;
   }
   if (instruction.polling != PollStyle::Loop || !completions.empty()) ++state.memory.next;
 }
 
-void ModelHost::takeCompletion(RankId rank, const Completion& completion) {
+void ModelHost::takeCompletion(RankId rank, const Instruction& wait, const Completion& completion) {
   State& state = ranks_[rank];
   const Instruction& posted = program_[rank][std::exchange(state.postedAt[completion.request], 0)];
   std::uint32_t result = completion.cancelled       ? kCancelled
@@ -175,8 +225,8 @@ void ModelHost::takeCompletion(RankId rank, const Completion& completion) {
         (needs == Needs::Root && other == posted.peer))
       result += valueIn<std::uint32_t>(completion.contributions[other].data);
   }
-  state.memory.learn(completion.request + result);
-  state.memory.active &= ~(1 << completion.request);
+  state.memory.learn(wait, completion.request + result);
+  state.memory.freeSlot(static_cast<int>(completion.request));
 }
 
 }  // namespace mpisim::model

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "simcore/protocol/engine.hpp"
-#include "tests/core/random_program.hpp"
+#include "tests/core/program.hpp"
 
 namespace mpisim::model {
 
@@ -38,8 +38,9 @@ class ModelHost final : public RankHost {
 
   Replied ask(RankId rank, const Instruction& instruction);
   Replied post(RankId rank, const Instruction& instruction);
+  Replied useWindow(RankId rank, const Instruction& instruction);
   void takeReply(RankId rank, const Instruction& instruction);
-  void takeCompletion(RankId rank, const Completion& completion);
+  void takeCompletion(RankId rank, const Instruction& wait, const Completion& completion);
 
   const Program& program_;
   std::vector<State> ranks_;

@@ -1,28 +1,41 @@
 #include "tests/core/random_program.hpp"
 
 #include <random>
+#include <utility>
 
 namespace mpisim::model {
 namespace {
 
+// What a program has besides plain messages and collectives.
+enum class Theme : std::uint8_t { None, ReadySends, BufferedSends, Claims, Window, Count };
+
 class Generator {
  public:
   explicit Generator(std::uint64_t seed)
-      : random_(seed), ranks_(2 + below(3)), program_(ranks_), nextSlot_(ranks_) {}
+      : random_(seed), ranks_(2 + below(3)), program_(ranks_), nextSlot_(ranks_) {
+    for (Theme& theme : themes_) theme = static_cast<Theme>(below(static_cast<int>(Theme::Count)));
+    if (below(3) != 0) themes_[1] = themes_[0];
+  }
 
   Program generate() {
     for (int events = 2 + below(ranks_ == 4 ? 3 : 4); events > 0; --events) {
+      if (has(Theme::Window) && below(3) != 0) addAccess();
       below(7) == 0 ? addCollective() : addMessage();
       if (below(3) == 0) addWait(below(ranks_));
+      if (has(Theme::Claims) && below(2) == 0) program_[busyRank()].push_back({Op::Release});
     }
+    if (has(Theme::Window)) addAccess();
+    const bool forgetful = !has(Theme::None) && below(2) == 0;
     for (std::vector<Instruction>& code : program_) {
       if (code.size() > 1 && below(5) == 0) {
         const int first = below(static_cast<int>(code.size()) - 1);
-        if (code[first].op != Op::Collective && code[first + 1].op != Op::Collective)
-          std::swap(code[first], code[first + 1]);
+        if (mayMove(code[first]) && mayMove(code[first + 1])) std::swap(code[first], code[first + 1]);
       }
+      if (has(Theme::Claims)) code.push_back({Op::Release});
+      if (has(Theme::BufferedSends)) code.push_back({Op::Reclaim, kAllSlots});
       code.push_back({Op::WaitAll, kAllSlots});
       code.push_back({Op::End});
+      for (Instruction& each : code) each.forgets = forgetful && each.op != Op::Reclaim;
     }
     return program_;
   }
@@ -30,21 +43,27 @@ class Generator {
  private:
   static constexpr int kAllSlots = (1 << kSlots) - 1;
 
+  // Collectives keep their order, and an access stays before the signal that has it completed.
+  static bool mayMove(const Instruction& each) { return each.op != Op::Collective && each.op != Op::Signal; }
+
   int below(int limit) { return static_cast<int>(random_() % limit); }
+  bool has(Theme theme) const { return themes_[0] == theme || themes_[1] == theme; }
+  int busyRank() { return below(2) == 0 ? 0 : below(ranks_); }
+  int otherThan(int rank) { return (rank + 1 + below(ranks_ - 1)) % ranks_; }
   PollStyle polling() {
     return below(2) == 0 ? PollStyle::No : below(2) == 0 ? PollStyle::Once : PollStyle::Loop;
   }
 
-  void post(int rank, Instruction instruction) {
+  void post(int rank, Instruction instruction, bool mayBlock = true) {
     std::vector<Instruction>& code = program_[rank];
     instruction.slot = nextSlot_[rank]++ % kSlots;
     const Instruction wait{Op::WaitAll, 1 << instruction.slot};
-    const bool blocks = below(2) == 0;
+    const bool blocks = below(2) == 0 && mayBlock;
     const bool isMessage = instruction.op != Op::Collective;
     if (nextSlot_[rank] > kSlots) code.push_back(wait);
     if (isMessage && !code.empty() && below(8) == 0) code.push_back({Op::SkipIfOdd, 0, 1});
     code.push_back(instruction);
-    if (isMessage && instruction.op != Op::Bsend && below(14) == 0) {
+    if (isMessage && instruction.op != Op::EagerSend && below(14) == 0) {
       if (below(2) == 0) addWait(rank);
       code.push_back({Op::Cancel, instruction.slot});
     }
@@ -52,14 +71,34 @@ class Generator {
   }
 
   void addMessage() {
-    const int to = below(2) == 0 ? 0 : below(ranks_);
-    const int from = below(12) == 0 ? to : (to + 1 + below(ranks_ - 1)) % ranks_;
+    const int to = busyRank();
+    const int from = below(12) == 0 ? to : otherThan(to);
     const int tag = below(4) == 0 ? 1 : 0;
-    post(from, {below(2) == 0 ? Op::Send : below(2) == 0 ? Op::Ssend : Op::Bsend, 0, to, tag});
+    const Instruction receive{Op::Receive, 0, below(3) != 0 ? kAny : from, below(4) == 0 ? kAny : tag};
+    if (has(Theme::ReadySends) && below(3) == 0) return addReadySend(from, {Op::Rsend, 0, to, tag}, receive);
+    if (has(Theme::BufferedSends) && below(2) == 0) {
+      program_[from].push_back({Op::Reclaim, kAllSlots});
+      post(from, {Op::Bsend, 0, to, tag}, false);
+    } else {
+      post(from, {below(2) == 0 ? Op::Send : below(2) == 0 ? Op::Ssend : Op::EagerSend, 0, to, tag});
+    }
     if (below(5) == 0)
       program_[to].push_back(
           {Op::Probe, 0, below(2) == 0 ? kAny : from, below(2) == 0 ? kAny : tag, polling()});
-    post(to, {Op::Receive, 0, below(3) != 0 ? kAny : from, below(4) == 0 ? kAny : tag});
+    if (!has(Theme::Claims) || below(2) == 0) return post(to, receive);
+    program_[to].push_back({Op::Release});
+    program_[to].push_back({Op::Claim, 0, receive.peer, receive.tag, polling()});
+  }
+
+  // What comes between the receive and the send may or may not order them.
+  void addReadySend(int from, const Instruction& send, const Instruction& receive) {
+    post(send.peer, receive, false);
+    if (!std::exchange(hasReadySend_, true)) {
+      post(send.peer, {Op::EagerSend, 0, from});
+      post(from, {Op::Receive, 0, below(2) == 0 ? kAny : send.peer});
+      program_[from].push_back({Op::WaitAll, 1 << (nextSlot_[from] - 1) % kSlots});
+    }
+    post(from, send);
   }
 
   void addCollective() {
@@ -73,50 +112,34 @@ class Generator {
     program_[rank].push_back({op, below(2) == 0 ? kAllSlots : 1 + below(kAllSlots), 0, 0, polling()});
   }
 
+  // It is over at once, or when its own rank says so, or when another rank does.
+  void addAccess() {
+    const int rank = below(ranks_);
+    const int ownBatch = kMostSignals + 1 + rank;
+    const int batch = below(2) == 0 ? 0 : below(2) == 0 && signals_ < kMostSignals ? ++signals_ : ownBatch;
+    std::vector<Instruction>& code = program_[rank];
+    const Use use = below(2) == 0 ? Use::Store : below(2) == 0 ? Use::Load : Use::Atomic;
+    if (below(2) == 0) code.push_back({.op = Op::Complete, .tag = ownBatch});
+    code.push_back({.op = Op::Access, .peer = below(5) == 0 ? 1 : 0, .tag = batch, .use = use});
+    if (batch == ownBatch && below(2) == 0) code.push_back({.op = Op::Complete, .tag = batch});
+    if (batch == ownBatch || batch == 0) return;
+    const int target = otherThan(rank);
+    code.push_back({.op = Op::Signal, .peer = target, .tag = batch});
+    program_[target].push_back({.op = Op::Heed, .peer = rank, .tag = batch});
+  }
+
   std::mt19937_64 random_;
   int ranks_;
   Program program_;
   std::vector<int> nextSlot_;
+  std::array<Theme, 2> themes_{};
   int collectives_ = 0;
+  int signals_ = 0;
+  bool hasReadySend_ = false;
 };
 
 }  // namespace
 
 Program randomProgram(std::uint64_t seed) { return Generator(seed).generate(); }
-
-std::string listing(const Program& program) {
-  constexpr std::array kNames{"Send",  "Ssend",   "Bsend",   "Receive",  "Collective", "Cancel",
-                              "Probe", "WaitAll", "WaitAny", "WaitSome", "SkipIfOdd",  "End"};
-  std::string text;
-  for (const std::vector<Instruction>& code : program) {
-    text += "rank:\n";
-    for (const Instruction& each : code) {
-      text += std::string("  ") + kNames.at(static_cast<int>(each.op)) +
-              " slot=" + std::to_string(each.slot) + " peer=" + std::to_string(each.peer) +
-              " tag=" + std::to_string(each.tag) +
-              " polling=" + std::to_string(static_cast<int>(each.polling)) +
-              " pattern=" + std::to_string(static_cast<int>(each.pattern)) + "\n";
-    }
-  }
-  return text;
-}
-
-Instruction Memory::fetch(const std::vector<Instruction>& code) {
-  for (;; ++next) {
-    Instruction instruction = code[next];
-    const bool slotInUse = (active >> instruction.slot & 1) != 0;
-    if (instruction.op == Op::SkipIfOdd) {
-      if (seen % 2 == 1 && code[next + 1].op != Op::Collective && next + 3U < code.size())
-        next += instruction.peer;
-    } else if (instruction.op >= Op::WaitAll && instruction.op <= Op::WaitSome) {
-      instruction.slot &= active;
-      if (instruction.slot != 0) return instruction;
-    } else if (instruction.op <= Op::Collective && slotInUse) {
-      return {Op::WaitAll, 1 << instruction.slot, 0, /*tag, to stay at this instruction=*/kAny};
-    } else if (instruction.op != Op::Cancel || slotInUse) {
-      return instruction;
-    }
-  }
-}
 
 }  // namespace mpisim::model

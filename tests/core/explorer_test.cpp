@@ -1,53 +1,51 @@
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <list>
-#include <random>
+#include <algorithm>
 
-#include "simcore/diagnosis/wording.hpp"
 #include "simcore/engine/perform.hpp"
 #include "simcore/explore/exhaustive.hpp"
 #include "simcore/explore/single_execution.hpp"
-#include "tests/core/model_host.hpp"
+#include "tests/core/naive_search.hpp"
+#include "tests/core/random_program.hpp"
+#include "tests/core/subject.hpp"
 
 namespace mpisim::model {
 namespace {
 
-std::uint64_t setting(const char* name, std::uint64_t otherwise) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
+void noteFindings(const std::vector<Evidence>& findings, Behaviour& behaviour) {
+  for (const Evidence& evidence : findings) {
+    const auto site = [&](int place) { return evidence.finding.places.at(place).stack.at(0); };
+    if (evidence.finding.code == "ready-send-too-early") behaviour.earlyReadySends.insert(site(0));
+    if (evidence.finding.code == "rma-conflict") behaviour.races.emplace(site(0), site(1));
+  }
 }
 
-// Every message takes a microsecond.
-class PlainHardware final : public Hardware {
- public:
-  explicit PlainHardware(EventQueue& events) : events_(events) {}
-  void transfer(RankId /*from*/, RankId /*to*/, std::uint64_t /*bytes*/, Callback arrived) override {
-    events_.schedule(events_.now() + 1e-6, arrived);
+testing::AssertionResult accusesRightly(const Behaviour& found, const Allowed& allowed) {
+  for (const Site send : found.earlyReadySends) {
+    if (!allowed.earlyReadySends.contains(send) && !allowed.unexpectedReadySends.contains(send))
+      return testing::AssertionFailure() << "accuses the ready send " << send;
   }
-  Seconds secondsPerInstruction(RankId /*rank*/) const override { return 1e-9; }
-  int nodeOf(RankId /*rank*/) const override { return 0; }
-  const std::string& nodeName(int /*node*/) override { return name_; }
-
- private:
-  EventQueue& events_;
-  std::string name_;
-};
-
-struct Subject {
-  explicit Subject(const Program& program) : host(program) {
-    job.mode = Mode::Check;
-    job.ranks = static_cast<int>(program.size());
-    job.search.keepGoing = true;
+  for (const auto& [later, earlier] : found.races) {
+    if (!allowed.races.contains({later, earlier}))
+      return testing::AssertionFailure() << "accuses the accesses " << later << " and " << earlier;
   }
+  return testing::AssertionSuccess();
+}
 
-  ModelHost host;
-  Job job;
-  std::unique_ptr<Heartbeat> heartbeat = std::make_unique<Heartbeat>();
-  Surroundings surroundings{host, *heartbeat,
-                            [](EventQueue& events, auto&) { return std::make_unique<PlainHardware>(events); },
-                            [](RankId, int, std::string_view) {}};
-};
+// An access is reported once, with one of its rivals.
+testing::AssertionResult missesNothing(const Behaviour& found, const Allowed& allowed) {
+  for (const Site send : allowed.earlyReadySends) {
+    if (!found.earlyReadySends.contains(send))
+      return testing::AssertionFailure() << "misses the ready send " << send;
+  }
+  std::set<Site> reported;
+  for (const auto& race : found.races) reported.insert(race.first);
+  for (const auto& [later, earlier] : allowed.races) {
+    if (!reported.contains(later) && !reported.contains(earlier))
+      return testing::AssertionFailure() << "misses the accesses " << later << " and " << earlier;
+  }
+  return testing::AssertionSuccess();
+}
 
 // Adds what one shard of the search reaches, and returns its count of schedules.
 std::uint64_t explore(const Program& program, const Exhaustive::Plan& plan, Behaviour& behaviour) {
@@ -70,23 +68,29 @@ std::uint64_t explore(const Program& program, const Exhaustive::Plan& plan, Beha
     Exhaustive search(path, 2);
     const bool complete = search.search(plan, noteDeadlock);
     behaviour.outcomes.merge(subject.host.outcomes);
-    if (complete || !path.outdated()) return search.schedules();
+    if (!complete && path.outdated()) continue;
+    noteFindings(path.log.take(), behaviour);
+    return search.schedules();
   }
 }
 
 // MPISIM_SEEDS and MPISIM_FIRST_SEED choose other programs.
-TEST(Explorer, ReachesExactlyTheOutcomesAndDeadlocksOfANaiveSearch) {
+TEST(Explorer, ReachesExactlyTheOutcomesDeadlocksAndFindingsOfANaiveSearch) {
   const std::uint64_t first = setting("MPISIM_FIRST_SEED", 1);
   const std::uint64_t seeds = setting("MPISIM_SEEDS", 500);
   std::uint64_t deadlocking = 0;
   std::uint64_t racing = 0;
+  std::uint64_t accused = 0;
   for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
     const Program program = randomProgram(seed);
-    const Behaviour expected = searchNaively(program);
+    const Allowed expected = searchNaively(program);
     Behaviour found;
     explore(program, {}, found);
     ASSERT_EQ(found.outcomes, expected.outcomes) << "seed " << seed << "\n" << listing(program);
     ASSERT_EQ(found.deadlocks, expected.deadlocks) << "seed " << seed << "\n" << listing(program);
+    ASSERT_TRUE(accusesRightly(found, expected)) << "seed " << seed << "\n" << listing(program);
+    ASSERT_TRUE(missesNothing(found, expected)) << "seed " << seed << "\n" << listing(program);
+    accused += found.earlyReadySends.empty() && found.races.empty() ? 0 : 1;
     deadlocking += expected.deadlocks.empty() ? 0 : 1;
     racing += expected.outcomes.size() > 1 ? 1 : 0;
   }
@@ -94,6 +98,7 @@ TEST(Explorer, ReachesExactlyTheOutcomesAndDeadlocksOfANaiveSearch) {
   RecordProperty("racing", static_cast<int>(racing));
   EXPECT_GE(deadlocking, seeds / 10);
   EXPECT_GE(racing, seeds / 10);
+  EXPECT_GE(accused, seeds / 10);
 }
 
 TEST(Explorer, ShardsTogetherCoverTheWholeSearch) {
@@ -135,18 +140,30 @@ TEST(Check, FindsADeadlockIfThereIsOneAndItsScheduleReplays) {
   }
 }
 
+// Under `run` a buffered message frees its room when it leaves, whoever knows of that.
+Program withoutReclaiming(Program program) {
+  for (std::vector<Instruction>& code : program)
+    std::erase_if(code, [](const Instruction& each) { return each.op == Op::Reclaim; });
+  return program;
+}
+
 TEST(Run, EndsInAnOutcomeOrDeadlockOfTheNaiveSearchWithEverySeed) {
   std::uint64_t varying = 0;
   const std::uint64_t programs = setting("MPISIM_SEEDS", 500) / 2;
   for (std::uint64_t number = 1; number <= programs; ++number) {
-    const Program program = randomProgram(number);
-    const Behaviour allowed = searchNaively(program);
+    const Program program = withoutReclaiming(randomProgram(number));
+    const Allowed allowed = searchNaively(program);
     std::set<Tuple> ends;
     for (std::uint64_t seed = 0; seed < 8; ++seed) {
       Subject subject(program);
       subject.job.mode = Mode::Run;
       subject.job.seed = seed;
-      ASSERT_EQ(perform(subject.job, subject.surroundings).refusal, std::nullopt);
+      const Outcome outcome = perform(subject.job, subject.surroundings);
+      ASSERT_EQ(outcome.refusal, std::nullopt);
+      Behaviour found;
+      noteFindings(outcome.findings, found);
+      ASSERT_TRUE(accusesRightly(found, allowed)) << "program " << number << ", seed " << seed << "\n"
+                                                  << listing(program);
       const Tuple end = subject.host.memories();
       const std::set<Tuple>& expected = subject.host.outcomes.empty() ? allowed.deadlocks : allowed.outcomes;
       ASSERT_TRUE(expected.contains(end)) << "program " << number << ", seed " << seed << "\n"
@@ -165,40 +182,6 @@ TEST(Check, CountsOneSchedulePerMatching) {
   gather[0].push_back({Op::End});
   Subject subject(gather);
   EXPECT_EQ(perform(subject.job, subject.surroundings).schedules, 6U);
-}
-
-TEST(MatchQueue, FindsTheOldestMatchHoweverLongItGrows) {
-  std::mt19937 random(1);
-  const auto envelope = [&](bool wild) {
-    const auto source = static_cast<int>(random() % 9);
-    const auto tag = static_cast<int>(random() % 30);
-    return Envelope{random() % 2, wild && random() % 9 == 0 ? kAnySource : source,
-                    wild && random() % 9 == 0 ? kAnyTag : tag};
-  };
-  for (const bool wildEntries : {false, true}) {
-    MatchQueue queue;
-    std::list<MatchQueue::Entry> plain;
-    for (std::uint32_t item = 0; item < 6000; ++item) {
-      if (random() % 6000 > item) {
-        plain.push_back({envelope(wildEntries), item});
-        queue.push(plain.back().envelope, item);
-      }
-      const Envelope query = envelope(!wildEntries);
-      const auto oldest = std::find_if(plain.begin(), plain.end(),
-                                       [&](const auto& entry) { return entry.envelope.matches(query); });
-      ASSERT_EQ(queue.first(query), oldest == plain.end() ? kNone : oldest->item);
-      if (oldest == plain.end()) continue;
-      queue.removeAt(queue.find(query));
-      plain.erase(oldest);
-    }
-  }
-}
-
-TEST(Wording, ListsRanksAsRangesAndCountsInOrdinals) {
-  EXPECT_EQ(rankList(std::array{3}), "rank 3");
-  EXPECT_EQ(rankList(std::array{0, 1}), "ranks 0 and 1");
-  EXPECT_EQ(rankList(std::array{0, 1, 2, 3, 5, 9}), "ranks 0-3, 5 and 9");
-  EXPECT_EQ(ordinal(11) + ordinal(21) + ordinal(102), "11th21st102nd");
 }
 
 }  // namespace
