@@ -8,6 +8,7 @@ class Check : public Command {
   void declare(Options& options) override {
     declareProgram(options, words_);
     declareRanks(options, job_);
+    options.count("--cores", job_.hardware.cores, "N", "Ranks on each node (default: try several layouts)");
     declareSearch(options, job_.search);
     declareFindingOptions(options, job_);
     delivery_.declare(options);

@@ -66,8 +66,9 @@ void Delivery::checkFiles(const Program& program, const Job& job) const {
 
 void Delivery::saveSchedules(const Program& program, const Job& job, Execution& execution) const {
   Report& report = execution.report;
-  const auto save = [&](const ReportedFinding& finding, const Schedule& schedule, const std::string& suffix) {
-    ScheduleFile file = scheduleFileFor(program, job, schedule, execution.input);
+  const auto save = [&](const ReportedFinding& finding, const Schedule& schedule, Machine machine,
+                        const std::string& suffix) {
+    ScheduleFile file = scheduleFileFor(program, job, schedule, machine, execution.input);
     file.title = std::string(kindName(finding.kind)) + "[" + finding.code + "]" + suffix;
     return saveSchedule(file, scheduleFolder_, stemOf(program.name()) + "-" + finding.code + suffix);
   };
@@ -79,8 +80,8 @@ void Delivery::saveSchedules(const Program& program, const Job& job, Execution& 
       if (!replayed.empty()) {
         finding.replay = replayed;
       } else if (!plain) {
-        finding.replay = save(finding, finding.schedule, "");
-        if (finding.contrast) finding.contrastReplay = save(finding, *finding.contrast, "-contrast");
+        finding.replay = save(finding, finding.schedule, finding.machine, "");
+        if (finding.contrast) finding.contrastReplay = save(finding, *finding.contrast, {}, "-contrast");
       }
     }
   } catch (const Refusal& refusal) {

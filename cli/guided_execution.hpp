@@ -63,7 +63,9 @@ class GuidedExecution {
   void runOn() { execute(after({})); }
   void goBack(std::size_t count) { execute({moves_.begin(), moves_.end() - std::min(count, moves_.size())}); }
 
-  ScheduleFile scheduleFile() const { return scheduleFileFor(program_, job_, scheduleOf(after({})), input_); }
+  ScheduleFile scheduleFile() const {
+    return scheduleFileFor(program_, job_, scheduleOf(after({})), job_.machine, input_);
+  }
 
  private:
   static bool keepsToDefaults(const std::vector<Move>& moves) {

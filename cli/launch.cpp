@@ -14,7 +14,7 @@ constexpr std::size_t kMostInputKept = std::size_t{4} << 20;
 
 // Covers all that decides what a search finds, and nothing that may differ between its machines.
 std::string searchIdentity(const Program& program, const Job& job, const std::string& input) {
-  ScheduleFile settings = scheduleFileFor(program, job, {}, "");
+  ScheduleFile settings = scheduleFileFor(program, job, {}, {}, "");
   settings.folder = settings.program = settings.fingerprint = "";
   Fingerprint print;
   for (const std::string& part :
@@ -37,7 +37,7 @@ Execution launch(const Program& program, const Job& job, const LaunchOptions& op
 }
 
 ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Schedule& schedule,
-                             const std::string& input) {
+                             Machine machine, const std::string& input) {
   const bool timed = job.mode == Mode::Run;
   ScheduleFile file{.folder = program.folder(),
                     .program = program.name(),
@@ -46,9 +46,12 @@ ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Sched
                     .input = input.size() <= kMostInputKept ? std::optional(input) : std::nullopt,
                     .job = {.mode = timed ? Mode::Run : Mode::Follow,
                             .ranks = job.ranks,
-                            .hardware = timed ? job.hardware : HardwareOptions{},
+                            .hardware = timed ? job.hardware
+                                              : HardwareOptions{.cores = job.hardware.cores,
+                                                                .ranksPerNode = job.hardware.ranksPerNode},
                             .seed = timed ? job.seed : 0,
                             .schedule = schedule,
+                            .machine = machine,
                             .strict = job.strict,
                             .silenced = job.silenced,
                             .spinLimit = job.spinLimit}};

@@ -45,7 +45,7 @@ Execution launch(const Program& program, const Job& job, const LaunchOptions& op
 
 // What replays one schedule of `job`: Run stays Run, and Check becomes Follow.
 ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Schedule& schedule,
-                             const std::string& input);
+                             Machine machine, const std::string& input);
 // The options that give the program a saved schedule's input.
 LaunchOptions replayOptions(const ScheduleFile& file);
 

@@ -5,6 +5,7 @@
 
 #include "report/html/execution_page.hpp"
 #include "report/trace/chrome_trace.hpp"
+#include "simcore/choice/machine_table.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
 
@@ -28,17 +29,17 @@ class Gallery {
     collectors_.push_back(std::move(first));
     const ReportedFinding* failure = execution.report.firstFailure();
     if (job.mode == Mode::Check) {
-      record(failure ? failure->schedule : Schedule());
+      record(failure ? failure->schedule : Schedule(), failure ? failure->machine : Machine());
     } else {
-      add(execution.outcome.schedule, execution);
+      add(execution.outcome.schedule, job.machine, execution);
     }
   }
 
   Scene sceneOf(const ReportedFinding& finding) {
     if (job_.mode == Mode::Run) return {0};
-    Scene scene{job_.mode == Mode::Check ? recorded(finding.schedule) : 0};
+    Scene scene{job_.mode == Mode::Check ? recorded(finding.schedule, finding.machine) : 0};
     if (!scene.execution) return scene;
-    const std::optional<std::size_t> other = recorded(finding.contrast.value_or(Schedule()));
+    const std::optional<std::size_t> other = recorded(finding.contrast.value_or(Schedule()), {});
     if (!other || other == scene.execution || (executions_[*other].faulty && !finding.contrast)) return scene;
     scene.contrast = other;
     markDifferences(*scene.execution, *other);
@@ -61,29 +62,31 @@ class Gallery {
   struct Choices {
     Schedule asked;  // its deviations only
     Schedule made;
+    Machine machine;
   };
 
-  std::optional<std::size_t> recorded(const Schedule& schedule) {
+  std::optional<std::size_t> recorded(const Schedule& schedule, Machine machine) {
     const Schedule deviations = deviationsOf(schedule);
     for (std::size_t index = 0; index < choices_.size(); ++index) {
-      if (samePicks(choices_[index].asked, deviations)) return index;
+      if (choices_[index].machine == machine && samePicks(choices_[index].asked, deviations)) return index;
     }
     if (executions_.size() == kMostExecutions) return std::nullopt;
     const std::uint64_t share = kMostEventsInAPage / (executions_.size() + 1);
     for (const auto& collector : collectors_) collector->lowerLimit(share);
     collectors_.push_back(std::make_unique<EventCollector>(job_.ranks, share, ""));
-    record(schedule);
+    record(schedule, machine);
     return executions_.size() - 1;
   }
 
-  void record(const Schedule& schedule) {
+  void record(const Schedule& schedule, Machine machine) {
     LaunchOptions options{
         .output = OutputUse::Discard, .input = original_.input, .thenOwnInput = false, .progress = false};
     collectors_.back()->listenTo(options);
-    add(schedule, launch(program_, scheduleFileFor(program_, job_, schedule, original_.input).job, options));
+    add(schedule, machine,
+        launch(program_, scheduleFileFor(program_, job_, schedule, machine, original_.input).job, options));
   }
 
-  void add(const Schedule& asked, const Execution& execution) {
+  void add(const Schedule& asked, Machine machine, const Execution& execution) {
     const auto& findings = execution.report.findings;
     const bool timed = job_.mode == Mode::Run;
     const bool faulty = execution.report.firstFailure() != nullptr;
@@ -97,7 +100,7 @@ class Gallery {
          .deadlocked = std::any_of(findings.begin(), findings.end(), isDeadlock),
          // A random schedule deviates all over, and no search has told which choice matters.
          .decisive = job_.seed ? Schedule() : deviationsOf(execution.outcome.schedule)});
-    choices_.push_back({deviationsOf(asked), execution.outcome.schedule});
+    choices_.push_back({deviationsOf(asked), execution.outcome.schedule, machine});
   }
 
   // Marks in each execution what it did at the choices where the other one deviates.

@@ -215,7 +215,7 @@ class TestCommand : public Command {
     const Trial& trial = *result.evidence;
     const Built& built = builds_[entry.build];
     ScheduleFile file = scheduleFileFor(entry.workbench->programFor(tested, built, trial), trial.job,
-                                        trial.job.schedule, trial.input);
+                                        trial.job.schedule, trial.job.machine, trial.input);
     file.title = result.evidenceTitle;
     try {
       if (!submission_.empty()) return;

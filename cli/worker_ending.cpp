@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "simcore/choice/machine_table.hpp"
 #include "support/limits.hpp"
 
 namespace mpisim {
@@ -16,6 +17,7 @@ namespace {
 // The program may have written over the Heartbeat too, so nothing in it is taken on trust.
 Evidence lastSeen(const Heartbeat& beat, const Job& job) {
   Evidence evidence{.finding = {.code = "simulation-lost"}, .schedule = job.schedule};
+  if (rowOf(beat.machine) != nullptr) evidence.machine = beat.machine;
   const RankId rank = beat.runningRank;
   if (rank >= 0 && rank < job.ranks) {
     evidence.finding.places.push_back({.ranks = {rank},

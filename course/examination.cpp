@@ -135,8 +135,10 @@ class Examination {
 
   Observation observe(const Trial& trial) { return workbench_.observe(case_, built_, trial); }
 
-  void keepSchedule(const Trial& trial, const Schedule& schedule, const std::string& title) {
-    result_.evidence.emplace(trial).job.schedule = schedule;
+  void keepSchedule(const Trial& trial, const Schedule& schedule, Machine machine, const std::string& title) {
+    Job& job = result_.evidence.emplace(trial).job;
+    job.schedule = schedule;
+    job.machine = machine;
     result_.evidenceTitle = title;
   }
 
@@ -145,7 +147,7 @@ class Examination {
     std::string details;
     for (const Sighting& finding : seen.findings) details += finding.text;
     result_.spots = first.spots;
-    keepSchedule(trial, first.schedule, first.title());
+    keepSchedule(trial, first.schedule, first.machine, first.title());
     return end(Status::Failed, first.code, opening + first.title() + ": " + first.message,
                details + excerpt("The program printed:", seen.printed + seen.errors));
   }
@@ -199,7 +201,7 @@ class Examination {
       throw Refusal("the output_file is not UTF-8 text, unlike what the program prints; save it as UTF-8");
     std::string choices;
     for (const Decision& step : schedule) choices += step.deviates() ? describe(step, "") + "\n" : "";
-    keepSchedule(trial, schedule, "wrong output");
+    keepSchedule(trial, schedule, trial.job.machine, "wrong output");
     return end(
         Status::Failed, "wrong-output", opening + "wrong output: " + why,
         excerpt("This happens when:", choices) + excerpt("Expected:", *case_.output) +
@@ -222,6 +224,7 @@ class Examination {
     // A schedule holds only as much of the input as the program read.
     if (file.input && !case_.input.starts_with(*file.input)) trial.input = *file.input;
     trial.job.schedule = file.job.schedule;
+    trial.job.machine = file.job.machine;
     trial.job.seed = file.job.seed;
     const Observation seen = observe(trial);
     if (case_.expectsFinding()) {
@@ -257,7 +260,7 @@ class Examination {
       seen = observe(trial);
     }
     if (const Sighting* found = expectedIn(seen)) {
-      keepSchedule(trial, found->schedule, found->title());
+      keepSchedule(trial, found->schedule, found->machine, found->title());
       result_.summary = found->title() + ", as expected";
       return true;
     }

@@ -39,6 +39,7 @@ struct Sighting {
   std::string text;
   std::vector<Spot> spots;  // the one to blame first
   Schedule schedule;
+  Machine machine;
 
   std::string title() const { return kind + "[" + code + "]"; }
 };

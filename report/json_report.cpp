@@ -6,6 +6,7 @@
 #include <array>
 
 #include "report/words.hpp"
+#include "simcore/choice/machine_table.hpp"
 #include "support/refusal.hpp"
 
 namespace mpisim {
@@ -57,12 +58,14 @@ Json findingJson(const ReportedFinding& finding) {
                            {"line", where.line}});
     }
   }
+  const MachineRow* machine = rowOf(finding.machine);
   return {{"kind", kindName(finding.kind)},
           {"code", finding.code},
           {"message", finding.message},
           {"locations", locations},
           {"places", places},
           {"choices", finding.choices},
+          {"machine", machine != nullptr ? Json(machine->name) : Json()},
           {"notes", finding.notes},
           {"fix", finding.fix},
           {"replay", orNull(finding.replay)},
@@ -94,6 +97,7 @@ Report reportFrom(const Json& json) {
                 .strict = json.at("strict"),
                 .coverage = named<Coverage>(json.at("coverage"), kCoverages),
                 .bounded = json.at("bounded"),
+                .sampled = json.value("sampled", std::vector<std::string>()),
                 .schedules = json.at("schedules"),
                 .simulatedSeconds = json.at("simulated_seconds"),
                 .programStatus = json.at("program_status"),
@@ -125,6 +129,8 @@ Report reportFrom(const Json& json) {
                             .choices = entry.at("choices"),
                             .replay = orEmpty(entry.at("replay")),
                             .contrastReplay = orEmpty(entry.at("contrast_replay"))};
+    if (const MachineRow* row = machineNamed(orEmpty(entry.value("machine", Json()))))
+      finding.machine = row->machine;
     for (const Json& place : entry.at("places")) finding.places.push_back(placeFrom(place, report.ranks));
     report.findings.push_back(std::move(finding));
   }
@@ -143,6 +149,7 @@ std::string reportJson(const Report& report) {
                {"strict", report.strict},
                {"coverage", kCoverages.at(static_cast<std::size_t>(report.coverage))},
                {"bounded", report.bounded},
+               {"sampled", report.sampled},
                {"schedules", report.schedules},
                {"simulated_seconds", report.simulatedSeconds},
                {"program_status", report.programStatus}};

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <set>
 
+#include "simcore/choice/machine_table.hpp"
 #include "support/files.hpp"
 
 namespace mpisim {
@@ -27,7 +28,8 @@ ReportedFinding reportedFinding(const Evidence& evidence, Symbolizer& symbolizer
                            .code = finding.code,
                            .waits = finding.waits,
                            .schedule = evidence.schedule,
-                           .contrast = evidence.contrast};
+                           .contrast = evidence.contrast,
+                           .machine = evidence.machine};
   for (const Place& place : finding.places) reported.places.push_back(reportedPlace(place, symbolizer));
   for (ReportedPlace& place : reported.places) place.label = withLines(place.label, reported.places);
   reported.message = withLines(finding.message, reported.places);
@@ -36,6 +38,7 @@ ReportedFinding reportedFinding(const Evidence& evidence, Symbolizer& symbolizer
 
   constexpr std::size_t kMostChoices = 6;
   const std::string home = reported.places.empty() ? "" : reported.places[0].where().file;
+  if (const MachineRow* row = rowOf(evidence.machine)) reported.choices.push_back(describe(*row));
   std::size_t deviations = 0;
   for (const Decision& decision : evidence.schedule) {
     if (!decision.deviates() || ++deviations > kMostChoices) continue;
@@ -125,6 +128,7 @@ Report makeReport(const Job& job, const Outcome& outcome, Symbolizer& symbolizer
                 .shardCount = job.search.shardCount,
                 .coverage = outcome.coverage,
                 .bounded = outcome.bounded,
+                .sampled = outcome.sampled,
                 .schedules = outcome.schedules,
                 .simulatedSeconds = outcome.simulatedSeconds,
                 .summary = outcome.summary,

@@ -27,6 +27,7 @@ struct ReportedFinding {
   std::vector<std::string> choices;  // where its schedule leaves the natural one, in words
   Schedule schedule;
   std::optional<Schedule> contrast;
+  Machine machine;     // of `schedule`
   std::string replay;  // these two are paths of schedule files; empty if none was saved
   std::string contrastReplay;
 };
@@ -52,7 +53,8 @@ struct Report {
 
   std::vector<ReportedFinding> findings;  // faults, then warnings; each in the order found
   Coverage coverage = Coverage::Complete;
-  bool bounded = false;  // as in Outcome
+  bool bounded = false;              // as in Outcome
+  std::vector<std::string> sampled;  // likewise
   std::uint64_t schedules = 1;
   Seconds simulatedSeconds = 0;
   RunSummary summary;

@@ -10,6 +10,7 @@
 
 #include "report/report.hpp"
 #include "report/words.hpp"
+#include "simcore/choice/machine_table.hpp"
 #include "support/files.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
@@ -163,6 +164,13 @@ Decision readStep(Words& words) {
   return decision;
 }
 
+Machine readMachine(Words& words) {
+  const std::string name = lowerCase(words.text("the machine"));
+  if (const MachineRow* row = machineNamed(name)) return row->machine;
+  throw Refusal(
+      fmt::format("there is no machine '{}', unless a newer mpisim saved this file", name.substr(0, 40)));
+}
+
 void readSetting(const std::string& key, Words& words, ScheduleFile& file) {
   Job& job = file.job;
   const auto* hardware = std::find_if(kHardwareTexts.begin(), kHardwareTexts.end(),
@@ -193,6 +201,8 @@ void readSetting(const std::string& key, Words& words, ScheduleFile& file) {
     const std::optional<int> mode = words.oneOf(std::array{"run", "check"});
     if (!mode) throw Refusal("the mode must be run or check");
     job.mode = *mode == 0 ? Mode::Run : Mode::Follow;
+  } else if (key == "machine") {
+    job.machine = readMachine(words);
   } else if (key == "seed") {
     job.seed = words.number<std::uint64_t>("the seed");
   } else if (key == "cores") {
@@ -253,6 +263,7 @@ std::string scheduleText(const ScheduleFile& file) {
   for (const std::string& argument : file.arguments) add("argument", inQuotes(argument));
   add("ranks", std::to_string(job.ranks));
   add("mode", job.mode == Mode::Run ? "run" : "check");
+  if (const MachineRow* row = rowOf(job.machine)) add("machine", std::string(row->name));
   if (job.seed != 0) add("seed", std::to_string(job.seed));
   for (const auto& [key, value] : kHardwareTexts) {
     if (!(job.hardware.*value).empty()) add(key, inQuotes(job.hardware.*value));
@@ -306,6 +317,8 @@ ScheduleFile parseSchedule(std::string_view text, const std::string& name) {
   for (const char* key : {"program", "ranks", "mode"}) {
     if (!seen.contains(key)) throw Refusal(fmt::format("{} is damaged: it has no line '{}'", name, key));
   }
+  if (seen.contains("machine") && file.job.mode == Mode::Run)
+    throw Refusal(name + " is damaged: a line 'machine' needs 'mode check'");
   for (std::size_t i = 0; i < file.job.schedule.size(); ++i) {
     const Decision& step = file.job.schedule[i];
     const RankId highest = std::max(step.key.rank, step.key.kind == ChoiceKind::Source ? step.pick : 0);

@@ -17,7 +17,7 @@ struct HardwareText {
 constexpr std::array<HardwareText, 8> kHardwareTexts = {{{"platform", &HardwareOptions::platform},
                                                          {"hostfile", &HardwareOptions::hostfile},
                                                          {"hosts", &HardwareOptions::hosts},
-{"network", &HardwareOptions::network},
+                                                         {"network", &HardwareOptions::network},
                                                          {"placement", &HardwareOptions::placement},
                                                          {"latency", &HardwareOptions::latency},
                                                          {"bandwidth", &HardwareOptions::bandwidth},
@@ -32,7 +32,7 @@ struct ScheduleFile {
   std::vector<std::string> arguments;
   // What the program read from standard input. Empty if that was too long to keep: replay then uses its own.
   std::optional<std::string> input = "";
-  Job job;  // mode (Run or Follow), ranks, hardware, seed, schedule, strict, silenced and spinLimit
+  Job job;  // mode (Run or Follow), ranks, hardware, seed, schedule, machine, strict, silenced and spinLimit
 };
 
 // In these two, `folder` is as it stands in the text: relative to the file. parseSchedule throws Refusal.

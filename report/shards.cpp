@@ -45,6 +45,12 @@ std::string missingShards(const std::vector<NamedReport>& shards) {
   return text;
 }
 
+void addNew(std::vector<std::string>& texts, const std::vector<std::string>& more) {
+  for (const std::string& text : more) {
+    if (std::count(texts.begin(), texts.end(), text) == 0) texts.push_back(text);
+  }
+}
+
 }  // namespace
 
 Report combineShards(std::vector<NamedReport> shards) {
@@ -62,10 +68,8 @@ Report combineShards(std::vector<NamedReport> shards) {
     whole.bounded |= part.bounded;
     if (whole.programStatus == 0) whole.programStatus = part.programStatus;
     if (!whole.refusal) whole.refusal = part.refusal;
-    for (const std::string& remark : part.remarks) {
-      if (std::count(whole.remarks.begin(), whole.remarks.end(), remark) == 0)
-        whole.remarks.push_back(remark);
-    }
+    addNew(whole.remarks, part.remarks);
+    addNew(whole.sampled, part.sampled);
   }
   whole.missingShards = missingShards(shards);
   whole.shard = whole.shardCount = 1;

@@ -8,6 +8,7 @@
 
 #include "debuginfo/call_text.hpp"
 #include "report/words.hpp"
+#include "simcore/choice/machine_table.hpp"
 #include "support/text.hpp"
 
 namespace mpisim {
@@ -75,6 +76,22 @@ std::string whyIncomplete(Coverage coverage) {
   if (coverage == Coverage::OutOfTime) return "the time limit was reached";
   if (coverage == Coverage::OutOfMemory) return "the memory limit was reached";
   return "it was interrupted";
+}
+
+bool samplesMpi(const Report& report) {
+  return std::any_of(report.sampled.begin(), report.sampled.end(), [](const std::string& name) {
+    const Aspect* aspect = aspectNamed(name);
+    return aspect == nullptr || aspect->kind != Aspect::Kind::Hardware;
+  });
+}
+
+std::string samplesInWords(const Report& report) {
+  std::vector<std::string> parts;
+  for (const std::string& name : report.sampled) {
+    const Aspect* aspect = aspectNamed(name);
+    parts.emplace_back(aspect != nullptr ? aspect->words : name);
+  }
+  return parts.empty() ? "" : ", with only samples of " + listInWords(parts);
 }
 
 class Writer {
@@ -174,8 +191,9 @@ class Writer {
       return fmt::format("{}; that is all of shard {}/{}, and mpisim combine gives the verdict of all shards",
                          summary, report.shard, report.shardCount);
     }
-    if (report.bounded) return summary + ", within the bound on polling noted above";
-    return summary + "; that covers all that MPI allows for this input";
+    if (report.bounded) return summary + ", within the bound on polling noted above" + samplesInWords(report);
+    return fmt::format("{}; that covers {} for this input{}", summary,
+                       samplesMpi(report) ? "every schedule" : "all that MPI allows", samplesInWords(report));
   }
 
   static std::string runSummary(const Report& report) {

@@ -47,7 +47,8 @@ Sighting sightingOf(const ReportedFinding& finding) {
                 .code = finding.code,
                 .message = finding.message,
                 .text = findingText(finding),
-                .schedule = finding.schedule};
+                .schedule = finding.schedule,
+                .machine = finding.machine};
   for (const ReportedPlace& place : finding.places) {
     seen.spots.push_back(
         {place.where().file, place.where().line, ranksInWords(place.ranks) + " " + place.label});

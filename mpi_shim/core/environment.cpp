@@ -9,6 +9,7 @@
 #include "mpi_shim/api/conversions.hpp"
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/libc/rank_clock.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "simcore/protocol/port.hpp"
 
@@ -20,7 +21,7 @@ void Comm_size(Communicator& comm, int& size) { size = comm.size(); }
 void Comm_get_parent(MPI_Comm& parent) { parent = MPI_COMM_NULL; }
 void Pcontrol(int /*level*/) {}
 
-double Wtime() { return port::now(); }
+double Wtime() { return rank_clock::wallTime(); }
 double Wtick() { return 1e-9; }
 
 void Get_processor_name(char* name, int& resultlen) {

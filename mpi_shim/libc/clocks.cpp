@@ -12,6 +12,7 @@
 
 #include "mpi_shim/libc/libc.hpp"
 #include "mpi_shim/libc/process.hpp"
+#include "mpi_shim/libc/rank_clock.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
@@ -25,8 +26,19 @@ time_t startOf(clockid_t clock) {
   return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI ? kEpoch : 0;
 }
 
+// Those of other processes and threads are negative.
+bool countsProcessorTime(clockid_t clock) {
+  return clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
+}
+
+// Counted from startOf(clock).
+Seconds secondsOn(clockid_t clock) {
+  if (countsProcessorTime(clock)) return rank_clock::sinceStart();
+  return startOf(clock) != 0 ? rank_clock::calendarTime() : rank_clock::wallTime();
+}
+
 timespec readClock(clockid_t clock) {
-  const auto nanoseconds = static_cast<long>(port::now() * 1e9);
+  const auto nanoseconds = static_cast<long>(secondsOn(clock) * 1e9);
   return {startOf(clock) + nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
 }
 
@@ -40,7 +52,7 @@ long sleepFor(const timespec& time) {
 }
 
 long sleepUntil(clockid_t clock, const timespec& time) {
-  port::sleep(std::fmax(secondsOf({time.tv_sec - startOf(clock), time.tv_nsec}) - port::now(), 0));
+  port::sleep(std::fmax(secondsOf({time.tv_sec - startOf(clock), time.tv_nsec}) - secondsOn(clock), 0));
   return 0;
 }
 
@@ -103,10 +115,10 @@ std::optional<long> timeCall(const SystemCall& call) {
     case SYS_time:
       return secondsSinceEpoch(call.at<time_t*>(0));
     case SYS_getrusage:
-      *call.at<rusage*>(1) = {.ru_utime = coarsened(readClock(CLOCK_MONOTONIC))};
+      *call.at<rusage*>(1) = {.ru_utime = coarsened(readClock(CLOCK_PROCESS_CPUTIME_ID))};
       return 0;
     case SYS_times: {
-      const auto ticks = static_cast<clock_t>(port::now() * kTicksPerSecond);
+      const auto ticks = static_cast<clock_t>(rank_clock::sinceStart() * kTicksPerSecond);
       if (auto* usage = call.at<tms*>(0)) *usage = {.tms_utime = ticks};
       return ticks;
     }

@@ -45,6 +45,7 @@ struct NodeCensus {
     for (RankId rank = 0; rank < worldSize; ++rank) rankOnNode.push_back(sizeOfNode[port::nodeOf(rank)]++);
   }
 
+  Machine machine = Engine::active->machineFor(Variation::None);
   std::vector<int> rankOnNode;
   std::unordered_map<int, int> sizeOfNode;
 };
@@ -53,9 +54,12 @@ int valueOf(Meaning meaning) {
   if (meaning == Meaning::Rank) return this_rank::id();
   if (meaning == Meaning::Size) return worldSize;
   const EngineScope scope;
-  static const auto& census = *new NodeCensus;
-  if (meaning == Meaning::RankOnNode) return census.rankOnNode[this_rank::id()];
-  return census.sizeOfNode.at(port::nodeOf(this_rank::id()));
+  static auto& census = *new NodeCensus;
+  // `check` goes from one layout to another in one process.
+  const Machine machine = Engine::active->machineFor(Variation::None);
+  if (census.machine.variation != machine.variation || census.machine.version != machine.version) census = {};
+  const int node = port::nodeOf(this_rank::id());
+  return meaning == Meaning::RankOnNode ? census.rankOnNode[this_rank::id()] : census.sizeOfNode.at(node);
 }
 
 // NAME=value. It lasts as long as the rank.

@@ -10,6 +10,7 @@
 #include "report/html/page.hpp"
 #include "report/html/recording.hpp"
 #include "report/words.hpp"
+#include "simcore/choice/machine_table.hpp"
 
 namespace mpisim {
 namespace {
@@ -124,11 +125,14 @@ class PageData {
     }
     std::set<std::pair<RankId, RankId>> waits;
     for (const auto& [from, to] : firstOf(finding.waits, kMostWaits)) waits.emplace(from, to);
+    std::vector<std::string> notes = finding.notes;
+    if (const MachineRow* row = rowOf(finding.machine))
+      notes.insert(notes.begin(), "This happens on a machine where " + std::string(row->clause) + ".");
     return {{"kind", kindName(finding.kind)},
             {"code", finding.code},
             {"message", finding.message},
             {"places", places},
-            {"notes", finding.notes},
+            {"notes", notes},
             {"fix", finding.fix},
             {"waits", waits},
             {"execution", indexOrNull(scene.execution)},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "simcore/choice/machine_table.hpp"
 #include "simcore/diagnosis/misuse.hpp"
 #include "simcore/ranks/this_rank.hpp"
 #include "simcore/rules/poll_budget.hpp"
@@ -10,6 +11,7 @@ namespace mpisim {
 namespace {
 
 constexpr Seconds kMostOwnTime = 1e-3;
+constexpr Seconds kMostOversleeping = 1e-3;
 constexpr std::uint64_t kMostCostOfWaitingOut = 1'000'000'000;
 
 }  // namespace
@@ -199,6 +201,21 @@ Machine StepRecorder::machineFor(Variation variation) {
   return job_.machine;
 }
 
+int StepRecorder::nodeOf(RankId rank) {
+  const HardwareOptions& hardware = job_.hardware;
+  const int ranksPerNode = hardware.ranksPerNode > 0 ? hardware.ranksPerNode : hardware.cores;
+  if (ranksPerNode == 0) {
+    machineFor(Variation::NodeEach);
+    machineFor(Variation::UnevenNodes);
+  }
+  return mpisim::nodeOf(rank, job_.ranks, ranksPerNode, job_.machine);
+}
+
+std::string_view StepRecorder::nodeName(int node) {
+  const EngineScope engine;
+  return nodeName_ = "node-" + std::to_string(node);
+}
+
 Replied StepRecorder::write(Stream stream, std::string_view text) {
   const EngineScope engine;
   if (text.empty()) return Replied::Now;
@@ -234,7 +251,9 @@ Seconds StepRecorder::now() {
 }
 
 Replied StepRecorder::sleep(Seconds duration) {
-  linger(duration);
+  // Only a program that reads a clock can tell, so this is no use of the variation.
+  const bool oversleeps = job_.machine.variation == Variation::SkewedClocks && mpisim_current_rank % 3 == 0;
+  linger(duration + (oversleeps ? std::min(duration / 10, kMostOversleeping) : 0));
   if (step_->misses > 0 || !sleeps_.isEndless(duration)) return Replied::Now;
   const EngineScope engine;
   return fail(sleeps_.finding(mpisim_current_rank, host.backtrace(mpisim_current_rank)), 1);

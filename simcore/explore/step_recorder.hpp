@@ -26,8 +26,8 @@ class StepRecorder final : EngineWithGroups {
   void order(const Ordering& ordering) override;
   Machine machineFor(Variation variation) override;
   Seconds now() override;
-  int nodeOf(RankId /*rank*/) override { return 0; }
-  std::string_view nodeName(int /*node*/) override { return "node-0"; }
+  int nodeOf(RankId rank) override;
+  std::string_view nodeName(int node) override;
   Replied wait(const Await& awaited) override;
   Replied probe(const Probe& probe) override;
   Replied accessFiles(Bytes request) override;
@@ -50,6 +50,7 @@ class StepRecorder final : EngineWithGroups {
   const Job& job_;
   bool scrubs_;
   FingerprintBuilder pollKey_;
+  std::string nodeName_;  // the latest that was asked for
 
   // Of the step being taken.
   Patience patience_;

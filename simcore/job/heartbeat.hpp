@@ -5,6 +5,7 @@
 #include <array>
 
 #include "simcore/choice/choice.hpp"
+#include "simcore/choice/machine.hpp"
 
 namespace mpisim {
 
@@ -18,6 +19,7 @@ struct Heartbeat {
   volatile std::uint64_t messages = 0;
   volatile Seconds simulatedSeconds = 0;
 
+  Machine machine;
   // Where the schedule being explored differs from the natural one.
   struct Deviation {
     ChoiceKey key;

@@ -18,7 +18,8 @@ struct Module {
 struct Evidence {
   Finding finding;
   Schedule schedule;
-  std::optional<Schedule> contrast;  // a schedule that behaves otherwise
+  std::optional<Schedule> contrast;  // a schedule that behaves otherwise, on the plain machine
+  Machine machine;                   // that `schedule` needs
 };
 
 struct RunSummary {
@@ -50,6 +51,7 @@ struct Outcome {
   std::uint64_t schedules = 1;            // covered, whether executed or merged; stops growing at 2^63
   std::uint64_t work = 0;                 // that Check did; the same on every machine
   std::vector<Variation> variationsUsed;  // those that could make a difference to this program
+  std::vector<std::string> sampled;       // the names of the Aspects that Check could try only samples of
   Seconds simulatedSeconds = 0;
   RunSummary summary;
   int programStatus = 0;  // what a real launcher would return

@@ -1,0 +1,178 @@
+#include "simcore/choice/machine_table.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace mpisim {
+namespace {
+
+using enum Aspect::Kind;
+
+constexpr Aspect kClocks{
+    "clocks", "clocks", Hardware,
+    "Ranks' clocks never agree. Let one rank read its clock and decide, and broadcast what it decided."};
+constexpr Aspect kNodes{
+    "nodes", "node layouts", Hardware,
+    "Nodes may hold any number of ranks, and any ranks. Ask MPI_Comm_split_type who shares "
+    "a node, and make a communicator of the nodes' first ranks with MPI_Comm_split."};
+constexpr Aspect kReductionOrder{
+    "reduction-order", "orders of reduction", UsedFreedom,
+    "MPI may regroup a reduction, and reorder a commutative one. Compare floating-point results with a "
+    "tolerance, or gather the operands and combine them yourself."};
+constexpr Aspect kUnsetMemory{
+    "unset-memory", "unset memory", Hardware,
+    "Give memory a value before you read it: use calloc, memset or an initialiser."};
+constexpr Aspect kReordering{"reorder", "reordered ranks", UnusedFreedom,
+                             "Ask the new communicator for the rank with MPI_Comm_rank and use only that "
+                             "with it, or pass 0 as reorder."};
+constexpr Aspect kFreeing{
+    "freeing-waits", "waiting to free", UnusedFreedom,
+    "Freeing is collective: have all ranks free the same things in the same order, when "
+    "none of them waits for a message from another."};
+constexpr Aspect kOvertaking{
+    "overtaking", "overtaking messages", UnusedFreedom,
+    "MPI orders only those messages of one sender that fit the same receive. Wait for "
+    "the message itself, and do not conclude from another that it has arrived."};
+constexpr Aspect kEarlyCollectives{
+    "early-collectives", "collectives that return early", UnusedFreedom,
+    "Only MPI_Barrier is sure to wait for all ranks. Call it where the program needs that."};
+constexpr Aspect kFlushing{"flush-waits", "waiting for buffered sends", UnusedFreedom,
+                           "Detach or flush the buffer only when its messages can be received without this "
+                           "rank's help."};
+constexpr Aspect kLazyLocks{
+    "lazy-locks", "lazy locks", UnusedFreedom,
+    "A lock orders only the accesses to the window that it encloses. Complete an access "
+    "with MPI_Win_flush before you rely on holding the lock."};
+constexpr Aspect kLazyFences{"lazy-fences", "fences that do not wait", UnusedFreedom,
+                             "A fence is no barrier. Call MPI_Barrier where the program needs one."};
+constexpr Aspect kCachedFiles{"cached-files", "cached files", UnusedFreedom,
+                              "Between a write and another rank's access put MPI_File_sync, MPI_Barrier and "
+                              "MPI_File_sync; or close the file and open it again."};
+
+constexpr std::array kMachines = std::to_array<MachineRow>({
+    {{Variation::OtherUnsetMemory, kFillOfZeros},
+     "unset-zeros",
+     &kUnsetMemory,
+     1,
+     "unset memory holds zeros"},
+    {{Variation::SkewedClocks, 0},
+     "odd-clocks-ahead",
+     &kClocks,
+     2,
+     "the clocks of odd ranks are ahead, and run a little faster"},
+    {{Variation::SkewedClocks, 1},
+     "even-clocks-ahead",
+     &kClocks,
+     2,
+     "the clocks of even ranks are ahead, and run a little faster"},
+    {{Variation::NodeEach}, "node-each", &kNodes, 2, "each rank has a node of its own"},
+    {{Variation::UnevenNodes, kLastNodeSmaller},
+     "last-rank-apart",
+     &kNodes,
+     3,
+     "the last rank has a node of its own, and the others share one"},
+    {{Variation::UnevenNodes, kFirstNodeSmaller},
+     "first-rank-apart",
+     &kNodes,
+     3,
+     "rank 0 has a node of its own, and the others share one"},
+    {{Variation::UnevenNodes, kTwoRanksANode}, "two-ranks-a-node", &kNodes, 4, "each node holds two ranks"},
+    {{Variation::UnevenNodes, kDealtToTwoNodes},
+     "alternating-nodes",
+     &kNodes,
+     3,
+     "even ranks share one node, and odd ranks another"},
+    {{Variation::OtherReductionOrder, 0},
+     "reduction-from-last",
+     &kReductionOrder,
+     2,
+     "a reduction starts from its last operand, as in a + (b + (c + d))"},
+    {{Variation::OtherReductionOrder, 1},
+     "reduction-in-pairs",
+     &kReductionOrder,
+     4,
+     "a reduction combines its operands in pairs, as in (a + b) + (c + d)"},
+    {{Variation::ReorderedRanks},
+     "reordered-ranks",
+     &kReordering,
+     2,
+     "MPI renumbers the ranks of a new topology, as the argument reorder allows"},
+    {{Variation::FreeingWaits},
+     "freeing-waits",
+     &kFreeing,
+     2,
+     "a call such as MPI_Comm_free waits until all ranks have made it"},
+    {{Variation::MessagesOvertake},
+     "messages-overtake",
+     &kOvertaking,
+     1,
+     "a message arrives after others that were sent later"},
+    {{Variation::CollectivesLeaveEarly},
+     "collectives-leave-early",
+     &kEarlyCollectives,
+     2,
+     "a collective call returns as soon as its rank has what it needs"},
+    {{Variation::FlushWaitsForReceives},
+     "flush-waits",
+     &kFlushing,
+     1,
+     "detaching or flushing a buffer waits until its messages are received"},
+    {{Variation::LocksAreLazy}, "lazy-locks", &kLazyLocks, 2, "MPI_Win_lock returns before it has the lock"},
+    {{Variation::FencesAreLazy},
+     "lazy-fences",
+     &kLazyFences,
+     2,
+     "MPI_Win_fence returns before all ranks have called it"},
+    {{Variation::FilesAreCached},
+     "cached-files",
+     &kCachedFiles,
+     1,
+     "what a rank writes to a file stays in its own cache until it syncs or closes the file"},
+    {{Variation::OtherUnsetMemory, kFillOfOnes},
+     "unset-ones",
+     &kUnsetMemory,
+     1,
+     "unset memory has all its bits set, which makes an int -1"},
+});
+
+template <class Fits>
+const MachineRow* firstRow(Fits fits) {
+  const auto* found = std::ranges::find_if(kMachines, fits);
+  return found == kMachines.end() ? nullptr : found;
+}
+
+}  // namespace
+
+std::span<const MachineRow> contrastingMachines() { return kMachines; }
+
+const MachineRow* rowOf(Machine machine) {
+  return firstRow([&](const MachineRow& row) { return row.machine == machine; });
+}
+
+const MachineRow* machineNamed(std::string_view name) {
+  return firstRow([&](const MachineRow& row) { return row.name == name; });
+}
+
+const Aspect* aspectNamed(std::string_view name) {
+  const MachineRow* found = firstRow([&](const MachineRow& row) { return row.aspect->name == name; });
+  return found != nullptr ? found->aspect : nullptr;
+}
+
+std::string describe(const MachineRow& row) { return "it ran on a machine where " + std::string(row.clause); }
+
+int nodeOf(int rank, int ranks, int ranksPerNode, Machine machine) {
+  if (machine.variation == Variation::NodeEach) return rank;
+  if (machine.variation != Variation::UnevenNodes) return ranksPerNode > 0 ? rank / ranksPerNode : 0;
+  switch (machine.version) {
+    case kLastNodeSmaller:
+      return rank == ranks - 1 ? 1 : 0;
+    case kFirstNodeSmaller:
+      return rank == 0 ? 0 : 1;
+    case kDealtToTwoNodes:
+      return rank % 2;
+    default:
+      return rank / 2;
+  }
+}
+
+}  // namespace mpisim
