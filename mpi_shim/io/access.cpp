@@ -205,7 +205,12 @@ void start(const Job& job, MPI_Request& request) {
   startRequest(std::make_unique<FileRequest>(fileOf(job.handle), job), request);
 }
 
-void begin(const Job& job) { fileOf(job.handle).splitCollective = carryOutBlocking(job, false); }
+void begin(const Job& job) {
+  File& file = fileOf(job.handle);
+  file.splitCollective = carryOutBlocking(job, false);
+  file.splitGuard = guardBuffer(job.buffer, job.reads ? Access::Writes : Access::Reads,
+                                BufferGuard::Holder::SplitCollective, currentCall().record);
+}
 
 void end(MPI_File handle, MPI_Status* status) {
   std::optional<FileTransfer>& pending = fileOf(handle).splitCollective;
@@ -215,6 +220,7 @@ void end(MPI_File handle, MPI_Status* status) {
     rejectFileUse(MPI_ERR_IO, fmt::format("{} is called with no {} to end", call, opener),
                   "End each split collective with the call of the same name, before the next begins.");
   }
+  fileOf(handle).splitGuard = nullptr;
   land(*pending, status);
   pending.reset();
 }

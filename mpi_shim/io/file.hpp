@@ -5,6 +5,7 @@
 #include "mpi_shim/info/info.hpp"
 #include "mpi_shim/io/shared_pointer.hpp"
 #include "mpi_shim/io/view.hpp"
+#include "mpi_shim/misuse/buffer_guard.hpp"
 
 namespace mpisim::shim {
 
@@ -37,6 +38,7 @@ struct File final : ErrorSource {
   MPI_Offset position = 0;  // in etypes
   std::unique_ptr<SharedPointer> sharedPointer;
   std::optional<FileTransfer> splitCollective;
+  std::unique_ptr<BufferGuard> splitGuard;
 };
 
 // The file's descriptor, for the length of one use.

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "mpi_shim/core/rank_state.hpp"
-#include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/variables/frame_walk.hpp"
+#include "mpi_shim/watch/watch_index.hpp"
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/base/fingerprint.hpp"
 
@@ -31,6 +31,11 @@ Mistake mistakeOfAccess(Holder holder, Access owned, bool stores, const char* ca
   const char* done = stores ? "written" : "read";
   const char* code = stores ? "buffer-modified" : "buffer-read-early";
   switch (holder) {
+    case Holder::SplitCollective:
+      return {.code = code,
+              .message = fmt::format("the buffer of {} is {} before the operation has ended", call, done),
+              .fix = "Leave the buffer alone until after the _end call that belongs to {@1}."};
+    case Holder::AtomicCall:
     case Holder::OneSidedCall:
       return {.code = "rma-buffer-in-use",
               .message = fmt::format("the buffer of {} is {} before the access has completed", call, done),
@@ -93,27 +98,60 @@ void BufferGuard::accessed(const Accesses& accesses) {
   }
   // That the buffer is gone is the mistake, and its holder reports it.
   if (ownerOf(footprint_.span().begin) != owner_) return stop();
-  report(accesses);
-  sawStore_ = accesses.access == Access::Writes;
-  sawStore_ ? stop() : start(footprint_.span(), Sees::Writes, Told::AtOnce);
+  Mistake mistake = mistakeAt(placeOfAccess(""), accesses.access);
+  if (accesses.certainty == Certainty::Sure) {
+    reportError(std::move(mistake));
+  } else {
+    mistake.notes.emplace_back(
+        "An optimising compiler may read a value that it does not use. To be sure, compile with -O0.");
+    reportWarning(std::move(mistake));
+  }
+  explainsChanges_ = accesses.access == Access::Writes;
+  explainsChanges_ ? stop() : start(footprint_.span(), Sees::Writes, Told::AtOnce);
 }
 
-void BufferGuard::report(const Accesses& accesses) const {
-  const bool stores = accesses.access == Access::Writes;
+bool BufferGuard::forbids(const Footprint& used, Access access) {
+  // Atomic calls often share a result that nobody reads.
+  if (holder_ == Holder::Request ||
+      (holder_ == Holder::AtomicCall && access == Access::Writes && access_ == access))
+    return false;
+  if (!footprint_.meets(used) || ownerOf(footprint_.span().begin) != owner_) return false;
+  reportError(mistakeAt(here(), access));
+  explainsChanges_ = true;
+  return true;
+}
+
+Mistake BufferGuard::mistakeAt(Place place, Access access) const {
+  const bool stores = access == Access::Writes;
   Mistake mistake = mistakeOfAccess(holder_, access_, stores, call_.info->name);
-  mistake.places = {placeOfAccess(stores ? "writes to the buffer" : "reads the old contents"),
+  place.label = stores ? "writes to the buffer" : "reads the old contents";
+  mistake.places = {std::move(place),
                     placeOf(call_, access_ == Access::Writes ? "this has yet to fill the buffer"
                                                              : "the buffer belongs to MPI from here")};
-  if (accesses.certainty == Certainty::Sure) return reportError(std::move(mistake));
-  mistake.notes.emplace_back(
-      "An optimising compiler may read a value that it does not use. To be sure, compile with -O0.");
-  reportWarning(std::move(mistake));
+  return mistake;
+}
+
+std::unique_ptr<BufferGuard> guardBuffer(const Buffer& buffer, Access access, Holder holder,
+                                         const CallRecord& call) {
+  if (!rankState().thorough || buffer.bytes() == 0) return nullptr;
+  return std::make_unique<BufferGuard>(buffer, access, holder, call);
+}
+
+void checkNotGuarded(const Buffer& buffer, Access access) {
+  constexpr std::size_t kMostCompared = 16;
+  const auto watches = watchesMeeting({buffer.begin(), buffer.end()}, access, kMostCompared);
+  if (watches.empty()) return;
+  const Footprint used(buffer);
+  for (Watch* watch : watches) {
+    if (auto* guard = dynamic_cast<BufferGuard*>(watch); guard != nullptr && guard->forbids(used, access))
+      return;
+  }
 }
 
 void guardFreedSend(const Buffer& buffer, const CallRecord& call) {
-  if (!rankState().thorough || buffer.bytes() == 0) return;
-  rankLocal<FreedSends>().guards.push_back(
-      std::make_unique<BufferGuard>(buffer, Access::Reads, Holder::FreedSend, call));
+  if (auto guard = guardBuffer(buffer, Access::Reads, Holder::FreedSend, call)) {
+    rankLocal<FreedSends>().guards.push_back(std::move(guard));
+  }
 }
 
 void releaseFreedSends() {

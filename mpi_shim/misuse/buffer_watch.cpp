@@ -105,15 +105,14 @@ void begin(BufferWatch& watch) {
   watch.indexed = watch.access == Access::Writes || thorough;
   if (watch.indexed) treeFor(watch.access) = interval_tree::insert(treeFor(watch.access), &watch);
   if (watch.indexed) watch.variable = localVariableAt(firstByte(watch));
-  if (!thorough) return;
-  watch.guard = std::make_unique<BufferGuard>(watch.buffer, watch.access, BufferGuard::Holder::Request,
-                                              watch.owner->call);
+  if (thorough)
+    watch.guard = guardBuffer(watch.buffer, watch.access, BufferGuard::Holder::Request, watch.owner->call);
 }
 
 void verify(const BufferWatch& watch) {
   const Fate fate = fateOf(firstByte(watch), watch.variable);
   if (fate != Fate::Alive) return reportReleased(watch, fate == Fate::Freed);
-  if (watch.guard != nullptr && watch.guard->sawStore()) return;
+  if (watch.guard != nullptr && watch.guard->explainsChanges()) return;
   if (checksumOf(watch) != watch.checksum && !rankState().buffersConflicted) reportModified(watch);
 }
 
@@ -169,6 +168,7 @@ Fate fateOf(const void* address, std::uint32_t variable) {
 
 void checkNotInUse(const Buffer& buffer, Access access, const char* name) {
   if (buffer.bytes() == 0) return;
+  if (rankState().thorough) checkNotGuarded(buffer, access);
   int comparisonsLeft = kMostBuffersCompared;
   auto conflicts = [&](BufferWatch& pending) {
     if (!check::overlap(buffer, pending.buffer)) return --comparisonsLeft == 0;

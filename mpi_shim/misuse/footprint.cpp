@@ -66,4 +66,14 @@ Footprint::Stretch Footprint::stretchAround(Address address) const {
                                 : stretch(piece + run.bytes, piece + run.stride, false);
 }
 
+bool Footprint::meets(const Footprint& other) const {
+  for (Address at = span_.begin; at < std::min(span_.end, other.span_.end);) {
+    const Stretch own = stretchAround(at);
+    const Stretch others = other.stretchAround(at);
+    if (own.named && others.named) return true;
+    at = std::max(own.named ? at : own.range.end, others.named ? at : others.range.end);
+  }
+  return false;
+}
+
 }  // namespace mpisim::shim

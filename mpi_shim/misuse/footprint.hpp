@@ -18,6 +18,7 @@ class Footprint {
   };
   // The unbroken stretch around an address.
   Stretch stretchAround(Address address) const;
+  bool meets(const Footprint& other) const;
 
  private:
   Range span_;

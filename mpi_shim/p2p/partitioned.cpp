@@ -39,7 +39,19 @@ class PartitionedRequest : public Request {
                    "Count partitions from 0.");
   }
 
+  void conclude(MPI_Status& /*status*/, bool /*keepsRequest*/) override { guards_ = Guards(); }
+
  protected:
+  using Guards = std::vector<std::unique_ptr<BufferGuard>>;
+
+  void guardPartition(int partition, Access access, const CallRecord& since) {
+    if (!rankState().thorough || isVoid()) return;
+    const MPI_Count count = whole_.count / partitions_;
+    guards_.resize(partitions_);
+    guards_[partition] =
+        guardBuffer(whole_.slice(partition * count, count), access, BufferGuard::Holder::Partition, since);
+  }
+
   const Communicator& comm() const { return static_cast<const Communicator&>(*errorSource); }
   bool isVoid() const { return envelope_.peer == MPI_PROC_NULL; }
 
@@ -48,6 +60,7 @@ class PartitionedRequest : public Request {
   PeerAndTag envelope_;
   int partitions_;
   ContextId context_ = 0;
+  Guards guards_;  // by partition
 };
 
 // Waits for a latch that the last partition opens, and then for its send.
@@ -77,6 +90,7 @@ class PartitionedSend final : public PartitionedRequest {
                      "After each MPI_Start, mark each partition ready once.");
     }
     ready_[partition] = true;
+    guardPartition(partition, Access::Reads, currentCall().record);
     if (--unready_ == 0) send();
   }
 
@@ -102,6 +116,16 @@ class PartitionedReceive final : public PartitionedRequest {
     Receive operation = receiveFrom(comm(), envelope_, id, origin());
     operation.context = context_;
     port::receive(operation);
+    for (int i = 0; i < partitions_ && rankState().thorough; ++i) guardPartition(i, Access::Writes, call);
+  }
+
+  // All partitions arrive together, but the program learns only of this one.
+  void askAbout(int partition, MPI_Request handle, int& flag) {
+    checkPartition(partition);
+    Guards kept = std::exchange(guards_, {});
+    api::Request_get_status(handle, flag, nullptr);
+    guards_ = std::move(kept);
+    if (flag != 0 && !guards_.empty()) guards_[partition] = nullptr;
   }
 
   bool complete(const Completion& completion, MPI_Status& status) override {
@@ -151,9 +175,8 @@ void Pready_list(int length, const int array_of_partitions[], MPI_Request reques
 }
 
 void Parrived(MPI_Request request, int partition, int& flag) {
-  if (request != MPI_REQUEST_NULL)
-    partitionedRequest<PartitionedReceive>(request, "MPI_Precv_init").checkPartition(partition);
-  Request_get_status(request, flag, nullptr);
+  if (request == MPI_REQUEST_NULL) return Request_get_status(request, flag, nullptr);
+  partitionedRequest<PartitionedReceive>(request, "MPI_Precv_init").askAbout(partition, request, flag);
 }
 
 }  // namespace api

@@ -46,6 +46,7 @@ class SendRequest final : public MessageRequest {
   }
 
   bool abandon() override {
+    if (!isVoid() && mode_ != SendMode::Buffered) guardFreedSend(watches.buffer(), call);
     port::release(id);
     return true;
   }

@@ -30,7 +30,8 @@ Address directAddress(const Buffer& buffer) {
   return direct ? reinterpret_cast<Address>(buffer.data()) : 0;
 }
 
-Loan borrow(const Buffer& buffer, const AccessHeader& header) {
+Loan borrow(const Buffer& buffer, Access access, const AccessHeader& header) {
+  using enum BufferGuard::Holder;
   const bool watched = isWatched(buffer);
   return {.buffer = buffer,
           .type = buffer.type,
@@ -38,7 +39,9 @@ Loan borrow(const Buffer& buffer, const AccessHeader& header) {
           .checksum = watched ? checksumOf(buffer) : 0,
           .variable = localVariableAt(reinterpret_cast<const void*>(buffer.begin())),
           .watched = watched,
-          .atomic = header.isAtomic()};
+          .atomic = header.isAtomic(),
+          .guard = guardBuffer(buffer, access, header.isAtomic() ? AtomicCall : OneSidedCall,
+                               currentCall().record)};
 }
 
 Mistake touchedEarly(const Loan& loan, const char* what, const char* fix) {
@@ -72,6 +75,8 @@ void checkUntouched(Flight& flight) {
       stopWithError(touchedEarly(loan, fate == Fate::Freed ? "was freed" : "went out of scope",
                                  "Keep the buffer alive until the access has completed."));
     }
+    if (const auto guard = std::move(loan.guard); guard != nullptr && guard->explainsChanges())
+      loan.watched = false;
   }
   checkUnchanged(flight, true);
 }
@@ -123,12 +128,12 @@ void Outbox::add(const Transfer& transfer) {
   Link& link = position->second;
   if (isNew) link.first = header.origin;
 
-  for (const Buffer& buffer : transfer.sent) link.loans.push_back(borrow(buffer, header));
+  for (const Buffer& buffer : transfer.sent) link.loans.push_back(borrow(buffer, Access::Reads, header));
   if (transfer.sent.size() == 1) header.source = directAddress(transfer.sent[0]);
   if (header.source != 0) link.extraBytes += header.sentBytes;
   if (header.fetches) {
     header.result = directAddress(transfer.result);
-    link.loans.push_back(borrow(transfer.result, header));
+    link.loans.push_back(borrow(transfer.result, Access::Writes, header));
     if (header.result == 0) link.loans.back().landingBytes = header.targetBytes;
   }
   link.needsReply = link.needsReply || header.fetches || header.sentBytes > kSmallBytes;

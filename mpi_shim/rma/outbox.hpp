@@ -32,6 +32,7 @@ class Outbox {
     std::uint32_t variable = 0;  // from localVariableAt
     bool watched = false;
     bool atomic = false;
+    std::unique_ptr<BufferGuard> guard;
   };
 
   class AccessRequest;

@@ -47,6 +47,18 @@ void Watch::stop() {
   range_ = {};
 }
 
+std::vector<Watch*> watchesMeeting(Range range, Access access, std::size_t most) {
+  std::vector<Watch*> watches;
+  auto collect = [&](Watch& watch) {
+    watches.push_back(&watch);
+    return watches.size() >= most;
+  };
+  for (Watch* tree : treesThatSee(access)) {
+    if (interval_tree::search(tree, range.begin, range.end, collect)) break;
+  }
+  return watches;
+}
+
 Place placeOfAccess(std::string label) {
   return {.ranks = {this_rank::id()}, .stack = this_rank::backtrace(), .label = std::move(label)};
 }

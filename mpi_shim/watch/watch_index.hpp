@@ -12,6 +12,8 @@ struct Interest {
 
 // Who wants to hear of an access. Narrows `alike` to where the answer is the same.
 Interest interestIn(Range touched, Access access, Range& alike);
+// Up to `most` of the watches whose ranges meet `range`, and that see such an access.
+std::vector<Watch*> watchesMeeting(Range range, Access access, std::size_t most);
 void tellWatches(const Accesses& accesses, Watch::Told told);
 
 }  // namespace mpisim::shim

@@ -11,7 +11,6 @@
 #include "mpi_shim/collectives/combiners.hpp"
 #include "mpi_shim/libc/libc.hpp"
 #include "mpi_shim/libc/rank_variables.hpp"
-#include "mpi_shim/watch/slots.hpp"
 #include "mpi_shim/worker/line_prefixes.hpp"
 #include "mpi_shim/worker/memory_limit.hpp"
 #include "mpi_shim/worker/output_buffer.hpp"
@@ -98,8 +97,6 @@ void onTick() {
 }
 
 [[noreturn]] void runRank() {
-  shim::slots::closeAll();
-  hookArea.renewFillAllowance();
   rank_variables::startRank();
   libc::runProgram();
 }
@@ -108,8 +105,6 @@ RankHost& startHost(const Job& job, libc::MainFunction main, char** arguments) {
   if (job.ranks > kMostRanks) throw Refusal(fmt::format("mpisim runs at most {} ranks", kMostRanks));
   if (job.ranks > 65536 && job.ranks * kLeastMemoryOfARank > usableMemory(memoryAllowed)) runOutOfMemory();
   const bool exploring = job.mode != Mode::Run;
-  hookArea.watching = exploring ? 1 : 0;
-  hookArea.setFill(0x7e);
   const auto& layout = *new ProgramLayout;
   const std::uint64_t defaultSpinLimit = exploring ? kExploringSpinLimit : kRunningSpinLimit;
   return startFiberHost(layout, {.ranks = job.ranks,

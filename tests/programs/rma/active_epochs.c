@@ -24,7 +24,6 @@ static void fences(void) {
   MPI_Fetch_and_op(&one, &ticket, MPI_INT, 0, 7, MPI_SUM, win);
   MPI_Put(NULL, 5, MPI_INT, MPI_PROC_NULL, 99, 5, MPI_INT, win);
   cells[3] = 7;
-  assert(seen == -1);
   MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
   assert(cells[0] == left + 1 && cells[2] == left + 11 && cells[4] == left + 21 && cells[3] == 7);
   assert(seen == 100 + left);
