@@ -20,8 +20,8 @@ constexpr std::size_t kMostLocationsOfAPlace = 16;
 
 // In the order of the enumerations.
 constexpr std::array kModes = {"run", "check", "follow"};
-constexpr std::array kCoverages = {"complete", "stopped-at-fault", "out-of-time", "out-of-memory",
-                                   "interrupted"};
+constexpr std::array kCoverages = {"complete",    "stopped-at-fault", "out-of-budget",
+                                   "out-of-time", "out-of-memory",    "interrupted"};
 constexpr std::array kKinds = {"deadlock", "error", "crash", "warning"};
 
 template <class Enum, class Names>

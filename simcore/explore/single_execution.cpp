@@ -8,6 +8,7 @@
 #include "simcore/choice/script.hpp"
 #include "simcore/diagnosis/deadlock.hpp"
 #include "simcore/diagnosis/misuse.hpp"
+#include "simcore/rules/line_buffers.hpp"
 
 namespace mpisim {
 namespace {
@@ -216,6 +217,39 @@ void append(Schedule& schedule, Decision decision) {
 
 ExecutionResult play(SearchPath& path, const Schedule& schedule, bool pauseAtOpenChoice) {
   return Player(path, schedule, pauseAtOpenChoice).play();
+}
+
+ExecutionResult playAloud(SearchPath& path, const Schedule& schedule, const Surroundings& surroundings,
+                          bool pauses) {
+  SearchContext& context = path.context;
+  LineBuffers lines;
+  context.settings.print = [&](RankId rank, int stream, std::string_view text) {
+    lines.write(rank, stream, text, surroundings.print);
+  };
+  ExecutionResult played = play(path, schedule, pauses);
+  context.settings.print = nullptr;
+  lines.flushAll(surroundings.print);
+  return played;
+}
+
+void adopt(const ExecutionResult& played, FindingLog& log) {
+  for (const Finding& finding : played.findings) {
+    if (Evidence* evidence = log.add(finding)) evidence->schedule = played.schedule;
+  }
+}
+
+void noteRefusal(const SearchContext& context, Outcome& outcome) {
+  if (!context.refusal) return;
+  const Bytes text = context.refusal->data->bytes();
+  outcome.refusal.emplace(reinterpret_cast<const char*>(text.data()), text.size());
+  outcome.refusalSite = context.refusal->origin.site;
+}
+
+Seconds latestClock(const ExecutionState& state) {
+  Seconds latest = 0;
+  for (RankId rank = 0; rank < state.world.size(); ++rank)
+    latest = std::max(latest, state.timeOf(rank).total());
+  return latest;
 }
 
 }  // namespace mpisim

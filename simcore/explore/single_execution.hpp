@@ -24,5 +24,12 @@ struct ExecutionResult {
 
 // Uses the print, trace and reference settings, and leaves the path's execution at its end.
 ExecutionResult play(SearchPath& path, const Schedule& schedule, bool pauseAtOpenChoice = false);
+// Likewise, and lets the user see what the program prints.
+ExecutionResult playAloud(SearchPath& path, const Schedule& schedule, const Surroundings& surroundings,
+                          bool pauses);
+
+void adopt(const ExecutionResult& played, FindingLog& log);
+void noteRefusal(const SearchContext& context, Outcome& outcome);
+Seconds latestClock(const ExecutionState& state);
 
 }  // namespace mpisim

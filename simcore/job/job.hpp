@@ -30,11 +30,14 @@ struct HardwareOptions {
   int ranksPerNode = 0;
 };
 
+// The work after which a search gives a bounded answer, in the units of Outcome::work.
+constexpr std::uint64_t kDefaultBudget = 6'000'000;
+
 struct SearchOptions {
   bool keepGoing = false;
   int jobs = 1;
-  double timeLimit = 60;     // seconds of real time
-  std::uint64_t budget = 0;  // in the units of Outcome::work; 0 for the default
+  double timeLimit = 60;     // seconds of real time: a backstop, as the budget should end a search first
+  std::uint64_t budget = 0;  // of work beyond the natural schedule; 0 for kDefaultBudget
   int shard = 1;             // of shardCount, from 1
   int shardCount = 1;
   // Above 0, Check lists up to this many distinct outputs, and does not warn that they differ.
@@ -63,8 +66,9 @@ struct Job {
   std::uint64_t seed = 0;  // nonzero: Run chooses at random
   SearchOptions search;
   Schedule schedule;
-  Machine machine;      // of Check and Follow
-  bool strict = false;  // warnings count as faults
+  Machine machine;                // of Check and Follow
+  bool strict = false;            // warnings count as faults
+  bool assumesBuffering = false;  // every standard send is complete at once
   std::vector<Silence> silenced;
   // Follow stops at the first choice that `schedule` does not decide, and lists what is open.
   bool pauseAtOpenChoice = false;

@@ -31,7 +31,24 @@ struct RunSummary {
   std::uint64_t instructions = 0;
 };
 
-enum class Coverage : std::uint8_t { Complete, StoppedAtFault, OutOfTime, OutOfMemory, Interrupted };
+enum class Coverage : std::uint8_t {
+  Complete,
+  StoppedAtFault,
+  OutOfBudget,
+  OutOfTime,
+  OutOfMemory,
+  Interrupted
+};
+
+// Where the ranks stood when a limit or the user stopped an execution.
+struct Standstill {
+  struct LastLine {
+    RankId rank = 0;
+    std::string text;
+  };
+  std::vector<Place> ranks;
+  std::vector<LastLine> lastLines;  // of the ranks that have printed
+};
 
 // With Job::pauseAtOpenChoice.
 struct Pause {
@@ -66,6 +83,14 @@ struct Outcome {
   std::vector<Output> outputs;  // see SearchOptions::mostOutputs; the natural one first
   bool moreOutputs = false;
   bool bounded = false;  // a complete search left out later turns of a polling loop; a remark says which
+  std::optional<Standstill> standstill;  // of Run, Follow or the natural schedule, if it did not end
+
+  // Of a search that did not finish. Every schedule was covered that departs from the natural one in at most
+  // this many choices: 0 is the natural schedule alone, and -1 none.
+  int coveredDeviations = -1;
+  std::uint64_t randomSchedules = 0;  // tried beyond that bound
+  bool hopeless = false;              // it gave up early, as it clearly could not finish
+  bool shardsWouldHelp = false;
 };
 
 }  // namespace mpisim

@@ -1,0 +1,44 @@
+#include "simcore/diagnosis/debugger.hpp"
+#include "simcore/explore/check.hpp"
+#include "simcore/explore/single_execution.hpp"
+
+namespace mpisim {
+namespace {
+
+// Following receives for ready sends costs time with many ranks, so a rehearsal tells whether there are any.
+constexpr int kMostRanksThatAlwaysTrack = 256;
+
+}  // namespace
+
+Outcome follow(const Job& job, const Surroundings& surroundings) {
+  SearchPath path(job, surroundings);
+  if (job.ranks > kMostRanksThatAlwaysTrack) {
+    play(path, job.schedule, job.pauseAtOpenChoice);
+    path.context.refusal = nullptr;
+  } else {
+    path.context.traits.makesReadySends = true;
+  }
+  const DebuggerView view([&] { return path.execution().scene(); }, job.ranks);
+  path.context.settings.trace = surroundings.trace;
+  ExecutionResult played = playAloud(path, job.schedule, surroundings, job.pauseAtOpenChoice);
+  const ExecutionState& end = path.execution().now;
+
+  Outcome outcome;
+  outcome.coverage = path.coverage;
+  outcome.refusal = played.misfit;
+  noteRefusal(path.context, outcome);
+  adopt(played, path.log);
+  outcome.programStatus = end.status == 0 && played.stuck ? 1 : end.status;
+  outcome.simulatedSeconds = latestClock(end);
+  outcome.findings = path.log.take();
+  outcome.schedule = std::move(played.schedule);
+  outcome.pause = std::move(played.pause);
+  if (job.underDebugger && played.stuck && !end.anyDead) {
+    const RankId rank = played.findings.back().places.front().ranks.front();
+    path.context.runner.load(rank, end.ranks[rank].at.get());
+    showFault(rank);
+  }
+  return outcome;
+}
+
+}  // namespace mpisim

@@ -1,0 +1,63 @@
+#include "simcore/explore/natural_schedule.hpp"
+
+#include "simcore/diagnosis/misuse.hpp"
+#include "simcore/rules/line_buffers.hpp"
+
+namespace mpisim {
+namespace {
+
+constexpr std::size_t kMostOutputKept = 256U << 20U;
+
+}  // namespace
+
+void NaturalSchedule::play(Outcome& outcome) {
+  playOnce();
+  // Whether its receive was sure to be posted can be told only by an execution that expects a ready send.
+  if (path_.context.traits.makesReadySends && !result_.stopped) playOnce();
+  const SearchOptions& options = path_.job.search;
+  outcome.schedules = result_.stopped || options.shard > 1 ? 0 : 1;
+  outcome.programStatus = path_.execution().now.status;
+  outcome.simulatedSeconds = latestClock(path_.execution().now);
+  path_.comparesOutput = keptAllOutput_ && options.mostOutputs == 0 && !result_.stuck &&
+                         !path_.log.hasFault() && path_.log.isNew(outputDiffers(0, "", 0, ""));
+  if (!keptAllOutput_)
+    outcome.remarks.emplace_back("The output is too long to be compared between schedules.");
+}
+
+bool NaturalSchedule::leavesMoreToSee() const {
+  return !result_.stopped &&
+         (result_.choices > 0 || result_.stuck || !path_.context.traits.cancelledSites.empty());
+}
+
+void NaturalSchedule::playOnce() {
+  Printout& printout = path_.reference;
+  printout.assign(path_.job.ranks, {});
+  pieces_.clear();
+  std::size_t size = 0;
+  path_.context.settings.print = [&](RankId rank, int stream, std::string_view text) {
+    size += text.size() + sizeof(Piece);
+    if (size > kMostOutputKept) return;
+    printout[rank][stream - 1] += text;
+    pieces_.push_back({rank, stream, text.size()});
+  };
+  result_ = mpisim::play(path_, {});
+  path_.context.settings.print = nullptr;
+  keptAllOutput_ = size <= kMostOutputKept;
+  adopt(result_, path_.log);
+  path_.noteOutput([this] { return result_.schedule; });
+  findingCount_ = path_.log.entries().size();
+}
+
+void NaturalSchedule::print(const Surroundings& surroundings) const {
+  LineBuffers lines;
+  std::vector<std::array<std::size_t, 2>> printed(path_.job.ranks);
+  for (const auto [rank, stream, length] : pieces_) {
+    std::size_t& offset = printed[rank][stream - 1];
+    lines.write(rank, stream, std::string_view(path_.reference[rank][stream - 1]).substr(offset, length),
+                surroundings.print);
+    offset += length;
+  }
+  lines.flushAll(surroundings.print);
+}
+
+}  // namespace mpisim
