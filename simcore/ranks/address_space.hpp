@@ -2,6 +2,7 @@
 // and an address tells whose memory it is. Nothing is mapped before it is needed.
 #pragma once
 
+#include "simcore/base/random_bits.hpp"
 #include "simcore/ranks/machine.hpp"
 
 namespace mpisim {
@@ -45,7 +46,7 @@ constexpr Range widened(Range range, std::size_t unit = machine::kPageSize) {
 // A number of pages' worth of bytes, below `limit`, by which a rank's memory is shifted. It stands in for the
 // randomisation that makes addresses differ between real processes.
 inline std::size_t scatter(RankId rank, std::size_t limit) {
-  return roundDown(Fingerprint{}.add(rank).add(limit).low % limit, machine::kPageSize);
+  return roundDown(randomBits({rank, static_cast<std::int64_t>(limit)}) % limit, machine::kPageSize);
 }
 
 // Ends the job from anywhere, a signal handler included, and gives the user `reason`. Set by the worker.

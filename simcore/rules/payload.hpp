@@ -25,6 +25,12 @@ class Payload {
     blob_ = Blob::copyOf(bytes());
     elsewhere_ = blob_->storage();
   }
+  // If this was lent the very bytes at `origin` that `kept` has copied, it takes that copy too.
+  void keepLike(const Payload& kept, const std::byte* origin) {
+    if (!isLent() || elsewhere_ != origin || size_ != kept.size_) return;
+    blob_ = kept.blob_;
+    elsewhere_ = blob_->storage();
+  }
   void clear() {
     size_ = 0;
     blob_.reset();

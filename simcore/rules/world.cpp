@@ -194,6 +194,21 @@ void World::discard(MessageId id) {
   gone.nextFree = std::exchange(firstFree_, id);
 }
 
+// One buffer is often sent to several neighbours, whose pending messages can all use one copy.
+void World::keepLentData(RankId rank, RequestId id, MessageId message) {
+  constexpr std::size_t kReach = 32;
+  Payload& kept = messages_.edit(message).payload;
+  const std::byte* origin = kept.bytes().data();
+  kept.keep();
+  const std::vector<RequestRecord>& slots = endpoints_[rank].slots;
+  const std::size_t slot = slotOf(id);
+  for (std::size_t near = slot - std::min(slot, kReach); near < std::min(slot + kReach, slots.size());
+       ++near) {
+    if (slots[near].kind != RequestKind::Send || slots[near].message == kNone) continue;
+    messages_.edit(slots[near].message).payload.keepLike(kept, origin);
+  }
+}
+
 void World::release(RankId rank, RequestId id) {
   RequestRecord& released = editRequest(rank, id);
   const MessageId message = released.message;
@@ -202,7 +217,7 @@ void World::release(RankId rank, RequestId id) {
     released.gathering.reset();
   } else if (released.kind == RequestKind::Send) {
     detach(message);
-    messages_.edit(message).payload.keep();
+    if (messages_[message].payload.isLent()) keepLentData(rank, id, message);
   } else if (released.kind != RequestKind::Peek) {
     detach(message);
     discard(message);

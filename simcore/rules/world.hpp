@@ -122,6 +122,7 @@ class World {
     MatchQueue unreceived;
   };
 
+  void keepLentData(RankId rank, RequestId id, MessageId message);
   static RequestRecord& open(Endpoint& endpoint, RequestId id, RequestKind kind, const Origin& origin);
   void join(RankId rank, RequestId id, MessageId message);
   bool tryMatch(RankId rank, RequestId id);

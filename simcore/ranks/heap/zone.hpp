@@ -6,6 +6,7 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
+#include <utility>
 #include <vector>
 
 #include "simcore/ranks/heap/size_classes.hpp"
