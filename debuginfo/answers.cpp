@@ -6,6 +6,7 @@
 #include <set>
 
 #include "debuginfo/call_text.hpp"
+#include "debuginfo/source_argument.hpp"
 #include "debuginfo/type_layout.hpp"
 #include "simcore/link/command_link.hpp"
 #include "support/files.hpp"
@@ -193,6 +194,7 @@ std::string Answers::to(std::string_view question) {
     const SourceLine where = symbolizer_.lineOf(address);
     return where.line == 0 ? "" : wire::encode(FileAndLine{absolutePath(where.file), where.line});
   }
+  if (topic == Topic::Source) return computesSourceAt(address) ? "computed" : "";
   std::string reply = wire::encode(topic == Topic::Frame ? frameAt(address) : globalAt(address));
   return reply.size() <= command_link::kLongestQuestion ? reply : "";
 }
@@ -215,6 +217,17 @@ Layouts Answers::frameAt(Address returnAddress) {
   reader.addBlock(scopes[0], true);
   reader.addGlobalPointers(*unit);
   return layouts;
+}
+
+bool Answers::computesSourceAt(Address returnAddress) {
+  Symbolizer::LoadedFile* file = symbolizer_.fileAt(returnAddress - 1);
+  if (file == nullptr) return false;
+  const Address call = returnAddress - 1 - file->module.bias;
+  const std::vector<Dwarf_Die> scopes = file->info->scopesAt(call);
+  const std::optional<Dwarf_Die> unit = file->info->unitAt(call);
+  if (scopes.empty() || !unit) return false;
+  const SourceLine where = symbolizer_.lineOf(returnAddress);
+  return computesSource(sources_.lines(where.file), where.line, CodeStyle(*unit, scopes[0]).optimised);
 }
 
 const std::vector<Answers::StaticVariable>& Answers::staticsOf(Symbolizer::LoadedFile& file) {

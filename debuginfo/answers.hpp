@@ -23,6 +23,7 @@ class Answers {
 
   const std::vector<StaticVariable>& staticsOf(Symbolizer::LoadedFile& file);
   Layouts frameAt(Address returnAddress);
+  bool computesSourceAt(Address returnAddress);
   Layouts globalAt(Address address);
 
   Symbolizer symbolizer_;

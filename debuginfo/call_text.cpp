@@ -25,6 +25,13 @@ std::size_t findOutsideBrackets(std::string_view text, std::size_t at, std::stri
   return kNowhere;
 }
 
+int openBrackets(std::string_view line) {
+  line = withoutComment(line);
+  return std::count(line.begin(), line.end(), '(') - std::count(line.begin(), line.end(), ')');
+}
+
+}  // namespace
+
 std::vector<std::string> argumentsOfMpiCall(std::string text) {
   std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\t'; });
   const std::size_t name = text.find("MPI_");
@@ -41,13 +48,6 @@ std::vector<std::string> argumentsOfMpiCall(std::string text) {
   }
   return arguments;
 }
-
-int openBrackets(std::string_view line) {
-  line = withoutComment(line);
-  return std::count(line.begin(), line.end(), '(') - std::count(line.begin(), line.end(), ')');
-}
-
-}  // namespace
 
 std::string_view withoutComment(std::string_view line) {
   const std::size_t code = std::min(line.find_first_not_of(" \t"), line.size());

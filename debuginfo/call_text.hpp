@@ -11,6 +11,8 @@ std::string_view withoutComment(std::string_view line);
 // The first and last line, from 1, of a call that is spread over several. C compilers name its first
 // line, and Fortran's its last.
 std::pair<int, int> statementAround(const std::vector<std::string>& lines, int line);
+// Of the first call in the text whose name starts with MPI_, without spaces and casts to void*.
+std::vector<std::string> argumentsOfMpiCall(std::string text);
 
 class CallText {
  public:
@@ -25,7 +27,7 @@ class CallText {
 
  private:
   std::string text_;
-  std::vector<std::string> mpiArguments_;  // without spaces and casts to void*
+  std::vector<std::string> mpiArguments_;
 };
 
 }  // namespace mpisim

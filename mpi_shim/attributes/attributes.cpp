@@ -8,11 +8,13 @@
 #include <utility>
 
 #include "mpi_shim/api/attributes.hpp"
+#include "mpi_shim/core/handles.hpp"
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/errors/handlers.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
+#include "mpi_shim/misuse/large_tags.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
@@ -67,7 +69,12 @@ struct Store {
 
 Store& store() { return rankLocal<Store>(); }
 
-Keyval::~Keyval() { store().keyvals.remove(number - kFirstKeyval); }
+Keyval::~Keyval() { store().keyvals.remove(unstamped(number - kFirstKeyval)); }
+
+Keyval* findKeyval(int number) {
+  Keyval* keyval = number >= kFirstKeyval ? store().keyvals.find(unstamped(number - kFirstKeyval)) : nullptr;
+  return keyval != nullptr && keyval->number == number ? keyval : nullptr;
+}
 
 // Null if the handle has none.
 std::list<Attribute>* attributesOf(std::uintptr_t handle) {
@@ -125,7 +132,7 @@ const int* predefinedValue(int keyval) {
 }
 
 Keyval& checkedKeyval(HandleKind kind, int number) {
-  Keyval* keyval = number >= kFirstKeyval ? store().keyvals.find(number - kFirstKeyval) : nullptr;
+  Keyval* keyval = findKeyval(number);
   if (keyval != nullptr && keyval->kind == kind) return *keyval;
 
   std::string problem = fmt::format("{}, which is not a keyval or has been freed", number);
@@ -184,7 +191,8 @@ template <class Copy, class Delete>
 int createKeyval(HandleKind kind, Copy* copy, Delete* erase, void* extraState) {
   auto* keyval = new Keyval;
   intrusive_ptr_add_ref(keyval);
-  keyval->number = kFirstKeyval + static_cast<int>(store().keyvals.add(keyval));
+  keyval->number =
+      kFirstKeyval + static_cast<int>(stampedId(store().keyvals.add(keyval), currentCall().record));
   keyval->kind = kind;
   keyval->copy = reinterpret_cast<AnyFunction*>(copy);
   keyval->erase = reinterpret_cast<AnyFunction*>(erase);
@@ -213,6 +221,7 @@ void getAttribute(HandleKind kind, std::uintptr_t handle, int number, void*& val
   if (!isPredefinedKey(kind, number)) {
     checkedKeyval(kind, number);
   } else if (kind == HandleKind::Comm) {
+    if (number == MPI_TAG_UB) noteTagBoundAsked();
     value = const_cast<int*>(predefinedValue(number));
     flag = 1;
     return;
@@ -300,7 +309,7 @@ void api::Win_delete_attr(MPI_Win win, int keyval) { deleteAttribute(HandleKind:
 }  // namespace mpisim::shim
 
 void mpisim_adapt_keyval(int keyval, const mpisim::shim::KeyvalAdapter* adapter) {
-  mpisim::shim::store().keyvals.find(keyval - mpisim::shim::kFirstKeyval)->adapter = adapter;
+  mpisim::shim::findKeyval(keyval)->adapter = adapter;
 }
 
 void mpisim_attribute_is_integer(int handle, int keyval, int bytes) {

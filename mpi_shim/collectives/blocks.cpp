@@ -31,6 +31,7 @@ void Blocks::leaveOut(int index) {
 
 void Blocks::lendTo(Request& request, Access access) const {
   for (const Buffer& stretch : stretches()) request.watch(stretch, access);
+  for (const Buffer& array : arrays_) request.watch(array, Access::Reads);
 }
 
 Blocks BufferArguments::divide(int blocks, const BufferNames& names) const {
@@ -62,7 +63,15 @@ Blocks BufferArguments::divide(int blocks, const BufferNames& names) const {
   if (common != nullptr && common->category != Category::Derived && startsAtAddress && common->extent > 0) {
     check::array(address, reach, common->extent, names.buffer);
   }
-  return Blocks(std::move(listed));
+  Blocks divided(std::move(listed));
+  if (!rankState().thorough) return divided;
+  const auto bytesOf = [blocks](const void* array, std::size_t elementSize) {
+    return Buffer{array, blocks * static_cast<MPI_Count>(elementSize), &predefinedType(MPI_BYTE)};
+  };
+  divided.arrays_ = {bytesOf(counts.data(), counts.elementSize()),
+                     bytesOf(displacements.data(), displacements.elementSize())};
+  if (form == Form::Typed) divided.arrays_.push_back(bytesOf(types, sizeof(MPI_Datatype)));
+  return divided;
 }
 
 }  // namespace mpisim::shim

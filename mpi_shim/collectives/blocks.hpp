@@ -36,6 +36,7 @@ class Blocks {
   Buffer first_ = nothing();
   int size_ = 0;
   std::vector<Buffer> listed_;
+  std::vector<Buffer> arrays_;  // of counts, displacements and types; only if costly checks are on
 };
 
 // The names of the parameters that describe one buffer.

@@ -15,6 +15,7 @@ void checkAndLaunch(Communicator& comm, Transfer& transfer, const Launch& how) {
   checkBuffers(transfer.sendsInPlace ? none : transfer.sends, transfer.receives, transfer.operation.shape);
   const Blocks& priced = transfer.sends.size() > 0 ? transfer.sends : transfer.receives;
   if (priced.areEven()) transfer.operation.bytes = priced[0].bytes();
+  transfer.findSources(comm);
   launch(comm, transfer, how);
 }
 
@@ -95,6 +96,7 @@ void exchangeWithNeighbours(Sending sending, const Arguments& send, const Argume
 
 void api::Barrier(Communicator& comm, Launch how) {
   Exchange barrier(comm, CollectiveShape::Barrier);
+  if (comm.isInter) barrier.needOnlySources(comm, [](int /*peer*/) { return true; });
   launch(comm, barrier, how);
 }
 
@@ -111,6 +113,7 @@ void api::Bcast(void* buffer, MPI_Count count, const Datatype& datatype, int roo
     (sends ? transfer.sends : transfer.receives) = Blocks(data);
     if (!sends) transfer.operation.needs = Needs::Root;
     transfer.operation.bytes = data.bytes();
+    if (data.bytes() == 0) transfer.findSources(comm);
   }
   launch(comm, transfer, how);
 }

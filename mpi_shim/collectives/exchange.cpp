@@ -15,6 +15,13 @@ std::uint64_t identityOf(const char* call) {
   return hash;
 }
 
+// On an intercommunicator MPICH and Open MPI gather these at one rank of each group, so that all wait for
+// all.
+bool passesThroughLeaders(CollectiveShape shape) {
+  return shape != CollectiveShape::Gather && shape != CollectiveShape::Reduce &&
+         shape != CollectiveShape::Alltoall;
+}
+
 class CollectiveRequest final : public Request {
  public:
   CollectiveRequest(Communicator& comm, std::unique_ptr<Exchange> exchange)
@@ -76,8 +83,27 @@ void Exchange::setRoot(int root) {
     operation.agreement.root = root == MPI_ROOT ? operation.member : firstPeer + root;
 }
 
-void Exchange::contribute(Bytes head, Bytes body, const CollectiveLists& lists) const {
-  port::collective(operation, head, body, lists);
+void Exchange::needOnlySources(const Communicator& comm, const std::function<bool(int peer)>& givesData) {
+  if (!port::exploring() || operation.needs == Needs::Nobody) return;
+  const int peers = operation.needs == Needs::Root      ? 1
+                    : operation.needs == Needs::Earlier ? comm.rank
+                                                        : comm.peers.size();
+  int sources = 0;
+  for (int peer = 0; peer < peers; ++peer)
+    sources += givesData(peer) || (!comm.isInter && peers > 1 && peer == comm.rank);
+  if (sources == peers) {
+    if (!comm.isInter || operation.needs != Needs::Everyone) return;
+    if (comm.size() == 1) return;
+    if (passesThroughLeaders(operation.shape) && !port::machineHas(Variation::CollectivesLeaveEarly)) return;
+  }
+  for (int peer = 0; peer < peers; ++peer) {
+    if (givesData(peer)) needed_.push_back(firstPeer + peer);
+  }
+  operation.needs = Needs::Listed;
+}
+
+void Exchange::contribute(Bytes head, Bytes body, std::span<const PeerBytes> traffic) const {
+  port::collective(operation, head, body, {needed_, traffic});
 }
 
 void launchRequest(Communicator& comm, std::unique_ptr<Exchange> exchange, const Launch& how) {

@@ -2,8 +2,11 @@
 // needs. An Exchange makes the one and delivers the others, for all three forms of its call.
 #pragma once
 
+#include <functional>
+
 #include "mpi_shim/collectives/internal.hpp"
 #include "mpi_shim/core/request.hpp"
+#include "mpi_shim/misuse/checks.hpp"
 
 namespace mpisim::shim {
 
@@ -16,6 +19,10 @@ struct Label {
   static Label of(const Buffer& block, std::uint64_t layout = 0) {
     const MPI_Count bytes = block.bytes();
     return {bytes == 0 ? Signature{} : block.signature(), bytes, layout};
+  }
+  // Also says what packed data consists of.
+  static Label ofSent(const Buffer& block) {
+    return block.bytes() == 0 ? Label{} : Label{check::sentSignature(block), block.bytes()};
   }
   bool operator==(const Label&) const = default;
 };
@@ -38,15 +45,21 @@ class Exchange {
 
   // Takes a rank in the communicator or, in an intercommunicator, MPI_ROOT or MPI_PROC_NULL.
   void setRoot(int root);
+  // Under `check`, lets the rank leave without the peers that give it no data, and without its own group of
+  // an intercommunicator. With Needs::Root, the root counts as peer 0.
+  void needOnlySources(const Communicator& comm, const std::function<bool(int peer)>& givesData);
   // Makes this the next collective on the communicator.
   void takeTurn(Communicator& comm) {
     operation.context = comm.context;
     operation.sequence = comm.collectivesBegun++;
   }
-  void contribute(Bytes head, Bytes body, const CollectiveLists& lists = {}) const;
+  void contribute(Bytes head, Bytes body, std::span<const PeerBytes> traffic = {}) const;
 
   Collective operation;
   int firstPeer = 0;  // the member that is rank 0 of the remote or only group
+
+ protected:
+  std::vector<int> needed_;  // with Needs::Listed
 };
 
 void launchRequest(Communicator& comm, std::unique_ptr<Exchange> exchange, const Launch& how);

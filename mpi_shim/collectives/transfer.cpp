@@ -3,6 +3,7 @@
 #include "mpi_shim/collectives/transfer.hpp"
 
 #include "mpi_shim/collectives/mistakes.hpp"
+#include "mpi_shim/misuse/checks.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -53,14 +54,23 @@ Ref<Blob> concatenate(std::span<const Bytes> contributions, std::uint64_t /*argu
 
 void Transfer::joinBlocks() { operation.combiner = idOf(Combiner::Concatenate); }
 
+void Transfer::findSources(const Communicator& comm) {
+  if (!topology) return needOnlySources(comm, [this](int peer) { return receives[peer].bytes() > 0; });
+  for (int i = 0; i < receives.size(); ++i) {
+    if (senderOf(i) == MPI_PROC_NULL) continue;
+    // MPICH and Open MPI send even an empty block to a neighbour.
+    if (receives[i].bytes() == 0 && port::machineHas(Variation::CollectivesLeaveEarly)) {
+      skipsEmptyNeighbours_ = true;
+    } else {
+      needed_.push_back(senderOf(i));
+    }
+  }
+}
+
 void Transfer::post() const {
   const bool personal = sending_ == Sending::Personal;
-  std::vector<int> needed;
   std::vector<PeerBytes> traffic;
   if (topology) {
-    for (const Neighbour& source : topology->sources) {
-      if (source.rank != MPI_PROC_NULL) needed.push_back(source.rank);
-    }
     int block = 0;
     for (const Neighbour& destination : topology->destinations) {
       const std::uint64_t bytes = sends[personal ? block++ : 0].bytes();
@@ -74,18 +84,18 @@ void Transfer::post() const {
   }
 
   if (!sends.areEven() || (topology && personal)) {
-    postListed({needed, traffic});
+    postListed(traffic);
     return;
   }
-  const Label label = Label::of(sends[0]);
-  contribute(asBytes(label), Packed(sends.whole()).bytes(), {needed, traffic});
+  const Label label = Label::ofSent(sends[0]);
+  contribute(asBytes(label), Packed(sends.whole()).bytes(), traffic);
 }
 
-void Transfer::postListed(const CollectiveLists& lists) const {
+void Transfer::postListed(std::span<const PeerBytes> traffic) const {
   std::vector<Entry> directory;
   std::uint64_t total = 0;
   for (int i = 0; i < sends.size(); ++i) {
-    const Label label = Label::of(sends[i]);
+    const Label label = Label::ofSent(sends[i]);
     if (label.bytes == 0) continue;
     const std::uint64_t key =
         topology ? keyFor(topology->destinations[i].rank, topology->destinations[i].lane) : i;
@@ -107,19 +117,21 @@ void Transfer::postListed(const CollectiveLists& lists) const {
   std::byte* next = std::copy_n(asBytes(label).data(), sizeof label, head.get());
   next = std::copy(entries.begin(), entries.end(), next);
   if (direct) {
-    contribute({head.get(), size}, {stretches[0].data(), total}, lists);
+    contribute({head.get(), size}, {stretches[0].data(), total}, traffic);
     return;
   }
   for (const Buffer& stretch : stretches) {
     pack(stretch, next);
     next += stretch.bytes();
   }
-  contribute({head.get(), size}, {}, lists);
+  contribute({head.get(), size}, {}, traffic);
 }
 
 int Transfer::senderOf(int block) const {
   if (topology) return topology->sources[block].rank;
-  return operation.needs == Needs::Root ? static_cast<int>(operation.agreement.root) : firstPeer + block;
+  const bool fromRoot =
+      operation.shape == CollectiveShape::Broadcast || operation.shape == CollectiveShape::Scatter;
+  return fromRoot ? static_cast<int>(operation.agreement.root) : firstPeer + block;
 }
 
 void Transfer::deliver(const Completion& completion, const CallRecord* call) const {
@@ -135,6 +147,7 @@ void Transfer::deliver(const Completion& completion, const CallRecord* call) con
     const int sender = senderOf(i);
     if (sender == MPI_PROC_NULL) continue;
     const Buffer into = receives[i];
+    if ((skipsEmptyNeighbours_ && into.bytes() == 0) || !completion.contributions[sender].present) continue;
     if (!receives.areEven()) expected = Label::of(into);
     const std::uint64_t key =
         sending_ == Sending::Common ? 0 : keyFor(rank_, topology ? topology->sources[i].lane : 0);
@@ -142,7 +155,13 @@ void Transfer::deliver(const Completion& completion, const CallRecord* call) con
     if (piece.label != expected && !reported) {
       reported = !acceptBlock(Partner::at(sender, operation, completion, piece.label), into, peers_, call);
     }
-    if (!piece.data.empty()) unpack(piece.data, into);
+    if (piece.data.empty()) continue;
+    unpack(piece.data, into);
+    if (rankState().thorough) {
+      check::packedArrival({piece.label.signature, piece.label.bytes, operation.members.worldRank(sender),
+                            completion.contributions[sender].origin},
+                           piece.data, into, call);
+    }
   }
 }
 

@@ -22,20 +22,24 @@ class Transfer final : public Exchange {
   // Has the engine join the equal blocks of all members, so that each copies them in one piece.
   void joinBlocks();
 
-  // Block i is for, or from, neighbour i if there is a topology, and else peer i. With Needs::Root the
-  // only block is from the root.
+  // Decides whom the rank must wait for. Comes once the blocks are set.
+  void findSources(const Communicator& comm);
+
+  // Block i is for, or from, neighbour i if there is a topology, and else peer i. In a broadcast or scatter
+  // the only block that is received is from the root.
   Blocks sends;
   Blocks receives;
   Ref<const Topology> topology;
   bool sendsInPlace = false;  // `sends` lies within `receives`
 
  private:
-  void postListed(const CollectiveLists& lists) const;
+  void postListed(std::span<const PeerBytes> traffic) const;
   int senderOf(int block) const;
 
   int rank_;
   int peers_;
   Sending sending_;
+  bool skipsEmptyNeighbours_ = false;
 };
 
 }  // namespace mpisim::shim

@@ -5,6 +5,7 @@
 #include "mpi_shim/collectives/mistakes.hpp"
 #include "mpi_shim/communicators/creation.hpp"
 #include "mpi_shim/communicators/groups.hpp"
+#include "mpi_shim/communicators/hints.hpp"
 #include "mpi_shim/core/families.hpp"
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/errors/mistake.hpp"
@@ -14,27 +15,31 @@
 namespace mpisim::shim {
 namespace {
 
-// The program's assertions are remembered, and never acted on.
-Hints hintsOf(const Communicator& comm) {
-  Hints hints{{"mpi_assert_no_any_tag", "false"},
-              {"mpi_assert_no_any_source", "false"},
-              {"mpi_assert_exact_length", "false"},
-              {"mpi_assert_allow_overtaking", "false"},
-              {"mpi_assert_strict_persistent_collective_ordering", "false"},
-              {"mpi_memory_alloc_kinds", "mpi,system"}};
-  if (const CommunicatorExtras* extras = findExtras(comm)) hints.updateFrom(extras->hints);
-  return hints;
+// By the standard a duplicate needs nothing from other ranks, but MPICH and Open MPI agree on its context.
+Needs needsOfDuplication(const Communicator& comm) {
+  const bool alone = comm.size() == 1 && !comm.isInter;
+  return !alone && port::machineHas(Variation::CollectivesLeaveEarly) ? Needs::Nobody : Needs::Everyone;
 }
 
-void takeHints(Communicator& comm, MPI_Info info) {
-  if (info == MPI_INFO_NULL) return;
-  Hints hints = hintsOf(comm);
-  hints.updateFrom(shim::hintsOf(info));
-  extrasOf(comm).hints = std::move(hints);
+class PendingDuplication final : public Exchange {
+ public:
+  explicit PendingDuplication(const Communicator& comm)
+      : Exchange(comm, CollectiveShape::Barrier, needsOfDuplication(comm)) {}
+
+  void deliver(const Completion& /*completion*/, const CallRecord* /*call*/) const override {
+    if (made) made->isUnfinished = false;
+  }
+
+  Ref<Communicator> made;
+};
+
+// For calls that are collective by the standard, but in which neither MPICH nor Open MPI waits.
+void synchroniseIfFreeingWaits(Communicator& comm) {
+  if ((comm.size() > 1 || comm.isInter) && port::machineHas(Variation::FreeingWaits)) synchronise(comm);
 }
 
-void publishDuplicate(Communicator& comm, MPI_Info info, MPI_Comm& newcomm) {
-  const Ref<Communicator> copy = copyOf(comm);
+Ref<Communicator> publishDuplicate(Communicator& comm, MPI_Info info, MPI_Comm& newcomm) {
+  Ref<Communicator> copy = copyOf(comm);
   const CommunicatorExtras* extras = findExtras(comm);
   if (extras != nullptr && extras->topology) extrasOf(*copy).topology = extras->topology;
   takeHints(*copy, info);
@@ -47,6 +52,7 @@ void publishDuplicate(Communicator& comm, MPI_Info info, MPI_Comm& newcomm) {
     throw;
   }
   newcomm = handle;
+  return copy;
 }
 
 void checkSubgroup(const Group& group, const Communicator& comm) {
@@ -125,7 +131,7 @@ void release(MPI_Comm& handle, bool waitsForOthers) {
                                handle == MPI_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF"),
                    "Free only the communicators that the program made.");
   }
-  if (waitsForOthers) synchronise(*comm);
+  waitsForOthers ? synchronise(*comm) : synchroniseIfFreeingWaits(*comm);
   deleteAttributes(HandleKind::Comm, comm->handle);
   retire(*comm);
   handle = MPI_COMM_NULL;
@@ -175,7 +181,8 @@ void api::Comm_dup(Communicator& comm, MPI_Comm& newcomm) {
 }
 
 void api::Comm_dup_with_info(Communicator& comm, MPI_Info info, MPI_Comm& newcomm) {
-  synchronise(comm);
+  Exchange duplication(comm, CollectiveShape::Barrier, needsOfDuplication(comm));
+  launch(comm, duplication);
   publishDuplicate(comm, info, newcomm);
 }
 
@@ -184,9 +191,11 @@ void api::Comm_idup(Communicator& comm, MPI_Comm& newcomm, MPI_Request& request)
 }
 
 void api::Comm_idup_with_info(Communicator& comm, MPI_Info info, MPI_Comm& newcomm, MPI_Request& request) {
-  Exchange barrier(comm, CollectiveShape::Barrier);
-  launch(comm, barrier, {Launch::Form::Nonblocking, &request});
-  publishDuplicate(comm, info, newcomm);
+  auto owned = std::make_unique<PendingDuplication>(comm);
+  PendingDuplication& duplication = *owned;
+  launchRequest(comm, std::move(owned), {Launch::Form::Nonblocking, &request});
+  duplication.made = publishDuplicate(comm, info, newcomm);
+  duplication.made->isUnfinished = true;
 }
 
 void api::Comm_create(Communicator& comm, MPI_Group group, MPI_Comm& newcomm) {
@@ -244,12 +253,14 @@ void api::Comm_split_type(Communicator& comm, int split_type, int key, MPI_Info 
 
 void api::Get_hw_resource_info(MPI_Info& hw_info) { hw_info = publishInfo({{"hwloc://Machine", "true"}}); }
 
-// Collective by the standard, but no library waits in it, and programs free in any order.
 void api::Comm_free(MPI_Comm& comm) { release(comm, false); }
 
 void api::Comm_disconnect(MPI_Comm& comm) { release(comm, true); }
 
-void api::Comm_set_info(Communicator& comm, MPI_Info info) { takeHints(comm, info); }
+void api::Comm_set_info(Communicator& comm, MPI_Info info) {
+  synchroniseIfFreeingWaits(comm);
+  takeHints(comm, info);
+}
 
 void api::Comm_get_info(Communicator& comm, MPI_Info& info_used) { info_used = publishInfo(hintsOf(comm)); }
 

@@ -16,6 +16,7 @@ struct CommunicatorExtras final : CommunicatorDetails {
 
   Ref<const Topology> topology;
   Hints hints;
+  Origin hintsGiven;
   // How often MPI_Comm_create_group has met in each context that it derived from this one.
   std::map<ContextId, std::uint64_t> groupMeetings;
 };

@@ -5,6 +5,7 @@
 #include "mpi_shim/collectives/exchange.hpp"
 #include "mpi_shim/communicators/creation.hpp"
 #include "mpi_shim/communicators/groups.hpp"
+#include "mpi_shim/communicators/hints.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "simcore/protocol/port.hpp"
@@ -12,7 +13,8 @@
 namespace mpisim::shim {
 namespace {
 
-constexpr std::uint64_t kLeadersPurpose = 0x6c656164;
+// Of no datatype, so that no message of the program has it.
+constexpr Signature kIntroductionSignature{.hash = 0x6c656164};
 
 // What one leader tells the other.
 struct Introduction {
@@ -36,22 +38,34 @@ void checkLeader(int rank, int size, const char* name) {
                  "remote_group.");
 }
 
+// As in Open MPI, these are ordinary messages, which the program's own may be confused with.
 Introduction meetOtherLeader(const Introduction& own, const Communicator& peerComm, int remoteLeader,
                              int tag) {
-  const ContextId context = deriveContext(peerComm.context, kLeadersPurpose);
   const RankId leader = peerComm.peers.worldRank(remoteLeader);
   port::send({.destination = leader,
-              .context = context,
+              .context = peerComm.context,
               .tag = tag,
+              .rankInCommunicator = peerComm.rank,
               .mode = SendMode::Immediate,
+              .signature = kIntroductionSignature,
               .origin = currentOrigin()},
              asBytes(own));
   port::receive({.request = kBlockingRequest,
                  .source = leader,
-                 .context = context,
+                 .context = peerComm.context,
                  .tag = tag,
                  .origin = currentOrigin()});
-  return readAs<Introduction>(awaitCompletion().data);
+  const Completion& message = awaitCompletion();
+  if (message.signature != kIntroductionSignature) {
+    stopWithError({.code = "type-mismatch",
+                   .message = fmt::format("{} receives a message of the program, which has its tag {}",
+                                          currentCallName(), tag),
+                   .fix = "Give {@0} a tag that no pending message between the leaders has, or a duplicate "
+                          "of the communicator as peer_comm.",
+                   .places = {here("the leaders exchange messages here"),
+                              placeOf(leader, message.sender, "this message is taken for one of them")}});
+  }
+  return readAs<Introduction>(message.data);
 }
 
 Plan planFor(const Introduction& own, const Introduction& other) {
@@ -124,7 +138,7 @@ void api::Intercomm_create_from_groups(MPI_Group local_group, int local_leader, 
   leaders.peers = remote;
   const Ref<Communicator> made = bridge(*local, local_leader, &leaders, remote_leader, 0);
   Comm_set_errhandler(*made, errhandler);
-  Comm_set_info(*made, info);
+  takeHints(*made, info);
   newintercomm = publishCommunicator(made);
 }
 

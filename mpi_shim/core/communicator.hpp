@@ -22,6 +22,12 @@ struct Communicator final : ErrorSource {
   Group peers;  // whom ranks in calls refer to: the remote group, else the same as `group`
   int rank = 0;
   bool isInter = false;
+  bool isUnfinished = false;  // the request of its MPI_Comm_idup has not completed
+  // What the program's hints promise.
+  bool bansAnySource = false;
+  bool bansAnyTag = false;
+  bool bansShortMessages = false;
+  bool messagesOvertake = false;  // only on a machine that makes use of that hint
   std::uint64_t collectivesBegun = 0;
   std::unique_ptr<CommunicatorDetails> details;
 

@@ -43,10 +43,12 @@ inline void count(MPI_Count value, const char* name) {
 void natural(int value, const char* name);
 inline void size(MPI_Aint value, const char* name) { check::notNegative(value, name, MPI_ERR_SIZE); }
 inline void tag(int value, const char* name) {
-  if (value < 0 || value > check::kTagUpperBound) check::tag(value, name);
+  if (value < 0 || value > check::kPortableTagBound) check::tag(value, name);
 }
+void wildcardTag();
 inline void anytag(int value, const char* name) {
-  if (value != MPI_ANY_TAG) tag(value, name);
+  if (value != MPI_ANY_TAG) return tag(value, name);
+  if (rankState().thorough) wildcardTag();
 }
 
 // The datatype of `count` elements.
@@ -57,8 +59,10 @@ void unusualRoot(int value, const char* name, const Communicator& comm);
 inline void dest(int value, const char* name, const Communicator& comm) {
   if (value < 0 || value >= comm.peers.size()) unusualPeer(value, name, comm);
 }
+void wildcardSource(const Communicator& comm);
 inline void source(int value, const char* name, const Communicator& comm) {
-  if (value != MPI_ANY_SOURCE) dest(value, name, comm);
+  if (value != MPI_ANY_SOURCE) return dest(value, name, comm);
+  if (rankState().thorough) wildcardSource(comm);
 }
 inline void root(int value, const char* name, const Communicator& comm) {
   if (value < 0 || value >= comm.peers.size()) unusualRoot(value, name, comm);

@@ -7,6 +7,7 @@
 #include "mpi_shim/core/families.hpp"
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/misuse/large_tags.hpp"
 #include "mpi_shim/misuse/leaks.hpp"
 #include "mpi_shim/p2p/attached_buffer.hpp"
 #include "simcore/protocol/port.hpp"
@@ -54,8 +55,8 @@ void meetAtFinalize() {
        .members = world.group,
        .shape = CollectiveShape::Finalize,
        .origin = currentOrigin()},
-      {});
-  awaitCompletion();
+      wordOnTagBound());
+  warnOfLargeTag(awaitCompletion().contributions);
 }
 
 }  // namespace

@@ -11,10 +11,25 @@ void refuseMoreHandles() {
                currentOrigin());
 }
 
+std::uint32_t stampedId(std::uint32_t id, const CallRecord& maker, std::uint64_t distinction) {
+  if (id >= kIdsPerKind) refuseMoreHandles();
+  if (id >= kStampedIds) return id;
+  // Only the place in a page is the same wherever the program is loaded.
+  const Fingerprint hash =
+      Fingerprint::of(std::as_bytes(std::span(maker.shown))).add(maker.site % 4096).add(distinction).add(0);
+  return kIsStamped + hash.low % (kIdsPerKind / kStampedIds) * kStampedIds + id;
+}
+
 std::uintptr_t publishObject(Object& object) {
   intrusive_ptr_add_ref(&object);
   object.created = currentOrigin();
-  object.handle = handleFor(object.kind, rankState().objects.add(&object));
+  // What a collective makes differs even from what the same line made before.
+  const Call& call = currentCall();
+  const bool isCollective =
+      object.kind == HandleKind::Comm || object.kind == HandleKind::Win || object.kind == HandleKind::File;
+  const auto* parent = isCollective ? dynamic_cast<const Communicator*>(call.errorSource.get()) : nullptr;
+  object.handle = firstHandleOf(object.kind) + stampedId(rankState().objects.add(&object), call.record,
+                                                         parent != nullptr ? parent->collectivesBegun : 0);
   return object.handle;
 }
 
@@ -28,14 +43,16 @@ void retire(const Object& object) {
 
 Object* findObject(HandleKind kind, std::uintptr_t value) {
   if (Object* object = rankState().objects.find(idOf(kind, value)))
-    return object->kind == kind ? object : nullptr;
+    return object->handle == value ? object : nullptr;
   if (kind == HandleKind::Datatype) return const_cast<Datatype*>(findPredefinedType(value));
   if (kind == HandleKind::Comm && value == valueOf(MPI_COMM_WORLD)) return &worldCommunicator();
   if (kind == HandleKind::Comm && value == valueOf(MPI_COMM_SELF)) return &selfCommunicator();
   return nullptr;
 }
 
-Object& objectAt(std::uintptr_t value) { return *rankState().objects.find(value % kIdsPerKind); }
+Object& objectAt(std::uintptr_t value) {
+  return *rankState().objects.find(unstamped(value & (kIsStamped | (kIdsPerKind - 1))));
+}
 
 Communicator& worldCommunicator() { return rankState().world; }
 

@@ -29,6 +29,10 @@ class FinishedRequest final : public Request {
   MPI_Status status_;
 };
 
+[[gnu::noinline]] MPI_Request stampedHandleOf(const Request& request) {
+  return handleFrom<MPI_Request>(firstHandleOf(HandleKind::Request) + stampedId(request.id, request.call));
+}
+
 void storeHandle(Request& request, MPI_Request& handle) {
   // A copy of the old handle may exist, so this only explains a request that is never completed.
   if (Request* previous = findRequest(handle); previous != nullptr && previous->storedAt == &handle) {
@@ -37,7 +41,8 @@ void storeHandle(Request& request, MPI_Request& handle) {
     previous->storedAt = nullptr;
   }
   request.storedAt = &handle;
-  handle = handleFrom<MPI_Request>(handleFor(HandleKind::Request, request.id));
+  handle = rankState().thorough ? stampedHandleOf(request)
+                                : handleFrom<MPI_Request>(handleFor(HandleKind::Request, request.id));
 }
 
 [[noreturn]] void rejectWhileActive(const Request& request, const char* verb) {
@@ -51,6 +56,11 @@ void storeHandle(Request& request, MPI_Request& handle) {
 ContextId latchContext() { return deriveContext(0, valueOf(MPI_REQUEST_NULL)); }
 
 }  // namespace
+
+Request* findStampedRequest(MPI_Request handle) {
+  Request* request = rankState().requests.find(idOf(HandleKind::Request, valueOf(handle)));
+  return request != nullptr && stampedHandleOf(*request) == handle ? request : nullptr;
+}
 
 RequestId reserveRequestId() { return rankState().requests.add(nullptr); }
 void freeRequestId(RequestId id) { rankState().requests.remove(id); }

@@ -82,9 +82,13 @@ void keepPersistentRequest(std::unique_ptr<Request> request, MPI_Request& handle
 // Stores the handle of a request whose work is already done. `status` may be null.
 void startFinishedRequest(ErrorSource* source, const MPI_Status* status, MPI_Request& handle);
 
+// Where costly checks are on, the handles of requests are stamped.
+Request* findStampedRequest(MPI_Request handle);
 // Null unless it is the handle of a request, freed ones that live on included.
 inline Request* findRequest(MPI_Request handle) {
-  return rankState().requests.find(idOf(HandleKind::Request, valueOf(handle)));
+  if (rankState().thorough) [[unlikely]]
+    return findStampedRequest(handle);
+  return rankState().requests.find(valueOf(handle) - firstHandleOf(HandleKind::Request));
 }
 // Runs start() and makes the request active.
 void activate(Request& request);

@@ -44,14 +44,19 @@ void Pack(const void* inbuf, MPI_Count incount, const Datatype& datatype, void* 
           MPI_Count& position, Communicator& /*comm*/) {
   const Buffer from{inbuf, incount, &datatype};
   check::buffer(from, Access::Reads, "inbuf");
-  pack(from, claim(outbuf, outsize, position, from.bytes(), Access::Writes));
+  const bool continues = position > 0;
+  std::byte* packed = claim(outbuf, outsize, position, from.bytes(), Access::Writes);
+  pack(from, packed);
+  check::notePacked(from, Bytes(packed, from.bytes()), continues);
 }
 
 void Unpack(const void* inbuf, MPI_Count insize, MPI_Count& position, void* outbuf, MPI_Count outcount,
             const Datatype& datatype, Communicator& /*comm*/) {
   const Buffer to{outbuf, outcount, &datatype};
   check::buffer(to, Access::Writes, "outbuf");
-  unpack(Bytes(claim(inbuf, insize, position, to.bytes(), Access::Reads), to.bytes()), to);
+  const Bytes packed(claim(inbuf, insize, position, to.bytes(), Access::Reads), to.bytes());
+  check::unpacking(packed, to);
+  unpack(packed, to);
 }
 
 void Pack_size(MPI_Count incount, const Datatype& datatype, Communicator& /*comm*/, MPI_Count& size) {

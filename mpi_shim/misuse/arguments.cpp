@@ -1,10 +1,13 @@
 // Checks of single arguments.
 #include <fmt/core.h>
 
+#include "mpi_shim/communicators/hints.hpp"
 #include "mpi_shim/core/entry.hpp"
 #include "mpi_shim/core/handles.hpp"
 #include "mpi_shim/core/request.hpp"
+#include "mpi_shim/misuse/large_tags.hpp"
 #include "mpi_shim/misuse/subject.hpp"
+#include "mpi_shim/variables/variable_query.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -72,16 +75,35 @@ std::string describeImpostor(HandleKind kind, std::uintptr_t value) {
           .places = {here(), placeOf(rankState().world.rank, type.created, "it is made here")}});
 }
 
+[[noreturn, gnu::cold]] void rejectUnfinished(const Communicator& comm, const char* name) {
+  reject(MPI_ERR_COMM,
+         {.code = "invalid-handle",
+          .message = fmt::format("{} is used before the request of its {} has completed", subjectFor(name),
+                                 comm.created.call()),
+          .fix = "Complete the request of {@1} with MPI_Wait before the first use of the new communicator.",
+          .places = {here(), placeOf(rankState().world.rank, comm.created, "this only begins to make it")}});
+}
+
+std::string describeRanks(int size) {
+  return size == 1 ? "the only rank is 0" : fmt::format("the ranks are 0 to {}", size - 1);
+}
+
+[[gnu::noinline]] void warnOfComputedSource(int size) {
+  reportWarning({.code = "computed-negative-source",
+                 .message = fmt::format("the source of {} comes out as -1, but {}", currentCallName(),
+                                        describeRanks(size)),
+                 .fix = "To wrap around, write (rank - 1 + size) % size. For no neighbour, pass "
+                        "MPI_PROC_NULL. For any rank, write MPI_ANY_SOURCE.",
+                 .notes = {"Here and in Open MPI, -1 is MPI_ANY_SOURCE and receives from any rank. In MPICH "
+                           "it is MPI_PROC_NULL and receives nothing."}});
+}
+
 [[gnu::noinline]] void warnOfNullDatatype(const char* name) {
   reportWarning(
       {.code = "invalid-handle",
        .message = fmt::format("{} is MPI_DATATYPE_NULL, which only some libraries accept for a count of 0",
                               subjectFor(name)),
        .fix = "Pass any valid datatype, such as MPI_BYTE."});
-}
-
-std::string describeRanks(int size) {
-  return size == 1 ? "the only rank is 0" : fmt::format("the ranks are 0 to {}", size - 1);
 }
 
 [[noreturn]] void rejectRank(int errorClass, int value, int size, const char* name) {
@@ -129,7 +151,9 @@ void handle(HandleKind kind, std::uintptr_t value, const char* name) {
 Communicator& communicator(MPI_Comm handle, const char* name) {
   Object* found = findObject(HandleKind::Comm, valueOf(handle));
   if (found == nullptr) rejectHandle(HandleKind::Comm, valueOf(handle), name);
-  return static_cast<Communicator&>(*found);
+  auto& comm = static_cast<Communicator&>(*found);
+  if (comm.isUnfinished) rejectUnfinished(comm, name);
+  return comm;
 }
 
 const Datatype& anyDatatype(MPI_Datatype handle, const char* name) {
@@ -167,7 +191,8 @@ void notNull(const void* pointer, const char* name) {
 }
 
 void tag(int value, const char* name) {
-  if (value >= 0 && value <= kTagUpperBound) return;
+  if (value >= 0 && value <= kPortableTagBound) return;
+  if (value >= 0 && value <= kTagUpperBound) return noteLargeTag(value);
   rejectArgument(
       MPI_ERR_TAG,
       value == MPI_ANY_TAG
@@ -198,6 +223,17 @@ const Datatype& datatype(MPI_Count count, MPI_Datatype handle, const char* name)
 
 void unusualPeer(int value, const char* name, const Communicator& comm) {
   check::rank(value, comm.peers.size(), name);
+}
+
+void wildcardSource(const Communicator& comm) {
+  const CallRecord& call = currentCall().record;
+  if (computesSource(call.site)) warnOfComputedSource(comm.peers.size());
+  if (comm.bansAnySource) reportBrokenHint(comm, kNoAnySourceHint, call, "uses MPI_ANY_SOURCE");
+}
+
+void wildcardTag() {
+  const auto& comm = static_cast<const Communicator&>(*currentCall().errorSource);
+  if (comm.bansAnyTag) reportBrokenHint(comm, kNoAnyTagHint, currentCall().record, "uses MPI_ANY_TAG");
 }
 
 void unusualRoot(int value, const char* name, const Communicator& comm) {

@@ -11,6 +11,7 @@
 namespace mpisim::shim::check {
 
 constexpr int kTagUpperBound = 0x3fffffff;
+constexpr int kPortableTagBound = 32767;
 
 // The entry points make these, except for array elements and parameters marked "!".
 Communicator& communicator(MPI_Comm handle, const char* name);
@@ -52,9 +53,22 @@ bool typesMatch(const Signature& signature, MPI_Count bytes, const Datatype& int
 // Reports "type-mismatch" and goes on if the types differ; then rejects with MPI_ERR_TRUNCATE if the data
 // is longer than `into`. `receiver` is the call that named the buffer, or null for the current one.
 void arrival(const Sent& sent, const Buffer& into, const CallRecord* receiver = nullptr);
+// What is checked of a message besides, if costly checks are on.
+void arrivalThoroughly(const Sent& sent, Bytes data, const Buffer& into, const CallRecord* receiver);
 // As an error; under `run`, as a warning if the two are stored alike or one is raw bytes.
 void reportTypeMismatch(Mistake mistake, const Signature& sent, const Signature& expected);
 // Such as "4 MPI_INT" or "24 bytes of mixed types".
 std::string describeData(const Signature& signature, MPI_Count bytes);
+
+// If costly checks are on, a rank remembers the types in its packed buffers, and they travel in the
+// signature.
+void notePacked(const Buffer& from, Bytes packed, bool continues);
+void unpacking(Bytes packed, const Buffer& into);
+Signature packedSignature(const Buffer& sent);
+inline Signature sentSignature(const Buffer& sent) {
+  return sent.type->sequence.basicType == valueOf(MPI_PACKED) ? packedSignature(sent) : sent.signature();
+}
+// Once the data is in `into`.
+void packedArrival(const Sent& sent, Bytes data, const Buffer& into, const CallRecord* receiver);
 
 }  // namespace mpisim::shim::check

@@ -1,6 +1,7 @@
 // Compares what was sent with what is received.
 #include <fmt/core.h>
 
+#include "mpi_shim/communicators/hints.hpp"
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/misuse/checks.hpp"
@@ -76,6 +77,16 @@ bool typesMatch(const Signature& signature, MPI_Count bytes, const Datatype& int
 void arrival(const Sent& sent, const Buffer& into, const CallRecord* receiver) {
   const bool typesDiffer = !typesMatch(sent.signature, sent.bytes, *into.type);
   if (typesDiffer || sent.bytes > into.bytes()) reportDifference(sent, into, receiver, typesDiffer);
+}
+
+void arrivalThoroughly(const Sent& sent, Bytes data, const Buffer& into, const CallRecord* receiver) {
+  arrival(sent, into, receiver);
+  packedArrival(sent, data, into, receiver);
+  const auto& comm = static_cast<const Communicator&>(*currentCall().errorSource);
+  if (!comm.bansShortMessages || sent.bytes == into.bytes()) return;
+  reportBrokenHint(comm, kExactLengthHint, receiver != nullptr ? *receiver : currentCall().record,
+                   fmt::format("expects {} and gets {}", describeData(into.signature(), into.bytes()),
+                               describeData(sent.signature, sent.bytes)));
 }
 
 void reportTypeMismatch(Mistake mistake, const Signature& sent, const Signature& expected) {

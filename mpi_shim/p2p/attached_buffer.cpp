@@ -28,6 +28,8 @@ struct AttachedBuffer {
 
   bool isAutomatic() const { return address == MPI_BUFFER_AUTOMATIC; }
 
+  Buffer memory() const { return {address, size, &predefinedType(MPI_BYTE)}; }
+
   void checkAlive() const {
     const Fate fate = size > 0 ? fateOf(address, variable) : Fate::Alive;
     if (fate == Fate::Alive) return;
@@ -173,7 +175,15 @@ void sendBuffered(const Communicator& comm, PeerAndTag to, const Buffer& data, c
   const MPI_Count bytes = data.bytes();
   if (buffer == nullptr) reject(MPI_ERR_BUFFER, lackOfRoom(buffer, bytes));
   buffer->checkAlive();
-  if (!buffer->hasRoomFor(bytes) && !buffer->sends.empty()) buffer->reclaimFinished();
+  if (check::overlap(data, buffer->memory())) {
+    reportError(
+        {.code = "aliased-buffers",
+         .message = "the data of a buffered send lies in the attached buffer, which MPI overwrites",
+         .fix = "Attach separate memory, which the program does not use until it is detached.",
+         .places = {here(), placeOf(port::rank(), buffer->attached, "the memory belongs to MPI from here")}});
+  }
+  if ((buffer->isAutomatic() || !buffer->hasRoomFor(bytes)) && !buffer->sends.empty())
+    buffer->reclaimFinished();
   if (!buffer->hasRoomFor(bytes)) {
     if (!buffer->fitsElsewhere(bytes)) reject(MPI_ERR_BUFFER, lackOfRoom(buffer, bytes));
     if (!std::exchange(buffer->warned, true)) reportWarning(lackOfRoom(buffer, bytes));
@@ -181,7 +191,7 @@ void sendBuffered(const Communicator& comm, PeerAndTag to, const Buffer& data, c
 
   const RequestId id = reserveRequestId();
   port::send(sendTo(comm, to, SendMode::Buffered, data, id, origin), Packed(data).bytes());
-  if (buffer->isAutomatic()) {
+  if (buffer->isAutomatic() && !port::machineHas(Variation::FlushWaitsForReceives)) {
     port::release(id);
     return freeRequestId(id);
   }

@@ -25,7 +25,7 @@ inline Send sendTo(const Communicator& comm, PeerAndTag to, SendMode mode, const
           .tag = to.tag,
           .rankInCommunicator = comm.rank,
           .mode = mode,
-          .signature = data.signature(),
+          .signature = check::sentSignature(data),
           .origin = origin};
 }
 
@@ -53,6 +53,9 @@ inline void deliver(const Completion& message, const Buffer& existing, MPI_Count
   const auto bytes = static_cast<MPI_Count>(message.data.size());
   unpack(message.data, existing);
   if (status != nullptr) storeStatus(message, std::min(bytes, into.bytes()), *status);
+  if (rankState().thorough) [[unlikely]]
+    return check::arrivalThoroughly({message.signature, bytes, message.source, message.sender}, message.data,
+                                    into, receiver);
   const std::uint64_t basicType = into.type->sequence.basicType;
   if (basicType != 0 && basicType == message.signature.basicType && bytes <= into.bytes()) return;
   check::arrival({message.signature, bytes, message.source, message.sender}, into, receiver);

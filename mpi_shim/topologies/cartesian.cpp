@@ -84,19 +84,21 @@ void api::Dims_create(int nnodes, int ndims, int* dims) {
   }
 }
 
-void api::Cart_create(Communicator& comm_old, int ndims, const int* dims, const int* periods, int /*reorder*/,
+void api::Cart_create(Communicator& comm_old, int ndims, const int* dims, const int* periods, int reorder,
                       MPI_Comm& comm_cart) {
   comm_cart = MPI_COMM_NULL;
   const int nodes = checkDimensions(comm_old, ndims, dims);
   Grid grid;
   for (int i = 0; i < ndims; ++i) grid.dimensions.push_back({dims[i], periods[i] != 0});
-  agreeOn(comm_old, std::as_bytes(std::span(grid.dimensions)), "dims and periods");
-  if (comm_old.rank < nodes)
-    comm_cart = publishTopology(comm_old, nodes, topologyOn(std::move(grid), comm_old.rank));
+  const Fingerprint digest = Fingerprint::of(std::as_bytes(std::span(grid.dimensions))).add(reorder != 0);
+  agreeOn(comm_old, asBytes(digest), "dims, periods and reorder");
+  const Placement placement(comm_old, nodes, reorder != 0);
+  if (placement.node() != MPI_UNDEFINED)
+    comm_cart = placement.publish(topologyOn(std::move(grid), placement.node()));
 }
 
 void api::Cart_map(Communicator& comm, int ndims, const int* dims, const int* /*periods*/, int& newrank) {
-  newrank = comm.rank < checkDimensions(comm, ndims, dims) ? comm.rank : MPI_UNDEFINED;
+  newrank = Placement(comm, checkDimensions(comm, ndims, dims), true).node();
 }
 
 void api::Cart_sub(Communicator& comm, const int* remain_dims, MPI_Comm& newcomm) {

@@ -6,6 +6,7 @@
 #include "mpi_shim/api/topologies.hpp"
 #include "mpi_shim/collectives/mistakes.hpp"
 #include "mpi_shim/communicators/creation.hpp"
+#include "mpi_shim/communicators/hints.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 
@@ -68,7 +69,31 @@ std::span<const Edge> edgesIn(Bytes bytes) {
   return {reinterpret_cast<const Edge*>(bytes.data()), bytes.size() / sizeof(Edge)};
 }
 
-void agreeOnEdges(Communicator& comm, const Topology& graph) {
+// A contribution is the edges and then `reorder`, which is too short for edgesIn to see.
+const Completion& combineEdges(Communicator& comm, std::span<const Edge> edges, bool reorder,
+                               Combiner combiner) {
+  const Bytes listed = std::as_bytes(edges);
+  std::vector<std::byte> own(listed.begin(), listed.end());
+  own.push_back(static_cast<std::byte>(reorder));
+  const Completion& completion = combineAll(comm, own, combiner, 0, CollectiveShape::Barrier);
+  const Contribution& first = completion.contributions[0];
+  if (first.data.back() == own.back()) return completion;
+  stopForDisagreement({comm.group.worldRank(0), first.origin},
+                      fmt::format("ranks {} and {} call {} with different values of reorder",
+                                  comm.group.worldRank(0), port::rank(), currentCallName()),
+                      "Pass the same reorder on every rank.");
+}
+
+// A node keeps the neighbours that the rank of its number has listed.
+void takeNeighboursOf(int node, Communicator& comm, Topology& graph) {
+  for (std::vector<Neighbour>* neighbours : {&graph.sources, &graph.destinations}) {
+    const Bytes theirs = shareWithAll(comm, std::as_bytes(std::span(*neighbours)))[node].data;
+    neighbours->resize(theirs.size() / sizeof(Neighbour));
+    std::ranges::copy(theirs, reinterpret_cast<std::byte*>(neighbours->data()));
+  }
+}
+
+void agreeOnEdges(Communicator& comm, const Topology& graph, bool reorder) {
   std::vector<Edge> ends;
   for (const Neighbour& to : graph.destinations) {
     if (to.rank != MPI_PROC_NULL) ends.push_back({comm.rank, to.rank, 1});
@@ -76,8 +101,7 @@ void agreeOnEdges(Communicator& comm, const Topology& graph) {
   for (const Neighbour& from : graph.sources) {
     if (from.rank != MPI_PROC_NULL) ends.push_back({from.rank, comm.rank, -1});
   }
-  const Completion& completion = combineAll(comm, std::as_bytes(std::span(ends)), Combiner::FindOneSidedEdge,
-                                            0, CollectiveShape::Barrier);
+  const Completion& completion = combineEdges(comm, ends, reorder, Combiner::FindOneSidedEdge);
   if (completion.data.empty()) return;
 
   const auto edge = readAs<Edge>(completion.data);
@@ -102,12 +126,15 @@ std::vector<Neighbour> listedNeighbours(int degree, const int* ranks, const char
   return neighbours;
 }
 
-MPI_Comm publishDistributed(const Communicator& parent, const Ref<Topology>& graph, bool weighted) {
+MPI_Comm publishDistributed(const Placement& placement, const Ref<Topology>& graph, bool weighted,
+                            MPI_Info info) {
   graph->kind = MPI_DIST_GRAPH;
   graph->weighted = weighted;
   numberLanes(graph->sources);
   numberLanes(graph->destinations);
-  return publishTopology(parent, parent.size(), graph);
+  MPI_Comm made = placement.publish(graph);
+  takeHints(objectOf<Communicator>(made), info);
+  return made;
 }
 
 void copyNeighbours(const std::vector<Neighbour>& neighbours, bool weighted, int room, int* ranks,
@@ -159,29 +186,31 @@ Ref<Blob> routeEdges(std::span<const Bytes> contributions, std::uint64_t /*argum
   return result;
 }
 
-void api::Graph_create(Communicator& comm_old, int nnodes, const int* index, const int* edges,
-                       int /*reorder*/, MPI_Comm& comm_graph) {
+void api::Graph_create(Communicator& comm_old, int nnodes, const int* index, const int* edges, int reorder,
+                       MPI_Comm& comm_graph) {
   const int edgeCount = checkGraph(comm_old, nnodes, index, edges);
   const Ref<Topology> graph = new Topology;
   graph->kind = MPI_GRAPH;
   graph->index.assign(index, index + nnodes);
   graph->edges.assign(edges, edges + edgeCount);
   const Fingerprint digest = Fingerprint::of(std::as_bytes(std::span(graph->index)))
-                                 .add(Fingerprint::of(std::as_bytes(std::span(graph->edges))));
-  agreeOn(comm_old, asBytes(digest), "nnodes, index and edges");
-  if (comm_old.rank >= nnodes) {
+                                 .add(Fingerprint::of(std::as_bytes(std::span(graph->edges))))
+                                 .add(reorder != 0);
+  agreeOn(comm_old, asBytes(digest), "nnodes, index, edges and reorder");
+  const Placement placement(comm_old, nnodes, reorder != 0);
+  if (placement.node() == MPI_UNDEFINED) {
     comm_graph = MPI_COMM_NULL;
     return;
   }
-  for (const int rank : neighboursIn(*graph, comm_old.rank)) graph->sources.push_back({rank});
+  for (const int rank : neighboursIn(*graph, placement.node())) graph->sources.push_back({rank});
   numberLanes(graph->sources);
   graph->destinations = graph->sources;
-  comm_graph = publishTopology(comm_old, nnodes, graph);
+  comm_graph = placement.publish(graph);
 }
 
 void api::Graph_map(Communicator& comm, int nnodes, const int* index, const int* edges, int& newrank) {
   checkGraph(comm, nnodes, index, edges);
-  newrank = comm.rank < nnodes ? comm.rank : MPI_UNDEFINED;
+  newrank = Placement(comm, nnodes, true).node();
 }
 
 void api::Graphdims_get(Communicator& comm, int& nnodes, int& nedges) {
@@ -205,7 +234,7 @@ void api::Graph_neighbors(Communicator& comm, int rank, int maxneighbors, int* n
 }
 
 void api::Dist_graph_create(Communicator& comm_old, int n, const int* sources, const int* degrees,
-                            const int* destinations, const int* weights, MPI_Info /*info*/, int /*reorder*/,
+                            const int* destinations, const int* weights, MPI_Info info, int reorder,
                             MPI_Comm& comm_dist_graph) {
   requireIntra(comm_old);
   std::vector<Edge> edges;
@@ -219,22 +248,22 @@ void api::Dist_graph_create(Communicator& comm_old, int n, const int* sources, c
     }
   }
 
-  const Bytes routed =
-      combineAll(comm_old, std::as_bytes(std::span(edges)), Combiner::RouteEdges, 0, CollectiveShape::Barrier)
-          .data;
-  const auto begin = readAs<std::uint64_t>(routed, comm_old.rank);
-  const auto end = readAs<std::uint64_t>(routed, comm_old.rank + 1);
+  const Placement placement(comm_old, comm_old.size(), reorder != 0);
+  const int node = placement.node();
+  const Bytes routed = combineEdges(comm_old, edges, reorder != 0, Combiner::RouteEdges).data;
+  const auto begin = readAs<std::uint64_t>(routed, node);
+  const auto end = readAs<std::uint64_t>(routed, node + 1);
   const Ref<Topology> graph = new Topology;
   for (const Edge& edge : edgesIn(routed.subspan(begin, end - begin))) {
-    if (edge.source == comm_old.rank) graph->destinations.push_back({edge.destination, 0, edge.weight});
-    if (edge.destination == comm_old.rank) graph->sources.push_back({edge.source, 0, edge.weight});
+    if (edge.source == node) graph->destinations.push_back({edge.destination, 0, edge.weight});
+    if (edge.destination == node) graph->sources.push_back({edge.source, 0, edge.weight});
   }
-  comm_dist_graph = publishDistributed(comm_old, graph, weights != MPI_UNWEIGHTED);
+  comm_dist_graph = publishDistributed(placement, graph, weights != MPI_UNWEIGHTED, info);
 }
 
 void api::Dist_graph_create_adjacent(Communicator& comm_old, int indegree, const int* sources,
                                      const int* sourceweights, int outdegree, const int* destinations,
-                                     const int* destweights, MPI_Info /*info*/, int /*reorder*/,
+                                     const int* destweights, MPI_Info info, int reorder,
                                      MPI_Comm& comm_dist_graph) {
   requireIntra(comm_old);
   const Ref<Topology> graph = new Topology;
@@ -242,8 +271,10 @@ void api::Dist_graph_create_adjacent(Communicator& comm_old, int indegree, const
       listedNeighbours(indegree, sources, "sources", sourceweights, "sourceweights", comm_old.size());
   graph->destinations =
       listedNeighbours(outdegree, destinations, "destinations", destweights, "destweights", comm_old.size());
-  agreeOnEdges(comm_old, *graph);
-  comm_dist_graph = publishDistributed(comm_old, graph, sourceweights != MPI_UNWEIGHTED);
+  agreeOnEdges(comm_old, *graph, reorder != 0);
+  const Placement placement(comm_old, comm_old.size(), reorder != 0);
+  if (placement.isReordered()) takeNeighboursOf(placement.node(), comm_old, *graph);
+  comm_dist_graph = publishDistributed(placement, graph, sourceweights != MPI_UNWEIGHTED, info);
 }
 
 void api::Dist_graph_neighbors_count(Communicator& comm, int& indegree, int& outdegree, int& weighted) {

@@ -7,6 +7,7 @@
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -53,9 +54,24 @@ void checkRoomFor(long nodes, const Communicator& comm) {
                              nodes));
 }
 
-MPI_Comm publishTopology(const Communicator& parent, int nodes, const Ref<Topology>& topology) {
-  const Group members = nodes == parent.size() ? parent.group : parent.group.slice(0, 1, nodes);
-  const Ref<Communicator> comm = makeCommunicator(parent, childContext(parent), members, parent.rank);
+Placement::Placement(const Communicator& parent, int nodes, bool reorder)
+    : parent_(parent),
+      nodes_(nodes),
+      reversed_(reorder && nodes > 1 && port::machineHas(Variation::ReorderedRanks)) {}
+
+int Placement::node() const {
+  if (parent_.rank >= nodes_) return MPI_UNDEFINED;
+  return reversed_ ? nodes_ - 1 - parent_.rank : parent_.rank;
+}
+
+MPI_Comm Placement::publish(const Ref<Topology>& topology) const {
+  Group members = parent_.group;
+  if (reversed_) {
+    members = members.slice(nodes_ - 1, -1, nodes_);
+  } else if (nodes_ < members.size()) {
+    members = members.slice(0, 1, nodes_);
+  }
+  const Ref<Communicator> comm = makeCommunicator(parent_, childContext(parent_), members, node());
   extrasOf(*comm).topology = topology;
   return publishCommunicator(comm);
 }

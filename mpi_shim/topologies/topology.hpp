@@ -33,7 +33,23 @@ const Topology& topologyOf(const Communicator& comm, int kind = MPI_UNDEFINED);
 void checkNode(int rank, int nodes);
 // Rejects a topology with more nodes than the communicator has ranks.
 void checkRoomFor(long nodes, const Communicator& comm);
-// A communicator of the first `nodes` ranks, of which this is one. Ranks are never reordered.
-MPI_Comm publishTopology(const Communicator& parent, int nodes, const Ref<Topology>& topology);
+
+// Which of a communicator's ranks become which nodes of a topology: the first ones, in their order, or
+// reversed on a machine that makes use of `reorder`.
+class Placement {
+ public:
+  Placement(const Communicator& parent, int nodes, bool reorder);
+
+  bool isReordered() const { return reversed_; }
+  // This rank's, or MPI_UNDEFINED if it is left out.
+  int node() const;
+  // Only on a rank that has a node.
+  MPI_Comm publish(const Ref<Topology>& topology) const;
+
+ private:
+  const Communicator& parent_;
+  int nodes_;
+  bool reversed_;
+};
 
 }  // namespace mpisim::shim

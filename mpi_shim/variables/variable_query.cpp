@@ -119,6 +119,14 @@ std::optional<DeclaredVariable> variableAt(const void* address) {
   return frame ? variableIn(layoutsOf(*frame), *frame, where) : std::nullopt;
 }
 
+bool computesSource(Address site) {
+  const EngineScope engine;
+  static auto& known = *new std::unordered_map<Address, bool>;
+  const auto [place, isNew] = known.try_emplace(site);
+  if (isNew) place->second = !command_link::ask(wire::encode(Question{Topic::Source, site})).empty();
+  return place->second;
+}
+
 std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin, Address site) {
   const auto where = reinterpret_cast<Address>(address);
   const EngineScope engine;

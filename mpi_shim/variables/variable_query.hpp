@@ -55,4 +55,7 @@ struct PointerVariable {
 // be anything.
 std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin, Address site);
 
+// Whether the program's text shows that the receive or probe at `site` does not get MPI_ANY_SOURCE.
+bool computesSource(Address site);
+
 }  // namespace mpisim

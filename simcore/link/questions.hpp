@@ -13,6 +13,7 @@ enum class Topic : std::uint8_t {
   Frame,   // a return address: the Layouts of its function's variables
   Global,  // an address in a program file: the Layouts of the variable there
   Line,    // a return address: its FileAndLine, which is empty outside the user's code
+  Source,  // a return address of a receive: not empty if its source is sure not to be MPI_ANY_SOURCE
 };
 
 struct Question {

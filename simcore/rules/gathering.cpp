@@ -64,6 +64,7 @@ Fingerprint Gathering::fingerprintOf(int member) const {
 }
 
 Fingerprint Gathering::fingerprintFor(int member, Needs needs) const {
+  if (needs == Needs::Listed && opener.shape != CollectiveShape::Neighbours) needs = Needs::Everyone;
   if (needs == Needs::Everyone && keepsWhole_) return whole_;
   Fingerprint print;
   forEachNeeded(member, needs, [&](int other) { print.include(fingerprintOf(other)); });

@@ -19,7 +19,7 @@ static void topologies(void) {
   MPI_Comm_disconnect(&comm);
   assert(comm == MPI_COMM_NULL);
   MPI_Cart_map(world, 1, (int[]){2}, (int[]){0}, &place);
-  assert(place == (rank < 2 ? rank : MPI_UNDEFINED));
+  assert(rank < 2 ? place == 0 || place == 1 : place == MPI_UNDEFINED);
 
   MPI_Graph_create(world, 3, index, edges, 0, &comm);
   MPI_Graphdims_get(comm, &nodes, &edge_count);
@@ -29,7 +29,7 @@ static void topologies(void) {
   EXPECT_INTS(found_edges, 1, 2, 0, 0);
   MPI_Comm_free(&comm);
   MPI_Graph_map(world, 2, (int[]){1, 2}, (int[]){1, 0}, &place);
-  assert(place == (rank < 2 ? rank : MPI_UNDEFINED));
+  assert(rank < 2 ? place == 0 || place == 1 : place == MPI_UNDEFINED);
 
   MPI_Comm half;
   MPI_Comm_split(world, rank > 0, 0, &half);

@@ -11,7 +11,7 @@ static void cartesian(void) {
   int dims[2] = {0, 0}, periods[2] = {0, 1}, coords[2], from, to, found;
   MPI_Dims_create(6, 2, dims);
   assert(dims[0] == 3 && dims[1] == 2);
-  MPI_Cart_create(world, 2, dims, periods, 1, &grid);
+  MPI_Cart_create(world, 2, dims, periods, 0, &grid);
   assert((grid == MPI_COMM_NULL) == (rank == 6));
   if (rank == 6) return;
 
