@@ -1,4 +1,4 @@
-// The collectives that reduce. Operands are always combined in rank order, so results repeat to the bit.
+// The collectives that reduce. The order of combining is fixed, so results repeat to the bit.
 #include "mpi_shim/api/reductions.hpp"
 #include "mpi_shim/collectives/mistakes.hpp"
 #include "mpi_shim/communicators/creation.hpp"
@@ -17,11 +17,14 @@ bool foldsOnce(const Communicator& comm) {
   return comm.size() > kMostRanksFoldingAlone && !comm.isInter && !port::exploring();
 }
 
-std::uint64_t kernelName(MPI_Op op, const Datatype& type) {
-  return valueOf(op) << 32 | (type.element != nullptr ? type.element->handle : 0);
+constexpr int kOrderShift = 56;
+
+std::uint64_t kernelName(MPI_Op op, const Datatype& type, FoldOrder order) {
+  return static_cast<std::uint64_t>(order) << kOrderShift | valueOf(op) << 32 |
+         (type.element != nullptr ? type.element->handle : 0);
 }
 Kernel kernelNamed(std::uint64_t name) {
-  return kernelFor(handleFrom<MPI_Op>(name >> 32), handleFrom<MPI_Datatype>(name & 0xffffffff));
+  return kernelFor(handleFrom<MPI_Op>(name >> 32 & 0xffffff), handleFrom<MPI_Datatype>(name & 0xffffffff));
 }
 
 // These two combiners give the label and then the results, or nothing if the operands differ.
@@ -30,12 +33,17 @@ class Reduction final : public Exchange {
  public:
   // By default the result is that of all peers' operands.
   Reduction(const Communicator& comm, CollectiveShape shape, MPI_Op op, MPI_Count count, const Datatype& type)
-      : Exchange(comm, shape), operands(comm.peers.size()), op_(op, type), type_(&type), count_(count) {
+      : Exchange(comm, shape),
+        operands(comm.peers.size()),
+        op_(op, type),
+        order_(op_.orderFor(operands, type)),
+        type_(&type),
+        count_(count) {
     operation.agreement.operation = op_.identity();
     operation.bytes = count * type.size;
     if (!op_.isPredefined() || comm.isInter) return;
     operation.combiner = idOf(Combiner::FoldAll);
-    operation.combinerArgument = kernelName(op, type);
+    operation.combinerArgument = kernelName(op, type, order_);
   }
 
   void send(const void* address, bool inPlace) {
@@ -105,10 +113,12 @@ class Reduction final : public Exchange {
       }
       parts.push_back(partOf(contribution));
     }
-    op_.fold(parts, result_);
+    op_.checkOrder(parts, result_, order_, call);
+    op_.fold(parts, result_, order_);
   }
 
   Operation op_;
+  FoldOrder order_;
   Ref<const Datatype> type_;
   MPI_Count count_;
   Buffer operand_;  // these two have no type on a rank that lacks them
@@ -186,12 +196,13 @@ Ref<Blob> foldPrefixes(std::span<const Bytes> contributions, std::uint64_t name)
 Ref<Blob> foldAll(std::span<const Bytes> contributions, std::uint64_t name) {
   const std::size_t bytes = contributions[0].size() - sizeof(Label);
   if (!labelledAlike(contributions)) return Blob::uninitialised(0);
-  Ref<Blob> result = Blob::copyOf(contributions[0]);
+  Ref<Blob> result = Blob::uninitialised(sizeof(Label) + bytes);
+  std::byte* sum = std::copy_n(contributions[0].begin(), sizeof(Label), result->storage());
   if (bytes == 0) return result;
-  const Kernel kernel = kernelNamed(name);
-  for (const Bytes next : contributions.subspan(1)) {
-    kernel(next.data() + sizeof(Label), result->storage() + sizeof(Label), bytes);
-  }
+  std::vector<Bytes> operands;
+  operands.reserve(contributions.size());
+  for (const Bytes contribution : contributions) operands.push_back(contribution.subspan(sizeof(Label)));
+  foldWith(kernelNamed(name), operands, static_cast<FoldOrder>(name >> kOrderShift), sum);
   return result;
 }
 

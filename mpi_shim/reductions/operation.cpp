@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <climits>
 
 #include "mpi_shim/api/reductions.hpp"
@@ -124,23 +125,71 @@ void Operation::apply(const Buffer& in, const Buffer& inout) const {
   }
 }
 
-void Operation::fold(std::span<const Bytes> operands, const Buffer& result) const {
+void foldWith(Kernel kernel, std::span<const Bytes> operands, FoldOrder order, std::byte* result) {
+  if (order == FoldOrder::FromFirst) {
+    std::ranges::copy(operands[0], result);
+    for (const Bytes operand : operands.subspan(1)) kernel(operand.data(), result, operand.size());
+    return;
+  }
+  using Value = std::vector<std::byte>;
+  const auto load = [](Bytes operand) { return Value(operand.begin(), operand.end()); };
+  const auto join = [kernel](Value left, const Value& right) {
+    kernel(right.data(), left.data(), left.size());
+    return left;
+  };
+  std::ranges::copy(foldInOrder(order, operands, load, join), result);
+}
+
+void Operation::fold(std::span<const Bytes> operands, const Buffer& result, FoldOrder order) const {
   if (result.bytes() == 0) return;
   if (!user_) {
-    std::vector<std::byte> sum(operands[0].begin(), operands[0].end());
-    for (const Bytes operand : operands.subspan(1)) kernel_(operand.data(), sum.data(), sum.size());
+    std::vector<std::byte> sum(operands[0].size());
+    foldWith(kernel_, operands, order, sum.data());
     unpack(sum, result);
     return;
   }
-  Scratch sum(result);
-  Scratch next(result);
-  unpack(operands[0], sum.buffer());
-  for (const Bytes operand : operands.subspan(1)) {
-    unpack(operand, next.buffer());
-    apply(sum.buffer(), next.buffer());
-    std::swap(sum, next);
-  }
-  unpack(Packed(sum.buffer()).bytes(), result);
+  const auto load = [&](Bytes operand) {
+    Scratch value(result);
+    unpack(operand, value.buffer());
+    return value;
+  };
+  const auto join = [&](Scratch left, Scratch right) {
+    if (order == FoldOrder::FromLast && user_->commutative) std::swap(left, right);
+    apply(left.buffer(), right.buffer());
+    return right;
+  };
+  unpack(Packed(foldInOrder(order, operands, load, join).buffer()).bytes(), result);
+}
+
+FoldOrder Operation::orderFor(int operands, const Datatype& type) const {
+  const bool matters =
+      user_ ? operands > (user_->commutative ? 1 : 2)
+            : operands > 2 && (handle_ == MPI_SUM || handle_ == MPI_PROD) && isFloatingPoint(type);
+  return matters ? foldOrderOfMachine() : FoldOrder::FromFirst;
+}
+
+void Operation::checkOrder(std::span<const Bytes> operands, const Buffer& result, FoldOrder order,
+                           const CallRecord* call) const {
+  if (!user_ || order == FoldOrder::FromFirst) return;
+  const auto resultIn = [&](FoldOrder one) {
+    fold(operands, result, one);
+    const Packed packed(result);
+    return std::vector(packed.bytes().begin(), packed.bytes().end());
+  };
+  const std::vector<std::byte> usual = resultIn(FoldOrder::FromFirst);
+  if (!differBeyondRounding(usual, resultIn(order), operands, *result.type)) return;
+  const bool swaps = order == FoldOrder::FromLast && user_->commutative;
+  const char* label = "uses the operation";
+  reportWarning(
+      {.code = "operation-depends-on-order",
+       .message = swaps ? "this operation was created as commutative, but gives another result when "
+                          "its operands come in another order"
+                        : "this operation gives another result when its operands are grouped otherwise",
+       .fix = swaps ? "Pass 0 as commute to MPI_Op_create, or make the function treat its two operands "
+                      "alike, in ties too. It must also be associative."
+                    : "MPI needs (a op b) op c to equal a op (b op c). Reduce something for which that "
+                      "holds, such as a sum and a count in place of a mean.",
+       .places = {call != nullptr ? placeOf(*call, label) : here(label)}});
 }
 
 void api::Reduce_local(const void* inbuf, void* inoutbuf, MPI_Count count, const Datatype& datatype,

@@ -1,8 +1,10 @@
 // A reduction operation applied to a datatype.
 #pragma once
 
+#include "mpi_shim/core/call.hpp"
 #include "mpi_shim/datatypes/buffer.hpp"
 #include "mpi_shim/reductions/kernels.hpp"
+#include "mpi_shim/reductions/order.hpp"
 
 namespace mpisim::shim {
 
@@ -22,6 +24,9 @@ struct UserOperation final : Object {
 // of which `type` is made. Rejects with MPI_ERR_OP if there is none.
 Kernel checkedKernel(MPI_Op op, const Datatype& type);
 
+// Puts the operands, folded with a predefined operation, into `result`.
+void foldWith(Kernel kernel, std::span<const Bytes> operands, FoldOrder order, std::byte* result);
+
 class Operation {
  public:
   // Takes a checked handle, and rejects it unless it can reduce `type`.
@@ -34,7 +39,13 @@ class Operation {
   // inout = in op inout. Both have the same count and type.
   void apply(const Buffer& in, const Buffer& inout) const;
   // Puts operands[0] op operands[1] op ... into `result`. Each operand is packed, and as long as `result`.
-  void fold(std::span<const Bytes> operands, const Buffer& result) const;
+  void fold(std::span<const Bytes> operands, const Buffer& result,
+            FoldOrder order = FoldOrder::FromFirst) const;
+  // This machine's, if the order could change the result of so many operands.
+  FoldOrder orderFor(int operands, const Datatype& type) const;
+  // Warns if the program's own operation gives another result in this order. Overwrites `result`.
+  void checkOrder(std::span<const Bytes> operands, const Buffer& result, FoldOrder order,
+                  const CallRecord* call) const;
 
  private:
   MPI_Op handle_;

@@ -57,6 +57,7 @@ void dispatchPiece(Range piece, ArgumentCode code, Address site) {
 
 void chooseFill(Address site) {
   const EngineScope scope;
+  if (this_rank::fillExperiment != nullptr) this_rank::fillExperiment->stackSites.insert(site);
   hookArea.setFill(this_rank::unsetFillFor(site));
 }
 

@@ -113,22 +113,14 @@ Finding readySendTooEarly(const Message& message) {
 }
 
 Finding outputDiffers(RankId rank, std::string_view usual, std::size_t agreed, std::string_view text) {
-  const std::string other = std::string(usual.substr(0, agreed)) + std::string(text);
-  const std::size_t same =
-      std::mismatch(other.begin(), other.end(), usual.begin(), usual.end()).first - other.begin();
-  const std::size_t start = same == 0 ? 0 : other.rfind('\n', same - 1) + 1;
-  const auto line = [start](std::string_view output) {
-    constexpr std::size_t kLongest = 120;
-    if (start >= output.size()) return std::string("nothing more");
-    return fmt::format("\"{}\"", output.substr(start, std::min(output.find('\n', start) - start, kLongest)));
-  };
+  const auto lines = partingLines(usual, std::string(usual.substr(0, agreed)) + std::string(text));
   return {
       FindingKind::Warning,
       std::string(kOutputDiffers),
       fmt::format("what rank {} prints depends on the schedule", rank),
       {},
-      {fmt::format("In the natural schedule it prints {}, where in this one it prints {}.", line(usual),
-                   line(other))},
+      {fmt::format("In the natural schedule it prints {}, where in this one it prints {}.", lines[0],
+                   lines[1])},
       "If the output should always be the same, store results by their sender, and print or add them up in "
       "the order of the ranks."};
 }

@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include <algorithm>
+
 namespace mpisim {
 
 std::string rankList(std::span<const RankId> ranks) {
@@ -30,6 +32,17 @@ std::string rankList(std::span<const RankId> ranks) {
 std::string ordinal(std::uint64_t number) {
   const std::uint64_t last = number % 100 / 10 == 1 ? 0 : number % 10;
   return std::to_string(number) + (last == 1 ? "st" : last == 2 ? "nd" : last == 3 ? "rd" : "th");
+}
+
+std::array<std::string, 2> partingLines(std::string_view one, std::string_view other) {
+  const std::size_t same = std::ranges::mismatch(one, other).in1 - one.begin();
+  const std::size_t start = same == 0 ? 0 : one.rfind('\n', same - 1) + 1;
+  const auto line = [start](std::string_view output) {
+    constexpr std::size_t kLongest = 120;
+    if (start >= output.size()) return std::string("nothing more");
+    return fmt::format("\"{}\"", output.substr(start, std::min(output.find('\n', start) - start, kLongest)));
+  };
+  return {line(one), line(other)};
 }
 
 }  // namespace mpisim

@@ -9,19 +9,16 @@
 #include "simcore/diagnosis/finding_log.hpp"
 #include "simcore/diagnosis/misuse.hpp"
 #include "simcore/diagnosis/silence.hpp"
+#include "simcore/engine/allowance.hpp"
 #include "simcore/engine/layout_demand.hpp"
 #include "simcore/engine/on_machine.hpp"
 #include "simcore/engine/transcript.hpp"
+#include "simcore/engine/unset_dependence.hpp"
 #include "simcore/explore/check.hpp"
 
 namespace mpisim {
 namespace {
 
-// In the units of Outcome::work. Beyond the first figure, the plain machine's work depends on jobs and
-// shards.
-constexpr std::uint64_t kMostWorkThatRepeats = 300'000;
-constexpr std::uint64_t kLeastAllowance = 100'000;
-constexpr std::uint64_t kLeastShare = 10'000;
 // The other machines are tried even if the plain one has used up the time.
 constexpr double kLeastSeconds = 3;
 
@@ -32,20 +29,17 @@ class MachineSearch {
   Outcome perform() {
     outcome_ = check(job_, surroundings_);
     endsAt_ = std::max(job_.search.timeLimit, secondsSpent() + kLeastSeconds);
-    const std::uint64_t plainWork = std::min(outcome_.work, kMostWorkThatRepeats);
-    allowance_ = std::max(kLeastAllowance, plainWork / 2);
-    const std::vector<const MachineRow*> rows = machinesThatMatter();
-    for (const MachineRow* row : rows) {
-      if (std::ranges::count(outcome_.sampled, row->aspect->name) == 0)
-        outcome_.sampled.emplace_back(row->aspect->name);
-    }
+    Allowance allowance(job_.ranks, outcome_, loadOf(outcome_.work, surroundings_.heartbeat.computed));
     for (const Evidence& evidence : outcome_.findings) causes_.insert(causeOf(evidence.finding));
     // Whatever fails elsewhere may well follow from a fault that every machine shows.
-    if (std::ranges::any_of(outcome_.findings, &Finding::isFault, &Evidence::finding))
-      return std::move(outcome_);
-    for (std::size_t i = 0; i < rows.size() && goesOn(); ++i) {
-      const std::uint64_t share = std::max(kLeastShare, plainWork / 3 / rows.size());
-      searchOn(*rows[i], std::min(share, allowance_ / (rows.size() - i) + 1));
+    const bool faulty = std::ranges::any_of(outcome_.findings, &Finding::isFault, &Evidence::finding);
+    if (faulty && !allowance.plainIsALongRun()) explainFaults(jobOn({}), surroundings_, outcome_.findings);
+    if (!faulty && goesOn()) compareFills(allowance);
+    const std::vector<const MachineRow*> rows = machinesThatMatter();
+    for (const MachineRow* row : rows) {
+      // Every program has unset memory, but few read it.
+      if (row->machine.variation != Variation::OtherUnsetMemory) noteSampled(*row->aspect);
+      if (!faulty && goesOn()) searchOn(*row, allowance.budgetFor(*row, rows.size()));
     }
     return std::move(outcome_);
   }
@@ -66,7 +60,7 @@ class MachineSearch {
     return std::ranges::any_of(outcome_.findings, [&](const Evidence& each) { return counts(each.finding); });
   }
   bool goesOn() const {
-    return allowance_ > 0 && !outcome_.refusal && outcome_.coverage != Coverage::Interrupted &&
+    return !outcome_.refusal && outcome_.coverage != Coverage::Interrupted &&
            outcome_.coverage != Coverage::OutOfMemory && (job_.search.keepGoing || !hasFailed());
   }
 
@@ -81,7 +75,7 @@ class MachineSearch {
   }
 
   // Every shard does all of it in one process, so that its result depends on neither.
-  Job jobOn(Machine machine, std::uint64_t budget) const {
+  Job jobOn(Machine machine, std::uint64_t budget = 0) const {
     Job job = job_;
     job.machine = machine;
     job.strict = false;
@@ -89,6 +83,30 @@ class MachineSearch {
         .keepGoing = job_.search.keepGoing, .timeLimit = endsAt_ - secondsSpent(), .budget = budget};
     job.silenced.push_back({std::string(kOutputDiffers)});
     return job;
+  }
+
+  void noteSampled(const Aspect& aspect) {
+    if (std::ranges::count(outcome_.sampled, aspect.name) == 0) outcome_.sampled.emplace_back(aspect.name);
+  }
+
+  void compareFills(Allowance& allowance) {
+    UnsetDependence dependence(jobOn({}), surroundings_, allowance.loadToCompare());
+    allowance.measure(dependence.reference());
+    if (!dependence.hasUnsetMemory()) return;
+    if (outcome_.schedules > 1 || job_.search.shardCount > 1)
+      outcome_.variationsUsed.push_back(Variation::OtherUnsetMemory);
+    for (const OtherFill fill : {kFillOfZeros, kFillOfOnes}) {
+      const MachineRow& row = *rowOf({Variation::OtherUnsetMemory, fill});
+      if (fill != kFillOfZeros && !allowance.grantsWholeExecution()) return;
+      auto [fails, warning] = dependence.compareWith(row);
+      if (fails || warning || !dependence.reference().whole) noteSampled(*row.aspect);
+      if (fails) return searchOn(row, 2 * allowance.budgetOfOneExecution());
+      if (!warning) continue;
+      if (!isSilenced(job_.silenced, *warning))
+        outcome_.findings.push_back({std::move(*warning), {}, Schedule(), row.machine});
+      if (!job_.search.keepGoing && hasFailed()) outcome_.coverage = Coverage::StoppedAtFault;
+      return;
+    }
   }
 
   void searchOn(const MachineRow& row, std::uint64_t budget) {
@@ -102,7 +120,6 @@ class MachineSearch {
     const Job job = jobOn(row.machine, budget);
     switchTo(job, quiet);
     Outcome there = check(job, quiet);
-    allowance_ -= std::min(allowance_, there.work);
     if (there.coverage == Coverage::Interrupted) outcome_.coverage = there.coverage;
     if (there.refusal)
       outcome_.remarks.push_back(fmt::format("Not checked where {}: {}", row.clause, *there.refusal));
@@ -110,7 +127,7 @@ class MachineSearch {
     if (row.aspect->name == "nodes" && layoutIsRejected(job, there)) return;
 
     const bool hadFailed = hasFailed();
-    for (Evidence& evidence : there.findings) adopt(row, std::move(evidence), 4 * budget);
+    for (Evidence& evidence : there.findings) adopt(row, std::move(evidence));
     if (hadFailed || !hasFailed()) return;
     for (const Line& line : printed) surroundings_.print(line.rank, line.stream, line.text);
     outcome_.programStatus = std::max(there.programStatus, 1);
@@ -120,7 +137,8 @@ class MachineSearch {
   bool layoutIsRejected(Job job, const Outcome& there) {
     const bool rejected = std::ranges::any_of(there.findings, [&](const Evidence& evidence) {
       job.schedule = evidence.schedule;
-      return rejectsLayout(evidence.finding, [&] { return transcribe(job, surroundings_); });
+      return rejectsLayout(evidence.finding,
+                           [&] { return transcribe(job, surroundings_, kMostLoadToCompare); });
     });
     const std::string remark =
         "The program needs a certain layout of ranks on nodes, so others were left out.";
@@ -128,16 +146,19 @@ class MachineSearch {
     return rejected;
   }
 
-  void adopt(const MachineRow& row, Evidence evidence, std::uint64_t budget) {
+  void adopt(const MachineRow& row, Evidence evidence) {
     if (!causes_.insert(causeOf(evidence.finding)).second) return;
     // A search of the plain machine that was cut short, or split, may only have missed it.
-    Job plain = jobOn({}, budget);
+    Job plain = jobOn({});
     plain.schedule = evidence.schedule;
     const bool plainWasCovered = outcome_.coverage == Coverage::Complete && job_.search.shardCount == 1;
-    if (plainWasCovered || !transcribe(plain, surroundings_).shows(evidence.finding)) {
+    if (plainWasCovered || !transcribe(plain, surroundings_, kMostLoadToCompare).shows(evidence.finding)) {
       evidence.machine = row.machine;
+      noteSampled(*row.aspect);
       if (evidence.finding.isFault()) failedOn_.insert(row.aspect);
       blameMachine(row, evidence.finding);
+      if (row.machine.variation == Variation::OtherUnsetMemory)
+        explainFaults(plain, surroundings_, {&evidence, 1});
     }
     if (!isSilenced(job_.silenced, evidence.finding)) outcome_.findings.push_back(std::move(evidence));
   }
@@ -146,11 +167,23 @@ class MachineSearch {
   const Surroundings& surroundings_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   double endsAt_ = 0;
-  std::uint64_t allowance_ = 0;  // of work, for all other machines
   std::set<std::uint64_t> causes_;
   std::set<const Aspect*> failedOn_;
   Outcome outcome_;
 };
+
+// So that a replay says what the search said.
+void lookAtUnsetMemory(Job job, const Surroundings& surroundings, Outcome& outcome) {
+  const bool otherFill = job.machine.variation == Variation::OtherUnsetMemory;
+  if (std::ranges::any_of(outcome.findings, &Finding::isFault, &Evidence::finding)) {
+    if (otherFill || job.machine == Machine{}) explainFaults(job, surroundings, outcome.findings);
+  } else if (otherFill) {
+    const Machine machine = std::exchange(job.machine, {});
+    if (auto finding =
+            UnsetDependence(job, surroundings, kMostLoadToCompare).compareWith(*rowOf(machine)).warning)
+      outcome.findings.push_back({std::move(*finding), outcome.schedule, std::nullopt, machine});
+  }
+}
 
 }  // namespace
 
@@ -160,16 +193,18 @@ Outcome checkOnMachines(const Job& job, const Surroundings& surroundings) {
 
 Outcome followOnMachine(const Job& job, const Surroundings& surroundings) {
   const MachineRow* row = rowOf(job.machine);
-  if (row == nullptr) return follow(job, surroundings);
-  switchTo(job, surroundings);
+  if (row != nullptr) switchTo(job, surroundings);
   Outcome outcome = follow(job, surroundings);
   for (Evidence& evidence : outcome.findings) {
     evidence.machine = job.machine;
-    blameMachine(*row, evidence.finding);
+    if (row != nullptr) blameMachine(*row, evidence.finding);
   }
+  if (!job.underDebugger && !job.pauseAtOpenChoice && !outcome.refusal &&
+      outcome.coverage == Coverage::Complete)
+    lookAtUnsetMemory(job, surroundings, outcome);
   std::erase_if(outcome.findings,
                 [&](const Evidence& each) { return isSilenced(job.silenced, each.finding); });
-  if (outcome.findings.empty())
+  if (row != nullptr && outcome.findings.empty())
     outcome.remarks.push_back(fmt::format("This schedule runs on a machine where {}.", row->clause));
   return outcome;
 }

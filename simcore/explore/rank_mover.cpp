@@ -43,6 +43,7 @@ bool RankMover::tryToAdvance(RankId rank) {
     prompt.reply = {Reply::Interruption::Service, answer_.completions()};
     scheduler_.collected.add(1);
   } else if (block.kind == Block::Kind::Files) {
+    if (context_.settings.onFileRequest) context_.settings.onFileRequest(rank, block.data->bytes());
     fileReply = now_.files.apply(block.data->bytes());
     prompt.reply.data = bytesOf(fileReply);
     scheduler_.collected.add(Fingerprint::of(prompt.reply.data));

@@ -45,6 +45,7 @@ struct ExecutionSettings {
   const Printout* reference = nullptr;
   std::function<void(RankId, int stream, std::string_view)> print;
   std::function<void(RankId, const RequestRecord&)> onBuffering;  // for a promise's sake
+  std::function<void(RankId, Bytes request)> onFileRequest;
   TraceSink* trace = nullptr;
 };
 

@@ -42,6 +42,7 @@ Ref<Step> StepRecorder::record(RankId rank, const Step* from, RankTime time, con
   }
   heartbeat.lastSite = step_->block->origin.site;
   step_->cost = PollBudget::cost(step_->misses, work_ + host.takeInstructions());
+  heartbeat.computed += step_->cost;
   step_->allPollsRecur = std::all_of(lastMissed_.begin(), lastMissed_.end(),
                                      [&](std::uint64_t last) { return last > step_->misses / 2; });
   return std::move(step_);

@@ -17,6 +17,7 @@ struct FillExperiment {
   std::uint8_t fill = 0;
   std::set<Address> chosenSites;  // their blocks get `fill` in place of unsetFill
   std::set<Address> seenSites;    // the host adds each site that allocates unset memory
+  std::set<Address> stackSites;   // those of them that are not calls
 };
 inline FillExperiment* fillExperiment = nullptr;
 

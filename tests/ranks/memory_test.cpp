@@ -58,8 +58,8 @@ TEST(Heap, CheckNamesTheBlockWhoseRedZoneWasWritten) {
 TEST(Heap, IsUnsetAndCostsOnlyWhatIsTouched) {
   const Workspace folder;
   ASSERT_EQ(build(folder, "mpicxx", "unset.cpp"), 0);
-  for (const char* command : {"run -n 3", "run -n 4100", "check -n 3"}) {
-    const CommandResult result = folder.run(fmt::format("mpisim {} ./unset", command));
+  for (const char* command : {"mpisim run -n 3", "mpisim run -n 4100", "ANY_FILL=1 mpisim check -n 3"}) {
+    const CommandResult result = folder.run(fmt::format("{} ./unset", command));
     EXPECT_EQ(result.status, 0) << command << result.errors;
   }
 }

@@ -20,6 +20,7 @@ static void churn(int rank) {
   unsigned char *blocks[BLOCKS] = {0};
   size_t sizes[BLOCKS] = {0};
   unsigned seed = rank;
+  unsigned char *unset = malloc(1);
   for (int step = 0; step < 3000; step++) {
     const int which = rand_r(&seed) % BLOCKS, action = rand_r(&seed) % 3;
     const size_t size = 1 + rand_r(&seed) % (step % 97 ? 700 : 400000), alignment = 16u << rand_r(&seed) % 9;
@@ -33,10 +34,11 @@ static void churn(int rank) {
       blocks[which] = action == 1 ? calloc(size, 1) : aligned_alloc(alignment, size);
       assert((uintptr_t)blocks[which] % (action == 1 ? 16 : alignment) == 0);
     }
-    for (size_t i = 0; i < size; i++) assert(blocks[which][i] == (i < kept ? which + 1 : action == 1 ? 0 : 0x7E));
+    for (size_t i = 0; i < size; i++) assert(blocks[which][i] == (i < kept ? which + 1 : action == 1 ? 0 : *unset));
     memset(blocks[which], which + 1, sizes[which] = size);
   }
   for (int which = 0; which < BLOCKS; which++) free(blocks[which]);
+  free(unset);
   volatile size_t tooMuch = SIZE_MAX / 2;
   assert(!malloc(tooMuch) && !calloc(tooMuch, 4));
 }

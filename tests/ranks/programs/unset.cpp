@@ -10,7 +10,8 @@
 #include <initializer_list>
 #include <new>
 
-constexpr char kUnset = 0x7E;
+// `check` tries other fills too.
+const char kUnset = std::getenv("ANY_FILL") != nullptr ? *static_cast<volatile char*>(std::malloc(1)) : 0x7E;
 
 void expectAll(const void* memory, std::size_t begin, std::size_t end, char byte) {
   const auto* bytes = static_cast<const volatile char*>(memory);
@@ -60,7 +61,8 @@ int main(int argc, char** argv) {
   if (huge) {
     expectAll(huge, 0, kHuge, kUnset);
     // The kernel itself writes to memory that the program has not touched.
-    assert(read(open(argv[0], O_RDONLY), huge + kHuge / 8 * 7, kHuge / 8) > 0 && huge[kHuge / 8 * 7 + 1] == 'E');
+    assert(read(open(argv[0], O_RDONLY), huge + kHuge / 8 * 7, kHuge / 8) > 0 &&
+           huge[kHuge / 8 * 7 + 1] == 'E');
   }
   MPI_Barrier(MPI_COMM_WORLD);
   if (rank == 0) {
