@@ -21,11 +21,18 @@ bool isCommon(Variation variation) {
 
 }  // namespace
 
-Allowance::Allowance(int ranks, const Outcome& plain, std::uint64_t plainLoad)
-    : manyRanks_(ranks > kFewRanks),
-      longRun_(plain.schedules <= 1 && plainLoad > kMostLoadToCompare),
+Allowance::Allowance(int ranks, const Outcome& plain, const Heartbeat& heartbeat)
+    : heartbeat_(heartbeat),
+      plainComputed_(heartbeat.computed),
+      manyRanks_(ranks > kFewRanks),
+      longRun_(plain.schedules <= 1 && loadOf(plain.work, plainComputed_) > kMostLoadToCompare),
       plainWork_(std::min(plain.work, kMostWorkThatRepeats)),
       loadForWholeExecutions_(manyRanks_ ? 0 : kLoadForWholeExecutions) {}
+
+bool Allowance::isOverdrawn() const {
+  const std::uint64_t limit = longRun_ ? loadOf(0, plainComputed_) / 2 : 3 * kMostLoadToCompare;
+  return loadOf(0, heartbeat_.computed - plainComputed_) > std::max(limit, kLoadForWholeExecutions);
+}
 
 std::uint64_t Allowance::loadToCompare() const {
   if (manyRanks_) return plainWork_ / 16 + 1;

@@ -9,13 +9,16 @@
 namespace mpisim {
 
 // A load of about a fifth of a second.
-constexpr std::uint64_t kMostLoadToCompare = 400'000;
+constexpr std::uint64_t kMostLoadToCompare = 250'000;
 
 class Allowance {
  public:
-  Allowance(int ranks, const Outcome& plain, std::uint64_t plainLoad);
+  // The heartbeat has seen the plain machine, and nothing else.
+  Allowance(int ranks, const Outcome& plain, const Heartbeat& heartbeat);
 
   bool plainIsALongRun() const { return longRun_; }
+  // A step cannot be cut short, so a few long ones may take more than all budgets together.
+  bool isOverdrawn() const;
   // The load that each execution may have whose transcript is compared.
   std::uint64_t loadToCompare() const;
   // Of the natural schedule on the plain machine.
@@ -27,6 +30,8 @@ class Allowance {
   std::uint64_t budgetOfOneExecution() const { return naturalWork_ + naturalWork_ / 2; }
 
  private:
+  const Heartbeat& heartbeat_;
+  std::uint64_t plainComputed_;
   bool manyRanks_;
   bool longRun_;
   std::uint64_t plainWork_;

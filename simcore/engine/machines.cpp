@@ -29,7 +29,7 @@ class MachineSearch {
   Outcome perform() {
     outcome_ = check(job_, surroundings_);
     endsAt_ = std::max(job_.search.timeLimit, secondsSpent() + kLeastSeconds);
-    Allowance allowance(job_.ranks, outcome_, loadOf(outcome_.work, surroundings_.heartbeat.computed));
+    Allowance allowance(job_.ranks, outcome_, surroundings_.heartbeat);
     for (const Evidence& evidence : outcome_.findings) causes_.insert(causeOf(evidence.finding));
     // Whatever fails elsewhere may well follow from a fault that every machine shows.
     const bool faulty = std::ranges::any_of(outcome_.findings, &Finding::isFault, &Evidence::finding);
@@ -39,7 +39,8 @@ class MachineSearch {
     for (const MachineRow* row : rows) {
       // Every program has unset memory, but few read it.
       if (row->machine.variation != Variation::OtherUnsetMemory) noteSampled(*row->aspect);
-      if (!faulty && goesOn()) searchOn(*row, allowance.budgetFor(*row, rows.size()));
+      if (!faulty && goesOn() && !allowance.isOverdrawn())
+        searchOn(*row, allowance.budgetFor(*row, rows.size()));
     }
     return std::move(outcome_);
   }
@@ -97,9 +98,11 @@ class MachineSearch {
       outcome_.variationsUsed.push_back(Variation::OtherUnsetMemory);
     for (const OtherFill fill : {kFillOfZeros, kFillOfOnes}) {
       const MachineRow& row = *rowOf({Variation::OtherUnsetMemory, fill});
+      if (!dependence.reference().whole) noteSampled(*row.aspect);
+      if (allowance.isOverdrawn()) return;
       if (fill != kFillOfZeros && !allowance.grantsWholeExecution()) return;
       auto [fails, warning] = dependence.compareWith(row);
-      if (fails || warning || !dependence.reference().whole) noteSampled(*row.aspect);
+      if (fails || warning) noteSampled(*row.aspect);
       if (fails) return searchOn(row, 2 * allowance.budgetOfOneExecution());
       if (!warning) continue;
       if (!isSilenced(job_.silenced, *warning))

@@ -42,7 +42,7 @@ Ref<Step> StepRecorder::record(RankId rank, const Step* from, RankTime time, con
   }
   heartbeat.lastSite = step_->block->origin.site;
   step_->cost = PollBudget::cost(step_->misses, work_ + host.takeInstructions());
-  heartbeat.computed += step_->cost;
+  heartbeat.computed += step_->cost + std::exchange(bytesSent_, 0);
   step_->allPollsRecur = std::all_of(lastMissed_.begin(), lastMissed_.end(),
                                      [&](std::uint64_t last) { return last > step_->misses / 2; });
   return std::move(step_);
@@ -156,6 +156,7 @@ Replied StepRecorder::refuse(std::string_view message, const Origin& origin) {
 
 void StepRecorder::send(const Send& operation, Bytes data, bool /*lend*/) {
   const EngineScope engine;
+  bytesSent_ += data.size();
   action::Sends sending{operation};
   sending.data.assign(data);
   act(std::move(sending));
@@ -169,6 +170,7 @@ void StepRecorder::receive(const Receive& operation) {
 Replied StepRecorder::collective(const Collective& operation, Bytes head, Bytes body,
                                  const CollectiveLists& lists) {
   const EngineScope engine;
+  bytesSent_ += body.size();
   act(action::Enters{operation,
                      head.empty() && body.empty() ? nullptr : Blob::copyOf(head, body),
                      {lists.needed.begin(), lists.needed.end()}});

@@ -58,6 +58,7 @@ class StepRecorder final : EngineWithGroups {
   RankTime timeBefore_;
   Seconds lingered_ = 0;  // since the last action
   std::uint64_t work_ = 0;
+  std::uint64_t bytesSent_ = 0;
   SleepWatch sleeps_;
   std::vector<std::uint64_t> lastMissed_;  // by position in the patience's keys
 };

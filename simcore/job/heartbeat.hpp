@@ -19,7 +19,7 @@ struct Heartbeat {
   volatile std::uint64_t messages = 0;
   volatile Seconds simulatedSeconds = 0;
 
-  std::uint64_t computed = 0;  // by ranks under `check`, in instructions
+  std::uint64_t computed = 0;  // by ranks under `check`, in instructions; a byte sent counts as one
   Machine machine;
   // Where the schedule being explored differs from the natural one.
   struct Deviation {
