@@ -7,6 +7,7 @@
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
+#include "simcore/ranks/machine.hpp"
 
 namespace mpisim::shim {
 
@@ -79,7 +80,10 @@ MPI_Aint scrubAndReturn(MPI_Aint result);
 double scrubAndReturn(double result);
 template <class Result>
 [[gnu::always_inline]] inline Result leave(Result result) {
-  return this_rank::scrubbing ? scrubAndReturn(result) : result;
+  if (this_rank::scrubbing) return scrubAndReturn(result);
+  // Optimised code may keep an unset variable in one of them.
+  machine::clearSpareResultRegisters();
+  return result;
 }
 
 }  // namespace entry

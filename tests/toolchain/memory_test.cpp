@@ -25,10 +25,10 @@ Findings findingsIn(const std::string& report) {
 
 class Memory : public testing::TestWithParam<const char*>, public Workspace {
  protected:
-  void build(const std::string& name) {
+  void build(const std::string& name, const std::string& compiler = "mpicc") {
     const std::string path = sourcePath("tests/toolchain/programs/" + name);
     source_ = readFile(path);
-    const CommandResult result = run(std::string("mpicc ") + GetParam() + ' ' + shellWord(path));
+    const CommandResult result = run(compiler + ' ' + GetParam() + ' ' + shellWord(path));
     ASSERT_EQ(result.status, 0) << result.errors;
   }
 
@@ -47,6 +47,13 @@ class Memory : public testing::TestWithParam<const char*>, public Workspace {
     return std::string(trimmed(*lines.begin()));
   }
 
+  void expectMarkedUsesOfBuffers() const {
+    Findings expected;
+    addMarked(expected, "reads", "error[buffer-read-early]");
+    addMarked(expected, "writes", "error[buffer-modified]");
+    EXPECT_EQ(findingsIn(run("mpisim check -n 1 --keep-going ./a.out").errors), expected);
+  }
+
  private:
   std::string source_;
 };
@@ -62,12 +69,16 @@ TEST_P(Memory, UnsetVariablesHoldTheFill) {
   EXPECT_CONTAINS(run("mpisim step -n 1 ./a.out </dev/null").output, "medium 7e 0");
 }
 
+TEST_P(Memory, UnsetRegistersDoNotShowTheMachine) {
+  build("unset_registers.c");
+  const std::string plain = run("mpisim run -n 2 ./a.out").output;
+  EXPECT_EQ(linesOf(plain).size(), 14U);
+  EXPECT_EQ(run("PADDING=$(seq 999) mpisim run -n 2 --html page.html ./a.out").output, plain);
+}
+
 TEST_P(Memory, UsesOfPendingBuffersAreNamed) {
   build("pending.c");
-  Findings expected;
-  addMarked(expected, "reads", "error[buffer-read-early]");
-  addMarked(expected, "writes", "error[buffer-modified]");
-  EXPECT_EQ(findingsIn(run("mpisim check -n 1 --keep-going ./a.out").errors), expected);
+  expectMarkedUsesOfBuffers();
 }
 
 TEST_P(Memory, HeapMistakesAreNamedWhereTheyHappen) {
@@ -85,15 +96,19 @@ INSTANTIATE_TEST_SUITE_P(Builds, Memory,
                          testing::Values("-O0", "-O2", "-Os -fPIC", "-O3 -march=native", "-cc=clang -O0",
                                          "-cc=clang -O2"));
 
-TEST(FortranMemory, UnsetVariablesHoldTheFill) {
-  const Workspace workspace;
-  for (const std::string level : {"-O0", "-O2"}) {
-    const std::string source = shellWord(sourcePath("tests/toolchain/programs/unset.f90"));
-    EXPECT_CONTAINS(
-        workspace.run("mpifort -fstack-arrays " + level + ' ' + source + " && mpiexec -n 1 ./a.out").output,
-        "7E7E7E7E 7E7E7E7E 7E7E7E7E");
-  }
+class FortranMemory : public Memory {};
+
+TEST_P(FortranMemory, UnsetVariablesHoldTheFill) {
+  build("unset.f90", "mpifort -fstack-arrays");
+  EXPECT_CONTAINS(run("mpiexec -n 1 ./a.out").output, "7E7E7E7E 7E7E7E7E 7E7E7E7E");
 }
+
+TEST_P(FortranMemory, UsesOfPendingBuffersAreNamed) {
+  build("pending.f90", "mpifort");
+  expectMarkedUsesOfBuffers();
+}
+
+INSTANTIATE_TEST_SUITE_P(Builds, FortranMemory, testing::Values("-O0", "-O3"));
 
 }  // namespace
 }  // namespace mpisim::test

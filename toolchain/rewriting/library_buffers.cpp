@@ -88,14 +88,20 @@ std::vector<ArgumentCode> libraryBuffers(std::string_view function) {
   return found == table.end() ? std::vector<ArgumentCode>() : found->second;
 }
 
+bool returnsOneWordAtMost(std::string_view function) {
+  return startsWithAny(function, {"_gfortran_st_", "_gfortran_transfer_", "_ZNSols", "_ZNSo3put",
+                                  "_ZNSo5flush", "_ZSt4endl", "_ZSt16__ostream_insert",
+                                  "_ZStlsISt11char_traits", "_Znw", "_Zna", "_Zdl", "_Zda"}) ||
+         isAny(function, {"printf", "fprintf", "sprintf", "snprintf", "__printf_chk", "__fprintf_chk",
+                          "puts",   "fputs",   "putchar", "putc",     "fputc",        "fflush",
+                          "fopen",  "fclose",  "fread",   "fwrite",   "fgets",        "getenv",
+                          "malloc", "calloc",  "realloc", "free",     "atoi",         "strtol",
+                          "time",   "sleep",   "usleep",  "srand",    "gethostname"});
+}
+
 bool leavesForeignValues(std::string_view function) {
-  return startsWithAny(function, {"MPI_", "PMPI_", "mpi_", "_gfortran_st_", "_gfortran_transfer_", "_ZNSo",
-                                  "_ZSt16__ostream_insert", "_ZStls", "_Znw", "_Zna", "_Zdl", "_Zda"}) ||
-         containsAny(function, {"printf", "scanf"}) ||
-         isAny(function,
-               {"puts",  "fputs",  "putchar", "putc",   "fputc",  "fflush", "fopen",   "fclose",
-                "fread", "fwrite", "fgets",   "getenv", "malloc", "calloc", "realloc", "free",
-                "atoi",  "strtol", "strtod",  "time",   "sleep",  "usleep", "srand",   "gethostname"});
+  return returnsOneWordAtMost(function) || startsWithAny(function, {"MPI_", "PMPI_", "mpi_"}) ||
+         containsAny(function, {"printf", "scanf", "strto"});
 }
 
 }  // namespace mpisim::rewriting

@@ -14,5 +14,7 @@ std::vector<ArgumentCode> libraryBuffers(std::string_view function);
 // Whether the function is known to be mpisim's or a system library's, and too slow to notice a few more
 // instructions. What it leaves in registers may depend on the machine.
 bool leavesForeignValues(std::string_view function);
+// Of those, the ones that surely return an integer, a pointer or nothing.
+bool returnsOneWordAtMost(std::string_view function);
 
 }  // namespace mpisim::rewriting

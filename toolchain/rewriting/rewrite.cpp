@@ -39,8 +39,8 @@ void linkForks(const Listing& listing, Copy copy, Edits& edits) {
 std::string rewritten(std::string_view assembly, const Listing& listing, Copy copy) {
   Edits edits;
   if (!listing.hasOtherSyntax()) {
-    processor::fillFrames(listing, edits);
     linkForks(listing, copy, edits);
+    processor::fillFrames(listing, edits);
   }
   countInstructions(listing, copy, edits);
   if (copy == Copy::Watched) checkAccesses(listing, edits);

@@ -21,6 +21,11 @@ constexpr std::size_t kRedZone = 128;
   asm volatile("prefetcht0 %a0" : : "p"(address));
 }
 
+// Those that a caller must take for part of the result, if it does not know the function.
+[[gnu::always_inline]] inline void clearSpareResultRegisters() {
+  asm volatile("xor %%edx, %%edx; pxor %%xmm0, %%xmm0; pxor %%xmm1, %%xmm1" ::: "rdx", "xmm0", "xmm1", "cc");
+}
+
 // Continues the stack that was left at `other`, until that switches to what is now stored in `own`.
 // The caller saves the registers that it needs, and must be compiled without a red zone. There is no call
 // and no return in this, so the processor's prediction of returns stays in step.

@@ -21,7 +21,7 @@ static void legal(void) {
     sink = every_other(values, count);
     values = realloc(values, (count + 1) * sizeof *values);
     values[count] = 0;
-    char *text = strdup("ten chars." + count % 10);
+    char *text = strdup(&"ten chars."[count % 10]);
     sink = strlen(text) + (strchr(text, 'x') != NULL) + values[count / 2];
     free(text);
     free(values);

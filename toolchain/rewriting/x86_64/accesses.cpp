@@ -149,7 +149,7 @@ bool selects(std::string_view text) {
   const std::string_view mnemonic = takeWord(text);
   return startsWithAny(mnemonic, {"cmov", "fcmov", "set", "sbb"}) || contains(text, "{%k") ||
          containsAny(mnemonic,
-                     {"blend", "andn", "pcmp", "cmplt", "cmple", "cmpeq", "cmpn", "cmpg", "ternlog"});
+                     {"blend", "andn", "pand", "pcmp", "cmplt", "cmple", "cmpeq", "cmpn", "cmpg", "ternlog"});
 }
 
 bool shuffles(std::string_view text) {

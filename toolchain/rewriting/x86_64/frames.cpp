@@ -32,23 +32,34 @@ class FrameFiller {
   FrameFiller(std::span<const Statement> statements, const Listing& listing, Edits& edits)
       : statements_(statements),
         around_(listing.functions[statements.front().function].surroundings),
+        listing_(listing),
         optimised_(listing.compilation.optimised),
+        hasLoop_(listing.functions[statements.front().function].hasLoop),
         edits_(edits) {}
 
   void run() {
     for (std::size_t i = 0; i < statements_.size(); ++i) {
       const Statement& statement = statements_[i];
       if (statement.kind == Statement::Kind::Label && statement.text == "main") startMain(i);
+      if (statement.kind == Statement::Kind::Label && isLocal(statement.text) &&
+          listing_.isReached(statement.text)) {
+        straightFromEntry_ = false;
+      }
       if (statement.kind != Statement::Kind::Instruction) continue;
       const Parts parts(statement.text);
       if (inPrologue_) passPrologue(statement, parts);
+      if (optimised_ && straightFromEntry_ && isOneOf(parts.mnemonic, {"push"}) &&
+          (around_.callsForeignCode || hasLoop_)) {
+        fillIfSaved(statement, parts.operands.at(0));
+      }
       if (const std::string bytes = bytesTaken(parts); !bytes.empty() && around_.addressesStack)
         fillTaken(i, bytes);
       if (optimised_ && statement.instruction.flow == Flow::Call &&
           leavesForeignValues(statement.instruction.target)) {
         fillRegistersAfter(statement);
       }
-      if (statement.instruction.flow != Flow::Next || contains(statement.text, "mm14")) atStart_ = false;
+      straightFromEntry_ &= statement.instruction.flow == Flow::Next;
+      spareVectorUsed_ |= contains(statement.text, "mm14");
       // Tuned for old processors, GCC saves registers below the stack pointer and only then lowers that.
       if (!frameTaken_ && !parts.operands.empty() && isBelowFrameTop(parts.operands.back()))
         frameInUse_ = true;
@@ -78,15 +89,29 @@ class FrameFiller {
       if (!around_.lowersStack && !around_.calls) fillRedZoneBefore(statement);
       return;
     }
-    const std::string name(parts.operands.at(0));
+    // This takes 8 bytes for the frame.
+    if (!isAny(parts.operands.at(0), {"%rax", "%rcx"}) || !around_.addressesStack) return;
     Insertion code(around_);
-    if (name == "%rax" || name == "%rcx") {
-      // This takes 8 bytes for the frame.
-      if (around_.addressesStack) fillRange(code, 0, 8);
-    } else if (optimised_ && name.starts_with('%') && name != "%rbp" && around_.callsForeignCode) {
-      code.add(loadFill(name));
-    }
+    fillRange(code, 0, 8);
     edits_.insertAfter(statement, code.text());
+  }
+
+  // A register that the function saves as it starts still holds its caller's value.
+  void fillIfSaved(const Statement& push, std::string_view name) {
+    if (!isAny(name, {"%rbx", "%rbp", "%r12", "%r13", "%r14", "%r15"})) return;
+    if (name == "%rbp" && around_.hasFramePointer) return;
+    const auto restores = [name](const Statement& other) {
+      return other.text.starts_with("pop") && other.text.ends_with(name);
+    };
+    // Without its first letter, the name also finds %ebx.
+    const auto isEarlierUse = [name](const Statement& other) {
+      return other.kind == Statement::Kind::Instruction &&
+             contains(other.text, name.substr(name[2] == 'b' ? 2 : 1));
+    };
+    if (std::any_of(statements_.data(), &push, isEarlierUse) ||
+        std::none_of(statements_.begin(), statements_.end(), restores))
+      return;
+    edits_.insertAfter(push, '\t' + loadFill(std::string(name)) + '\n');
   }
 
   void fillRedZoneBefore(const Statement& first) {
@@ -134,7 +159,12 @@ class FrameFiller {
   }
 
   void fillRegistersAfter(const Statement& call) {
-    edits_.insertAfter(call, "\tcall *" + hookAt(offsetof(HookArea, fillRegisters)) + '\n');
+    Insertion code(around_);
+    code.add("call *" + hookAt(offsetof(HookArea, fillRegisters)));
+    if (returnsOneWordAtMost(call.instruction.target)) {
+      for (const std::string name : {"%rdx", "%xmm0", "%xmm1"}) code.add(loadFill(name));
+    }
+    edits_.insertAfter(call, code.text());
   }
 
   // From the stack pointer. Both ends are multiples of 8, or `begin` is rounded down to one.
@@ -155,17 +185,22 @@ class FrameFiller {
   }
 
   // It carries no argument, nor the count. So it is free until control branches or the function uses it.
-  std::string freeVector() const { return around_.spareVectorInUse && !atStart_ ? "" : "%xmm14"; }
+  std::string freeVector() const {
+    return around_.spareVectorInUse && (spareVectorUsed_ || !straightFromEntry_) ? "" : "%xmm14";
+  }
 
   std::span<const Statement> statements_;
   const Surroundings& around_;
+  const Listing& listing_;
   bool optimised_;
+  bool hasLoop_;
   Edits& edits_;
   bool inPrologue_ = true;
   bool frameTaken_ = false;
   bool frameInUse_ = false;
   bool redZoneFilled_ = false;
-  bool atStart_ = true;
+  bool straightFromEntry_ = true;
+  bool spareVectorUsed_ = false;
 };
 
 }  // namespace
