@@ -10,7 +10,9 @@
 namespace mpisim::shim {
 
 class Request;
+struct Buffer;
 struct BufferWatch;
+enum class Access : std::uint8_t;
 
 enum class Phase : std::uint8_t { BeforeInit, Running, Finalized };
 
@@ -37,7 +39,9 @@ struct RankState {
   Ref<Communicator> self;             // made on first use
   Origin phaseBegan;                  // MPI_Init or MPI_Finalize
   void (*afterFinalize)() = nullptr;  // runs once every rank has entered MPI_Finalize
-  Address blamedSite = 0;             // the latest call whose buffer was at fault
+  // Told when a call reads a buffer, or has data for its first `bytes` bytes. Only if thorough.
+  void (*onBufferUsed)(const Buffer& buffer, MPI_Count bytes, Access access) = nullptr;
+  Address blamedSite = 0;  // the latest call whose buffer was at fault
   std::vector<RankLocalSlot> locals;
 };
 

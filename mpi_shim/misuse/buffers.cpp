@@ -222,6 +222,7 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
       plain && !state.thorough ? buffer.count : inspectClosely(buffer, access, name, mayBeShort);
   if (state.thorough || interval_tree::meets(state.pendingWrites, begin, end)) {
     checkNotInUse(buffer.slice(0, existing), access, name);
+    if (access == Access::Reads && state.onBufferUsed != nullptr) state.onBufferUsed(buffer, bytes, access);
   }
   return existing;
 }

@@ -57,6 +57,50 @@ void checkWhatPrecedes(Window& window, int assertion) {
   }
 }
 
+void checkNoStore(Window& window, int assertion) {
+  const Origin write = window.own ? window.own->takeFirstWrite() : Origin();
+  if (write.site == 0 || (assertion & MPI_MODE_NOSTORE) == 0) return;
+  reportError(
+      {.code = "rma-synchronisation",
+       .message = fmt::format("{} asserts MPI_MODE_NOSTORE, but this rank has written to its window since "
+                              "the last synchronisation",
+                              currentCallName()),
+       .fix = "Leave MPI_MODE_NOSTORE out. An assertion of 0 is always right.",
+       .places = {here("promises that there was no store"),
+                  placeOf(port::rank(), write, "writes to the window")}});
+}
+
+// A post with MPI_MODE_NOCHECK sends a byte to say so.
+void awaitPosts(Window& window, bool unchecked, const Origin& start) {
+  Expected expected(*window.comm, window.started, Topic::Post, ReceiveRole::Plain);
+  const std::span<const Completion> posts = expected.wait();
+  const auto post =
+      std::ranges::find_if(posts, [&](const Completion& each) { return each.data.empty() == unchecked; });
+  if (post == posts.end()) return;
+  reportError({.code = "rma-synchronisation",
+               .message = fmt::format("MPI_MODE_NOCHECK is given to {}, but not to the {} that it matches",
+                                      unchecked ? "MPI_Win_start" : "MPI_Win_post",
+                                      unchecked ? "MPI_Win_post" : "MPI_Win_start"),
+               .fix = "Give it to both or to neither. An assertion of 0 is always right.",
+               .places = {placeOf(port::rank(), start, unchecked ? "asserts it" : "does not"),
+                          placeOf(post->source, post->sender, unchecked ? "does not" : "asserts it")}});
+}
+
+void closeFence(Window& window, int assertion) {
+  const std::vector<int> targets = window.outbox.targets();
+  for (const int target : targets) window.outbox.send(target, Topic::Fence, window.envelope());
+  const std::vector<int> origins = meet(*window.comm, assertion, targets);
+  window.target->closeExposure(Expected(*window.comm, origins, Topic::Fence, ReceiveRole::Plain).wait());
+  window.outbox.complete(targets);
+  window.outbox.forget(targets);
+  window.log.closeExposure();
+  if (window.shared) {
+    // Other ranks load from this one's part as soon as they leave.
+    window.shared->publish();
+    synchronise(*window.comm);
+  }
+}
+
 // Sorted ranks of the window.
 std::vector<int> ranksIn(const Window& window, MPI_Group handle) {
   std::vector<int> ranks = groupOf(handle).members();
@@ -86,7 +130,9 @@ Window& postedWindow(MPI_Win win) {
 
 void closePosted(Window& window, std::span<const Completion> batches) {
   window.target->closeExposure(batches);
+  window.log.closeExposure();
   window.completions.reset();
+  if (window.own) window.own->takeFirstWrite();
 }
 
 }  // namespace
@@ -120,22 +166,17 @@ void api::Win_fence(int assertion, MPI_Win win) {
   window.requireNotPosted();
   window.memory.requireAlive();
   checkWhatPrecedes(window, assertion);
-
-  const std::vector<int> targets = window.outbox.targets();
-  for (const int target : targets) window.outbox.send(target, Topic::Fence, window.envelope());
-  const std::vector<int> origins = meet(*window.comm, assertion, targets);
-  window.target->closeExposure(Expected(*window.comm, origins, Topic::Fence, ReceiveRole::Plain).wait());
-  window.outbox.complete(targets);
-  window.outbox.forget(targets);
-  if (window.shared) {
-    // Other ranks load from this one's part as soon as they leave.
-    window.shared->publish();
-    synchronise(*window.comm);
-  }
+  checkNoStore(window, assertion);
 
   const bool opens = (assertion & MPI_MODE_NOSUCCEED) == 0;
+  const bool closes = std::exchange(window.hasFenced, true) && (assertion & MPI_MODE_NOPRECEDE) == 0;
+  // No rank gets two fences ahead of another, which batches could not tell.
+  const bool mayBeLazy = opens && !closes && !window.shared && !window.skippedMeeting;
+  window.skippedMeeting = mayBeLazy && machineIs(Variation::FencesAreLazy);
+  if (!window.skippedMeeting) closeFence(window, assertion);
   window.openEpoch(opens ? Epoch::Fence : Epoch::None);
-  if (opens) window.target->expose(assertion, !window.shared);
+  window.lazyOpening = mayBeLazy ? Variation::FencesAreLazy : Variation::None;
+  if (opens) window.target->expose(assertion);
   window.target->leaveFence();
 }
 
@@ -147,11 +188,16 @@ void api::Win_post(MPI_Group group, int assertion, MPI_Win win) {
   const std::vector<int> origins = ranksIn(window, group);
   window.memory.requireAlive();
 
+  checkNoStore(window, assertion);
+  const bool unchecked = (assertion & MPI_MODE_NOCHECK) != 0;
+  if (unchecked) window.log.postUnchecked(origins);
+
   window.posted = currentOrigin();
-  window.target->expose(assertion, !window.shared);
+  window.target->expose(assertion);
   window.target->beginPosted(origins);
   window.completions = std::make_unique<Expected>(*window.comm, origins, Topic::Complete, ReceiveRole::Plain);
-  for (const int origin : origins) tell(*window.comm, origin, Topic::Post, {}, currentOrigin());
+  for (const int origin : origins)
+    tell(*window.comm, origin, Topic::Post, unchecked ? asBytes(unchecked) : Bytes(), currentOrigin());
 }
 
 void api::Win_start(MPI_Group group, int assertion, MPI_Win win) {
@@ -159,8 +205,14 @@ void api::Win_start(MPI_Group group, int assertion, MPI_Win win) {
   checkAssertion(assertion, MPI_MODE_NOCHECK);
   window.requireNoEpoch();
   window.started = ranksIn(window, group);
-  Expected(*window.comm, window.started, Topic::Post, ReceiveRole::Plain).wait();
+  const bool unchecked = (assertion & MPI_MODE_NOCHECK) != 0;
+  const bool mayBeLazy = !unchecked && !window.shared;
+  window.awaitsPosts = mayBeLazy && machineIs(Variation::LocksAreLazy);
+  if (unchecked) window.log.beginUncheckedStart(window.started);
+  if (!window.awaitsPosts) awaitPosts(window, unchecked, currentOrigin());
+  if (unchecked) window.log.endUncheckedStart();
   window.openEpoch(Epoch::Start);
+  window.lazyOpening = mayBeLazy ? Variation::LocksAreLazy : Variation::None;
 }
 
 void api::Win_complete(MPI_Win win) {
@@ -171,8 +223,9 @@ void api::Win_complete(MPI_Win win) {
         "An origin calls MPI_Win_start, then MPI_Win_complete. A target calls MPI_Win_post, "
         "then MPI_Win_wait.");
   }
+  if (std::exchange(window.awaitsPosts, false)) awaitPosts(window, false, window.epochChanged);
   const std::vector<int> targets = std::exchange(window.started, {});
-  PeerAndTag envelope = window.envelope();
+  BatchHeader envelope = window.envelope();
   envelope.afterStart = true;
 
   // This call must return even if a target never gets to MPI_Win_wait, so a service answers it.

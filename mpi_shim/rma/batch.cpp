@@ -65,7 +65,7 @@ void appendAccess(Message& batch, AccessHeader header, const Buffer& target, std
   const std::span<const Run> runs = scattered.empty() ? std::span(&whole, 1) : scattered;
   header.runCount = runs.size();
 
-  const std::size_t headerAt = std::max(batch.size(), sizeof(PeerAndTag));
+  const std::size_t headerAt = std::max(batch.size(), sizeof(BatchHeader));
   batch.resize(headerAt + sizeof header + runs.size_bytes() + carriedBytes(header));
   std::byte* to = batch.data() + headerAt;
   std::memcpy(to, &header, sizeof header);
@@ -79,7 +79,7 @@ void appendAccess(Message& batch, AccessHeader header, const Buffer& target, std
 }
 
 void readAccesses(Bytes batch, int from, std::vector<WindowAccess>& accesses) {
-  for (std::size_t at = sizeof(PeerAndTag); at < batch.size();) {
+  for (std::size_t at = sizeof(BatchHeader); at < batch.size();) {
     WindowAccess access{readAs<AccessHeader>(batch.subspan(at))};
     at += sizeof(AccessHeader);
     access.runs = {reinterpret_cast<const Run*>(batch.data() + at), access.runCount};

@@ -1,24 +1,26 @@
-// Accesses to a window as they travel from an origin to a target: an PeerAndTag, then for each access an
+// Accesses to a window as they travel from an origin to a target: a BatchHeader, then for each access an
 // AccessHeader, the runs of its target datatype and its data.
 #pragma once
 
 #include "mpi_shim/datatypes/buffer.hpp"
 #include "mpi_shim/rma/messages.hpp"
+#include "mpi_shim/rma/stripes.hpp"
 
 namespace mpisim::shim {
 
 enum class LockKind : std::uint8_t { None, Shared, Exclusive };
 
-struct PeerAndTag {
+struct BatchHeader {
   LockKind acquires = LockKind::None;  // before the accesses
   bool releases = false;               // after them
   bool wantsReply = false;
   bool oddFence = false;  // the origin has left an odd number of fences
   bool afterStart = false;
-  std::uint8_t unused[3]{};
+  bool unchecked = false;  // its lock was never asked for
+  std::uint8_t unused[2]{};
 };
 
-inline PeerAndTag withReply(PeerAndTag envelope) {
+inline BatchHeader withReply(BatchHeader envelope) {
   envelope.wantsReply = true;
   return envelope;
 }
@@ -38,14 +40,12 @@ struct AccessHeader {
   std::uint16_t element = 0;
   AccessKind kind = AccessKind::Put;
   bool fetches = false;
-  // The origin has heard from nobody since its epoch began, so nothing that happened since can be
-  // ordered before this access.
-  bool unsynchronised = false;
-  std::uint8_t unused = 0;
+  std::uint8_t unused[2]{};
 
   MPI_Op op() const { return handleFrom<MPI_Op>(operation); }
   bool isAtomic() const { return kind >= AccessKind::Accumulate; }
   bool writes() const { return sentBytes > 0; }
+  MPI_Count usedBytes() const { return fetches ? targetBytes : sentBytes; }
   // Whether anyone can tell in which order it and another atomic access took effect.
   bool showsOrder() const { return isAtomic() && (fetches || op() == MPI_REPLACE); }
 };

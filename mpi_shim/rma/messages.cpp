@@ -11,6 +11,11 @@ struct Services {
   std::vector<Service*> byRequest;
 };
 
+// Locks and atomic accesses order ranks too, but the window's log says how.
+bool ordersRanks(Topic topic) {
+  return topic == Topic::Post || topic == Topic::Complete || topic == Topic::FilePointer;
+}
+
 void post(RequestId id, const Communicator& comm, int peer, Topic topic, ReceiveRole role,
           const Origin& origin) {
   port::receive({.request = id,
@@ -31,6 +36,7 @@ void tell(const Communicator& comm, int peer, Topic topic, Bytes data, const Ori
             .tag = static_cast<int>(topic),
             .rankInCommunicator = comm.rank,
             .mode = SendMode::Immediate,
+            .ordersRanks = ordersRanks(topic),
             .origin = origin};
   send.extraBytes = extraBytes;
   port::send(send, data);

@@ -141,7 +141,7 @@ void Outbox::add(const Transfer& transfer) {
   appendAccess(link.batch, header, transfer.layout, transfer.sent);
 }
 
-Flight& Outbox::launch(int target, Topic topic, PeerAndTag envelope, AccessRequest* request) {
+Flight& Outbox::launch(int target, Topic topic, BatchHeader envelope, AccessRequest* request) {
   Link& link = links_[target];
   envelope.wantsReply = envelope.wantsReply || link.needsReply;
   if (link.batch.empty()) link.batch.resize(sizeof envelope);
@@ -164,13 +164,15 @@ Flight& Outbox::launch(int target, Topic topic, PeerAndTag envelope, AccessReque
   return flight;
 }
 
-void Outbox::send(int target, Topic topic, PeerAndTag envelope) {
+void Outbox::send(int target, Topic topic, BatchHeader envelope) {
   checkUntouched(launch(target, topic, envelope, nullptr));
 }
 
-void Outbox::sendEarly(int target, PeerAndTag envelope) { launch(target, Topic::Passive, envelope, nullptr); }
+void Outbox::sendEarly(int target, BatchHeader envelope) {
+  launch(target, Topic::Passive, envelope, nullptr);
+}
 
-void Outbox::sendWithRequest(int target, PeerAndTag envelope, ErrorSource& window, MPI_Request& handle) {
+void Outbox::sendWithRequest(int target, BatchHeader envelope, ErrorSource& window, MPI_Request& handle) {
   auto request = std::make_unique<AccessRequest>(window);
   launch(target, Topic::Passive, envelope, request.get());
   startRequest(std::move(request), handle);

@@ -62,11 +62,11 @@ class Outbox {
 
   void add(const Transfer& transfer);
   // Sends what is queued for the target, even if that is nothing. It asks for a reply if it needs one.
-  void send(int target, Topic topic, PeerAndTag envelope);
+  void send(int target, Topic topic, BatchHeader envelope);
   // As send, for accesses whose buffers stay on loan.
-  void sendEarly(int target, PeerAndTag envelope);
+  void sendEarly(int target, BatchHeader envelope);
   // As send, and the request completes those accesses at the origin.
-  void sendWithRequest(int target, PeerAndTag envelope, ErrorSource& window, MPI_Request& handle);
+  void sendWithRequest(int target, BatchHeader envelope, ErrorSource& window, MPI_Request& handle);
   // Waits for the replies to what was sent, and gives the buffers back to the program.
   void complete(std::span<const int> targets);
   // Forgets targets that are known to have everything.
@@ -79,7 +79,7 @@ class Outbox {
   const Origin& firstPending() const { return links_.begin()->second.first; }
 
  private:
-  Flight& launch(int target, Topic topic, PeerAndTag envelope, AccessRequest* request);
+  Flight& launch(int target, Topic topic, BatchHeader envelope, AccessRequest* request);
 
   const Communicator& comm_;
   std::map<int, Link> links_;

@@ -13,12 +13,13 @@ namespace {
 
 enum class Until : std::uint8_t { DoneAtOrigin, DoneAtTarget };
 
-void acquire(Window& window, int target, LockKind kind) {
-  if (kind == LockKind::Exclusive && port::exploring() && target != window.comm->rank &&
-      window.warnedOfRival.insert(target).second) {
+void warnOfRival(Window& window, int target) {
+  if (port::exploring() && target != window.comm->rank && window.warnedOfRival.insert(target).second)
     tell(*window.comm, target, Topic::Rival, {}, currentOrigin());
-  }
-  PeerAndTag envelope = window.envelope();
+}
+
+void acquire(Window& window, int target, LockKind kind) {
+  BatchHeader envelope = window.envelope();
   envelope.acquires = kind;
   tell(*window.comm, target, Topic::Passive, asBytes(withReply(envelope)), currentOrigin());
   expect(kBlockingRequest, *window.comm, target, Topic::Reply, ReceiveRole::ServiceReply);
@@ -37,6 +38,11 @@ bool mayHaveRival(Window& window) {
   return window.hasRival;
 }
 
+void forgetCompleted(Window& window, std::span<const int> targets) {
+  for (const int target : targets) window.log.flushed(target);
+  window.outbox.forget(targets);
+}
+
 void flush(Window& window, std::span<const int> targets, Until until) {
   const bool remote = until == Until::DoneAtTarget;
   bool idle = true;
@@ -46,31 +52,33 @@ void flush(Window& window, std::span<const int> targets, Until until) {
     const bool sends = !link->batch.empty() || (remote && link->unconfirmed);
     idle = idle && !sends && link->flights.empty();
     if (!sends) continue;
-    const PeerAndTag envelope = passiveEnvelope(window, target);
+    const BatchHeader envelope = passiveEnvelope(window, target);
     window.outbox.send(target, Topic::Passive, remote ? withReply(envelope) : envelope);
   }
   // Programs flush in a loop while they wait for their own window to change.
   if (idle) giveWay();
   window.outbox.complete(targets);
   if (!remote) return;
+  if (!idle && window.locks.size() == 1) window.lazyOpening = Variation::None;
   for (const int target : targets) {
     if (window.isCopied() && window.outbox.find(target) != nullptr) window.shared->publishFor(target);
   }
-  window.outbox.forget(targets);
+  forgetCompleted(window, targets);
 }
 
 void release(Window& window, std::span<const int> targets) {
   // The next holder may load from any copy.
   if (window.isCopied() && !window.outbox.empty()) flush(window, targets, Until::DoneAtTarget);
   for (const int target : targets) {
-    PeerAndTag envelope = withReply(passiveEnvelope(window, target));
-    if (const auto lock = window.locks.extract(target)) envelope.releases = lock.mapped();
+    BatchHeader envelope = withReply(passiveEnvelope(window, target));
+    if (const auto lock = window.locks.extract(target))
+      envelope.releases = lock.mapped().kind != LockKind::None;
     if (envelope.releases || window.outbox.find(target) != nullptr) {
       window.outbox.send(target, Topic::Passive, envelope);
     }
   }
   window.outbox.complete(targets);
-  window.outbox.forget(targets);
+  forgetCompleted(window, targets);
   if (window.locks.empty()) window.openEpoch(Epoch::None);
 }
 
@@ -81,7 +89,9 @@ void checkLocking(Window& window, int assertion, Epoch compatible) {
     rejectSynchronisation("the window is locked although it was made with the hint no_locks",
                           "Leave that hint out.", window.created, "makes the window");
   }
-  if (window.epoch == Epoch::Fence && !window.heardSinceOpening()) window.lockAfterFence = currentOrigin();
+  if (window.epoch == Epoch::Fence) window.lazyOpening = Variation::None;
+  if (window.epoch == Epoch::Fence && !window.heardSinceFence()) window.lockAfterFence = currentOrigin();
+  noteLazyOpenings();
 }
 
 void requireLocks(const Window& window) {
@@ -116,11 +126,12 @@ void flushAll(MPI_Win win, Until until) {
 
 }  // namespace
 
-PeerAndTag passiveEnvelope(Window& window, int target) {
-  PeerAndTag envelope = window.envelope();
-  if (window.locksOnFirstAccess && window.locks.try_emplace(target, true).second) {
-    envelope.acquires = LockKind::Shared;
-  }
+BatchHeader passiveEnvelope(Window& window, int target) {
+  BatchHeader envelope = window.envelope();
+  if (window.locksOnFirstAccess) window.locks.try_emplace(target, LockKind::Shared);
+  const auto lock = window.locks.find(target);
+  envelope.unchecked = lock == window.locks.end() || lock->second.kind == LockKind::None;
+  if (!envelope.unchecked && !std::exchange(lock->second.asked, true)) envelope.acquires = lock->second.kind;
   return envelope;
 }
 
@@ -134,14 +145,23 @@ void api::Win_lock(int type, int target, int assertion, MPI_Win win) {
   if (target == MPI_PROC_NULL) return;
   checkLocking(window, assertion, Epoch::Locks);
   const bool asks = (assertion & MPI_MODE_NOCHECK) == 0;
-  if (!window.locks.try_emplace(target, asks).second) {
+  const LockKind kind = type == MPI_LOCK_SHARED ? LockKind::Shared : LockKind::Exclusive;
+  // A lock that guards loads and stores cannot be put off.
+  const bool mayBeLazy = asks && target != window.comm->rank && !window.shared;
+  const bool asksNow = asks && !(mayBeLazy && machineIs(Variation::LocksAreLazy));
+  if (!window.locks.try_emplace(target, asks ? kind : LockKind::None, asksNow).second) {
     rejectSynchronisation(
         fmt::format("this rank locks rank {}'s window, which it has locked already", target),
         "Call MPI_Win_unlock before locking the same target again.", window.epochChanged, "the latest lock");
   }
-  if (asks) acquire(window, target, type == MPI_LOCK_SHARED ? LockKind::Shared : LockKind::Exclusive);
+  window.log.beginLock(target, kind, !asks);
+  if (asks && kind == LockKind::Exclusive) {
+    window.locksUsed |= kUsedExclusive;
+    warnOfRival(window, target);
+  }
+  if (asksNow) acquire(window, target, kind);
   window.openEpoch(Epoch::Locks);
-  window.heard = window.locks.size() > 1;  // for all we know, since an earlier lock
+  if (mayBeLazy) window.lazyOpening = Variation::LocksAreLazy;
 }
 
 void api::Win_unlock(int target, MPI_Win win) {
@@ -150,6 +170,7 @@ void api::Win_unlock(int target, MPI_Win win) {
   if (target == MPI_PROC_NULL) return;
   window.requireNoEpoch(Epoch::Locks);
   requireLocked(window, target);
+  window.log.endLock(target);
   release(window, {&target, 1});
 }
 
@@ -159,8 +180,15 @@ void api::Win_lock_all(int assertion, MPI_Win win) {
   Window& window = windowOf(win);
   checkLocking(window, assertion, Epoch::None);
   window.locksOnFirstAccess = (assertion & MPI_MODE_NOCHECK) == 0;
-  if (window.locksOnFirstAccess) {
-    window.locks[window.comm->rank] = true;
+  window.log.beginLock(MPI_ANY_SOURCE, LockKind::Shared, !window.locksOnFirstAccess);
+  if (window.locksOnFirstAccess && port::exploring()) window.locksUsed |= kUsedLockAll;
+  if (window.locksOnFirstAccess && machineIs(Variation::LockAllIsEager)) {
+    for (int target = 0; target < window.comm->size(); ++target) {
+      window.locks[target] = {LockKind::Shared, true};
+      acquire(window, target, LockKind::Shared);
+    }
+  } else if (window.locksOnFirstAccess) {
+    window.locks[window.comm->rank] = {LockKind::Shared, true};
     if (mayHaveRival(window) || !window.target->tryOwnLock()) {
       acquire(window, window.comm->rank, LockKind::Shared);
     }
@@ -175,6 +203,7 @@ void api::Win_unlock_all(MPI_Win win) {
         "MPI_Win_unlock_all is called with no MPI_Win_lock_all to close",
         "Pair MPI_Win_lock_all with MPI_Win_unlock_all, and MPI_Win_lock with MPI_Win_unlock.");
   }
+  window.log.endLock(MPI_ANY_SOURCE);
   const int own = window.comm->rank;
   if (window.locksOnFirstAccess && window.outbox.find(own) == nullptr && window.target->tryOwnUnlock()) {
     window.locks.erase(own);

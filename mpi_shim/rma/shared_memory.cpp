@@ -19,7 +19,9 @@ constexpr std::size_t kLargestCopiedMebibytes = 64;
 
 struct StoresHeader {
   std::int32_t waiter = 0;      // who is told once they have been applied
-  std::int32_t asksForOwn = 0;  // it has no changes, and asks the receiver to send its own
+  std::int16_t asksForOwn = 0;  // it has no changes, and asks the receiver to send its own
+  SeenWrites senderWrites = SeenWrites::None;
+  std::uint8_t unused = 0;
 };
 
 // Followed by the old bytes, then the new.
@@ -41,7 +43,7 @@ class SharedMemory::Listener final : public Service {
   void serve(int peer, Bytes message) override {
     const auto header = readAs<StoresHeader>(message);
     if (header.asksForOwn != 0) memory_.sendChanges(header.waiter, origin());
-    memory_.applyChanges(message.subspan(sizeof header), peer, origin());
+    memory_.applyChanges(message.subspan(sizeof header), peer, header.senderWrites, origin());
     tell(memory_.comm_, header.waiter, Topic::StoresSeen, {}, origin());
     listen(peer);
   }
@@ -98,7 +100,7 @@ void SharedMemory::awaitEveryone() {
 }
 
 void SharedMemory::sendChanges(int waiter, const Origin& origin) {
-  Message message = messageOf(asBytes(StoresHeader{waiter, 0}));
+  Message message = messageOf(asBytes(StoresHeader{waiter, 0, own_->seenWrites()}));
   const std::size_t size = published_.size();
   for (std::size_t begin = 0, end = 0;; begin = end) {
     begin = std::mismatch(base_ + begin, base_ + size, published_.data() + begin).first - base_;
@@ -114,12 +116,13 @@ void SharedMemory::sendChanges(int waiter, const Origin& origin) {
   }
 }
 
-void SharedMemory::applyChanges(Bytes changes, int peer, const Origin& origin) {
+void SharedMemory::applyChanges(Bytes changes, int peer, SeenWrites peerWrites, const Origin& origin) {
+  const bool crossingIsRace = std::max(peerWrites, own_->seenWrites()) == SeenWrites::Plain;
   while (!changes.empty()) {
     const auto change = readAs<Change>(changes);
     const std::byte* before = changes.data() + sizeof change;
     for (std::byte* copy : {base_, published_.data()}) {
-      if (std::memcmp(copy + change.offset, before, change.length) != 0) {
+      if (!crossingIsRace && std::memcmp(copy + change.offset, before, change.length) != 0) {
         port::refuse(fmt::format("Rank {} and another store to byte {} of a shared window with no MPI "
                                  "synchronisation between them. That is a data race unless they use the "
                                  "processor's atomic instructions, which `check` cannot follow. Use "

@@ -7,16 +7,11 @@
 #include "mpi_shim/collectives/internal.hpp"
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/core/request.hpp"
-#include "mpi_shim/rma/conflicts.hpp"
+#include "mpi_shim/rma/contests.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
-
-// Copies of larger windows would slow the search down more than they help.
-constexpr MPI_Aint kLargestWatchedWindow = 1 << 20;
-// Keeps the states of a polling loop finite.
-constexpr std::size_t kMostRememberedPuts = 4;
 
 // One of `count` alternatives, as a choice that the search explores.
 std::size_t choose(std::size_t count) {
@@ -34,10 +29,6 @@ std::size_t choose(std::size_t count) {
   return chosen;
 }
 
-bool anyWrites(std::span<const WindowAccess> accesses) {
-  return std::any_of(accesses.begin(), accesses.end(), [](const WindowAccess& a) { return a.writes(); });
-}
-
 }  // namespace
 
 // It names its origin, so that the search does not branch on the order of gets.
@@ -53,13 +44,13 @@ class Target::PostedService final : public Service {
   Target& target_;
 };
 
-Target::Target(const Communicator& comm, const WindowMemory& memory)
-    : Service(comm, Topic::Passive), comm_(comm), memory_(memory) {
+Target::Target(const Communicator& comm, const WindowMemory& memory, WindowLog& log)
+    : Service(comm, Topic::Passive), comm_(comm), memory_(memory), log_(log) {
   listen(MPI_ANY_SOURCE);
 }
 
 void Target::serve(int peer, Bytes batch) {
-  const auto envelope = readAs<PeerAndTag>(batch);
+  const auto envelope = readAs<BatchHeader>(batch);
   if (envelope.oddFence != oddFence_) {
     afterFence_ = {peer, messageOf(batch)};
     return;
@@ -76,7 +67,7 @@ void Target::serve(int peer, Bytes batch) {
   listen(exclusiveHolder_.value_or(MPI_ANY_SOURCE));
 }
 
-bool Target::mustWait(int peer, const PeerAndTag& envelope, std::size_t backlogAhead) const {
+bool Target::mustWait(int peer, const BatchHeader& envelope, std::size_t backlogAhead) const {
   if (envelope.acquires == LockKind::Exclusive) return isLocked();
   if (envelope.acquires == LockKind::Shared) return exclusiveHolder_.has_value();
   return std::any_of(backlog_.begin(), backlog_.begin() + backlogAhead,
@@ -85,7 +76,7 @@ bool Target::mustWait(int peer, const PeerAndTag& envelope, std::size_t backlogA
 
 void Target::serveBacklog() {
   for (std::size_t index = 0; index < backlog_.size() && !exclusiveHolder_;) {
-    if (mustWait(backlog_[index].from, readAs<PeerAndTag>(backlog_[index].batch), index)) {
+    if (mustWait(backlog_[index].from, readAs<BatchHeader>(backlog_[index].batch), index)) {
       ++index;
       continue;
     }
@@ -97,11 +88,8 @@ void Target::serveBacklog() {
 }
 
 void Target::servePassive(int peer, Bytes batch) {
-  const auto envelope = readAs<PeerAndTag>(batch);
-  std::vector<WindowAccess> accesses = locate(peer, batch);
-  findConflicts(accesses, memory_, comm_);
-  if (!putsSinceGrant_.empty()) findRaces(peer, batch, accesses);
-  if (anyWrites(accesses)) before_ = Message();
+  const auto envelope = readAs<BatchHeader>(batch);
+  const std::vector<WindowAccess> accesses = locate(peer, batch);
   if (posted_ && !accesses.empty()) {
     reportError({.code = "rma-synchronisation",
                  .message = fmt::format("rank {} accesses rank {}'s window under a lock while that window is "
@@ -114,46 +102,27 @@ void Target::servePassive(int peer, Bytes batch) {
   }
 
   if (envelope.acquires == LockKind::Exclusive) exclusiveHolder_ = peer;
-  if (envelope.acquires == LockKind::Shared) {
-    ++sharedHolders_;
-    if (accesses.empty() && rankState().thorough) putsSinceGrant_.try_emplace(peer);
-  }
+  if (envelope.acquires == LockKind::Shared) ++sharedHolders_;
+  if (envelope.acquires != LockKind::None) log_.granted(peer, envelope.acquires);
+  using enum WindowLog::Arrival;
+  const bool exclusive = exclusiveHolder_ == peer;
+  const WindowLog::Arrival locked = exclusive ? ExclusiveLock : SharedLock;
+  log_.arrived(accesses, envelope.unchecked ? Unchecked : locked);
   answer(peer, envelope, accesses);
   if (!envelope.releases) return;
-  if (exclusiveHolder_) {
+  log_.released(peer, exclusive ? LockKind::Exclusive : LockKind::Shared);
+  if (exclusive) {
     exclusiveHolder_.reset();
   } else {
     --sharedHolders_;
   }
 }
 
-void Target::findRaces(int peer, Bytes batch, std::span<const WindowAccess> accesses) {
-  if (const auto own = putsSinceGrant_.extract(peer)) {
-    for (const Kept& kept : own.mapped()) {
-      std::vector<WindowAccess> concurrent = locate(kept.from, kept.batch);
-      std::copy_if(accesses.begin(), accesses.end(), std::back_inserter(concurrent),
-                   [](const WindowAccess& access) { return access.unsynchronised; });
-      findConflicts(concurrent, memory_, comm_);
-    }
-  }
-  if (std::none_of(accesses.begin(), accesses.end(),
-                   [](const WindowAccess& access) { return access.kind == AccessKind::Put; })) {
-    return;
-  }
-  for (auto& holder : putsSinceGrant_) {
-    if (holder.second.size() < kMostRememberedPuts) holder.second.push_back({peer, messageOf(batch)});
-  }
-}
-
 void Target::servePosted(int peer, Bytes batch) {
   const std::vector<WindowAccess> accesses = locate(peer, batch);
-  if (anyWrites(accesses)) before_ = Message();
-  // Data that stayed at the origin is gone by the end of the epoch.
-  if (std::all_of(accesses.begin(), accesses.end(), [](const WindowAccess& a) { return a.source == 0; })) {
-    served_.push_back({peer, messageOf(batch)});
-    std::sort(served_.begin(), served_.end(), [](const Kept& a, const Kept& b) { return a.from < b.from; });
-  }
-  answer(peer, readAs<PeerAndTag>(batch), accesses);
+  log_.arrived(accesses, WindowLog::Arrival::Posted);
+  checkNoPut(accesses);
+  answer(peer, readAs<BatchHeader>(batch), accesses);
 }
 
 std::vector<WindowAccess> Target::locate(int peer, Bytes batch) const {
@@ -163,53 +132,46 @@ std::vector<WindowAccess> Target::locate(int peer, Bytes batch) const {
   return accesses;
 }
 
-void Target::answer(int peer, const PeerAndTag& envelope, std::span<const WindowAccess> accesses) {
+void Target::answer(int peer, const BatchHeader& envelope, std::span<const WindowAccess> accesses) {
   Reply reply;
   for (const WindowAccess& access : accesses) carryOut(access, reply);
   if (envelope.wantsReply) tell(comm_, peer, Topic::Reply, reply.fetched, origin(), reply.extraBytes);
 }
 
-void Target::expose(int assertion, bool watchStores) {
+void Target::expose(int assertion) {
   exposedBy_ = currentOrigin();
   promisedNoPut_ = (assertion & MPI_MODE_NOPUT) != 0;
-  if (watchStores && rankState().thorough && memory_.shape.size <= kLargestWatchedWindow) {
-    before_.assign(memory_.base, memory_.base + memory_.shape.size);
-  }
 }
 
 void Target::beginPosted(std::span<const int> origins) {
   posted_ = true;
+  log_.posted();
   for (const int peer : origins) postedServices_.push_back(std::make_unique<PostedService>(*this, peer));
 }
 
 void Target::closeExposure(std::span<const Completion> batches) {
   std::vector<WindowAccess> accesses;
-  for (const Kept& kept : served_) readAccesses(kept.batch, kept.from, accesses);
-  const std::size_t served = accesses.size();
-
   std::vector<Message> copies;  // a choice ends the life of the port's answers
   std::map<int, Reply> replies;
   for (const Completion& arrival : batches) {
     const Bytes batch = port::exploring() ? copies.emplace_back(messageOf(arrival.data)) : arrival.data;
     readAccesses(batch, arrival.rankInCommunicator, accesses);
-    if (readAs<PeerAndTag>(batch).wantsReply) replies.try_emplace(arrival.rankInCommunicator);
+    if (readAs<BatchHeader>(batch).wantsReply) replies.try_emplace(arrival.rankInCommunicator);
   }
-  checkExposure(accesses);
-  carryOutInAnyOrder(std::span(accesses).subspan(served), replies);
+  for (WindowAccess& access : accesses) memory_.locate(access, comm_);
+  log_.arrived(accesses, WindowLog::Arrival::Closing);
+  checkNoPut(accesses);
+  if (port::exploring()) markContested(accesses);
+  carryOutInAnyOrder(accesses, replies);
   for (const auto& [peer, reply] : replies) {
     tell(comm_, peer, Topic::Reply, reply.fetched, currentOrigin(), reply.extraBytes);
   }
 
-  before_ = Message();
-  served_.clear();
   postedServices_.clear();
   posted_ = promisedNoPut_ = false;
 }
 
-void Target::checkExposure(std::span<WindowAccess> accesses) {
-  for (WindowAccess& access : accesses) memory_.locate(access, comm_);
-  findConflicts(accesses, memory_, comm_);
-  if (!before_.empty()) findLocalStores(accesses, memory_, before_, exposedBy_, comm_);
+void Target::checkNoPut(std::span<const WindowAccess> accesses) {
   if (!promisedNoPut_) return;
   for (const WindowAccess& access : accesses) {
     if (!access.writes()) continue;
@@ -229,7 +191,7 @@ void Target::carryOutInAnyOrder(std::span<const WindowAccess> accesses, std::map
   // Carries out one origin's accesses up to its next contested one, and returns the rest.
   const auto advance = [&](std::span<const WindowAccess> rest, bool takeFirst) {
     const auto reply = replies.find(rest[0].from);
-    for (; !rest.empty() && (takeFirst || !rest[0].contested || !port::exploring()); takeFirst = false) {
+    for (; !rest.empty() && (takeFirst || !rest[0].contested); takeFirst = false) {
       carryOut(rest[0], reply == replies.end() ? none : reply->second);
       rest = rest.subspan(1);
     }
@@ -251,17 +213,22 @@ void Target::carryOutInAnyOrder(std::span<const WindowAccess> accesses, std::map
 }
 
 bool Target::tryOwnLock() {
-  if (!exclusiveHolder_) ++sharedHolders_;
-  return !exclusiveHolder_;
+  if (exclusiveHolder_) return false;
+  ++sharedHolders_;
+  log_.granted(comm_.rank, LockKind::Shared);
+  return true;
 }
 
 bool Target::tryOwnUnlock() {
-  if (backlog_.empty()) --sharedHolders_;
-  return backlog_.empty();
+  if (!backlog_.empty()) return false;
+  --sharedHolders_;
+  log_.released(comm_.rank, LockKind::Shared);
+  return true;
 }
 
 void Target::leaveFence() {
   oddFence_ = !oddFence_;
+  log_.leaveFence();
   if (const std::optional<Kept> early = std::exchange(afterFence_, std::nullopt))
     serve(early->from, early->batch);
 }

@@ -4,16 +4,16 @@
 #include <memory>
 #include <optional>
 
-#include "mpi_shim/rma/window_memory.hpp"
+#include "mpi_shim/rma/window_log.hpp"
 
 namespace mpisim::shim {
 
 class Target final : Service {
  public:
-  Target(const Communicator& comm, const WindowMemory& memory);
+  Target(const Communicator& comm, const WindowMemory& memory, WindowLog& log);
 
   // Opens an epoch in which accesses are concurrent with one another and with this rank's own stores.
-  void expose(int assertion, bool watchStores);
+  void expose(int assertion);
   // Closes it with its last batches, which are carried out and answered.
   void closeExposure(std::span<const Completion> batches);
 
@@ -35,24 +35,22 @@ class Target final : Service {
   class PostedService;
 
   void serve(int peer, Bytes batch) override;
-  bool mustWait(int peer, const PeerAndTag& envelope, std::size_t backlogAhead) const;
+  bool mustWait(int peer, const BatchHeader& envelope, std::size_t backlogAhead) const;
   void servePassive(int peer, Bytes batch);
   void servePosted(int peer, Bytes batch);
   void serveBacklog();
-  void findRaces(int peer, Bytes batch, std::span<const WindowAccess> accesses);
-  void checkExposure(std::span<WindowAccess> accesses);
+  void checkNoPut(std::span<const WindowAccess> accesses);
   void carryOutInAnyOrder(std::span<const WindowAccess> accesses, std::map<int, Reply>& replies);
   std::vector<WindowAccess> locate(int peer, Bytes batch) const;
-  void answer(int peer, const PeerAndTag& envelope, std::span<const WindowAccess> accesses);
+  void answer(int peer, const BatchHeader& envelope, std::span<const WindowAccess> accesses);
 
   const Communicator& comm_;
   const WindowMemory& memory_;
+  WindowLog& log_;
 
   std::optional<int> exclusiveHolder_;
   int sharedHolders_ = 0;
   std::vector<Kept> backlog_;  // waiting for the lock, or behind an origin's batch that is
-  // For each rank that has not used its shared lock yet, the puts of others since it got it.
-  std::map<int, std::vector<Kept>> putsSinceGrant_;
 
   bool oddFence_ = false;
   std::optional<Kept> afterFence_;  // from a rank that left the fence sooner
@@ -60,8 +58,6 @@ class Target final : Service {
   Origin exposedBy_;
   bool promisedNoPut_ = false;
   bool posted_ = false;
-  Message before_;            // the window when it was exposed, if stores are watched
-  std::vector<Kept> served_;  // since MPI_Win_post
   std::vector<std::unique_ptr<Service>> postedServices_;
 };
 

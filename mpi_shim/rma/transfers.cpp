@@ -126,7 +126,7 @@ void submit(const Destination& to, AccessHeader header, std::span<const Buffer> 
     return;
   }
   requireInWindow(window, to);
-  header.unsynchronised = !window.heardSinceOpening();
+  window.log.beginAccess(to.rank);
   queue(window, {header, to.rank, to.layout(), header.writes() ? sent : std::span<const Buffer>(),
                  header.fetches ? *result : Buffer()});
   if (to.request != nullptr) {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "mpi_shim/api/rma.hpp"
@@ -28,10 +29,46 @@ struct Windows {
   std::vector<Window*> alive;
 };
 
-void publishStores() {
-  for (Window* window : rankLocal<Windows>().alive) {
+// Whether a call does nothing that another rank could notice before the caller's epoch ends.
+bool staysInEpoch(std::string_view call) {
+  constexpr std::array kBeginnings{
+      "MPI_Put",         "MPI_Get",          "MPI_Accumulate",       "MPI_Rput", "MPI_Rget",
+      "MPI_Raccumulate", "MPI_Fetch_and_op", "MPI_Compare_and_swap", "MPI_Win_", "MPI_Type_",
+      "MPI_Group_",      "MPI_Comm_rank",    "MPI_Comm_size",        "MPI_Aint_"};
+  return std::ranges::any_of(kBeginnings, [&](const char* each) { return call.starts_with(each); });
+}
+
+void beginCall() {
+  const std::vector<Window*>& windows = rankLocal<Windows>().alive;
+  for (Window* window : windows) window->own->logLoadsAndStores();
+  for (Window* window : windows) {
     if (window->isCopied()) window->shared->publish();
   }
+  const bool isNextToEpoch = std::ranges::any_of(
+      windows, [](const Window* window) { return window->lazyOpening != Variation::None; });
+  if (isNextToEpoch && !staysInEpoch(currentCallName())) noteLazyOpenings();
+}
+
+void logBuffer(const Buffer& buffer, MPI_Count bytes, Access access) {
+  if (rankState().call == nullptr || bytes == 0) return;
+  // These only say which memory later calls will use.
+  const std::string_view call = currentCallName();
+  if (access == Access::Reads &&
+      (call.starts_with("MPI_Win_") || call.find("_init") != std::string_view::npos))
+    return;
+  for (Window* window : rankLocal<Windows>().alive) window->own->logBuffer(buffer, bytes, access);
+}
+
+// Waits for all ranks. Whether MPI_Win_lock_all takes every lock at once shows only against an exclusive
+// lock.
+void meetToFree(Window& window) {
+  if (!port::exploring()) return synchronise(*window.comm);
+  unsigned used = 0;
+  for (const Contribution& each :
+       combineAll(*window.comm, asBytes(window.locksUsed), Combiner::None, 0, CollectiveShape::Barrier)
+           .contributions)
+    used |= readAs<std::uint8_t>(each.data);
+  if (used == (kUsedLockAll | kUsedExclusive)) port::machineHas(Variation::LockAllIsEager);
 }
 
 const char* closerOf(Epoch epoch) {
@@ -50,6 +87,7 @@ const char* closerOf(Epoch epoch) {
 void reportUnfinishedAccesses() {
   rankState().beforeCommunicating = nullptr;
   for (const Window* window : rankLocal<Windows>().alive) {
+    if ((window->locksUsed & kUsedLockAll) != 0) port::machineHas(Variation::LockAllIsEager);
     if (window->outbox.empty()) continue;
     const Origin& access = window->outbox.firstPending();
     reportError({.code = "rma-synchronisation",
@@ -95,14 +133,26 @@ Ref<Window> beginWindow(Communicator& comm, int flavor, WindowShape shape, MPI_I
   return window;
 }
 
+void watchOwnAccesses(Window& window) {
+  window.own = std::make_unique<OwnAccesses>(window.log);
+  if (window.shared) {
+    window.own->watch(window.shared->base(), window.shared->size());
+    window.shared->judgeCrossingsBy(*window.own);
+  } else {
+    window.own->watch(window.memory.base, window.memory.shape.size);
+  }
+  rankState().beforeCommunicating = beginCall;
+  rankState().onBufferUsed = logBuffer;
+}
+
 MPI_Win finishWindow(Window& window, void* base) {
   window.memory.base = static_cast<std::byte*>(base);
   window.memory.variable = localVariableAt(base);
   window.unitAttribute = static_cast<int>(window.memory.shape.unit);
-  window.target = std::make_unique<Target>(*window.comm, window.memory);
+  window.target = std::make_unique<Target>(*window.comm, window.memory, window.log);
   rankLocal<Windows>().alive.push_back(&window);
   rankState().afterFinalize = reportUnfinishedAccesses;
-  if (window.isCopied()) rankState().beforeCommunicating = publishStores;
+  if (port::exploring()) watchOwnAccesses(window);
 
   const auto handle = publish<MPI_Win>(window);
   setPredefinedAttribute(window.handle, MPI_WIN_BASE, base);
@@ -182,16 +232,29 @@ const WindowShape* Window::shapeOf(int rank) const {
 void Window::openEpoch(Epoch opened) {
   epoch = opened;
   epochChanged = currentOrigin();
-  heardSinceOpening();
+  if (opened == Epoch::None) lazyOpening = Variation::None;
+  if (own) own->takeFirstWrite();
+  heardSinceFence();
   heard = false;
 }
 
-bool Window::heardSinceOpening() {
+bool Window::heardSinceFence() {
   if (!rankState().thorough) return true;
   if (std::exchange(rankState().heardFromOthers, false)) {
     for (Window* window : rankLocal<Windows>().alive) window->heard = true;
   }
   return heard;
+}
+
+bool machineIs(Variation variation) {
+  return port::exploring() && Engine::active->machineFor(Variation::None).variation == variation;
+}
+
+void noteLazyOpenings() {
+  if (!port::exploring()) return;
+  for (const Window* window : rankLocal<Windows>().alive) {
+    if (window->lazyOpening != Variation::None) port::machineHas(window->lazyOpening);
+  }
 }
 
 void Window::requireNoEpoch(Epoch allowed) const {
@@ -245,6 +308,7 @@ void api::Win_allocate_shared(MPI_Aint size, MPI_Count unit, MPI_Info info, Comm
   const MPI_Aint total = bytesBefore(*window, comm.size());
   window->shared = std::make_unique<SharedMemory>(*window->comm, total);
   requireAllocated(window->shared->base(), total);
+  window->log.share(window->shared->base());
   base = window->shared->base() + bytesBefore(*window, comm.rank);
   win = finishWindow(*window, base);
 }
@@ -261,9 +325,10 @@ void api::Win_free(MPI_Win& win) {
   window.requireNotPosted();
   const bool ownsMemory = window.flavor == MPI_WIN_FLAVOR_ALLOCATE;
   ownsMemory ? window.memory.requireAlive() : window.memory.checkAtFree();
-  synchronise(*window.comm);
+  meetToFree(window);
   deleteAttributes(HandleKind::Win, window.handle);
   window.target.reset();
+  window.own.reset();
   window.shared.reset();
   if (ownsMemory) std::free(window.memory.base);
   std::erase(rankLocal<Windows>().alive, &window);
@@ -275,11 +340,13 @@ void api::Win_attach(MPI_Win win, void* base, MPI_Aint size) {
   requireDynamic(windowOf(win));
   checkMemory(base, size);
   windowOf(win).memory.attach(reinterpret_cast<Address>(base), size);
+  if (const auto& own = windowOf(win).own) own->watch(base, size);
 }
 
 void api::Win_detach(MPI_Win win, const void* base) {
   requireDynamic(windowOf(win));
   windowOf(win).memory.detach(reinterpret_cast<Address>(base));
+  if (const auto& own = windowOf(win).own) own->unwatch(base);
 }
 
 void api::Win_shared_query(MPI_Win win, int rank, MPI_Aint& size, MPI_Count& unit, void*& base) {

@@ -4,8 +4,10 @@
 
 #include "mpi_shim/info/info.hpp"
 #include "mpi_shim/rma/outbox.hpp"
+#include "mpi_shim/rma/own_accesses.hpp"
 #include "mpi_shim/rma/shared_memory.hpp"
 #include "mpi_shim/rma/target.hpp"
+#include "simcore/protocol/engine.hpp"
 
 namespace mpisim::shim {
 
@@ -24,17 +26,25 @@ struct ShapeRun {
   WindowShape shape;
 };
 
+struct Lock {
+  LockKind kind = LockKind::None;  // None under MPI_MODE_NOCHECK
+  bool asked = false;              // else its first batch will ask
+};
+
+// The kinds of lock that a rank has used.
+enum LocksUsed : std::uint8_t { kUsedLockAll = 1, kUsedExclusive = 2 };
+
 struct Window final : ErrorSource {
-  explicit Window(Ref<Communicator> own) : ErrorSource(HandleKind::Win), comm(std::move(own)) {}
+  explicit Window(Ref<Communicator> copy) : ErrorSource(HandleKind::Win), comm(std::move(copy)) {}
 
   // Null if only that rank knows it.
   const WindowShape* shapeOf(int rank) const;
   bool isCopied() const { return shared && shared->isCopied(); }
-  PeerAndTag envelope() const { return {.oddFence = target->oddFence()}; }
+  BatchHeader envelope() const { return {.oddFence = target->oddFence()}; }
 
   void openEpoch(Epoch opened);
-  // Whether this rank may have learnt anything from another since its epoch began.
-  bool heardSinceOpening();
+  // Whether this rank may have learnt anything from another since its last fence.
+  bool heardSinceFence();
   // Rejects the current call if an epoch is open, other than one of the kind `allowed`.
   void requireNoEpoch(Epoch allowed = Epoch::None) const;
   void requireNotPosted() const;
@@ -47,15 +57,23 @@ struct Window final : ErrorSource {
   int unitAttribute = 1;
   Hints hints;
   std::unique_ptr<SharedMemory> shared;
+  WindowLog log{*comm, memory};
+  std::unique_ptr<OwnAccesses> own;  // only under `check`
 
   Outbox outbox{*comm};
   Epoch epoch = Epoch::None;
+  // The machine on which the call that opened the epoch could have returned early, until that has been made
+  // up for.
+  Variation lazyOpening = Variation::None;
+  bool hasFenced = false;
   bool heard = false;
-  Origin epochChanged;       // the call that opened the epoch, or closed the last one
-  Origin lockAfterFence;     // a lock straight after a fence that did not end the fence epochs
-  std::vector<int> started;  // sorted
-  // The targets that are locked, and whether they were told so.
-  std::map<int, bool> locks;
+  bool skippedMeeting = false;  // in the last fence
+  bool awaitsPosts = false;
+  Origin epochChanged;        // the call that opened the epoch, or closed the last one
+  Origin lockAfterFence;      // a lock straight after a fence that did not end the fence epochs
+  std::vector<int> started;   // sorted
+  std::map<int, Lock> locks;  // by target
+  std::uint8_t locksUsed = 0;
   bool locksOnFirstAccess = false;  // under MPI_Win_lock_all
   // Under `check`: the targets that know of this rank's exclusive locks, and whether it knows of another's.
   std::set<int> warnedOfRival;
@@ -74,7 +92,12 @@ inline Window& windowOf(MPI_Win handle) { return objectOf<Window>(handle); }
 // `allowed` is the assertions that the current call takes.
 void checkAssertion(int assertion, int allowed);
 
-// The envelope of a batch under a lock. It asks for the lock that MPI_Win_lock_all put off.
-PeerAndTag passiveEnvelope(Window& window, int target);
+// Whether this machine has the variation. Unlike port::machineHas, it does not say that this could matter.
+bool machineIs(Variation variation);
+// Tells `check` that the current call could show whether an epoch was opened lazily.
+void noteLazyOpenings();
+
+// The envelope of a batch under a lock. It asks for a lock that was put off.
+BatchHeader passiveEnvelope(Window& window, int target);
 
 }  // namespace mpisim::shim

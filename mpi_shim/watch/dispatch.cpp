@@ -41,7 +41,9 @@ void dispatchInstruction(Address address, AccessCode code, Address site) {
                   .site = site,
                   .access = code.writes != 0 ? Access::Writes : Access::Reads,
                   .certainty = static_cast<Certainty>(code.certainty),
-                  .mayBeWider = code.mayBeWider != 0},
+                  .mayBeWider = code.mayBeWider != 0,
+                  .mayPoll = code.mayPoll != 0,
+                  .atomic = code.atomic != 0},
                  &code);
 }
 

@@ -25,6 +25,8 @@ struct Accesses {
   Access access = Access::Reads;
   Certainty certainty = Certainty::Sure;
   bool mayBeWider = false;  // than what the source asks for
+  bool mayPoll = false;     // the program may be waiting for a flag
+  bool atomic = false;      // it reads and writes in one step
 
   Range firstRange() const { return {first, first + size}; }
 };

@@ -28,7 +28,9 @@ struct AccessCode {
   std::uint32_t writes : 1 = 0;
   std::uint32_t certainty : 2 = 0;   // a Certainty
   std::uint32_t mayBeWider : 1 = 0;  // a vector load, of which only some elements may be used
-  std::uint32_t unused : 13 = 0;
+  std::uint32_t mayPoll : 1 = 0;     // a load with which the program may be waiting for a flag
+  std::uint32_t atomic : 1 = 0;      // it reads and writes in one step
+  std::uint32_t unused : 11 = 0;
 };
 
 // The memory that a library call, or an instruction that repeats, uses through one of its arguments.

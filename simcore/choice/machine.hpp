@@ -23,6 +23,7 @@ enum class Variation : std::uint8_t {
   LocksAreLazy,
   FencesAreLazy,
   FilesAreCached,
+  LockAllIsEager,
 };
 
 struct Machine {

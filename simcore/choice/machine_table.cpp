@@ -41,8 +41,12 @@ constexpr Aspect kFlushing{"flush-waits", "waiting for buffered sends", UnusedFr
                            "rank's help."};
 constexpr Aspect kLazyLocks{
     "lazy-locks", "lazy locks", UnusedFreedom,
-    "A lock orders only the accesses to the window that it encloses. Complete an access "
-    "with MPI_Win_flush before you rely on holding the lock."};
+    "A lock or MPI_Win_start orders only the accesses to the window that it encloses. Complete an access "
+    "with MPI_Win_flush before you rely on holding a lock."};
+constexpr Aspect kEagerLockAll{
+    "eager-lock-all", "MPI_Win_lock_all taking every lock at once", UsedFreedom,
+    "MPI_Win_lock_all may hold a shared lock on every rank's window, which keeps exclusive locks out. Call "
+    "MPI_Win_unlock_all before you wait for a rank that needs one."};
 constexpr Aspect kLazyFences{"lazy-fences", "fences that do not wait", UnusedFreedom,
                              "A fence is no barrier. Call MPI_Barrier where the program needs one."};
 constexpr Aspect kCachedFiles{"cached-files", "cached files", UnusedFreedom,
@@ -117,7 +121,16 @@ constexpr std::array kMachines = std::to_array<MachineRow>({
      &kFlushing,
      1,
      "detaching or flushing a buffer waits until its messages are received"},
-    {{Variation::LocksAreLazy}, "lazy-locks", &kLazyLocks, 2, "MPI_Win_lock returns before it has the lock"},
+    {{Variation::LocksAreLazy},
+     "lazy-locks",
+     &kLazyLocks,
+     2,
+     "MPI_Win_lock returns before it has the lock, or MPI_Win_start before its targets have posted"},
+    {{Variation::LockAllIsEager},
+     "eager-lock-all",
+     &kEagerLockAll,
+     2,
+     "MPI_Win_lock_all takes every lock at once"},
     {{Variation::FencesAreLazy},
      "lazy-fences",
      &kLazyFences,

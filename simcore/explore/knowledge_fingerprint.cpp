@@ -19,14 +19,20 @@ class KnowledgeFingerprint {
         if (const Fact fact = factAbout({rank, id}, request); fact.number > 0) live_.push_back(keyOf(fact));
       });
     }
-    std::vector<Fact> ends;
-    now_.accesses.forEachAccess([&](const RankAccess& each, const Fact& end) {
-      words_.add(each.rank).add(Fingerprint::of(std::as_bytes(std::span(&each.access, 1))));
-      ends.push_back(end);
-      if (end.number > 0) live_.push_back(keyOf(end));
+    std::vector<const AccessLog::Progress*> logged;
+    now_.accesses.forEachAccess([&](const RankAccess& each, const AccessLog::Progress& progress) {
+      words_.add(each.rank)
+          .add(Fingerprint::of(std::as_bytes(std::span(&each.access, 1))))
+          .add(progress.value);
+      logged.push_back(&progress);
+      for (const Fact& end : progress.ends) live_.push_back(keyOf(end));
     });
     std::sort(live_.begin(), live_.end());
-    for (const Fact& end : ends) words_.add(positionOf(end));
+    for (const AccessLog::Progress* progress : logged) {
+      words_.add(progress->lasts, static_cast<int>(progress->ends.size()));
+      for (const Fact& end : progress->ends) words_.add(positionOf(end));
+      add(progress->before, 0);
+    }
     now_.accesses.forEachPublished([&](std::uint64_t resource, std::uint64_t key, const Past& past) {
       words_.add(resource).add(key);
       add(past, 0);

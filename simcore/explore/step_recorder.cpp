@@ -190,6 +190,19 @@ void StepRecorder::release(RequestId request) {
 // Neither counts as communication, so a loop that polls memory stays a run of polls.
 void StepRecorder::access(std::span<const ResourceAccess> accesses) {
   const EngineScope engine;
+  // Such a loop makes the same few accesses in every round.
+  constexpr std::ptrdiff_t kLongestRound = 8;
+  const auto isSame = [&](const Action& earlier) {
+    const auto* logged = std::get_if<action::Accesses>(&earlier);
+    return logged != nullptr &&
+           std::ranges::equal(std::as_bytes(std::span(logged->accesses)), std::as_bytes(accesses));
+  };
+  const auto latest = step_->actions.rbegin();
+  if (step_->misses > 0 && !step_->communicates && reply.completions.empty() &&
+      std::all_of(accesses.begin(), accesses.end(),
+                  [](const ResourceAccess& each) { return each.batch == 0; }) &&
+      std::any_of(latest, latest + std::min(kLongestRound, std::ssize(step_->actions)), isSame))
+    return;
   step_->actions.emplace_back(action::Accesses{{accesses.begin(), accesses.end()}});
 }
 

@@ -169,6 +169,20 @@ struct Probe {
   bool take = false;
 };
 
+// The resources of windows: each rank's memory, by address, and then what the ranks of a window share.
+constexpr std::uint64_t kFirstRankMemory = 1ULL << 62U;
+constexpr std::uint64_t kFirstSharedWindow = kFirstRankMemory + (1ULL << 32U);
+
+// The values of ResourceAccess::kind for the memory of windows.
+enum class WindowUse : std::uint32_t {
+  OneSided,
+  Atomic,
+  LoadOrStore,
+  Buffer,            // of any MPI call
+  Lock,              // its byte is the target; it writes if it is exclusive
+  UncheckedPosting,  // a post or start with MPI_MODE_NOCHECK
+};
+
 // A use of some bytes of a window, a file or the like, which must be ordered with those that it conflicts
 // with.
 struct ResourceAccess {
@@ -179,7 +193,22 @@ struct ResourceAccess {
   std::uint64_t atomicClass = 0;  // accesses of one class other than 0 do not conflict
   Origin origin;
   std::uint32_t writes = 0;
-  std::uint32_t kind = 0;  // for the words of a report
+  std::uint32_t kind = 0;    // for the words of a report
+  std::uint64_t zero = 0;    // where a report counts bytes from
+  std::uint64_t period = 0;  // unless 0, it uses only `width` bytes of each period from `begin` on
+  std::uint64_t width = 0;
+  std::uint64_t value = 0;  // unless 0, a hash of what it writes: one rank may write the same twice
+
+  // An access that arrives from another rank began when that rank said Ordering::Begin with the key `begun`,
+  // and comes after all that is published under `after`. The accesses of one call share both. 0 for none.
+  std::uint64_t begun = 0;
+  std::uint64_t after = 0;
+  RankId rank = -1;  // whose access it is, if not the caller's
+
+  std::uint8_t operation = 0;  // within a class, different ranks' operations other than 0 must be equal
+  bool signals = false;        // whoever observes it learns that it is over, and all that came before it
+  bool observes = false;       // the signals that the bytes have had
+  bool polls = false;          // it may meet any access that signals
 };
 
 // The order that MPI promises besides that of messages and collectives.
@@ -188,11 +217,13 @@ struct Ordering {
     Complete,  // the accesses of batch `key` are over, whoever began them
     Publish,   // adds what this rank knows to `key`
     Acquire,   // this rank learns all that `key` has been given
+    Begin,     // an access begins, which another rank will log. Those of one key arrive in order
     Forget,    // the resource is gone, with its accesses and keys
   };
   Kind kind = Kind::Complete;
   std::uint64_t resource = 0;
   std::uint64_t key = 0;
+  std::int64_t rank = -1;  // for whom it is said, if not for the caller
 };
 
 enum class Stream : std::uint8_t { Out = 1, Error = 2 };

@@ -3,7 +3,9 @@
 // earlier ones.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <functional>
+#include <list>
 #include <map>
 
 #include "simcore/rules/causality.hpp"
@@ -17,17 +19,28 @@ struct RankAccess {
 
 class AccessLog {
  public:
+  struct Progress {
+    bool lasts = false;  // until its batch is completed
+    // By rank. It is over for whoever knows one: its completion, or that it was observed.
+    boost::container::small_vector<Fact, 1> ends;
+    Past before;  // only if it signals
+    std::uint64_t value = 0;
+  };
+  enum class Rivals : bool { First, All };
+  using RaceHandler = std::function<void(const RankAccess& earlier, const RankAccess& later)>;
+
   AccessLog(const World& world, Causality& causality, bool rewinds)
       : world_(world), causality_(causality), resources_(0, rewinds) {}
 
   bool active() const { return resources_.size() > 0; }
-  // Adds the accesses, and gives `race` each with the first earlier one that it races with.
-  void add(RankId rank, std::span<const ResourceAccess> accesses,
-           const std::function<void(const RankAccess& earlier, const RankAccess& later)>& race);
-  void order(RankId rank, const Ordering& ordering);
+  // Adds the accesses, and gives `race` each with the first earlier one that it races with. It cuts both to
+  // the first stretch that they share.
+  void add(RankId caller, std::span<const ResourceAccess> accesses, const RaceHandler& race,
+           Rivals rivals = Rivals::First);
+  void order(RankId caller, const Ordering& ordering);
 
-  // The accesses that could still race, each with its end, whose number is 0 while it lasts.
-  void forEachAccess(const std::function<void(const RankAccess&, const Fact& end)>& visit) const;
+  // The accesses that could still race, and the pasts that could still tell a rank something.
+  void forEachAccess(const std::function<void(const RankAccess&, const Progress&)>& visit) const;
   void forEachPublished(
       const std::function<void(std::uint64_t resource, std::uint64_t key, const Past&)>& visit) const;
 
@@ -38,23 +51,41 @@ class AccessLog {
   void rewind(std::size_t mark) { resources_.rewind(mark); }
 
  private:
-  // By the power of two of their length, and then by their start, so that overlaps are found quickly. An
-  // access replaces its twin, whose end fewer ranks can fail to know.
+  // What decides, for many accesses at once, whether they can conflict and how far back they may begin.
+  struct Sort {
+    std::uint64_t shortest = 0;  // a power of two, and more than half of any one's length
+    std::uint64_t atomicClass = 0;
+    std::uint8_t operation = 0;
+    bool writes = false;
+    bool signals = false;
+    bool polls = false;
+
+    static Sort of(const ResourceAccess& access);
+    bool mayConflictWith(const Sort& other) const;
+    auto operator<=>(const Sort&) const = default;
+  };
+  // An access replaces its twin, whose end fewer ranks can fail to know.
   struct ByPlace {
     bool operator()(const RankAccess& one, const RankAccess& other) const;
   };
+  using Entries = std::map<RankAccess, Progress, ByPlace>;
   struct Resource {
-    std::map<RankAccess, Fact, ByPlace> ends;
+    std::map<Sort, Entries> sorts;
     std::map<std::uint64_t, std::vector<RankAccess>> lasting;  // by batch
     std::map<std::uint64_t, Past> published;
-    std::uint64_t lengthsPresent = 0;
-    std::size_t nextSweep = 0;
+    std::map<std::uint64_t, std::list<Past>> begun;  // oldest first
+    std::size_t addsUntilSweep = 0;
   };
+  class CommonKnowledge;
 
   Resource& edit(std::uint64_t resource);
-  const RankAccess* rivalOf(const Resource& resource, const RankAccess& later) const;
-  // `floors` remembers the latest fact of each rank that all ranks know.
-  bool isKnownToAll(const Fact& fact, std::map<RankId, std::uint32_t>& floors) const;
+  Past takeBeginning(const ResourceAccess& access);
+  void compare(Resource& resource, const RankAccess& later, const Past& before, const RaceHandler& race,
+               Rivals rivals);
+  void observe(RankId rank, Progress& signal);
+  void insert(Resource& resource, RankAccess access, const Past& before, const Fact& now);
+  void complete(Resource& resource, std::uint64_t batch, RankId rank);
+  void sweep(Resource& resource) const;
 
   const World& world_;
   Causality& causality_;

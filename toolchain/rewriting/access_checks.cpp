@@ -6,6 +6,7 @@
 #include <set>
 
 #include "toolchain/rewriting/library_buffers.hpp"
+#include "toolchain/rewriting/polling_loads.hpp"
 
 namespace mpisim::rewriting {
 namespace {
@@ -48,6 +49,9 @@ class AccessChecker {
     AccessCode code{.sizeIndex = static_cast<unsigned>(size - AccessCode::kSizes.begin()),
                     .writes = operand.writes};
     if (listing_.compilation.optimised && !operand.writes) judgeLoad(index, operand, code);
+    code.atomic = processor::isAtomicUpdate(statement.text);
+    code.mayPoll =
+        !operand.writes && operand.size <= sizeof(Address) && polls_.includes(index, operand.address);
     if (inFrame && !listing_.compilation.optimised) {
       // Unoptimised code goes back to its variables all the time.
       const Variable variable{statement.function, operand.address, operand.size, operand.writes};
@@ -115,6 +119,7 @@ class AccessChecker {
 
   const Listing& listing_;
   Edits& edits_;
+  const PollingLoads polls_{listing_};
   std::array<std::size_t, AccessCode::kSlots / AccessCode::kSlotsPerShape> nextNumbers_{};
   std::map<Variable, unsigned> numbers_;
   std::set<Variable> checked_;  // since the last call, or place that a jump reaches

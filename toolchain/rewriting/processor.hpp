@@ -97,6 +97,23 @@ bool selects(std::string_view text);
 // Whether it moves elements within or between vectors.
 bool shuffles(std::string_view text);
 bool compares(std::string_view text);
+bool isAtomicUpdate(std::string_view text);
+
+// The registers and variables whose values depend on one load.
+class Dependents {
+ public:
+  explicit Dependents(std::string_view address) : holders_{address} {}
+
+  // Takes in the load, and then each instruction that is executed after it.
+  void follow(std::string_view text);
+  bool includeFlags() const { return flags_; }
+  bool includeResult() const;
+
+ private:
+  std::vector<std::string_view> holders_;
+  bool flags_ = false;
+  bool first_ = true;
+};
 
 // Jumps if the runtime watches at least that much. Changes the flags.
 std::string jumpIfWatching(HookArea::Watching least, const std::string& target);

@@ -1,0 +1,18 @@
+/* expect: error ranks=3 code=rma-conflict only=check */
+/* MPI_Win_lock_all does not keep two writers apart. */
+#include <mpi.h>
+
+int main(int argc, char** argv) {
+  int rank;
+  MPI_Win win;
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  int cells[1] = {0};
+  MPI_Win_create(cells, sizeof cells, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+  MPI_Win_lock_all(0, win);
+  if (rank > 0) MPI_Put(&rank, 1, MPI_INT, 0, 0, 1, MPI_INT, win); /* <- here */
+  MPI_Win_unlock_all(win);
+  MPI_Win_free(&win);
+  MPI_Finalize();
+  return 0;
+}
