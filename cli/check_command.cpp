@@ -30,7 +30,7 @@ const CommandEntry checkEntry(
      .summary = "Try everything that MPI allows, and report what can go wrong",
      .examples = "mpisim check -n 2 ring.c\n"
                  "mpisim check -n 4 --keep-going --json report.json ./farm 8\n"
-                 "mpisim check -n 8 --time-limit 600 --shard 1/4 --json part1.json ./farm"},
+                 "mpisim check -n 8 --budget 10 --shard 1/4 --json part1.json ./farm"},
     make<Check>);
 
 }  // namespace

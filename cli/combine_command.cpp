@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "cli/command.hpp"
+#include "cli/job_options.hpp"
 #include "cli/outputs.hpp"
 #include "report/json_report.hpp"
 #include "report/shards.hpp"
@@ -13,6 +13,7 @@ namespace {
 class Combine : public Command {
   void declare(Options& options) override {
     options.positionals("REPORT", paths_, "What `mpisim check --shard K/N --json` wrote, for each K");
+    declareAcceptBounded(options, acceptsBounded_);
     options.text("--json", json_.path, "FILE", "Write the joined report as JSON; - is standard output");
   }
 
@@ -21,13 +22,15 @@ class Combine : public Command {
     std::vector<NamedReport> shards;
     for (const std::string& path : paths_)
       shards.push_back({path, parseReportJson(readText(path, "the report"), path)});
-    const Report whole = combineShards(std::move(shards));
+    Report whole = combineShards(std::move(shards));
+    whole.acceptsBounded |= acceptsBounded_;
     if (json_.wanted()) json_.write(reportJson(whole));
     tell(reportText(whole, wantsColour(STDERR_FILENO)));
     return whole.exitStatus();
   }
 
   std::vector<std::string> paths_;
+  bool acceptsBounded_ = false;
   OutputFile json_{"--json", output_kind::combinedReport()};
 };
 

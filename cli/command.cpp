@@ -29,6 +29,12 @@ std::uint64_t parseWhole(const std::string& text, int least, std::uint64_t most)
   return static_cast<std::uint64_t>(value);
 }
 
+double parsePositive(const std::string& given, const std::string& what) {
+  const auto value = static_cast<double>(parseNumber(given));
+  if (!(value > 0)) throw Refusal("'" + given + "' is not " + what + " above 0" + commaAdvice(given));
+  return value;
+}
+
 }  // namespace
 
 int parseCount(const std::string& text) { return static_cast<int>(parseWhole(text, 1, INT_MAX)); }
@@ -54,13 +60,16 @@ void Options::number(const std::string& names, std::uint64_t& value, const std::
   each(names, take, placeholder, help);
 }
 
+void Options::factor(const std::string& names, const std::function<void(double)>& take,
+                     const std::string& help) {
+  each(
+      names, [take](const std::string& given) { take(parsePositive(given, "a number")); }, "FACTOR", help);
+}
+
 void Options::seconds(const std::string& names, double& value, const std::string& help) {
   const auto take = [&value](const std::string& given) {
     constexpr double kYears = 1e9;
-    value = static_cast<double>(parseNumber(given));
-    if (!(value > 0))
-      throw Refusal("'" + given + "' is not a number of seconds above 0" + commaAdvice(given));
-    value = std::fmin(value, kYears);
+    value = std::fmin(parsePositive(given, "a number of seconds"), kYears);
   };
   each(names, take, "SECONDS", help);
 }

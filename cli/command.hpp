@@ -42,6 +42,8 @@ class Options {
   // A whole number from 0.
   void number(const std::string& names, std::uint64_t& value, const std::string& placeholder,
               const std::string& help);
+  // A number above 0.
+  void factor(const std::string& names, const std::function<void(double)>& take, const std::string& help);
   void seconds(const std::string& names, double& value, const std::string& help);
 };
 

@@ -67,6 +67,10 @@ void declareHardware(Options& options, HardwareOptions& hardware) {
   declareHardwareDetails(options, hardware);
 }
 
+void declareAcceptBounded(Options& options, bool& accepts) {
+  options.flag("--accept-bounded", accepts, "Let a bounded answer with no fault pass");
+}
+
 void declareSearch(Options& options, SearchOptions& search) {
   search.jobs = availableCores();
   options.group("Search");
@@ -77,9 +81,13 @@ void declareSearch(Options& options, SearchOptions& search) {
     if (search.jobs > kMostJobs) throw Refusal("the most is " + std::to_string(kMostJobs));
   };
   options.each("-j,--jobs", takeJobs, "J", "Processes that search (default: one for each core)");
-  options.seconds(
-      "--time-limit", search.timeLimit,
-      "Give up after this long (default: " + std::to_string(static_cast<int>(search.timeLimit)) + ")");
+  options.factor(
+      "--budget", [&search](double factor) { search.budget = budgetTimes(factor); },
+      "Work after which to give a bounded answer, in multiples of the default");
+  declareAcceptBounded(options, search.acceptsBounded);
+  options.seconds("--time-limit", search.timeLimit,
+                  "Give up after this much real time (default: " +
+                      std::to_string(static_cast<int>(search.timeLimit)) + ")");
   const auto takeShard = [&search](const std::string& text) { parseShard(text, search); };
   options.each("--shard", takeShard, "K/N",
                "Search part K of N; `mpisim combine` joins the parts' --json files");
@@ -88,6 +96,8 @@ void declareSearch(Options& options, SearchOptions& search) {
 void declareFindingOptions(Options& options, Job& job) {
   options.group("Findings");
   options.flag("--strict", job.strict, "Let warnings fail too");
+  options.flag("--assume-buffering", job.assumesBuffering,
+               "Let no standard send wait for its receive, as textbooks assume");
   const auto silence = [&job](const std::string& text) {
     job.silenced.push_back(parseSilence(text));
     requireKnownCode(job.silenced.back().code);

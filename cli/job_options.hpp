@@ -19,10 +19,11 @@ void declareSeed(Options& options, Job& job);
 void declareHardwareDetails(Options& options, HardwareOptions& hardware);
 void declareHardware(Options& options, HardwareOptions& hardware);
 
-// --keep-going, --jobs, --time-limit and --shard.
+void declareAcceptBounded(Options& options, bool& accepts);
+// --keep-going, --jobs, --budget, --accept-bounded, --time-limit and --shard.
 void declareSearch(Options& options, SearchOptions& search);
 
-// --strict, --silence and --spin-limit.
+// --strict, --assume-buffering, --silence and --spin-limit.
 void declareFindingOptions(Options& options, Job& job);
 
 }  // namespace mpisim

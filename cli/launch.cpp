@@ -53,6 +53,7 @@ ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Sched
                             .schedule = schedule,
                             .machine = machine,
                             .strict = job.strict,
+                            .assumesBuffering = job.assumesBuffering,
                             .silenced = job.silenced,
                             .spinLimit = job.spinLimit}};
   // What is left out happens by itself.

@@ -11,6 +11,7 @@
 namespace mpisim {
 
 enum class OutputUse : std::uint8_t { Show, Discard, Capture };
+constexpr std::size_t kMostOutputCaptured = std::size_t{16} << 20;
 
 struct LaunchOptions {
   OutputUse output = OutputUse::Show;
@@ -23,7 +24,8 @@ struct LaunchOptions {
   std::vector<std::string> wrapper;
   // Real seconds after which Run or Follow stops with Coverage::OutOfTime; 0 for never.
   double timeLimit = 0;
-  bool progress = true;  // shown only on a terminal
+  double processorLimit = 0;  // likewise for any mode, in seconds that the worker has had a processor
+  bool progress = true;       // shown only on a terminal
   // Otherwise a run ends the command, by SIGPIPE, when the reader of its output has had enough.
   bool outlivesReader = false;
   // Gets the events of Run or Follow as they happen, in pieces for a TraceReader.
@@ -35,7 +37,7 @@ struct Execution {
   Outcome outcome;
   Report report;
   std::string input;   // all that the program took from standard input
-  std::string output;  // these two with OutputUse::Capture
+  std::string output;  // these two with OutputUse::Capture, up to kMostOutputCaptured each
   std::string errors;
   bool outputMidLine = false;  // the program left its last line unfinished
   int wrapperStatus = 0;

@@ -9,6 +9,8 @@ class Run : public Command {
     declareProgram(options, words_);
     declareRanks(options, job_);
     declareSeed(options, job_);
+    options.seconds("--time-limit", launch_.timeLimit,
+                    "Stop after this much real time, and show where the ranks stand");
     declareHardware(options, job_.hardware);
     declareFindingOptions(options, job_);
     delivery_.declare(options);
@@ -16,11 +18,12 @@ class Run : public Command {
 
   int execute() override {
     requireRanks(job_);
-    return delivery_.conclude(delivery_.perform(Program(words_), job_).report);
+    return delivery_.conclude(delivery_.perform(Program(words_), job_, launch_).report);
   }
 
   std::vector<std::string> words_;
   Job job_{.mode = Mode::Run};
+  LaunchOptions launch_;
   Delivery delivery_;
 };
 

@@ -97,6 +97,7 @@ class MakeScenario : public Command {
     if (hardware.cores != 0) add("cores", std::to_string(hardware.cores));
     if (hardware.ranksPerNode != 0) add("ranks_per_node", std::to_string(hardware.ranksPerNode));
     if (job.spinLimit != 0) add("spin_limit", std::to_string(job.spinLimit));
+    if (job.assumesBuffering) add("assume_buffering", "true");
     std::vector<std::string> silenced;
     silenced.reserve(job.silenced.size());
     for (const Silence& silence : job.silenced) silenced.push_back(silenceText(silence));

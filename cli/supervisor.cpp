@@ -29,7 +29,8 @@ constexpr std::uint64_t kMostLostOutput = std::uint64_t{256} << 20;
 
 std::optional<StopReason> reasonToStop(const Child& worker, const SharedWithWorker& shared, double elapsed,
                                        const LaunchOptions& options) {
-  if (options.timeLimit > 0 && elapsed > options.timeLimit) {
+  if ((options.timeLimit > 0 && elapsed > options.timeLimit) ||
+      (options.processorLimit > 0 && worker.processorSeconds() > options.processorLimit)) {
     return StopReason{Coverage::OutOfTime};
   }
   if (worker.stopRequests() > 0) return StopReason{};
@@ -39,7 +40,8 @@ std::optional<StopReason> reasonToStop(const Child& worker, const SharedWithWork
   return processorTimeRunsOut(worker.processorSeconds());
 }
 
-WorkerEnding watch(Child& worker, const WorkerLink& link, const Job& job, const LaunchOptions& options) {
+WorkerEnding watch(Child& worker, const WorkerLink& link, const WorkerStreams& streams, const Job& job,
+                   const LaunchOptions& options) {
   const bool supervised = options.wrapper.empty();
   ProgressLine progress(link.shared(), job, supervised && options.progress);
   std::optional<Answers> answers;
@@ -56,6 +58,7 @@ WorkerEnding watch(Child& worker, const WorkerLink& link, const Job& job, const 
       });
       link.passEvents(options.takeEvents);
     }
+    streams.dropSurplus();
     if (!supervised) continue;
     const double elapsed = secondsOn(CLOCK_MONOTONIC) - start;
     if (!stoppedFor) {
@@ -100,7 +103,7 @@ Execution supervise(const Program& program, Job job, const LaunchOptions& option
   WorkerEnding ending;
   {
     Child worker([&] { becomeWorker(program, options, link, streams); });
-    ending = watch(worker, link, job, options);
+    ending = watch(worker, link, streams, job, options);
   }
   while (link.passEvents(options.takeEvents)) {
   }

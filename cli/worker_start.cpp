@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <utility>
 
 #include "cli/process.hpp"
 #include "support/limits.hpp"
@@ -80,8 +80,19 @@ void WorkerStreams::passToThisProcess() const {
   }
 }
 
-std::string WorkerStreams::captured(int stream) {
-  return takeContent(std::exchange(descriptors_.at(stream), -1));
+void WorkerStreams::dropSurplus() const {
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat status {};
+    constexpr auto kKept = static_cast<off_t>(kMostOutputCaptured);
+    if (descriptors_.at(stream) >= 0 && fstat(descriptors_.at(stream), &status) == 0 &&
+        status.st_size > kKept)
+      fallocate(descriptors_.at(stream), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, kKept,
+                status.st_size - kKept);
+  }
+}
+
+std::string WorkerStreams::captured(int stream) const {
+  return readStart(pathOfDescriptor(descriptors_.at(stream)), kMostOutputCaptured);
 }
 
 void becomeWorker(const Program& program, const LaunchOptions& options, const WorkerLink& link,

@@ -18,7 +18,9 @@ class WorkerStreams {
 
   void passToThisProcess() const;
   // Once, and with OutputUse::Capture only.
-  std::string captured(int stream);
+  std::string captured(int stream) const;
+  // Frees the memory of what has been captured beyond kMostOutputCaptured.
+  void dropSurplus() const;
 
  private:
   std::array<int, 3> descriptors_ = {-1, -1, -1};  // -1 for the command's own

@@ -49,6 +49,8 @@ bool isFault(const Observation& seen) {
   return seen.verdict != "ok" && seen.verdict != "incomplete" && seen.verdict != "refused";
 }
 
+bool isBounded(const Observation& seen) { return seen.outcome.coverage == Coverage::OutOfBudget; }
+
 class Examination {
  public:
   Examination(const Test& test, const Built& built, Workbench& workbench)
@@ -157,12 +159,16 @@ class Examination {
     if (isFault(seen)) return blame(trial, seen, opening);
     if (seen.verdict == "refused") throw Refusal(seen.refusal);
     if (seen.verdict == "ok") return true;
-    const std::string limit = seen.outcome.coverage == Coverage::OutOfMemory
-                                  ? "the memory limit"
+    const Coverage coverage = seen.outcome.coverage;
+    const std::string limit = coverage == Coverage::OutOfMemory ? "the memory limit"
+                              : coverage == Coverage::OutOfBudget
+                                  ? "its budget of work"
                                   : fmt::format("the time limit of {:g} s", trial.job.search.timeLimit);
+    const bool searched = trial.job.mode == Mode::Check && seen.standstill.empty();
     return end(Status::Incomplete, "incomplete",
-               opening + (trial.job.mode == Mode::Check ? "the search" : "the program") +
-                   " did not end within " + limit);
+               opening + (searched ? "the search" : "the program") + " did not end within " + limit +
+                   (seen.bound.empty() ? "" : "; it covered " + seen.bound),
+               seen.standstill);
   }
 
   // The finding that shows what the case expects; null if there is none, or if one is missing.
@@ -267,6 +273,7 @@ class Examination {
     const std::string opening = "expected " + expectation() + ", but ";
     if (isFault(seen)) return blame(trial, seen, opening + "found ");
     if (!wentWell(trial, seen, opening)) return false;
+    if (isBounded(seen)) return end(Status::Incomplete, "incomplete", opening + "it is not in " + seen.bound);
     return end(Status::Failed, "missing-finding", opening + "the verdict is ok");
   }
 
@@ -289,12 +296,15 @@ class Examination {
     if (!wentWell(trial, seen, "")) return false;
     if (case_.output && !searching && !printsWhatItShould(trial, seen.outcome.schedule, {seen.printed}, ""))
       return false;
-    if (case_.output && searching && (seen.outcome.moreOutputs || seen.outcome.outputs.empty())) {
+    if (case_.output && searching && seen.outcome.outputs.empty())
+      return end(Status::Incomplete, "incomplete", "the output is too long to be compared");
+    if (seen.outcome.moreOutputs && !trial.job.search.acceptsBounded) {
       return end(Status::Incomplete, "incomplete",
-                 "the schedules give too many different outputs to compare them all; use fewer ranks");
+                 "the schedules give too many different outputs to compare them all");
     }
     if (!searching) timed_ = seen.outcome;
     if (!case_.expectsFinding()) describeSuccess(seen, searching);
+    describeBounds(seen);
     return true;
   }
 
@@ -304,6 +314,14 @@ class Examination {
     if (!seen.findings.empty()) result_.summary += ", " + counted(seen.findings.size(), "warning");
     for (const Sighting& warning : seen.findings) result_.details += warning.text;
     for (const std::string& remark : seen.remarks) result_.details += "note: " + harmless(remark) + "\n";
+  }
+
+  void describeBounds(const Observation& seen) {
+    if (case_.job.assumesBuffering) result_.summary += ", assuming that standard sends are buffered";
+    if (isBounded(seen)) result_.summary += " (a bounded answer, accepted: it covers " + seen.bound + ")";
+    if (seen.outcome.moreOutputs)
+      result_.summary +=
+          " (only the first " + counted(seen.outcome.outputs.size(), "different output") + " were compared)";
   }
 
   std::optional<Outcome> timedRun(int ranks) {

@@ -29,7 +29,7 @@ constexpr std::size_t kLargestFile = std::size_t{1} << 20;
 constexpr std::size_t kLargestText = std::size_t{16} << 20;
 // The parser recurses once for each dot of a key.
 constexpr std::ptrdiff_t kMostDotsInALine = 1000;
-constexpr double kDefaultTimeLimit = 20;
+constexpr double kDefaultTimeLimit = 120;  // far more than the default budget takes
 
 using Texts = std::vector<std::string>;
 
@@ -129,6 +129,7 @@ const Texts kFileKeys = {"version", "title", "submit", "case"};
 const Texts kCaseKeys = {
     "name", "sources", "flags", "program", "files", "ranks", "arguments", "stdin", "stdin_file", "working_folder",
     "mode", "seed", "strict", "silence", "time_limit", "spin_limit",
+    "budget", "accept_bounded", "assume_buffering",
     "platform", "hostfile", "network", "placement", "latency", "bandwidth", "speed", "cores",
     "hosts", "ranks_per_node",
     "verdict", "finding", "output", "output_file", "order", "tolerance", "relative_tolerance",
@@ -290,6 +291,10 @@ class CaseReader {
     if (const Value* value = find("seed")) job.seed = value->whole(0, 0x1p63);
     if (const Value* value = find("strict")) job.strict = value->flag();
     job.silenced = codes("silence");
+    if (const Value* value = find("assume_buffering")) job.assumesBuffering = value->flag();
+    if (const Value* value = find("budget")) job.search.budget = budgetTimes(value->number(1e-6));
+    job.search.acceptsBounded = !scenario_.submit.empty();
+    if (const Value* value = find("accept_bounded")) job.search.acceptsBounded = value->flag();
     job.search.timeLimit = kDefaultTimeLimit;
     if (const Value* value = find("time_limit")) job.search.timeLimit = value->number(0.001, 1e6);
     if (const Value* value = find("spin_limit")) job.spinLimit = value->whole(1);

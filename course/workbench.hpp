@@ -25,6 +25,10 @@ struct Trial {
   Job job;
 };
 
+// A trial's time limit counts processor time, so that a busy machine changes no result. This is the real time
+// after which one that hardly uses its processor is stopped.
+inline double realTimeLimit(const Trial& trial) { return 20 * trial.job.search.timeLimit; }
+
 struct Spot {
   std::string file;
   int line = 0;
@@ -49,7 +53,9 @@ struct Observation {
   std::string refusal;
   std::vector<Sighting> findings;  // the first failure first
   std::vector<std::string> remarks;
-  std::string printed;  // these two: by a run, a replay or a faulty schedule
+  std::string bound;       // what an unfinished search covered, in words
+  std::string standstill;  // where a program that did not end was stopped, ready to show
+  std::string printed;     // these two: by a run, a replay or a faulty schedule
   std::string errors;
   Outcome outcome;  // without its findings and modules
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/summary.hpp"
 #include "report/words.hpp"
 #include "simcore/choice/machine_table.hpp"
 #include "support/refusal.hpp"
@@ -88,6 +89,37 @@ ReportedPlace placeFrom(const Json& json, int rankCount) {
   return place;
 }
 
+Json standstillJson(const ReportedStandstill& standstill) {
+  Json json = {{"places", Json::array()}, {"last_lines", Json::array()}};
+  for (const ReportedPlace& place : standstill.ranks) json["places"].push_back(placeJson(place));
+  for (const auto& [rank, text] : standstill.lastLines)
+    json["last_lines"].push_back({{"rank", rank}, {"text", text}});
+  return json;
+}
+
+ReportedStandstill standstillFrom(const Json& json, int rankCount) {
+  ReportedStandstill standstill;
+  for (const Json& place : json.at("places")) standstill.ranks.push_back(placeFrom(place, rankCount));
+  for (const Json& line : json.at("last_lines"))
+    standstill.lastLines.push_back({line.at("rank"), line.at("text")});
+  return standstill;
+}
+
+Json partialSearchJson(const Report& report) {
+  return {{"covered_deviations", report.coveredDeviations},
+          {"random_schedules", report.randomSchedules},
+          {"hopeless", report.hopeless},
+          {"shards_would_help", report.shardsWouldHelp},
+          {"in_words", boundInWords(report)}};
+}
+
+void readPartialSearch(const Json& json, Report& report) {
+  report.coveredDeviations = json.at("covered_deviations");
+  report.randomSchedules = json.at("random_schedules");
+  report.hopeless = json.at("hopeless");
+  report.shardsWouldHelp = json.at("shards_would_help");
+}
+
 Report reportFrom(const Json& json) {
   if (json.at("version") != kVersion) throw Refusal("its version is " + json.at("version").dump());
   Report report{.mode = named<Mode>(json.at("mode"), kModes),
@@ -95,6 +127,8 @@ Report reportFrom(const Json& json) {
                 .arguments = json.at("arguments"),
                 .ranks = json.at("ranks"),
                 .strict = json.at("strict"),
+                .assumesBuffering = json.value("assume_buffering", false),
+                .acceptsBounded = json.value("accept_bounded", false),
                 .coverage = named<Coverage>(json.at("coverage"), kCoverages),
                 .bounded = json.at("bounded"),
                 .sampled = json.value("sampled", std::vector<std::string>()),
@@ -104,6 +138,8 @@ Report reportFrom(const Json& json) {
                 .remarks = json.at("remarks")};
   if (report.ranks < 1 || report.ranks > kMostRanks) throw Refusal("it has an impossible number of ranks");
   if (json.contains("refusal")) report.refusal = json.at("refusal").get<std::string>();
+  if (json.contains("partial_search")) readPartialSearch(json.at("partial_search"), report);
+  if (json.contains("standstill")) report.standstill = standstillFrom(json.at("standstill"), report.ranks);
   if (json.contains("missing_shards")) report.missingShards = json.at("missing_shards");
   if (json.contains("shard")) {
     report.shard = json.at("shard").at("index");
@@ -147,12 +183,17 @@ std::string reportJson(const Report& report) {
                {"arguments", report.arguments},
                {"ranks", report.ranks},
                {"strict", report.strict},
+               {"assume_buffering", report.assumesBuffering},
+               {"accept_bounded", report.acceptsBounded},
                {"coverage", kCoverages.at(static_cast<std::size_t>(report.coverage))},
                {"bounded", report.bounded},
                {"sampled", report.sampled},
                {"schedules", report.schedules},
                {"simulated_seconds", report.simulatedSeconds},
                {"program_status", report.programStatus}};
+  if (report.mode == Mode::Check && report.coverage > Coverage::StoppedAtFault)
+    json["partial_search"] = partialSearchJson(report);
+  if (report.standstill) json["standstill"] = standstillJson(*report.standstill);
   if (report.shardCount > 1) {
     json["shard"] = {{"index", report.shard}, {"count", report.shardCount}, {"search", report.search}};
   }

@@ -101,6 +101,7 @@ std::string Report::verdict() const {
 int Report::exitStatus() const {
   if (firstFailure() != nullptr) return kExitFault;
   if (refusal) return kExitRefused;
+  if (acceptsBounded && isBoundedAnswer()) return kExitOk;
   return coverage == Coverage::Complete && missingShards.empty() ? kExitOk : kExitIncomplete;
 }
 
@@ -124,18 +125,29 @@ Report makeReport(const Job& job, const Outcome& outcome, Symbolizer& symbolizer
   Report report{.mode = job.mode,
                 .ranks = job.ranks,
                 .strict = job.strict,
+                .assumesBuffering = job.assumesBuffering,
+                .acceptsBounded = job.search.acceptsBounded,
                 .shard = job.search.shard,
                 .shardCount = job.search.shardCount,
                 .coverage = outcome.coverage,
                 .bounded = outcome.bounded,
                 .sampled = outcome.sampled,
                 .schedules = outcome.schedules,
+                .coveredDeviations = outcome.coveredDeviations,
+                .randomSchedules = outcome.randomSchedules,
+                .hopeless = outcome.hopeless,
+                .shardsWouldHelp = outcome.shardsWouldHelp,
                 .simulatedSeconds = outcome.simulatedSeconds,
                 .summary = outcome.summary,
                 .programStatus = outcome.programStatus,
                 .remarks = outcome.remarks,
                 .refusal = outcome.refusal};
   for (const Evidence& evidence : outcome.findings) report.add(reportedFinding(evidence, symbolizer));
+  if (outcome.standstill) {
+    report.standstill = {.lastLines = outcome.standstill->lastLines};
+    for (const Place& place : outcome.standstill->ranks)
+      report.standstill->ranks.push_back(reportedPlace(place, symbolizer));
+  }
   if (report.refusal) {
     const SourceLine site = symbolizer.lineOf(outcome.refusalSite);
     if (site.line != 0) report.refusal = fileAndLine(site) + ": " + *report.refusal;

@@ -32,6 +32,11 @@ struct ReportedFinding {
   std::string contrastReplay;
 };
 
+struct ReportedStandstill {
+  std::vector<ReportedPlace> ranks;
+  std::vector<Standstill::LastLine> lastLines;
+};
+
 constexpr int kMostRanks = 16'000'000;
 
 // The command's exit statuses.
@@ -46,6 +51,8 @@ struct Report {
   std::vector<std::string> arguments;
   int ranks = 1;
   bool strict = false;
+  bool assumesBuffering = false;
+  bool acceptsBounded = false;
   int shard = 1;
   int shardCount = 1;
   std::string search;         // the same for the shards of one search; empty if it is not split
@@ -56,6 +63,11 @@ struct Report {
   bool bounded = false;              // as in Outcome
   std::vector<std::string> sampled;  // likewise
   std::uint64_t schedules = 1;
+  int coveredDeviations = -1;  // these five as in Outcome
+  std::uint64_t randomSchedules = 0;
+  bool hopeless = false;
+  bool shardsWouldHelp = false;
+  std::optional<ReportedStandstill> standstill;
   Seconds simulatedSeconds = 0;
   RunSummary summary;
   int programStatus = 0;
@@ -64,6 +76,11 @@ struct Report {
 
   bool fails(const ReportedFinding& finding) const { return strict || finding.kind != FindingKind::Warning; }
   const ReportedFinding* firstFailure() const;
+  // The search ended where it does on every machine, with all covered up to a bound.
+  bool isBoundedAnswer() const {
+    return coverage == Coverage::OutOfBudget && coveredDeviations >= 0 && !standstill &&
+           missingShards.empty();
+  }
   // The kind of the first failure, or else "refused", "incomplete" or "ok".
   std::string verdict() const;
   int exitStatus() const;

@@ -211,6 +211,8 @@ void readSetting(const std::string& key, Words& words, ScheduleFile& file) {
     job.hardware.ranksPerNode = words.number<int>("the number of ranks", 1);
   } else if (key == "spin-limit") {
     job.spinLimit = words.number<std::uint64_t>("the spin limit");
+  } else if (key == "assume-buffering") {
+    job.assumesBuffering = true;
   } else if (key == "strict") {
     job.strict = true;
   } else if (key == "silence") {
@@ -271,6 +273,7 @@ std::string scheduleText(const ScheduleFile& file) {
   if (job.hardware.cores != 0) add("cores", std::to_string(job.hardware.cores));
   if (job.hardware.ranksPerNode != 0) add("ranks-per-node", std::to_string(job.hardware.ranksPerNode));
   if (job.spinLimit != 0) add("spin-limit", std::to_string(job.spinLimit));
+  if (job.assumesBuffering) text += "assume-buffering\n";
   if (job.strict) text += "strict\n";
   for (const Silence& silence : job.silenced) add("silence", inQuotes(silenceText(silence)));
   if (!file.input) text += "input-not-kept\n";

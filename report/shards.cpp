@@ -51,6 +51,21 @@ void addNew(std::vector<std::string>& texts, const std::vector<std::string>& mor
   }
 }
 
+// A shard that finished sets no bound.
+void addCoverage(Report& whole, const Report& part) {
+  if (part.coverage != Coverage::Complete) {
+    whole.coveredDeviations = whole.coverage == Coverage::Complete
+                                  ? part.coveredDeviations
+                                  : std::min(whole.coveredDeviations, part.coveredDeviations);
+  }
+  whole.coverage = std::max(whole.coverage, part.coverage);
+  whole.randomSchedules += part.randomSchedules;
+  whole.hopeless |= part.hopeless;
+  whole.shardsWouldHelp |= part.shardsWouldHelp;
+  whole.acceptsBounded &= part.acceptsBounded;
+  if (!whole.standstill) whole.standstill = part.standstill;
+}
+
 }  // namespace
 
 Report combineShards(std::vector<NamedReport> shards) {
@@ -64,7 +79,7 @@ Report combineShards(std::vector<NamedReport> shards) {
     const Report& part = shard->report;
     for (const ReportedFinding& finding : part.findings) whole.add(finding);
     whole.schedules += std::min(part.schedules, kMostSchedules - std::min(whole.schedules, kMostSchedules));
-    whole.coverage = std::max(whole.coverage, part.coverage);
+    addCoverage(whole, part);
     whole.bounded |= part.bounded;
     if (whole.programStatus == 0) whole.programStatus = part.programStatus;
     if (!whole.refusal) whole.refusal = part.refusal;

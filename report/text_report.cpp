@@ -7,8 +7,8 @@
 #include <cstdlib>
 
 #include "debuginfo/call_text.hpp"
+#include "report/summary.hpp"
 #include "report/words.hpp"
-#include "simcore/choice/machine_table.hpp"
 #include "support/text.hpp"
 
 namespace mpisim {
@@ -62,38 +62,6 @@ std::size_t widthOf(std::string_view text) {
   return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
 }
 
-std::string timeShares(const RunSummary& summary) {
-  const Seconds total = summary.computing + summary.waiting + summary.sleeping;
-  if (total <= 0) return "";
-  const auto share = [total](Seconds part, const char* name) {
-    return fmt::format("{:.0f}% {}", 100 * part / total, name);
-  };
-  return fmt::format(" ({}, {}{})", share(summary.computing, "computing"), share(summary.waiting, "waiting"),
-                     summary.sleeping > 0 ? ", " + share(summary.sleeping, "sleeping") : "");
-}
-
-std::string whyIncomplete(Coverage coverage) {
-  if (coverage == Coverage::OutOfTime) return "the time limit was reached";
-  if (coverage == Coverage::OutOfMemory) return "the memory limit was reached";
-  return "it was interrupted";
-}
-
-bool samplesMpi(const Report& report) {
-  return std::any_of(report.sampled.begin(), report.sampled.end(), [](const std::string& name) {
-    const Aspect* aspect = aspectNamed(name);
-    return aspect == nullptr || aspect->kind != Aspect::Kind::Hardware;
-  });
-}
-
-std::string samplesInWords(const Report& report) {
-  std::vector<std::string> parts;
-  for (const std::string& name : report.sampled) {
-    const Aspect* aspect = aspectNamed(name);
-    parts.emplace_back(aspect != nullptr ? aspect->words : name);
-  }
-  return parts.empty() ? "" : ", with only samples of " + listInWords(parts);
-}
-
 class Writer {
  public:
   explicit Writer(bool colour) : colour_(colour) {}
@@ -138,6 +106,7 @@ class Writer {
       for (const ReportedPlace& place : one.places)
         lacksLines |= !place.stack.empty() && place.where().line == 0;
     }
+    if (report.standstill) standstill(*report.standstill);
     if (lacksLines) remark("note", kBold, "compile with -g to see source lines here");
     for (const std::string& sentence : report.remarks) remark("note", kBold, sentence);
     if (report.refusal) remark("error", kRed, *report.refusal);
@@ -147,13 +116,20 @@ class Writer {
     const int status = report.exitStatus();
     if (status == kExitRefused) return;
     const char* style = status == kExitOk ? kGreen : status == kExitFault ? kRed : kYellow;
-    remark(status == kExitFault ? "failed" : report.verdict(), style,
-           report.mode == Mode::Check ? searchSummary(report) : runSummary(report));
-    if (status != kExitIncomplete || report.mode != Mode::Check || !report.missingShards.empty()) return;
-    line("This is not a pass: a schedule that was not tried may still fail. To cover more:");
-    line("  - use fewer ranks or a smaller input; most mistakes show on 2 to 4 ranks");
-    line("  - allow more time with --time-limit SECONDS");
-    line("  - split the search over machines with --shard K/N, and join the parts with mpisim combine");
+    remark(status == kExitFault ? "failed" : report.verdict(), style, summaryOf(report));
+    for (const std::string& advice : adviceOn(report)) line(advice);
+  }
+
+  void standstill(const ReportedStandstill& stopped) {
+    accent_ = kBlue;
+    remark("note", kBold, "the program was stopped here");
+    places(stopped.ranks);
+    const std::vector<Standstill::LastLine>& lines = stopped.lastLines;
+    for (std::size_t i = 0; i < std::min(lines.size(), kMostLabels); ++i)
+      aside(fmt::format("rank {} printed last", lines[i].rank), lines[i].text);
+    if (lines.size() > kMostLabels)
+      aside("also", "--json has the last lines of " + counted(lines.size() - kMostLabels, "more rank"));
+    line("");
   }
 
   void replay(const Report& report) {
@@ -166,53 +142,6 @@ class Writer {
   std::string text;
 
  private:
-  // "1 deadlock, 2 errors and 1 warning"
-  static std::string tally(const Report& report) {
-    std::vector<std::string> parts;
-    for (const FindingKind kind :
-         {FindingKind::Deadlock, FindingKind::Error, FindingKind::Crash, FindingKind::Warning}) {
-      if (kind == FindingKind::Warning && report.firstFailure() == nullptr) parts.emplace_back("no fault");
-      const auto count = std::count_if(report.findings.begin(), report.findings.end(),
-                                       [kind](const auto& one) { return one.kind == kind; });
-      if (count > 0) parts.push_back(counted(count, kindName(kind)));
-    }
-    return listInWords(parts);
-  }
-
-  static std::string searchSummary(const Report& report) {
-    const bool saturated = report.schedules >= std::uint64_t{1} << 63;
-    const std::string schedules = (saturated ? "more than " : "") + counted(report.schedules, "schedule");
-    std::string summary =
-        fmt::format("{} in {} on {}", tally(report), schedules, counted(report.ranks, "rank"));
-    if (!report.missingShards.empty()) return summary + ", but shards are missing: " + report.missingShards;
-    if (report.coverage == Coverage::StoppedAtFault) return summary + "; --keep-going looks for more";
-    if (report.coverage != Coverage::Complete) return summary + ", but " + whyIncomplete(report.coverage);
-    if (report.shardCount > 1) {
-      return fmt::format("{}; that is all of shard {}/{}, and mpisim combine gives the verdict of all shards",
-                         summary, report.shard, report.shardCount);
-    }
-    if (report.bounded) return summary + ", within the bound on polling noted above" + samplesInWords(report);
-    return fmt::format("{}; that covers {} for this input{}", summary,
-                       samplesMpi(report) ? "every schedule" : "all that MPI allows", samplesInWords(report));
-  }
-
-  static std::string runSummary(const Report& report) {
-    const std::string ranks = counted(report.ranks, "rank");
-    const bool cutShort = report.exitStatus() == kExitIncomplete;
-    if (report.mode == Mode::Follow) {
-      return fmt::format("{} in this schedule on {}{}", tally(report), ranks,
-                         cutShort ? ", but " + whyIncomplete(report.coverage) : "");
-    }
-    const std::string time = durationInWords(report.simulatedSeconds);
-    if (report.exitStatus() == kExitFault) {
-      return fmt::format("{} on {}, in {} of simulated time", tally(report), ranks, time);
-    }
-    if (cutShort) return fmt::format("{} after {} of simulated time", whyIncomplete(report.coverage), time);
-    return fmt::format("{} took {} of simulated time{} and sent {} ({})", ranks, time,
-                       timeShares(report.summary), counted(report.summary.messages, "message"),
-                       sizeInWords(report.summary.bytes));
-  }
-
   // All of the user's text passes through here.
   std::string paint(const char* style, std::string_view words) const {
     if (!colour_ || style == nullptr) return harmless(words);
@@ -350,6 +279,12 @@ std::string replayCommand(const std::string& schedulePath) {
 std::string findingText(const ReportedFinding& finding, bool colour) {
   Writer writer(colour);
   writer.finding(finding);
+  return std::move(writer.text);
+}
+
+std::string standstillText(const ReportedStandstill& standstill, bool colour) {
+  Writer writer(colour);
+  writer.standstill(standstill);
   return std::move(writer.text);
 }
 

@@ -14,6 +14,7 @@ std::string reportText(const Report& report, bool colour = false);
 std::string findingsText(const Report& report, bool colour = false);
 std::string findingText(const ReportedFinding& finding, bool colour = false);
 // The source excerpts alone.
+std::string standstillText(const ReportedStandstill& standstill, bool colour);
 std::string placesText(const std::vector<ReportedPlace>& places, bool colour = false);
 
 // Works when it is pasted into a shell.

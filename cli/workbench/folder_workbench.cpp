@@ -11,6 +11,7 @@
 #include "cli/lessons.hpp"
 #include "cli/process.hpp"
 #include "course/calls.hpp"
+#include "report/summary.hpp"
 #include "report/text_report.hpp"
 #include "report/words.hpp"
 #include "support/refusal.hpp"
@@ -24,7 +25,6 @@ using toolchain::Language;
 using toolchain::Words;
 
 constexpr std::size_t kMostMessagesKept = 65536;
-constexpr std::size_t kMostOutputKept = std::size_t{16} << 20;
 
 class CurrentFolder {
  public:
@@ -116,17 +116,22 @@ Program FolderWorkbench::programFor(const Case& tested, const Built& built, cons
 
 Observation FolderWorkbench::observe(const Case& tested, const Built& built, const Trial& trial) {
   const CurrentFolder current(names_ == Names::FromOwnFolder ? folder_ : ".");
-  Execution execution = launch(programFor(tested, built, trial), trial.job,
+  Job job = trial.job;
+  job.search.timeLimit = realTimeLimit(trial);
+  Execution execution = launch(programFor(tested, built, trial), job,
                                {.output = OutputUse::Capture,
                                 .input = trial.input,
                                 .thenOwnInput = false,
-                                .timeLimit = trial.job.search.timeLimit,
+                                .timeLimit = job.search.timeLimit,
+                                .processorLimit = trial.job.search.timeLimit,
                                 .progress = false});
   const Report& report = execution.report;
   Observation seen{.verdict = report.verdict(),
                    .refusal = report.refusal.value_or(""),
                    .remarks = report.remarks,
-                   .printed = execution.output.substr(0, kMostOutputKept),
+                   .bound = boundInWords(report),
+                   .standstill = report.standstill ? standstillText(*report.standstill, false) : "",
+                   .printed = std::move(execution.output),
                    .errors = execution.errors.substr(0, kMostMessagesKept),
                    .outcome = std::move(execution.outcome)};
   seen.outcome.findings.clear();

@@ -131,8 +131,7 @@ class SandboxWorkbench : public Workbench {
     Request request = requestFor(tested);
     request.executable = built.executable;
     request.trial = trial;
-    const Sandbox::Answer answer =
-        sandbox_.ask(wire::encode(request), trial.job.search.timeLimit + kGraceSeconds);
+    const Sandbox::Answer answer = sandbox_.ask(wire::encode(request), realTimeLimit(trial) + kGraceSeconds);
     if (answer.bytes) return wire::decode<Observation>(*answer.bytes);
     if (answer.coverage == Coverage::Complete) throw Refusal(answer.complaint);
     return {.verdict = "incomplete", .outcome = {.coverage = answer.coverage}};

@@ -1,4 +1,5 @@
 #include "simcore/diagnosis/debugger.hpp"
+#include "simcore/diagnosis/standstill.hpp"
 #include "simcore/explore/check.hpp"
 #include "simcore/explore/single_execution.hpp"
 
@@ -20,13 +21,21 @@ Outcome follow(const Job& job, const Surroundings& surroundings) {
   }
   const DebuggerView view([&] { return path.execution().scene(); }, job.ranks);
   path.context.settings.trace = surroundings.trace;
-  ExecutionResult played = playAloud(path, job.schedule, surroundings, job.pauseAtOpenChoice);
+  LastLines lastLines;
+  Surroundings noting = surroundings;
+  noting.print = [&](RankId rank, int stream, std::string_view text) {
+    lastLines.note(rank, text);
+    surroundings.print(rank, stream, text);
+  };
+  ExecutionResult played = playAloud(path, job.schedule, noting, job.pauseAtOpenChoice);
   const ExecutionState& end = path.execution().now;
 
   Outcome outcome;
   outcome.coverage = path.coverage;
   outcome.refusal = played.misfit;
   noteRefusal(path.context, outcome);
+  if (played.stopped && !outcome.refusal)
+    outcome.standstill = {placesOfRanks(path.execution().scene()), lastLines.all()};
   adopt(played, path.log);
   outcome.programStatus = end.status == 0 && played.stuck ? 1 : end.status;
   outcome.simulatedSeconds = latestClock(end);

@@ -71,6 +71,8 @@ void LazyScheduler::sent(MessageId id) {
     const bool cancellable = mayBeCancelled(rank, now_.world.request(rank, message.head.request));
     now_.editNotesOn(rank, message.head.request) = {.cancellable = cancellable};
     if (cancellable) message.hold = Hold::Undecided;
+    if (message.head.mode == SendMode::Standard && context_.job.assumesBuffering)
+      now_.world.editRequest(rank, message.head.request).is.complete = true;
   }
   rules.deliver(id);
 }

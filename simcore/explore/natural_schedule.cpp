@@ -6,7 +6,7 @@
 namespace mpisim {
 namespace {
 
-constexpr std::size_t kMostOutputKept = 256U << 20U;
+constexpr std::size_t kMostOutputKept = 64U << 20U;
 
 }  // namespace
 
@@ -14,13 +14,15 @@ void NaturalSchedule::play(Outcome& outcome) {
   playOnce();
   // Whether its receive was sure to be posted can be told only by an execution that expects a ready send.
   if (path_.context.traits.makesReadySends && !result_.stopped) playOnce();
+  if (result_.stopped && !path_.context.refusal)
+    outcome.standstill = {placesOfRanks(path_.execution().scene()), lastLines_.all()};
   const SearchOptions& options = path_.job.search;
   outcome.schedules = result_.stopped || options.shard > 1 ? 0 : 1;
   outcome.programStatus = path_.execution().now.status;
   outcome.simulatedSeconds = latestClock(path_.execution().now);
   path_.comparesOutput = keptAllOutput_ && options.mostOutputs == 0 && !result_.stuck &&
                          !path_.log.hasFault() && path_.log.isNew(outputDiffers(0, "", 0, ""));
-  if (!keptAllOutput_)
+  if (!keptAllOutput_ && !result_.stopped)
     outcome.remarks.emplace_back("The output is too long to be compared between schedules.");
 }
 
@@ -33,10 +35,15 @@ void NaturalSchedule::playOnce() {
   Printout& printout = path_.reference;
   printout.assign(path_.job.ranks, {});
   pieces_.clear();
+  lastLines_ = {};
   std::size_t size = 0;
   path_.context.settings.print = [&](RankId rank, int stream, std::string_view text) {
     size += text.size() + sizeof(Piece);
-    if (size > kMostOutputKept) return;
+    lastLines_.note(rank, text);
+    if (size > kMostOutputKept) {
+      path_.context.keepsOutput = false;
+      return;
+    }
     printout[rank][stream - 1] += text;
     pieces_.push_back({rank, stream, text.size()});
   };

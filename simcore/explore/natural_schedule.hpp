@@ -2,6 +2,7 @@
 // for comparing other schedules with, and for showing if it fails.
 #pragma once
 
+#include "simcore/diagnosis/standstill.hpp"
 #include "simcore/explore/single_execution.hpp"
 
 namespace mpisim {
@@ -34,6 +35,7 @@ class NaturalSchedule {
   ExecutionResult result_;
   std::size_t findingCount_ = 0;
   std::vector<Piece> pieces_;  // of the output, in order
+  LastLines lastLines_;
   bool keptAllOutput_ = true;
 };
 

@@ -12,8 +12,11 @@ constexpr std::uint64_t kShrinkEffort = 2'000'000;
 // What has been found deserves its report, whatever the clock says.
 std::function<bool()> withGrace(const SearchPath& path) {
   constexpr double kGraceSeconds = 2;
-  const double end = std::max(path.job.search.timeLimit, path.secondsSpent()) + kGraceSeconds;
-  return [&path, end] { return path.secondsSpent() > end; };
+  constexpr double kSecondsAfterInterrupt = 1;
+  return [&path, end = std::max(path.job.search.timeLimit, path.secondsSpent()) + kGraceSeconds]() mutable {
+    if (path.heartbeat->interrupted) end = std::min(end, path.secondsSpent() + kSecondsAfterInterrupt);
+    return path.secondsSpent() > end;
+  };
 }
 
 class Presenter {

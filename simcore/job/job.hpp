@@ -1,6 +1,7 @@
 // What the command asks of the worker: the user's executable, with mpisim's library inside it.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <string>
 #include <vector>
@@ -33,6 +34,11 @@ struct HardwareOptions {
 // The work after which a search gives a bounded answer, in the units of Outcome::work.
 constexpr std::uint64_t kDefaultBudget = 6'000'000;
 
+// For a multiple of the default.
+inline std::uint64_t budgetTimes(double factor) {
+  return static_cast<std::uint64_t>(std::clamp(factor * kDefaultBudget, 1.0, 1e18));
+}
+
 struct SearchOptions {
   bool keepGoing = false;
   int jobs = 1;
@@ -42,6 +48,7 @@ struct SearchOptions {
   int shardCount = 1;
   // Above 0, Check lists up to this many distinct outputs, and does not warn that they differ.
   int mostOutputs = 0;
+  bool acceptsBounded = false;  // a search that ends with its budget counts as a pass
 };
 
 // A finding to leave out.

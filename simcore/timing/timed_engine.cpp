@@ -34,8 +34,7 @@ void TimedEngine::beginOperation(const Origin& origin) {
 void TimedEngine::post(const Send& operation, Bytes data, bool lend, bool withRequest) {
   beginOperation(operation.origin);
   rules_.send(mpisim_current_rank, operation, withRequest, [&](Payload& payload) {
-    payload.assign(data,
-                   lend && TimedScheduler::awaitsReceive(operation, data.size()) && host.staysInPlace(data));
+    payload.assign(data, lend && scheduler.awaitsReceive(operation, data.size()) && host.staysInPlace(data));
   });
 }
 

@@ -3,6 +3,7 @@
 #include "simcore/diagnosis/deadlock.hpp"
 #include "simcore/diagnosis/debugger.hpp"
 #include "simcore/diagnosis/misuse.hpp"
+#include "simcore/diagnosis/standstill.hpp"
 #include "simcore/timing/timed_engine.hpp"
 
 namespace mpisim {
@@ -18,8 +19,14 @@ class TimedRun {
       : job_(job),
         host_(surroundings.host),
         heartbeat_(surroundings.heartbeat),
+        surroundings_(surroundings),
         run_(job, surroundings),
-        engine_(job, surroundings, run_) {}
+        engine_(job, surroundings_, run_) {
+    surroundings_.print = [this, &surroundings](RankId rank, int stream, std::string_view text) {
+      lastLines_.note(rank, text);
+      surroundings.print(rank, stream, text);
+    };
+  }
 
   Outcome perform() {
     const DebuggerView view([this] { return scene(); }, job_.ranks);
@@ -130,7 +137,9 @@ class TimedRun {
       outcome.simulatedSeconds = std::max(outcome.simulatedSeconds, timeline.clock(rank));
       allEnded = allEnded && timeline.state(rank) == State::Ended;
     }
+    if (outcome.coverage == Coverage::Interrupted && !allEnded) outcome.standstill = {placesOfRanks(scene())};
     engine_.output.finish();
+    if (outcome.standstill) outcome.standstill->lastLines = lastLines_.all();
 
     if (ranToTheEnd) outcome.refusal = run_.choices.script().firstNotDone();
     if (ranToTheEnd && !outcome.refusal) allEnded ? reportLeftovers() : reportDeadlock();
@@ -144,6 +153,7 @@ class TimedRun {
 
   void reportLeftovers() {
     for (const Finding& finding : leftovers(run_.world)) run_.findings.add(finding);
+    if (job_.assumesBuffering) return;
     if (const auto warning = run_.audit.conclude()) run_.findings.add(*warning);
   }
 
@@ -157,6 +167,8 @@ class TimedRun {
   const Job& job_;
   RankHost& host_;
   Heartbeat& heartbeat_;
+  Surroundings surroundings_;
+  LastLines lastLines_;
   RunState run_;
   TimedEngine engine_;
   bool anyDead_ = false;

@@ -22,7 +22,8 @@ void TimedScheduler::sent(MessageId id) {
   if (run_.choices.seeded()) [[unlikely]] {
     departure += run_.choices.delay(rank, message.operation);
     alone = false;
-    if (head.mode == SendMode::Standard && run_.choices.synchronises(rank, message.operation))
+    if (head.mode == SendMode::Standard && !run_.assumesBuffering &&
+        run_.choices.synchronises(rank, message.operation))
       buffered = false;
   }
   if (message.hasRequest) run_.world.editRequest(rank, head.request).is.complete = buffered;

@@ -23,7 +23,8 @@ struct RunState {
         world(job.ranks, false, surroundings.combine),
         choices(job.seed, job.schedule),
         idle(surroundings.host, job.ranks, job.spinLimit),
-        findings(job) {}
+        findings(job),
+        assumesBuffering(job.assumesBuffering) {}
 
   // Ends the job, and the rank with it.
   void refuse(RankId rank, std::string_view message, const Origin& origin) {
@@ -45,6 +46,7 @@ struct RunState {
   IdleWatch idle;
   FindingLog findings;
   BufferingAudit audit;
+  const bool assumesBuffering;
 };
 
 class TimedScheduler final : EventTarget {
@@ -58,9 +60,10 @@ class TimedScheduler final : EventTarget {
 
   Rules<TimedScheduler> rules;
 
-  static bool awaitsReceive(const Send& operation, std::uint64_t bytes) {
+  bool awaitsReceive(const Send& operation, std::uint64_t bytes) const {
     return operation.mode == SendMode::Synchronous ||
-           (bytes + operation.extraBytes > kEagerLimit && operation.mode != SendMode::Immediate);
+           (bytes + operation.extraBytes > kEagerLimit && operation.mode != SendMode::Immediate &&
+            !(operation.mode == SendMode::Standard && run_.assumesBuffering));
   }
   // Such a sender should let the network catch up.
   bool floodsNetwork(RankId rank) const { return inFlight_[rank] > kMostInFlight; }

@@ -42,7 +42,7 @@ Replied TimedEngine::block(RankId rank) {
 [[gnu::flatten]] Replied TimedEngine::sendAndWait(const Send& operation, Bytes data, bool lend) {
   const RankId rank = mpisim_current_rank;
   const bool overAtOnce = operation.mode == SendMode::Standard && !run_.choices.seeded() &&
-                          !TimedScheduler::awaitsReceive(operation, data.size());
+                          !scheduler.awaitsReceive(operation, data.size());
   const bool observed = rules_.tracer || run_.audit.recording() || rules_.hasServiceMessage(rank);
   if (!overAtOnce || observed || scheduler.floodsNetwork(rank))
     return sendAndWaitInFull(operation, data, lend);

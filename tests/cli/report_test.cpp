@@ -228,6 +228,64 @@ TEST(Shards, AreOkOnlyIfAllOfOneSearchArePresentAndComplete) {
                   "not shards of one search");
 }
 
+Report boundedAnswer(int ranks) {
+  return {.mode = Mode::Check,
+          .ranks = ranks,
+          .coverage = Coverage::OutOfBudget,
+          .schedules = 40,
+          .coveredDeviations = 2,
+          .randomSchedules = 1000};
+}
+
+TEST(BoundedAnswer, SaysWhatWasCoveredAndGivesAdviceThatFits) {
+  Report report = boundedAnswer(2);
+  const std::string text = reportText(report);
+  EXPECT_CONTAINS(
+      text,
+      "mpisim: incomplete: no fault in 40 schedules on 2 ranks, but the budget of work ran out; that covers "
+      "every schedule that departs from the natural one in at most 2 choices, and 1,000 random schedules "
+      "beyond that\n");
+  for (const char* unfit : {"fewer ranks", "--shard", "--time-limit"})
+    EXPECT_FALSE(contains(text, unfit)) << text;
+  report.ranks = 16;
+  report.hopeless = report.shardsWouldHelp = true;
+  for (const char* fit : {"far too many", "fewer ranks", "--shard", "--budget", "--accept-bounded"})
+    EXPECT_CONTAINS(reportText(report), fit);
+  EXPECT_EQ(reportText(parseReportJson(reportJson(report), "")), reportText(report));
+}
+
+TEST(BoundedAnswer, PassesOnlyIfAcceptedAndCutByNothingButTheBudget) {
+  Report accepted = boundedAnswer(4);
+  EXPECT_EQ(accepted.exitStatus(), 3);
+  accepted.acceptsBounded = true;
+  EXPECT_EQ(accepted.verdict(), "ok");
+  EXPECT_CONTAINS(reportText(accepted), "this bounded answer is accepted\n");
+  for (const Coverage cut : {Coverage::OutOfTime, Coverage::OutOfMemory, Coverage::Interrupted}) {
+    Report report = accepted;
+    report.coverage = cut;
+    EXPECT_EQ(report.exitStatus(), 3);
+  }
+  accepted.coveredDeviations = -1;
+  EXPECT_EQ(accepted.exitStatus(), 3);
+}
+
+TEST(BoundedAnswer, OfShardsHasTheLeastBoundAndAllRandomSchedules) {
+  std::vector<NamedReport> shards = {shard(1), shard(2), shard(3)};
+  for (const int index : {1, 2}) {
+    Report& report = shards[index].report;
+    report.coverage = Coverage::OutOfBudget;
+    report.coveredDeviations = 4 - index;
+    report.randomSchedules = 10;
+  }
+  const Report whole = combineShards(shards);
+  EXPECT_TRUE(whole.isBoundedAnswer());
+  EXPECT_EQ(whole.coveredDeviations, 2);
+  EXPECT_EQ(whole.randomSchedules, 20);
+  EXPECT_FALSE(combineShards({shards[1], shards[2]}).isBoundedAnswer());
+  shards[0].report.coverage = Coverage::OutOfTime;
+  EXPECT_FALSE(combineShards(shards).isBoundedAnswer());
+}
+
 TEST(JsonReport, StaysSmallForManyRanksAndReadsBack) {
   Report report{.ranks = 100000};
   std::vector<RankId> all(report.ranks);
