@@ -218,6 +218,7 @@ void setAttribute(HandleKind kind, std::uintptr_t handle, int number, void* valu
 }
 
 void getAttribute(HandleKind kind, std::uintptr_t handle, int number, void*& value, int& flag) {
+  check::roomForPointer(&value, "attribute_val");
   if (!isPredefinedKey(kind, number)) {
     checkedKeyval(kind, number);
   } else if (kind == HandleKind::Comm) {

@@ -65,12 +65,8 @@ Blocks BufferArguments::divide(int blocks, const BufferNames& names) const {
   }
   Blocks divided(std::move(listed));
   if (!rankState().thorough) return divided;
-  const auto bytesOf = [blocks](const void* array, std::size_t elementSize) {
-    return Buffer{array, blocks * static_cast<MPI_Count>(elementSize), &predefinedType(MPI_BYTE)};
-  };
-  divided.arrays_ = {bytesOf(counts.data(), counts.elementSize()),
-                     bytesOf(displacements.data(), displacements.elementSize())};
-  if (form == Form::Typed) divided.arrays_.push_back(bytesOf(types, sizeof(MPI_Datatype)));
+  divided.arrays_ = {memoryOf(counts, blocks), memoryOf(displacements, blocks)};
+  if (form == Form::Typed) divided.arrays_.push_back(memoryOf(types, blocks, sizeof(MPI_Datatype)));
   return divided;
 }
 

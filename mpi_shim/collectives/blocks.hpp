@@ -4,6 +4,14 @@
 
 namespace mpisim::shim {
 
+// An array of arguments belongs to MPI for as long as the buffers do.
+inline Buffer memoryOf(const void* array, int length, std::size_t elementSize) {
+  return {array, length * static_cast<MPI_Count>(elementSize), &predefinedType(MPI_BYTE)};
+}
+inline Buffer memoryOf(Numbers array, int length) {
+  return memoryOf(array.data(), length, array.elementSize());
+}
+
 // One side of a collective's buffers, as a block for each rank that it sends to or receives from.
 class Blocks {
  public:

@@ -58,6 +58,7 @@ void allgather(const Arguments& send, const Arguments& receive, Communicator& co
   Transfer transfer(comm, CollectiveShape::Allgather, Sending::Common);
   transfer.receives = receive.divide(comm.peers.size(), kReceiveNames);
   sendOwnBlock(transfer, send, comm);
+  transfer.operation.agreement.inPlace = transfer.sendsInPlace;
   if (transfer.receives.areEven() && !comm.isInter) transfer.joinBlocks();
   checkAndLaunch(comm, transfer, how);
 }
@@ -65,7 +66,7 @@ void allgather(const Arguments& send, const Arguments& receive, Communicator& co
 void alltoall(const Arguments& send, const Arguments& receive, Communicator& comm, const Launch& how) {
   Transfer transfer(comm, CollectiveShape::Alltoall, Sending::Personal);
   transfer.receives = receive.divide(comm.peers.size(), kReceiveNames);
-  transfer.sendsInPlace = meansInPlace(send.address, comm);
+  transfer.operation.agreement.inPlace = transfer.sendsInPlace = meansInPlace(send.address, comm);
   transfer.sends = transfer.sendsInPlace ? transfer.receives : send.divide(comm.peers.size(), kSendNames);
   checkAndLaunch(comm, transfer, how);
 }

@@ -83,17 +83,26 @@ bool findContiguousOverlap(const std::vector<Buffer>& sent, const std::vector<Bu
 
   Address readUpTo = 0;
   Address writtenUpTo = 0;
+  bool readsTwice = false;
   for (const Span& span : spans) {
     if (span.written && span.begin < writtenUpTo) {
       objectToOverlappingBlocks(shape);
       return true;
     }
+    if (!span.written && span.begin < readUpTo && shape == CollectiveShape::Scatter) readsTwice = true;
     if (span.begin < (span.written ? readUpTo : writtenUpTo)) {
       objectToSharedBuffer();
       return true;
     }
     Address& reach = span.written ? writtenUpTo : readUpTo;
     reach = std::max(reach, span.end);
+  }
+  if (readsTwice) {
+    reportWarning({"aliased-buffers",
+                   fmt::format("two of the blocks that {} sends overlap in sendbuf, which common libraries "
+                               "accept but the standard does not",
+                               currentCallName()),
+                   "Scatter separate blocks, and exchange the elements that neighbours share afterwards."});
   }
   return false;
 }

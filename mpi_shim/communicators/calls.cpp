@@ -11,6 +11,7 @@
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "simcore/protocol/port.hpp"
+#include "mpi_shim/p2p/attached_buffer.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -133,6 +134,7 @@ void release(MPI_Comm& handle, bool waitsForOthers) {
   }
   waitsForOthers ? synchronise(*comm) : synchroniseIfFreeingWaits(*comm);
   deleteAttributes(HandleKind::Comm, comm->handle);
+  releaseAttachedBuffer(comm->context);
   retire(*comm);
   handle = MPI_COMM_NULL;
 }

@@ -5,6 +5,7 @@
 #include "mpi_shim/api/groups.hpp"
 #include "mpi_shim/collectives/mistakes.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/misuse/checks.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
@@ -45,6 +46,7 @@ struct Progression {
 class Selection {
  public:
   Selection(MPI_Group handle, int n, const int* ranks) : group_(groupOf(handle)), errorCode_(MPI_ERR_RANK) {
+    check::array(ranks, n, sizeof *ranks, "ranks");
     for (int i = 0; i < n; ++i) parts_.push_back({checked(ranks[i])});
   }
 
@@ -152,6 +154,8 @@ void api::Group_size(MPI_Group group, int& size) { size = groupOf(group).size();
 void api::Group_rank(MPI_Group group, int& rank) { rank = rankOrUndefined(groupOf(group), port::rank()); }
 
 void api::Group_translate_ranks(MPI_Group group1, int n, const int* ranks1, MPI_Group group2, int* ranks2) {
+  check::array(ranks1, n, sizeof *ranks1, "ranks1");
+  check::array(ranks2, n, sizeof *ranks2, "ranks2");
   const Group from = groupOf(group1);
   const Group to = groupOf(group2);
   for (int i = 0; i < n; ++i) {

@@ -19,6 +19,7 @@ struct NamedConstant {
 
 constexpr NamedConstant kConstants[] = {
 #include "mpi_shim/api/constant_names.inc"
+#include "mpi_shim/misuse/checks.hpp"
 };
 
 // Where each value's first name is in kConstants, counting from 1.
@@ -139,7 +140,9 @@ std::string CallRecord::describe() const {
 }
 
 int copyString(std::string_view text, char* destination, std::size_t room) {
-  const std::size_t length = text.copy(destination, room - 1);
+  const std::size_t length = std::min(text.size(), room - 1);
+  check::array(destination, static_cast<MPI_Count>(length) + 1, 1, "the string for the result");
+  text.copy(destination, length);
   destination[length] = '\0';
   return static_cast<int>(length);
 }

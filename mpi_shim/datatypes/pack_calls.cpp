@@ -46,6 +46,10 @@ void Pack(const void* inbuf, MPI_Count incount, const Datatype& datatype, void* 
   check::buffer(from, Access::Reads, "inbuf");
   const bool continues = position > 0;
   std::byte* packed = claim(outbuf, outsize, position, from.bytes(), Access::Writes);
+  if (check::overlap(from, {packed, from.bytes(), &predefinedType(MPI_PACKED)})) {
+    stopWithError(
+        {"aliased-buffers", "MPI_Pack writes over the data that it packs", "Pack into separate memory."});
+  }
   pack(from, packed);
   check::notePacked(from, Bytes(packed, from.bytes()), continues);
 }
@@ -55,7 +59,7 @@ void Unpack(const void* inbuf, MPI_Count insize, MPI_Count& position, void* outb
   const Buffer to{outbuf, outcount, &datatype};
   check::buffer(to, Access::Writes, "outbuf");
   const Bytes packed(claim(inbuf, insize, position, to.bytes(), Access::Reads), to.bytes());
-  check::unpacking(packed, to);
+  check::unpacking(inbuf, packed, to);
   unpack(packed, to);
 }
 

@@ -190,6 +190,15 @@ void notNull(const void* pointer, const char* name) {
                  "Pass the address of a variable or array, as in &variable.");
 }
 
+void roomForPointer(const void* result, const char* name) {
+  const std::optional<DeclaredVariable> variable = rankState().thorough ? variableAt(result) : std::nullopt;
+  if (!variable || variable->end - reinterpret_cast<Address>(result) >= sizeof(void*)) return;
+  stopWithError({.code = "buffer-too-small",
+                 .message = fmt::format("{} gets a pointer, which does not fit '{}' ({})", subjectFor(name),
+                                        variable->name, variable->type),
+                 .fix = "Declare a pointer, such as int *value, and pass &value."});
+}
+
 void tag(int value, const char* name) {
   if (value >= 0 && value <= kPortableTagBound) return;
   if (value >= 0 && value <= kTagUpperBound) return noteLargeTag(value);

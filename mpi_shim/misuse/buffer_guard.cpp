@@ -60,6 +60,10 @@ Mistake mistakeOfAccess(Holder holder, Access owned, bool stores, const char* ca
               .fix =
                   "Complete the request of {@1} first, or wait until MPI_Parrived sets its flag for this "
                   "very partition."};
+    case Holder::AttachedBuffer:
+      return {.code = code,
+              .message = "the buffer for buffered sends is written while it is attached",
+              .fix = "Give {@1} memory that the program does not use until it has been detached."};
     case Holder::Request:
       break;
   }

@@ -15,6 +15,7 @@ class BufferGuard final : public Watch {
     FreedSend,
     SplitCollective,
     Partition,
+    AttachedBuffer,
     OneSidedCall,
     AtomicCall
   };

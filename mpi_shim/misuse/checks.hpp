@@ -4,6 +4,7 @@
 
 #include "mpi_shim/core/call.hpp"
 #include "mpi_shim/core/communicator.hpp"
+#include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/datatypes/buffer.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/buffer_watch.hpp"
@@ -37,6 +38,8 @@ inline Buffer receiveBuffer(const Buffer& buffer, const char* name) {
 }
 // An array of arguments is as long as the call says. Checked only where costly checks are on.
 void array(const void* elements, MPI_Count count, std::size_t elementSize, const char* name);
+// Likewise for a result that is a pointer, although C declares the parameter as void*.
+void roomForPointer(const void* result, const char* name);
 // Whether they have a byte in common.
 bool overlap(const Buffer& first, const Buffer& second);
 
@@ -63,10 +66,10 @@ std::string describeData(const Signature& signature, MPI_Count bytes);
 // If costly checks are on, a rank remembers the types in its packed buffers, and they travel in the
 // signature.
 void notePacked(const Buffer& from, Bytes packed, bool continues);
-void unpacking(Bytes packed, const Buffer& into);
+void unpacking(const void* buffer, Bytes packed, const Buffer& into);
 Signature packedSignature(const Buffer& sent);
 inline Signature sentSignature(const Buffer& sent) {
-  return sent.type->sequence.basicType == valueOf(MPI_PACKED) ? packedSignature(sent) : sent.signature();
+  return rankState().thorough ? packedSignature(sent) : sent.signature();
 }
 // Once the data is in `into`.
 void packedArrival(const Sent& sent, Bytes data, const Buffer& into, const CallRecord* receiver);

@@ -31,6 +31,7 @@ using PackedParts = std::vector<PackedPart>;
 // What a sequence of MPI_Pack calls, or a receive, has left in memory.
 struct PackingUnit {
   RankId packedBy = 0;
+  bool isWholeMessage = false;
   PackedParts parts;
   std::vector<std::byte> contents;
 
@@ -78,9 +79,13 @@ std::unordered_map<std::uint64_t, PackedParts>& sentParts() {
 
 Address addressOf(Bytes bytes) { return reinterpret_cast<Address>(bytes.data()); }
 bool isPacked(std::uint64_t basicType) { return basicType == valueOf(MPI_PACKED); }
+// Programs move packed data as any of these.
+bool isRaw(std::uint64_t basicType) {
+  return isPacked(basicType) || basicType == valueOf(MPI_BYTE) || basicType == valueOf(MPI_CHAR);
+}
 
 PackedParts partsOf(const Sent& sent, Bytes data) {
-  if (!isPacked(sent.signature.basicType)) {
+  if (!isRaw(sent.signature.basicType)) {
     if (sent.signature.basicType == 0) return {};
     return {{sent.bytes, sent.signature.basicType, sent.origin}};
   }
@@ -131,6 +136,15 @@ void reportUnpacked(const TypeDifference& difference, RankId packedBy, const Cal
                   placeOf(packedBy, difference.packed.packer, fmt::format("puts {} there", packed))}});
 }
 
+void reportOverrun(const PackingUnit& unit, std::size_t end) {
+  reportError(
+      {.code = "buffer-too-small",
+       .message = fmt::format("{} reads up to byte {} of a message of {} bytes", currentCallName(), end,
+                              unit.contents.size()),
+       .fix = "Unpack only the counts that were packed. If they vary, pack them into the message first.",
+       .places = {here(), placeOf(unit.packedBy, unit.parts.back().packer, "the message ends with this")}});
+}
+
 }  // namespace
 
 void notePacked(const Buffer& from, Bytes packed, bool continues) {
@@ -144,6 +158,7 @@ void notePacked(const Buffer& from, Bytes packed, bool continues) {
 
   const Origin origin = currentOrigin();
   MPI_Count end = std::ssize(unit.contents);
+  unit.isWholeMessage = false;
   unit.contents.insert(unit.contents.end(), packed.begin(), packed.end());
   forEachBasic(*from.type, from.count, [&](const Datatype& basic, MPI_Aint /*offset*/, MPI_Count length) {
     if (unit.parts.size() == kMostPartsOfUnit) return;
@@ -155,20 +170,28 @@ void notePacked(const Buffer& from, Bytes packed, bool continues) {
   });
 }
 
-void unpacking(Bytes packed, const Buffer& into) {
+void unpacking(const void* buffer, Bytes packed, const Buffer& into) {
   auto* units = findRankLocal<PackingUnits>();
-  const PackingUnits::Entry* entry = units != nullptr ? units->around(addressOf(packed)) : nullptr;
+  if (units == nullptr || packed.empty()) return;
+  const PackingUnits::Entry* entry = units->around(addressOf(packed));
+  if (entry == nullptr) entry = units->around(reinterpret_cast<Address>(buffer));
   if (entry == nullptr) return;
   const auto& [address, unit] = *entry;
   const auto difference =
       firstDifference(unit.parts, static_cast<MPI_Count>(addressOf(packed) - address), into);
-  if (!difference) return;
-  if (unit.isStillAt(address)) reportUnpacked(*difference, unit.packedBy, nullptr);
+  const std::size_t end = addressOf(packed) + packed.size() - address;
+  // Further on there may be another message.
+  const bool overruns = unit.isWholeMessage && end > unit.contents.size() &&
+                        end - packed.size() <= unit.contents.size() &&
+                        address == reinterpret_cast<Address>(buffer);
+  if (!difference && !overruns) return;
+  if (unit.isStillAt(address))
+    difference ? reportUnpacked(*difference, unit.packedBy, nullptr) : reportOverrun(unit, end);
   units->forget(address, address + 1);
 }
 
 Signature packedSignature(const Buffer& sent) {
-  auto* units = findRankLocal<PackingUnits>();
+  auto* units = isRaw(sent.type->sequence.basicType) ? findRankLocal<PackingUnits>() : nullptr;
   const Bytes data(sent.data(), sent.bytes());
   const PackingUnits::Entry* entry =
       units != nullptr && sent.isContiguous() ? units->around(addressOf(data)) : nullptr;
@@ -181,13 +204,14 @@ Signature packedSignature(const Buffer& sent) {
   const EngineScope engine;
   sentParts().try_emplace(key.low, parts);
   // Mixed with the data, so that it is not found for another block of the same collective.
-  return {key.low ^ Fingerprint::of(data).low, valueOf(MPI_PACKED)};
+  return {key.low ^ Fingerprint::of(data).low, sent.type->sequence.basicType};
 }
 
 void packedArrival(const Sent& sent, Bytes data, const Buffer& into, const CallRecord* receiver) {
-  const bool staysPacked = isPacked(into.type->sequence.basicType);
-  if (data.empty() || (!staysPacked && !isPacked(sent.signature.basicType))) return;
+  const bool staysPacked = isRaw(into.type->sequence.basicType);
+  if (data.empty() || (!isPacked(into.type->sequence.basicType) && !isRaw(sent.signature.basicType))) return;
   PackedParts parts = partsOf(sent, data);
+  const bool isWhole = !parts.empty() && parts.back().end == std::ssize(data);
   // What was sent may be only the beginning of what was packed.
   const auto last = std::ranges::lower_bound(parts, std::ssize(data), {}, &PackedPart::end);
   if (last != parts.end()) {
@@ -199,13 +223,14 @@ void packedArrival(const Sent& sent, Bytes data, const Buffer& into, const CallR
       reportUnpacked(*difference, sent.rank, receiver);
     return;
   }
-  if (!into.isContiguous()) return;
+  if (!into.isContiguous() || (parts.empty() && findRankLocal<PackingUnits>() == nullptr)) return;
   auto& units = rankLocal<PackingUnits>();
   units.forget(into.begin(), into.begin() + data.size());
   if (parts.empty()) return;
   PackingUnit& unit = units.add(into.begin(), sent.rank);
   unit.contents.assign(data.begin(), data.begin() + parts.back().end);
   unit.parts = std::move(parts);
+  unit.isWholeMessage = isWhole;
 }
 
 }  // namespace mpisim::shim::check

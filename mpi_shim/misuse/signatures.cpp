@@ -71,7 +71,9 @@ bool typesMatch(const Signature& signature, MPI_Count bytes, const Datatype& int
   if (bytes == 0 || into.size == 0) return true;
   if (signature.basicType == valueOf(MPI_PACKED) || basicType == valueOf(MPI_PACKED)) return true;
   MPI_Count leftOver = 0;
-  return into.sequenceOf(bytes, &leftOver).signature() == signature && leftOver == 0;
+  const Signature expected = into.sequenceOf(bytes, &leftOver).signature();
+  // With one basic type, the hash tells only what was packed into it.
+  return leftOver == 0 && expected.basicType == signature.basicType && (expected.basicType != 0 || expected.hash == signature.hash);
 }
 
 void arrival(const Sent& sent, const Buffer& into, const CallRecord* receiver) {

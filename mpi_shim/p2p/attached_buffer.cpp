@@ -21,6 +21,7 @@ struct AttachedBuffer {
   MPI_Count size = 0;
   Origin attached;
   std::uint32_t variable = 0;  // from localVariableAt
+  std::unique_ptr<BufferGuard> guard;
   bool warned = false;
   MPI_Count used = 0;
   std::vector<RequestId> sends;  // that may still be in it
@@ -123,12 +124,15 @@ void attach(ContextId context, void* address, MPI_Count size) {
             .places = {here(), placeOf(port::rank(), earlier->attached, "it is attached here")}});
   }
   if (address == MPI_BUFFER_AUTOMATIC) size = 0;
-  check::buffer({address, size, &predefinedType(MPI_BYTE)}, Access::Writes, "buffer");
-  rankLocal<AttachedBuffers>().byContext[context] = {address, size, currentOrigin(),
-                                                     localVariableAt(address)};
+  const Buffer memory{address, size, &predefinedType(MPI_BYTE)};
+  check::buffer(memory, Access::Writes, "buffer");
+  rankLocal<AttachedBuffers>().byContext[context] = {
+      address, size, currentOrigin(), localVariableAt(address),
+      guardBuffer(memory, Access::Reads, BufferGuard::Holder::AttachedBuffer, currentCall().record)};
 }
 
 void detach(ContextId context, void*& address, MPI_Count& size) {
+  check::roomForPointer(&address, "buffer_addr");
   AttachedBuffer* buffer = findBuffer(context);
   if (buffer != nullptr) buffer->flush();
   address = buffer != nullptr ? buffer->address : nullptr;
@@ -200,12 +204,21 @@ void sendBuffered(const Communicator& comm, PeerAndTag to, const Buffer& data, c
   buffer->used += buffer->sizes.back();
 }
 
-void releaseAttachedBuffers() {
-  auto* buffers = findRankLocal<AttachedBuffers>();
-  if (buffers == nullptr) return;
-  for (auto& [context, buffer] : buffers->byContext) {
-    for (const RequestId id : buffer.takeSends()) port::release(id);
+void releaseAttachedBuffer(ContextId context) {
+  AttachedBuffer* buffer = findRankLocal<AttachedBuffers>() != nullptr ? findBuffer(context) : nullptr;
+  if (buffer == nullptr) return;
+  if (!buffer->sends.empty()) buffer->checkAlive();
+  for (const RequestId id : buffer->sends) {
+    port::release(id);
+    freeRequestId(id);
   }
+  rankLocal<AttachedBuffers>().byContext.erase(context);
+}
+
+void releaseAttachedBuffers() {
+  const auto* buffers = findRankLocal<AttachedBuffers>();
+  while (buffers != nullptr && !buffers->byContext.empty())
+    releaseAttachedBuffer(buffers->byContext.begin()->first);
 }
 
 namespace api {

@@ -9,5 +9,7 @@ namespace mpisim::shim {
 void sendBuffered(const Communicator& comm, PeerAndTag to, const Buffer& data, const Origin& origin);
 // At MPI_Finalize.
 void releaseAttachedBuffers();
+// Likewise for the buffer of a communicator that is freed.
+void releaseAttachedBuffer(ContextId context);
 
 }  // namespace mpisim::shim

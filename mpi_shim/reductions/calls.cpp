@@ -66,6 +66,12 @@ class Reduction final : public Exchange {
     operation.combiner = 0;
   }
 
+  // Comes last.
+  void findSources(const Communicator& comm) {
+    const bool getsData = result_.type != nullptr && result_.bytes() > 0;
+    if (!getsData || comm.isInter) needOnlySources(comm, [getsData](int /*peer*/) { return getsData; });
+  }
+
   void post() const override {
     if (operand_.type == nullptr) {
       contribute(asBytes(Label{}), {});
@@ -88,10 +94,12 @@ class Reduction final : public Exchange {
     const bool written = inPlace_ && result_.type != nullptr;
     if (operand_.type != nullptr) request.watch(operand_, written ? Access::Writes : Access::Reads);
     if (result_.type != nullptr && !inPlace_) request.watch(result_, Access::Writes);
+    if (counts.type != nullptr && rankState().thorough) request.watch(counts, Access::Reads);
   }
 
   int operands;                // how many peers' operands make this rank's result
   std::uint64_t division = 0;  // stands for recvcounts
+  Buffer counts;               // their memory, if they are an array
 
  private:
   Label label() const { return Label::of({nullptr, count_, type_.get()}, division); }
@@ -105,6 +113,7 @@ class Reduction final : public Exchange {
     parts.reserve(operands);
     bool reported = false;
     for (int member = firstPeer; member < firstPeer + operands; ++member) {
+      if (!completion.contributions[member].present) continue;
       const Bytes contribution = completion.contributions[member].data;
       const auto theirs = readAs<Label>(contribution);
       if (theirs != own && (!reported || theirs.bytes != own.bytes)) {
@@ -150,14 +159,16 @@ void sendOperand(Reduction& reduction, const void* sendbuf, const void* recvbuf,
 }
 
 void reduceScatter(const void* sendbuf, void* recvbuf, MPI_Count total, MPI_Count first, MPI_Count count,
-                   std::uint64_t division, const Datatype& datatype, MPI_Op op, Communicator& comm,
-                   const Launch& how) {
+                   std::uint64_t division, const Buffer& counts, const Datatype& datatype, MPI_Op op,
+                   Communicator& comm, const Launch& how) {
   Reduction reduction(comm, CollectiveShape::ReduceScatter, op, total, datatype);
   reduction.operation.bytes = count * datatype.size;
   // The two groups of an intercommunicator may divide the result differently.
   reduction.division = comm.isInter ? 0 : division;
+  reduction.counts = counts;
   sendOperand(reduction, sendbuf, recvbuf, comm);
   reduction.receive(recvbuf, first, count);
+  reduction.findSources(comm);
   launch(comm, reduction, how);
 }
 
@@ -173,6 +184,7 @@ void scan(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& d
   }
   sendOperand(reduction, sendbuf, recvbuf, comm);
   if (operands > 0) reduction.receive(recvbuf, 0, count);
+  reduction.findSources(comm);
   launch(comm, reduction, how);
 }
 
@@ -219,6 +231,7 @@ void api::Reduce(const void* sendbuf, void* recvbuf, MPI_Count count, const Data
   } else {
     reduction.need(Needs::Nobody);
   }
+  reduction.findSources(comm);
   launch(comm, reduction, how);
 }
 
@@ -231,6 +244,7 @@ void api::Allreduce(const void* sendbuf, void* recvbuf, MPI_Count count, const D
   if (!isPredefined(op) && how.form == Launch::Form::Blocking && foldsOnce(comm)) {
     allreduceThroughFirstRank(reduction, {recvbuf, count, &datatype}, comm);
   } else {
+    reduction.findSources(comm);
     launch(comm, reduction, how);
   }
 }
@@ -248,13 +262,14 @@ void api::Reduce_scatter(const void* sendbuf, void* recvbuf, Numbers recvcounts,
     total += count;
     division.add(count);
   }
-  reduceScatter(sendbuf, recvbuf, total, first, recvcounts[comm.rank], division.low, datatype, op, comm, how);
+  reduceScatter(sendbuf, recvbuf, total, first, recvcounts[comm.rank], division.low,
+                memoryOf(recvcounts, comm.size()), datatype, op, comm, how);
 }
 
 void api::Reduce_scatter_block(const void* sendbuf, void* recvbuf, MPI_Count recvcount,
                                const Datatype& datatype, MPI_Op op, Communicator& comm, Launch how) {
-  reduceScatter(sendbuf, recvbuf, recvcount * comm.size(), recvcount * comm.rank, recvcount, 0, datatype, op,
-                comm, how);
+  reduceScatter(sendbuf, recvbuf, recvcount * comm.size(), recvcount * comm.rank, recvcount, 0, {}, datatype,
+                op, comm, how);
 }
 
 void api::Scan(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& datatype, MPI_Op op,

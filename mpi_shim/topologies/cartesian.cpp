@@ -17,6 +17,7 @@ const Grid& gridOf(const Communicator& comm) { return topologyOf(comm, MPI_CART)
 int checkDimensions(const Communicator& comm, int ndims, const int* dims) {
   requireIntra(comm);
   check::notNegative(ndims, "ndims", MPI_ERR_DIMS);
+  check::array(dims, ndims, sizeof *dims, "dims");
   long nodes = 1;
   for (int i = 0; i < ndims; ++i) {
     if (dims[i] <= 0) {
@@ -57,6 +58,7 @@ void checkArray(const Grid& grid, const int* array, const char* name) {
 
 void api::Dims_create(int nnodes, int ndims, int* dims) {
   check::notNegative(ndims, "ndims", MPI_ERR_DIMS);
+  check::array(dims, ndims, sizeof *dims, "dims");
   const auto rejectDivision = [&] {
     rejectArgument(
         MPI_ERR_DIMS,
@@ -88,6 +90,7 @@ void api::Cart_create(Communicator& comm_old, int ndims, const int* dims, const 
                       MPI_Comm& comm_cart) {
   comm_cart = MPI_COMM_NULL;
   const int nodes = checkDimensions(comm_old, ndims, dims);
+  check::array(periods, ndims, sizeof *periods, "periods");
   Grid grid;
   for (int i = 0; i < ndims; ++i) grid.dimensions.push_back({dims[i], periods[i] != 0});
   const Fingerprint digest = Fingerprint::of(std::as_bytes(std::span(grid.dimensions))).add(reorder != 0);

@@ -31,6 +31,8 @@ int checkedRank(const int* ranks, int index, const char* name, int size) {
 int checkGraph(const Communicator& comm, int nnodes, const int* index, const int* edges) {
   requireIntra(comm);
   checkRoomFor(nnodes, comm);
+  check::array(index, nnodes, sizeof *index, "index");
+  if (nnodes > 0 && index[nnodes - 1] > 0) checkNumbers(edges, index[nnodes - 1], "edges");
   int edge = 0;
   for (int node = 0; node < nnodes; ++node) {
     if (index[node] < edge) {
@@ -49,7 +51,9 @@ std::span<const int> neighboursIn(const Topology& graph, int rank) {
 }
 
 void copyAtMost(std::span<const int> values, int room, int* to) {
-  std::copy_n(values.begin(), std::min<std::size_t>(values.size(), room), to);
+  const MPI_Count length = std::min<MPI_Count>(std::ssize(values), room);
+  check::array(to, length, sizeof *to, "the array for the result");
+  std::copy_n(values.begin(), length, to);
 }
 
 int checkedWeight(const int* weights, int index, const char* name) {
@@ -118,6 +122,7 @@ void agreeOnEdges(Communicator& comm, const Topology& graph, bool reorder) {
 // MPICH and Open MPI take MPI_PROC_NULL here, as MPI_Cart_shift gives it.
 std::vector<Neighbour> listedNeighbours(int degree, const int* ranks, const char* name, const int* weights,
                                         const char* weightsName, int size) {
+  check::array(ranks, degree, sizeof *ranks, name);
   std::vector<Neighbour> neighbours(degree);
   for (int i = 0; i < degree; ++i) {
     if (ranks[i] != MPI_PROC_NULL) neighbours[i].rank = checkedRank(ranks, i, name, size);
@@ -140,7 +145,9 @@ MPI_Comm publishDistributed(const Placement& placement, const Ref<Topology>& gra
 void copyNeighbours(const std::vector<Neighbour>& neighbours, bool weighted, int room, int* ranks,
                     int* weights) {
   const bool wantsWeights = weighted && weights != MPI_UNWEIGHTED && weights != MPI_WEIGHTS_EMPTY;
-  for (int i = 0; i < std::min<long>(room, std::ssize(neighbours)); ++i) {
+  const long length = std::min<long>(room, std::ssize(neighbours));
+  check::array(ranks, length, sizeof *ranks, "the array for the neighbours");
+  for (int i = 0; i < length; ++i) {
     ranks[i] = neighbours[i].rank;
     if (!wantsWeights) continue;
     check::notNull(weights, "an array of weights");
