@@ -25,6 +25,7 @@ inline Send sendTo(const Communicator& comm, PeerAndTag to, SendMode mode, const
           .tag = to.tag,
           .rankInCommunicator = comm.rank,
           .mode = mode,
+          .isOvertaken = comm.messagesOvertake,
           .signature = check::sentSignature(data),
           .origin = origin};
 }

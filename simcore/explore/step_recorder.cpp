@@ -12,6 +12,7 @@ namespace {
 
 constexpr Seconds kMostOwnTime = 1e-3;
 constexpr Seconds kMostOversleeping = 1e-3;
+constexpr std::size_t kMostOvertaken = 16;
 constexpr std::uint64_t kMostCostOfWaitingOut = 1'000'000'000;
 
 }  // namespace
@@ -34,6 +35,7 @@ Ref<Step> StepRecorder::record(RankId rank, const Step* from, RankTime time, con
   const Stop stop = host.resume(rank);
   this_rank::scrubbing = scrubs_;
   mpisim_current_rank = -1;
+  recordOvertaken();
   recordLingering();
   if (stop != Stop::Suspended) {
     std::optional<Finding> failure = failureOf(host, rank, stop);
@@ -54,6 +56,10 @@ void StepRecorder::act(Action action) {
   step_->communicates = true;
   sleeps_ = {};
   this_rank::scrubbing = scrubs_;
+}
+
+void StepRecorder::recordOvertaken() {
+  for (; !overtaken_.empty(); overtaken_.pop_back()) act(std::move(overtaken_.back()));
 }
 
 void StepRecorder::linger(Seconds duration) {
@@ -159,7 +165,20 @@ void StepRecorder::send(const Send& operation, Bytes data, bool /*lend*/) {
   bytesSent_ += data.size();
   action::Sends sending{operation};
   sending.data.assign(data);
-  act(std::move(sending));
+  if (!operation.isOvertaken) return act(std::move(sending));
+  overtaken_.push_back(std::move(sending));
+  step_->communicates = true;
+}
+
+// A blocking send can be overtaken only if it is buffered.
+Replied StepRecorder::sendAndWait(const Send& operation, Bytes data, bool lend) {
+  if (!operation.isOvertaken || operation.mode != SendMode::Standard || overtaken_.size() >= kMostOvertaken)
+    return Engine::sendAndWait(operation, data, lend);
+  Send buffered = operation;
+  buffered.mode = SendMode::Immediate;
+  send(buffered, data, lend);
+  reply.completions = {};
+  return Replied::Now;
 }
 
 void StepRecorder::receive(const Receive& operation) {
@@ -184,6 +203,7 @@ void StepRecorder::completed(RequestId request, const Origin& origin) {
 
 void StepRecorder::release(RequestId request) {
   const EngineScope engine;
+  recordOvertaken();
   act(action::Releases{request});
 }
 

@@ -29,6 +29,7 @@ class StepRecorder final : EngineWithGroups {
   int nodeOf(RankId rank) override;
   std::string_view nodeName(int node) override;
   Replied wait(const Await& awaited) override;
+  Replied sendAndWait(const Send& operation, Bytes data, bool lend) override;
   Replied probe(const Probe& probe) override;
   Replied accessFiles(Bytes request) override;
   Replied collective(const Collective& operation, Bytes head, Bytes body,
@@ -42,6 +43,7 @@ class StepRecorder final : EngineWithGroups {
   Replied refuse(std::string_view message, const Origin& origin) override;
 
   void act(Action action);
+  void recordOvertaken();
   void linger(Seconds duration);
   void recordLingering();
   Block& blockOn(Block::Kind kind, const Origin& origin);
@@ -60,6 +62,7 @@ class StepRecorder final : EngineWithGroups {
   std::uint64_t work_ = 0;
   std::uint64_t bytesSent_ = 0;
   SleepWatch sleeps_;
+  std::vector<action::Sends> overtaken_;   // held back, to leave last first
   std::vector<std::uint64_t> lastMissed_;  // by position in the patience's keys
 };
 

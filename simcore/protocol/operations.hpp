@@ -28,7 +28,8 @@ struct Send {
   int tag = 0;
   int rankInCommunicator = 0;  // what the receiver's status reports
   SendMode mode = SendMode::Standard;
-  bool ordersRanks = true;  // false in the shim's protocols where MPI promises no such order
+  bool ordersRanks = true;   // false in the shim's protocols where MPI promises no such order
+  bool isOvertaken = false;  // under `check`, by the rank's further sends until it next waits
   Signature signature;
   Origin origin;
   std::uint64_t extraBytes = 0;  // priced on top of the data
@@ -143,7 +144,8 @@ struct Completion {
 
   // The message, or the combiner's result.
   Bytes data;
-  // By member. A rank may read only those that it said it needs.
+  // By member. A rank may read only those that it said it needs; with Needs::Listed outside neighbourhood
+  // collectives, all that are present, to make sure that the others send it nothing.
   std::span<const Contribution> contributions;
 };
 
