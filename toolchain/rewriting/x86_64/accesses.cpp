@@ -147,6 +147,8 @@ std::vector<ArgumentCode> repeatedOperands(std::string_view text) {
 
 bool selects(std::string_view text) {
   const std::string_view mnemonic = takeWord(text);
+  // Between registers or with a constant, this more likely takes an absolute value.
+  if (contains(mnemonic, "andp")) return contains(text, "(") && !contains(text, ".LC");
   return startsWithAny(mnemonic, {"cmov", "fcmov", "set", "sbb"}) || contains(text, "{%k") ||
          containsAny(mnemonic,
                      {"blend", "andn", "pand", "pcmp", "cmplt", "cmple", "cmpeq", "cmpn", "cmpg", "ternlog"});
