@@ -104,7 +104,8 @@ std::string DebugInfo::symbolAt(Address address) const {
       name = orEmpty(elf_strptr(elf_, strings, symbol.st_name));
     }
   });
-  return name;
+  // Copies and parts of a function have suffixes, such as main.watched and main.cold.
+  return name.substr(0, name.find('.'));
 }
 
 const std::vector<Dwarf_Die>& DebugInfo::units() {
