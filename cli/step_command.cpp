@@ -43,9 +43,13 @@ std::string effectOf(const Decision& decision) {
       return "is matched before the cancel takes effect";
     case kBuffer:
       return "returns without waiting for the other side";
+    case kGoAhead:
+      return "goes ahead now";
     default:
       break;
   }
+  if (decision.key.kind == ChoiceKind::File)
+    return fmt::format("waits until rank {} has used the same file or folder", decision.pick);
   if (decision.key.kind == ChoiceKind::Source) {
     return fmt::format("{} rank {}'s message", decision.call.ends_with("robe") ? "finds" : "takes",
                        decision.pick);

@@ -26,9 +26,9 @@ constexpr std::size_t kLargestFile = std::size_t{64} << 20;
 constexpr std::string_view kNoBreakSpace = "\u00A0";
 
 // In the order of ChoiceKind, and of the picks from kMiss downwards.
-constexpr std::array kChoiceNames = {"source", "request", "cancel", "buffering"};
-constexpr std::array kPickNames = {"miss",    "keep-missing", "no-more", "cancelled",
-                                   "matched", "buffered",     "sooner",  "nothing"};
+constexpr std::array kChoiceNames = {"source", "request", "cancel", "buffering", "file"};
+constexpr std::array kPickNames = {"miss",     "keep-missing", "no-more", "cancelled", "matched",
+                                   "buffered", "sooner",       "nothing", "now"};
 
 std::string inQuotes(std::string_view text) {
   std::string escaped;
@@ -141,6 +141,7 @@ int readPick(Words& words) {
 bool isPickOf(ChoiceKind kind, int pick) {
   if (kind == ChoiceKind::Buffer) return pick == kBuffer;
   if (kind == ChoiceKind::Cancel) return pick == kCancelWins || pick == kMatchWins;
+  if (kind == ChoiceKind::File) return pick == kGoAhead || pick >= 0;
   return pick >= kNoMore;
 }
 
@@ -153,7 +154,7 @@ Decision readStep(Words& words) {
   if (words.skip("after-misses")) decision.key.turn = words.number<std::uint32_t>("the number of misses");
   if (!words.skip("any")) decision.call = words.text("the call");
   const std::optional<int> kind = words.oneOf(kChoiceNames);
-  if (!kind) throw Refusal("source, request, cancel or buffering must follow the call");
+  if (!kind) throw Refusal("source, request, cancel, buffering or file must follow the call");
   decision.key.kind = static_cast<ChoiceKind>(*kind);
   decision.pick = readPick(words);
   if (!isPickOf(decision.key.kind, decision.pick)) {
@@ -223,9 +224,8 @@ void readSetting(const std::string& key, Words& words, ScheduleFile& file) {
   }
 }
 
-// An operation has at most one decision about buffering, and one about anything else.
-std::tuple<RankId, std::uint32_t, bool> subjectOf(const ChoiceKey& key) {
-  return {key.rank, key.operation, key.kind == ChoiceKind::Buffer};
+std::tuple<RankId, std::uint32_t, ChoiceKind> subjectOf(const ChoiceKey& key) {
+  return {key.rank, key.operation, topicOf(key.kind)};
 }
 
 void readHeading(Words& words) {
@@ -290,7 +290,7 @@ ScheduleFile parseSchedule(std::string_view text, const std::string& name) {
   const std::set<std::string> repeatable = {"step", "argument", "input", "silence"};
   ScheduleFile file;
   std::set<std::string> seen;
-  std::set<std::tuple<RankId, std::uint32_t, bool>> decided;
+  std::set<std::tuple<RankId, std::uint32_t, ChoiceKind>> decided;
   std::size_t number = 0;
   for (const std::string_view line : linesOf(plainText(text, name))) {
     ++number;
@@ -324,7 +324,8 @@ ScheduleFile parseSchedule(std::string_view text, const std::string& name) {
     throw Refusal(name + " is damaged: a line 'machine' needs 'mode check'");
   for (std::size_t i = 0; i < file.job.schedule.size(); ++i) {
     const Decision& step = file.job.schedule[i];
-    const RankId highest = std::max(step.key.rank, step.key.kind == ChoiceKind::Source ? step.pick : 0);
+    const bool picksRank = step.key.kind == ChoiceKind::Source || step.key.kind == ChoiceKind::File;
+    const RankId highest = std::max(step.key.rank, picksRank ? step.pick : 0);
     if (highest < file.job.ranks) continue;
     throw Refusal(fmt::format("{} is damaged: step {} names rank {}, and the ranks are 0 to {}", name, i + 1,
                               highest, file.job.ranks - 1));

@@ -1,9 +1,6 @@
 // Reading and writing files. The calls differ in three ways: where they start, whether they are
 // collective, and how they complete.
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <cerrno>
 
 #include "mpi_shim/api/io.hpp"
 #include "mpi_shim/collectives/exchange.hpp"
@@ -89,23 +86,35 @@ MPI_Offset claim(const Job& job, File& file, MPI_Count bytes) {
   }
 }
 
-// Returns the bytes moved, which are fewer at the end of the file. `move` is pread or pwrite.
-template <class Byte, class Move>
-MPI_Count moveThroughView(const File& file, MPI_Offset offset, std::span<Byte> data, Move move) {
-  const Descriptor descriptor(file);
-  MPI_Count done = 0;
-  file.view.forEachStretch(offset, data.size(), [&](MPI_Offset at, MPI_Count length) {
-    while (length > 0) {
-      const ssize_t moved = move(descriptor.get(), data.data() + done, length, at);
-      if (moved < 0) failWith(errno, file.path);
-      if (moved == 0) return false;
-      done += moved;
-      at += moved;
-      length -= moved;
-    }
+std::vector<FileStretch> stretchesOf(const View& view, MPI_Offset offset, MPI_Count bytes) {
+  std::vector<FileStretch> stretches;
+  view.forEachStretch(offset, bytes, [&](MPI_Offset at, MPI_Count length) {
+    stretches.push_back({static_cast<std::uint64_t>(at), static_cast<std::uint64_t>(length)});
     return true;
   });
-  return done;
+  return stretches;
+}
+
+// Names a non-blocking access among those of all ranks.
+std::uint64_t batchOf(RequestId request) {
+  return static_cast<std::uint64_t>(port::rank() + 1) << 32U | request;
+}
+constexpr std::uint64_t kOverAtOnce = 0;
+
+MPI_Count readThroughView(File& file, MPI_Offset offset, std::span<std::byte> into, std::uint64_t batch) {
+  const std::vector<FileStretch> stretches = stretchesOf(file.view, offset, std::ssize(into));
+  if (stretches.empty()) return 0;
+  file.consistency.noteAccess(stretches, {}, batch);
+  file.consistency.flush();
+  return file.read(stretches, into);
+}
+
+MPI_Count writeThroughView(File& file, MPI_Offset offset, Bytes data, std::uint64_t batch) {
+  const std::vector<FileStretch> stretches = stretchesOf(file.view, offset, std::ssize(data));
+  if (stretches.empty()) return 0;
+  file.consistency.noteAccess(stretches, data, batch);
+  if (!file.consistency.caches(stretches, data)) file.write(stretches, data);
+  return std::ssize(data);
 }
 
 // What `fileBytes` of the buffer's data come to in memory.
@@ -114,14 +123,15 @@ MPI_Count bytesInMemory(const Buffer& buffer, const View& view, MPI_Count fileBy
   return each == buffer.type->size ? fileBytes : fileBytes / each * buffer.type->size;
 }
 
-MPI_Count writeData(const File& file, MPI_Offset offset, const Buffer& buffer, MPI_Count fileBytes) {
-  if (!file.view.external) return moveThroughView(file, offset, Packed(buffer).bytes(), pwrite);
+MPI_Count writeData(File& file, MPI_Offset offset, const Buffer& buffer, MPI_Count fileBytes,
+                    std::uint64_t batch) {
+  if (!file.view.external) return writeThroughView(file, offset, Packed(buffer).bytes(), batch);
   Message converted(fileBytes);
   packExternal(buffer, converted.data());
-  return moveThroughView(file, offset, Bytes(converted), pwrite);
+  return writeThroughView(file, offset, converted, batch);
 }
 
-FileTransfer carryOut(const Job& job, bool landsAtOnce) {
+FileTransfer carryOut(const Job& job, std::uint64_t batch) {
   File& file = fileOf(job.handle);
   const Buffer& buffer = job.buffer;
   const MPI_Count wanted = buffer.count * file.view.sizeOf(*buffer.type);
@@ -129,12 +139,12 @@ FileTransfer carryOut(const Job& job, bool landsAtOnce) {
   FileTransfer transfer{.buffer = buffer, .type = buffer.type, .began = currentOrigin()};
   MPI_Count moved = 0;
   if (!job.reads) {
-    moved = writeData(file, offset, buffer, wanted);
-  } else if (landsAtOnce && buffer.isContiguous() && !file.view.external) {
-    moved = moveThroughView(file, offset, std::span(buffer.data(), wanted), pread);
+    moved = writeData(file, offset, buffer, wanted, batch);
+  } else if (batch == kOverAtOnce && buffer.isContiguous() && !file.view.external) {
+    moved = readThroughView(file, offset, std::span(buffer.data(), wanted), batch);
   } else {
     transfer.read.resize(wanted);
-    moved = moveThroughView(file, offset, std::span(transfer.read), pread);
+    moved = readThroughView(file, offset, std::span(transfer.read), batch);
     transfer.read.resize(moved);
     transfer.external = file.view.external;
   }
@@ -154,48 +164,63 @@ void land(const FileTransfer& transfer, MPI_Status* status) {
 }
 
 // The ranks meet before they read and after they write, even if the write fails.
-FileTransfer carryOutBlocking(const Job& job, bool landsAtOnce) {
-  Communicator& comm = *fileOf(job.handle).comm;
-  checkJob(job, fileOf(job.handle));
-  if (!job.collective) return carryOut(job, landsAtOnce);
-  if (job.reads) synchronise(comm);
+FileTransfer carryOutBlocking(const Job& job, std::uint64_t batch) {
+  const File& file = fileOf(job.handle);
+  checkJob(job, file);
+  if (!job.collective) return carryOut(job, batch);
+  if (job.reads) file.meet();
   FileTransfer transfer;
   try {
-    transfer = carryOut(job, landsAtOnce);
+    transfer = carryOut(job, batch);
   } catch (const CallFailed&) {
-    if (!job.reads) synchronise(comm);
+    if (!job.reads) file.meet();
     throw;
   }
-  if (!job.reads) synchronise(comm);
+  if (!job.reads) file.meet();
   return transfer;
 }
 
-void finish(const Job& job, MPI_Status* status) { land(carryOutBlocking(job, true), status); }
+void finish(const Job& job, MPI_Status* status) { land(carryOutBlocking(job, kOverAtOnce), status); }
 
 class FileRequest final : public Request {
  public:
   FileRequest(File& file, const Job& job)
-      : Request(&file), comm_(job.collective ? file.comm : nullptr), transfer_(carryOut(job, false)) {
+      : Request(&file),
+        file_(file),
+        comm_(job.collective ? file.comm : nullptr),
+        transfer_(carryOut(job, batchOf(id))) {
+    ++file.pendingRequests;
     watch(job.buffer, job.reads ? Access::Writes : Access::Reads);
   }
 
   void start() override {
     if (!comm_) return port::completed(id, origin());
-    Exchange barrier(*comm_, CollectiveShape::Barrier);
+    Exchange barrier(*comm_, CollectiveShape::Barrier, Needs::Nobody);
     barrier.operation.request = id;
     barrier.takeTurn(*comm_);
     barrier.post();
   }
   bool complete(const Completion& /*completion*/, MPI_Status& status) override {
     land(transfer_, &status);
+    if (!abandoned) endAccess();
     return true;
   }
   void cancel() override {
     if (comm_) Request::cancel();
   }
-  bool abandon() override { return comm_ && Request::abandon(); }
+  bool abandon() override {
+    if (comm_) return Request::abandon();
+    endAccess();
+    return false;
+  }
 
  private:
+  void endAccess() {
+    --file_.pendingRequests;
+    file_.consistency.complete(batchOf(id));
+  }
+
+  File& file_;              // kept alive as the source of errors
   Ref<Communicator> comm_;  // if it is collective
   FileTransfer transfer_;
 };
@@ -207,7 +232,7 @@ void start(const Job& job, MPI_Request& request) {
 
 void begin(const Job& job) {
   File& file = fileOf(job.handle);
-  file.splitCollective = carryOutBlocking(job, false);
+  file.splitCollective = carryOutBlocking(job, batchOf(kBlockingRequest));
   file.splitGuard = guardBuffer(job.buffer, job.reads ? Access::Writes : Access::Reads,
                                 BufferGuard::Holder::SplitCollective, currentCall().record);
 }
@@ -223,6 +248,7 @@ void end(MPI_File handle, MPI_Status* status) {
   fileOf(handle).splitGuard = nullptr;
   land(*pending, status);
   pending.reset();
+  fileOf(handle).consistency.complete(batchOf(kBlockingRequest));
 }
 
 }  // namespace

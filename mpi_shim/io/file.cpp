@@ -13,12 +13,14 @@
 #include <utility>
 
 #include "mpi_shim/api/io.hpp"
+#include "mpi_shim/collectives/exchange.hpp"
 #include "mpi_shim/collectives/internal.hpp"
 #include "mpi_shim/communicators/creation.hpp"
 #include "mpi_shim/communicators/groups.hpp"
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/errors/handlers.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/libc/descriptors.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "simcore/protocol/port.hpp"
 
@@ -79,6 +81,8 @@ Opened openPath(const char* path, int mode) {
   if ((mode & MPI_MODE_CREATE) != 0) flags |= (mode & MPI_MODE_EXCL) != 0 ? O_CREAT | O_EXCL : O_CREAT;
   const int descriptor = open(path, flags | O_CLOEXEC, kPermissions);
   if (descriptor < 0) return {.error = errno};
+  // Asking for the size makes the order of other ranks' writes matter.
+  if ((mode & (MPI_MODE_RDONLY | MPI_MODE_APPEND)) == 0) return {descriptor};
   struct stat status {};
   if (fstat(descriptor, &status) != 0 || S_ISDIR(status.st_mode)) {
     close(descriptor);
@@ -117,15 +121,16 @@ void actOnce(File& file, const std::function<int()>& act) {
 void resize(MPI_File handle, MPI_Offset size, bool mayShrink) {
   File& file = fileOf(handle);
   check::notNegative(size, "size");
-  file.requireNoSplitCollective();
+  file.requireNothingPending();
   file.requireWritable();
   file.requireRandomAccess();
+  file.consistency.flush();
   agreeOn(*file.comm, asBytes(size), "size");
   actOnce(file,
           [&] { return mayShrink || file.size() < size ? ftruncate(Descriptor(file).get(), size) : 0; });
 }
 
-MPI_Offset sought(const File& file, MPI_Offset current, MPI_Offset offset, int whence) {
+MPI_Offset sought(File& file, MPI_Offset current, MPI_Offset offset, int whence) {
   if (whence != MPI_SEEK_SET && whence != MPI_SEEK_CUR && whence != MPI_SEEK_END) {
     rejectArgument(
         MPI_ERR_ARG, fmt::format("whence is {}, which is none of MPI's constants for it", whence),
@@ -167,7 +172,34 @@ Descriptor::~Descriptor() {
   if (owned_) close(value_);
 }
 
-MPI_Offset File::size() const {
+MPI_Count File::read(std::span<const FileStretch> stretches, std::span<std::byte> into) const {
+  const long moved = libc::readStretches(*libc::fileOf(Descriptor(*this).get()), stretches, into);
+  if (moved < 0) failWith(static_cast<int>(-moved), path);
+  return moved;
+}
+
+void File::write(std::span<const FileStretch> stretches, Bytes data) const {
+  const long moved = libc::writeStretches(*libc::fileOf(Descriptor(*this).get()), stretches, data);
+  if (moved < std::ssize(data)) failWith(moved < 0 ? static_cast<int>(-moved) : ENOSPC, path);
+}
+
+void File::meet() const {
+  Exchange meeting(*comm, CollectiveShape::Barrier, Needs::Nobody);
+  launch(*comm, meeting);
+}
+
+void File::requireNothingPending() const {
+  requireNoSplitCollective();
+  if (pendingRequests == 0) return;
+  reportError(
+      {.code = "file-misuse",
+       .message = fmt::format("{} is called while a non-blocking access to \"{}\" has not been completed",
+                              currentCallName(), path),
+       .fix = "Complete the request with MPI_Wait first."});
+}
+
+MPI_Offset File::size() {
+  consistency.flush();
   struct stat status {};
   if (fstat(Descriptor(*this).get(), &status) != 0) failWith(errno, path);
   return status.st_size;
@@ -229,8 +261,10 @@ void api::File_open(Communicator& comm, const char* path, int mode, MPI_Info inf
 
 void api::File_close(MPI_File& handle) {
   const Ref<File> file = &fileOf(handle);
-  file->requireNoSplitCollective();
+  file->requireNothingPending();
+  file->consistency.flush();
   synchronise(*file->comm);
+  file->consistency.forgetAccesses();
   file->sharedPointer.reset();
   retire(*file);
   handle = MPI_FILE_NULL;
@@ -253,7 +287,7 @@ void api::File_get_amode(MPI_File handle, int& mode) { mode = fileOf(handle).mod
 
 void api::File_set_info(MPI_File handle, MPI_Info info) {
   File& file = fileOf(handle);
-  synchronise(*file.comm);
+  file.meet();
   takeHints(file, info);
 }
 
@@ -261,6 +295,7 @@ void api::File_get_info(MPI_File handle, MPI_Info& info) { info = publishInfo(fi
 
 void api::File_set_atomicity(MPI_File handle, int flag) {
   File& file = fileOf(handle);
+  file.consistency.flush();
   agreeOn(*file.comm, asBytes(static_cast<int>(flag != 0)), "flag");
   file.atomic = flag != 0;
 }
@@ -268,14 +303,16 @@ void api::File_set_atomicity(MPI_File handle, int flag) {
 void api::File_get_atomicity(MPI_File handle, int& flag) { flag = fileOf(handle).atomic; }
 
 void api::File_sync(MPI_File handle) {
-  fileOf(handle).requireNoSplitCollective();
-  synchronise(*fileOf(handle).comm);
+  File& file = fileOf(handle);
+  file.requireNothingPending();
+  file.consistency.flush();
+  file.meet();
 }
 
 void api::File_set_view(MPI_File handle, MPI_Offset displacement, const Datatype& etype,
                         const Datatype& filetype, const char* datarep, MPI_Info info) {
   File& file = fileOf(handle);
-  file.requireNoSplitCollective();
+  file.requireNothingPending();
   takeHints(file, info);
   const bool fromPointer = file.has(MPI_MODE_SEQUENTIAL);
   if (fromPointer != (displacement == MPI_DISPLACEMENT_CURRENT)) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "mpi_shim/info/info.hpp"
+#include "mpi_shim/io/consistency.hpp"
 #include "mpi_shim/io/shared_pointer.hpp"
 #include "mpi_shim/io/view.hpp"
 #include "mpi_shim/misuse/buffer_guard.hpp"
@@ -23,7 +24,13 @@ struct File final : ErrorSource {
   explicit File(Ref<Communicator> own) : ErrorSource(HandleKind::File), comm(std::move(own)) {}
 
   bool has(int flag) const { return (mode & flag) != 0; }
-  MPI_Offset size() const;
+  MPI_Offset size();
+  // Each is one access, as atomic mode demands. A read returns fewer bytes at the end of the file.
+  MPI_Count read(std::span<const FileStretch> stretches, std::span<std::byte> into) const;
+  void write(std::span<const FileStretch> stretches, Bytes data) const;
+  // For a collective call that need not wait for the other ranks.
+  void meet() const;
+  void requireNothingPending() const;
   void requireNoSplitCollective() const;
   void requireRandomAccess() const;
   void requireWritable() const;
@@ -39,6 +46,8 @@ struct File final : ErrorSource {
   std::unique_ptr<SharedPointer> sharedPointer;
   std::optional<FileTransfer> splitCollective;
   std::unique_ptr<BufferGuard> splitGuard;
+  int pendingRequests = 0;
+  Consistency consistency{*this};
 };
 
 // The file's descriptor, for the length of one use.

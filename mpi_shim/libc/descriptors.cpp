@@ -12,6 +12,8 @@
 #include <cstring>
 
 #include "mpi_shim/libc/boot_memory.hpp"
+#include "mpi_shim/libc/stdio_queries.hpp"
+#include "mpi_shim/watch/watch.hpp"
 #include "simcore/link/command_link.hpp"
 #include "simcore/protocol/port.hpp"
 #include "support/limits.hpp"
@@ -80,7 +82,8 @@ long writeAt(OpenFile& file, Bytes data, std::int64_t offset) {
   return askFiles({.action = FileAction::Write,
                    .flags = file.flags & O_APPEND,
                    .file = file.file,
-                   .offset = offset,
+                   .offset = file.flags & O_APPEND ? 0 : offset,
+                   .path = file.path,
                    .data = {reinterpret_cast<const char*>(data.data()), data.size()}});
 }
 
@@ -124,6 +127,10 @@ long transferPieces(OpenFile& file, std::span<const iovec> pieces, bool reading)
 long seek(OpenFile& file, std::int64_t offset, int whence) {
   if (file.kind == FileKind::Input || file.kind == FileKind::Output || file.kind == FileKind::ErrorOutput) {
     return -ESPIPE;
+  }
+  if (whence == SEEK_END && file.flags & O_APPEND && port::exploring() && stdioOpensForAppending()) {
+    file.position = OpenFile::kAtEnd;
+    return 0;
   }
   if (whence == SEEK_CUR) offset += positionOf(file);
   if (whence == SEEK_END) offset += sizeOf(file);
@@ -229,6 +236,7 @@ std::int64_t askFiles(const FileRequest& request, std::span<std::byte> reply) {
     return unlessOutOfDescriptors(result);
   }
   if (request.action == FileAction::Close) return 0;
+  shim::deliverOpenRuns();
   const std::string encoded = encodeFileRequest(request, reply.size());
   const Bytes answer = port::accessFiles(std::as_bytes(std::span(encoded)));
   std::int64_t result = 0;
@@ -272,9 +280,10 @@ void closeAllDescriptors() {
 }
 
 long statusOf(const OpenFile& file, struct stat& status) {
-  if (file.kind == FileKind::Stored)
-    return askStatus({.action = FileAction::StatusOfFile, .file = file.file}, status);
-  const mode_t type = file.kind < FileKind::Null ? S_IFIFO : S_IFCHR;
+  const bool stored = file.kind == FileKind::Stored;
+  if (stored && !(port::exploring() && stdioSizesBuffer()))
+    return askStatus({.action = FileAction::StatusOfFile, .file = file.file, .path = file.path}, status);
+  const mode_t type = stored ? S_IFREG : file.kind < FileKind::Null ? S_IFIFO : S_IFCHR;
   status = {.st_ino = static_cast<ino_t>(file.kind),
             .st_nlink = 1,
             .st_mode = type | 0666,
@@ -291,7 +300,8 @@ long readAt(OpenFile& file, std::span<std::byte> into, std::int64_t offset) {
           size > 0) {
         into = into.first(std::min<std::size_t>(into.size(), size));
       }
-      return askFiles({.action = FileAction::Read, .file = file.file, .offset = offset}, into);
+      return askFiles({.action = FileAction::Read, .file = file.file, .offset = offset, .path = file.path},
+                      into);
     case FileKind::Input:
       return readInput(into, offset);
     case FileKind::Zero:
@@ -303,6 +313,21 @@ long readAt(OpenFile& file, std::span<std::byte> into, std::int64_t offset) {
     default:
       return 0;
   }
+}
+
+long readStretches(OpenFile& file, std::span<const FileStretch> stretches, std::span<std::byte> into) {
+  if (file.kind != FileKind::Stored) return readAt(file, into, 0);
+  return askFiles({.action = FileAction::Read, .file = file.file, .path = file.path, .stretches = stretches},
+                  into);
+}
+
+long writeStretches(OpenFile& file, std::span<const FileStretch> stretches, Bytes data) {
+  if (file.kind != FileKind::Stored) return writeAt(file, data, 0);
+  return askFiles({.action = FileAction::Write,
+                   .file = file.file,
+                   .path = file.path,
+                   .data = {reinterpret_cast<const char*>(data.data()), data.size()},
+                   .stretches = stretches});
 }
 
 long writeTo(int descriptor, Bytes data) {
@@ -351,7 +376,10 @@ std::optional<long> descriptorCall(const SystemCall& call) {
       return statusOf(*file, *call.at<struct stat*>(1));
     case SYS_ftruncate:
       if (file->kind != FileKind::Stored || (file->flags & O_ACCMODE) == O_RDONLY) return -EINVAL;
-      return askFiles({.action = FileAction::Truncate, .file = file->file, .offset = call.at<off_t>(1)});
+      return askFiles({.action = FileAction::Truncate,
+                       .file = file->file,
+                       .offset = call.at<off_t>(1),
+                       .path = file->path});
     case SYS_getdents64:
       return readFolder(*file, buffer());
     case SYS_fallocate:

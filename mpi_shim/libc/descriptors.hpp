@@ -37,5 +37,8 @@ void closeAllDescriptors();
 long statusOf(const OpenFile& file, struct stat& status);
 long readAt(OpenFile& file, std::span<std::byte> into, std::int64_t offset);
 long writeTo(int descriptor, Bytes data);
+// No other rank gets in between the stretches.
+long readStretches(OpenFile& file, std::span<const FileStretch> stretches, std::span<std::byte> into);
+long writeStretches(OpenFile& file, std::span<const FileStretch> stretches, Bytes data);
 
 }  // namespace mpisim::libc

@@ -64,13 +64,15 @@ long openPath(const std::string& path, int flags, mode_t mode) {
 long statusOfPath(const std::string& path, int flags, struct stat& status) {
   if (const auto device = deviceAt(path)) return statusOf(OpenFile{*device}, status);
   if (path.empty()) return -ENOENT;
-  return askStatus({.action = FileAction::StatusOfPath, .flags = flags & AT_SYMLINK_NOFOLLOW, .path = path},
+  return askStatus({.action = FileAction::StatusOfPath,
+                    .flags = flags & (AT_SYMLINK_NOFOLLOW | kWithoutSize),
+                    .path = path},
                    status);
 }
 
 long checkAccess(const std::string& path, int use) {
   struct stat status {};
-  if (const long error = statusOfPath(path, 0, status)) return error;
+  if (const long error = statusOfPath(path, kWithoutSize, status)) return error;
   // A file that only the schedule has belongs to the user.
   const long result = machine::systemCall(SYS_access, path.c_str(), use);
   return result == -ENOENT ? 0 : result;
@@ -79,7 +81,7 @@ long checkAccess(const std::string& path, int use) {
 long truncatePath(const std::string& path, off_t size) {
   const long file = change(FileAction::Open, path, O_WRONLY);
   if (file < 0) return file;
-  const long result = askFiles({.action = FileAction::Truncate, .file = file, .offset = size});
+  const long result = askFiles({.action = FileAction::Truncate, .file = file, .offset = size, .path = path});
   askFiles({.action = FileAction::Close, .file = file});
   return result;
 }
@@ -111,7 +113,7 @@ std::string tidied(std::string_view path) {
 
 long changeDirectory(const std::string& path) {
   struct stat status {};
-  if (const long error = statusOfPath(path, 0, status)) return error;
+  if (const long error = statusOfPath(path, kWithoutSize, status)) return error;
   if (!S_ISDIR(status.st_mode)) return -ENOTDIR;
   process().directory = tidied(path);
   return 0;
@@ -128,7 +130,7 @@ long currentDirectory(char* buffer, std::size_t size) {
 
 long readLink(const std::string& path, char* buffer, std::size_t size) {
   struct stat status {};
-  if (const long error = statusOfPath(path, AT_SYMLINK_NOFOLLOW, status)) return error;
+  if (const long error = statusOfPath(path, AT_SYMLINK_NOFOLLOW | kWithoutSize, status)) return error;
   if (!S_ISLNK(status.st_mode)) return -EINVAL;
   std::string target(PATH_MAX, '\0');
   const long length = machine::systemCall(SYS_readlink, path.c_str(), target.data(), target.size());

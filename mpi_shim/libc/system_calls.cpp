@@ -107,10 +107,7 @@ long withErrno(long result) {
 }
 
 void refuse(const std::string& message) {
-  const std::vector<Address> stack = this_rank::backtrace();
-  const auto site =
-      std::find_if(stack.begin(), stack.end(), [](Address each) { return programLayout->isUserCode(each); });
-  port::refuse(message, {site == stack.end() ? 0 : *site, 0});
+  port::refuse(message, {programLayout->firstInUserCode(this_rank::backtrace()), 0});
 }
 
 long simulateSystemCall(long number, const long* arguments) {

@@ -151,9 +151,10 @@ class PageData {
     for (const Decision& decision : firstOf(execution.decisive, kMostChoices)) {
       const std::string where =
           lineInWords(symbolizer.lineOf(decision.site), files_.empty() ? "" : files_[0]);
-      choices.push_back({{"rank", decision.key.rank},
-                         {"operation", decision.key.operation},
-                         {"text", describe(decision, where)}});
+      choices.push_back(
+          {{"rank", decision.key.rank},
+           {"operation", decision.key.kind == ChoiceKind::File ? json() : json(decision.key.operation)},
+           {"text", describe(decision, where)}});
     }
     return {{"timed", execution.timed},
             {"faulty", execution.faulty},

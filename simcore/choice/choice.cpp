@@ -22,9 +22,13 @@ std::string outcomeOf(const Decision& decision) {
       return "was matched before it could be cancelled";
     case kBuffer:
       return "returned without waiting for the other side";
+    case kGoAhead:
+      return "went ahead";
     default:
       break;
   }
+  if (decision.key.kind == ChoiceKind::File)
+    return fmt::format("came only after rank {} had used the same file or folder", pick);
   if (decision.call.starts_with("MPI_Win_") || decision.call == "MPI_File_open") {
     if (decision.key.kind == ChoiceKind::Request)
       return contrasts ? "carried out the ranks' atomic accesses in another order" : "went on";

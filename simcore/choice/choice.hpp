@@ -13,7 +13,12 @@ enum class ChoiceKind : std::uint8_t {
   Request,  // pick: the position of the request that a wait or test reports next
   Cancel,   // pick: kCancelWins or kMatchWins
   Buffer,   // pick: kBuffer; stuck sends are buffered and stuck collectives let go
+  File,     // pick: kGoAhead, or the world rank that uses the same file first
 };
+
+// An operation has at most one decision of each topic. Uses of files are numbered apart from other
+// operations.
+inline ChoiceKind topicOf(ChoiceKind kind) { return kind >= ChoiceKind::Buffer ? kind : ChoiceKind::Source; }
 
 // Picks other than ranks and positions.
 constexpr int kMiss = -1;         // a poll finds nothing
@@ -25,6 +30,8 @@ constexpr int kBuffer = -6;
 // Only as natural picks.
 constexpr int kSooner = -7;   // the same pick, after fewer missed polls
 constexpr int kNothing = -8;  // nothing was ready
+
+constexpr int kGoAhead = -9;  // a use of a file does not wait for another rank
 
 inline bool isMiss(int pick) { return pick == kMiss || pick == kKeepMissing; }
 

@@ -7,12 +7,12 @@ namespace mpisim {
 Script::Script(const Schedule& schedule) : steps_(schedule), done_(schedule.size()) {
   for (std::size_t position = 0; position < steps_.size(); ++position) {
     const ChoiceKey& key = steps_[position].key;
-    positions_.try_emplace({key.rank, key.operation, key.kind == ChoiceKind::Buffer}, position);
+    positions_.try_emplace({key.rank, key.operation, topicOf(key.kind)}, position);
   }
 }
 
-const Decision* Script::find(RankId rank, std::uint32_t operation, bool buffering) const {
-  const auto found = positions_.find({rank, operation, buffering});
+const Decision* Script::find(RankId rank, std::uint32_t operation, ChoiceKind kind) const {
+  const auto found = positions_.find({rank, operation, topicOf(kind)});
   return found == positions_.end() ? nullptr : &steps_[found->second];
 }
 

@@ -13,8 +13,8 @@ class Script {
   explicit Script(const Schedule& schedule);
 
   bool empty() const { return steps_.empty(); }
-  // The decision about an operation: about buffering it, or about anything else.
-  const Decision* find(RankId rank, std::uint32_t operation, bool buffering = false) const;
+  // The decision about an operation that has the topic of `kind`.
+  const Decision* find(RankId rank, std::uint32_t operation, ChoiceKind kind = ChoiceKind::Source) const;
   // A decision that names no call fits any.
   static bool fits(const Decision& decision, const char* call) {
     return decision.call.empty() || decision.call == call;
@@ -28,7 +28,7 @@ class Script {
  private:
   Schedule steps_;
   std::vector<bool> done_;
-  std::map<std::tuple<RankId, std::uint32_t, bool>, std::size_t> positions_;
+  std::map<std::tuple<RankId, std::uint32_t, ChoiceKind>, std::size_t> positions_;
 };
 
 }  // namespace mpisim

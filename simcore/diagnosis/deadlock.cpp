@@ -233,6 +233,13 @@ class Diagnosis {
     const RankStatus status = scene_.statusOf(rank);
     if (!status.polling) return;
     finding_.code = "endless-poll";
+    if (!status.file.empty()) {
+      finding_.message = fmt::format("rank {} waits for ever for a change to \"{}\"", rank, status.file);
+      finding_.fix =
+          "Check that another rank writes the file without waiting for this one, or wait for a message "
+          "instead.";
+      return;
+    }
     finding_.message = fmt::format("rank {} polls for ever for {}", rank,
                                    describeObstacle(world_, rank, ranks_[rank].obstacle));
     if (status.gaveUpAfter > 0) {
@@ -247,7 +254,7 @@ class Diagnosis {
   bool adviseOnWindows() {
     for (const RankId rank : cause_) {
       const char* fix = windowWording(world_, rank, ranks_[rank].obstacle).fix;
-      if (fix == nullptr) continue;
+      if (fix == nullptr || !scene_.statusOf(rank).file.empty()) continue;
       finding_.fix = fix;
       return true;
     }

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "simcore/diagnosis/file_race.hpp"
 #include "simcore/diagnosis/misuse.hpp"
+#include "simcore/protocol/file_accesses.hpp"
 
 namespace mpisim {
 namespace {
@@ -62,6 +64,7 @@ Finding falseAssertion(std::string message, std::vector<Place> places) {
 }  // namespace
 
 Finding raceBetween(const RankAccess& earlier, const RankAccess& later) {
+  if (later.access.kind == kFileAccess) return fileRaceBetween(earlier, later);
   const auto place = [](const RankAccess& each, const char* label) {
     return placeAt(each.rank, each.access.origin, label);
   };

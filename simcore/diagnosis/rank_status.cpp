@@ -119,6 +119,8 @@ std::string describeObstacle(const World& world, RankId rank, const Obstacle& ob
 std::string describeStatus(const World& world, RankId rank, const RankStatus& status) {
   constexpr std::size_t kMostListed = 3;
   if (status.ended) return "has ended";
+  if (!status.file.empty())
+    return fmt::format("{} \"{}\"", status.polling ? "keeps looking at" : "is about to use", status.file);
   const auto complete = [&](RequestId id) { return world.request(rank, id).is.complete; };
   if (!status.requests.empty() && std::all_of(status.requests.begin(), status.requests.end(), complete)) {
     return "can go on";

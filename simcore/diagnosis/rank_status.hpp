@@ -17,6 +17,7 @@ struct RankStatus {
   std::vector<Envelope> probes;  // that a polling loop looks for
   bool polling = false;
   std::uint64_t gaveUpAfter = 0;  // polls, if the loop's state never repeated
+  std::string file;               // that it is about to use, or polls
 
   // Adds what one poll of a loop looks for. A report shows only the first few.
   void addPoll(std::span<const RequestId> tested, const Probe* probe);

@@ -124,7 +124,8 @@ class Check {
     outcome_.bounded = true;
     outcome_.remarks.push_back(
         fmt::format("The search of polling loops was bounded: a loop that counts or works between its polls "
-                    "was tried with success on each of its first {} turns, and with a long run of misses.",
+                    "was tried with success on each of its first {} turns, and, if it polls MPI, with a long "
+                    "run of misses.",
                     bound));
   }
 

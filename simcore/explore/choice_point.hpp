@@ -10,6 +10,7 @@ struct ChoicePoint {
     Hold,      // whether a send stays unmatched until it is cancelled
     Block,     // how the rank's wait, poll or cancel ends
     Services,  // which of the rank's service receives gets a message
+    File,      // whether the rank's request to the files gives way to another rank's
     Stuck,     // which send is buffered after all, to look behind a deadlock
   };
   Kind kind = Kind::Stuck;
@@ -25,6 +26,9 @@ struct Option {
   int pick = 0;
   std::uint32_t poll = 0;  // its position in the run of polls
   Origin origin;
+  const char* fileCall = nullptr;
+
+  const char* call() const { return fileCall != nullptr ? fileCall : origin.call(); }
 };
 
 }  // namespace mpisim

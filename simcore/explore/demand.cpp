@@ -3,6 +3,7 @@
 namespace mpisim {
 
 bool Demand::outstanding(const Promise& promise) const {
+  if (promise.givesWay()) return true;
   const RequestRecord& request = world_.request(promise.rank, promise.id);
   return request.kind != RequestKind::Free && request.operation == promise.operation && !request.is.complete;
 }
@@ -87,6 +88,10 @@ Need Demand::needOfRank(RankId rank) const {
                                                 : Need{Need::Kind::Request, {.rank = rank, .id = id}};
   };
   if (block.isFinal()) return {};
+  if (block.kind == Block::Kind::Files) {
+    if (files_.rivalOf(rank) >= 0) return Need::ofRank(files_.rivalOf(rank));
+    return files_.mayGo(rank) ? Need{Need::Kind::Choose, {ChoicePoint::Kind::File, rank}} : Need{};
+  }
   if (now_.polling(rank)) return choose;
   if (block.kind == Block::Kind::Probe) return request(kProbe);
   if (block.kind == Block::Kind::Cancel) return cancelIsOpen(rank) ? choose : request(block.requests.front());
@@ -96,6 +101,7 @@ Need Demand::needOfRank(RankId rank) const {
 
 // A reply comes once one of the rank's service receives has had a message.
 Need Demand::needOfService(RankId rank) const {
+  if (now_.ranks[rank].block().kind == Block::Kind::Files) return Need::ofRank(rank);
   Need need;
   bool found = false;
   world_.posted(rank).forEach([&](const MatchQueue::Entry& entry) {

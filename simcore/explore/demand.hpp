@@ -2,8 +2,7 @@
 // completes, so acting on the end of the chain loses none of them.
 #pragma once
 
-#include "simcore/explore/choice_point.hpp"
-#include "simcore/explore/search_context.hpp"
+#include "simcore/explore/file_order.hpp"
 
 namespace mpisim {
 
@@ -15,13 +14,16 @@ struct Need {
 
   static Need ofRequest(RankId rank, RequestId id) { return {Kind::Request, {.rank = rank, .id = id}}; }
   static Need ofRank(RankId rank) { return {Kind::Rank, {.rank = rank}}; }
+  static Need of(const Promise& promise) {
+    return promise.givesWay() ? ofRank(promise.rank) : ofRequest(promise.rank, promise.id);
+  }
   bool operator==(const Need&) const = default;
 };
 
 class Demand {
  public:
-  Demand(const ExecutionState& state, const SearchContext& context)
-      : now_(state), world_(state.world), context_(context) {}
+  Demand(const ExecutionState& state, const SearchContext& context, const FileOrder& files)
+      : now_(state), world_(state.world), context_(context), files_(files) {}
 
   // The end of the chain.
   Need trace(Need need) const;
@@ -46,6 +48,7 @@ class Demand {
   const ExecutionState& now_;
   const World& world_;
   const SearchContext& context_;
+  const FileOrder& files_;
 };
 
 }  // namespace mpisim

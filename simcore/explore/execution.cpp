@@ -14,10 +14,11 @@ Execution::Execution(SearchContext& context, const Surroundings& surroundings)
       context_(context),
       host_(surroundings.host),
       scheduler_(now, context),
-      mover_(now, context, scheduler_),
+      files_(now, context, host_),
+      mover_(now, context, scheduler_, files_),
       polling_(now, context, scheduler_, mover_),
-      demand_(now, context),
-      options_(now, context, demand_, polling_),
+      demand_(now, context, files_),
+      options_(now, context, demand_, polling_, files_),
       fingerprint_(now, context) {
   for (RankId rank = 0; rank < context.job.ranks; ++rank) scheduler_.enqueue(rank);
 }
@@ -28,9 +29,10 @@ Execution::Halt Execution::proceed() {
     if (now.broken) return Halt::Impossible;
     if (now.halted) return now.promises.empty() ? Halt::Finished : Halt::Impossible;
     if (!now.promises.empty()) {
-      const Need need = demand_.trace(Need::ofRequest(now.promises.front().rank, now.promises.front().id));
+      const Need need = demand_.trace(Need::of(now.promises.front()));
       if (need.kind == Need::Kind::Impossible) return Halt::Impossible;
       choice_ = need.about;
+      if (choice_.kind == ChoicePoint::Kind::File && !offerFiles(choice_.rank)) continue;
       if (need.kind == Need::Kind::Choose) return Halt::Choice;
       if (context_.settings.onBuffering)
         context_.settings.onBuffering(choice_.rank, now.world.request(choice_.rank, choice_.id));
@@ -39,9 +41,13 @@ Execution::Halt Execution::proceed() {
       if (now.anyDead) return Halt::Finished;
       for (Finding& finding : leftovers(now.world)) scheduler_.note(std::move(finding));
       return Halt::Finished;
+    } else if (const std::optional<RankId> rank = files_.nextTurn(false)) {
+      if (offerFiles(*rank)) return Halt::Choice;
     } else if (const std::optional<ChoicePoint> point = options_.selectChoice()) {
       choice_ = *point;
       return Halt::Choice;
+    } else if (const std::optional<RankId> patient = files_.nextTurn(true)) {
+      if (offerFiles(*patient)) return Halt::Choice;
     } else if (!polling_.waitForPollers()) {
       choice_ = {};
       return Halt::Stuck;
@@ -50,8 +56,20 @@ Execution::Halt Execution::proceed() {
   return Halt::Stopped;
 }
 
+bool Execution::offerFiles(RankId rank) {
+  choice_ = {ChoicePoint::Kind::File, rank};
+  if (files_.isChoice(rank)) return true;
+  take({.point = choice_, .pick = kGoAhead});
+  return false;
+}
+
 void Execution::take(const Option& option) {
   const auto [kind, rank, id] = option.point;
+  if (kind == ChoicePoint::Kind::File) {
+    files_.decide(rank, option.pick);
+    return scheduler_.enqueue(rank);
+  }
+  now.fileQueue.patienceIsDue = now.fair;
   now.fair = now.fair || ++now.choices > kChoicesBeforeFairness;
   now.nextTurn = now.fair || isMiss(option.pick) ? (rank + 1) % now.world.size() : rank;
   if (kind == ChoicePoint::Kind::Block) return takeBlockOption(option);
@@ -120,6 +138,7 @@ RankStatus Execution::statusOf(RankId rank) const {
   const RankPosition& position = now.ranks[rank];
   if (!position.at) return {};
   if (position.block().isFinal()) return {.ended = true};
+  if (position.block().kind == Block::Kind::Files) return files_.statusOf(rank);
   if (!now.polling(rank)) return statusOfWait(now.world.waiting(rank));
   RankStatus status{.origin = position.block().origin, .gaveUpAfter = position.gaveUpAfter};
   const auto add = [&](const Block& poll) {

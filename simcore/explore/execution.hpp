@@ -49,12 +49,15 @@ class Execution {
   ExecutionState now;
 
  private:
+  // False if the rank's request is no choice, and has been let go.
+  bool offerFiles(RankId rank);
   void takeBlockOption(const Option& option);
   RankStatus statusOf(RankId rank) const;
 
   SearchContext& context_;
   RankHost& host_;
   LazyScheduler scheduler_;
+  FileOrder files_;
   RankMover mover_;
   Polling polling_;
   Demand demand_;

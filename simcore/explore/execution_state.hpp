@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "simcore/explore/file_turns.hpp"
 #include "simcore/explore/poll_run.hpp"
 #include "simcore/explore/printed.hpp"
 #include "simcore/files/file_overlay.hpp"
@@ -32,6 +33,7 @@ struct RankPosition {
   std::array<std::uint64_t, 2> printed{};  // bytes that agree with the reference
   Ref<Printed> output;
   Ref<PollRun> polls;
+  Ref<FileUser> fileUser;
   std::uint64_t gaveUpAfter = 0;
   std::vector<RequestNotes> bySlot;
 
@@ -51,11 +53,15 @@ struct Promise {
   RankId rank = 0;
   RequestId id = 0;
   std::uint32_t operation = 0;
+
+  // Then it counts on the rival of the rank's request to the files.
+  bool givesWay() const { return id == kNone; }
 };
 
 // The part that belongs to no rank.
 struct CommonState {
   FileOverlay files;
+  FileQueue fileQueue;
   std::vector<Promise> promises;
   std::vector<Ref<SharedFinding>> unreported;
   std::size_t wildcardMatches = 0;
@@ -77,6 +83,7 @@ struct ExecutionState : CommonState {
   World world;
   Causality causality{world, true};
   AccessLog accesses{world, causality, true};
+  AccessLog fileAccesses{world, causality, true};  // whose races are no faults, but choices
   Rewindable<RankPosition> ranks;
   Rewindable<MessageNotes> messages{0, true};
 
@@ -102,6 +109,7 @@ struct ExecutionState : CommonState {
     World::Mark world;
     Causality::Mark causality;
     std::size_t accesses = 0;
+    std::size_t fileAccesses = 0;
     std::size_t ranks = 0;
     std::size_t messages = 0;
   };
@@ -111,6 +119,7 @@ struct ExecutionState : CommonState {
     into.world = world.mark();
     into.causality = causality.mark();
     into.accesses = accesses.mark();
+    into.fileAccesses = fileAccesses.mark();
     into.ranks = ranks.mark();
     into.messages = messages.mark();
   }
@@ -119,6 +128,7 @@ struct ExecutionState : CommonState {
     world.rewind(to.world);
     causality.rewind(to.causality);
     accesses.rewind(to.accesses);
+    fileAccesses.rewind(to.fileAccesses);
     ranks.rewind(to.ranks);
     messages.rewind(to.messages);
   }

@@ -8,6 +8,27 @@ namespace {
 
 // Following receives for ready sends costs time with many ranks, so a rehearsal tells whether there are any.
 constexpr int kMostRanksThatAlwaysTrack = 256;
+constexpr std::uint64_t kLookAheadEffort = 200'000;
+
+// A use of a file is offered as a choice only once it is known to race, with something that may come later.
+void lookAheadForFileRaces(SearchPath& path, const Schedule& schedule) {
+  SearchContext& context = path.context;
+  const std::function<bool()> usual = context.shouldStop;
+  ProgramTraits traits = context.traits;
+  play(path, schedule, true);
+  // The first finds what is contested, and the second by whom.
+  for (int round = 0; round < 2 && context.traits.files.usesAny(); ++round) {
+    context.shouldStop = [&, end = context.runner.effort() + kLookAheadEffort] {
+      return usual() || context.runner.effort() > end;
+    };
+    context.refusal = nullptr;
+    play(path, schedule);
+  }
+  context.shouldStop = usual;
+  context.refusal = nullptr;
+  traits.files = context.traits.files;
+  context.traits = traits;
+}
 
 }  // namespace
 
@@ -19,6 +40,7 @@ Outcome follow(const Job& job, const Surroundings& surroundings) {
   } else {
     path.context.traits.makesReadySends = true;
   }
+  if (job.pauseAtOpenChoice) lookAheadForFileRaces(path, job.schedule);
   const DebuggerView view([&] { return path.execution().scene(); }, job.ranks);
   path.context.settings.trace = surroundings.trace;
   LastLines lastLines;

@@ -20,17 +20,20 @@ class KnowledgeFingerprint {
       });
     }
     std::vector<const AccessLog::Progress*> logged;
-    now_.accesses.forEachAccess([&](const RankAccess& each, const AccessLog::Progress& progress) {
-      words_.add(each.rank)
-          .add(Fingerprint::of(std::as_bytes(std::span(&each.access, 1))))
-          .add(progress.value);
-      logged.push_back(&progress);
-      for (const Fact& end : progress.ends) live_.push_back(keyOf(end));
-    });
+    for (const AccessLog* log : {&now_.accesses, &now_.fileAccesses}) {
+      log->forEachAccess([&](const RankAccess& each, const AccessLog::Progress& progress) {
+        words_.add(each.rank)
+            .add(Fingerprint::of(std::as_bytes(std::span(&each.access, 1))))
+            .add(progress.value);
+        logged.push_back(&progress);
+        for (const Fact& end : progress.ends) live_.push_back(keyOf(end));
+      });
+    }
     std::sort(live_.begin(), live_.end());
+    isLatestKnown_.resize(live_.size() + 1);
     for (const AccessLog::Progress* progress : logged) {
       words_.add(progress->lasts, static_cast<int>(progress->ends.size()));
-      for (const Fact& end : progress->ends) words_.add(positionOf(end));
+      for (const Fact& end : progress->ends) mention(positionOf(end));
       add(progress->before, 0);
     }
     now_.accesses.forEachPublished([&](std::uint64_t resource, std::uint64_t key, const Past& past) {
@@ -43,6 +46,7 @@ class KnowledgeFingerprint {
       for (std::size_t member = 0; member < entry.second->members.size(); ++member)
         addMember(*entry.second, member, 0);
     }
+    addMentions();
     return words_.take();
   }
 
@@ -64,6 +68,18 @@ class KnowledgeFingerprint {
     return after != live_.begin() && after[-1] >> 32U == keyOf(fact) >> 32U ? after - live_.begin() : 0;
   }
 
+  void mention(std::uint64_t position) { mentions_.emplace_back(holders_, position); }
+
+  // Facts that all the same holders know count as one, so that their order does not tell states apart.
+  void addMentions() {
+    positions_.assign(live_.size() + 1, 0);
+    for (std::size_t i = 0; i < live_.size(); ++i) {
+      const bool differs = i == 0 || isLatestKnown_[i] || live_[i] >> 32U != live_[i - 1] >> 32U;
+      positions_[i + 1] = positions_[i] + (differs ? 1 : 0);
+    }
+    for (const auto& [holder, position] : mentions_) words_.add(holder << 32U | positions_[position]);
+  }
+
   // Adds nothing for a past that holds nothing of interest, as before causality was active.
   void add(const Past& past, Seconds timeAtOwner) {
     ++holders_;
@@ -75,7 +91,10 @@ class KnowledgeFingerprint {
       if (const std::uint64_t position = positionOf(fact)) positions_.push_back(position);
     });
     std::sort(positions_.begin(), positions_.end());
-    for (const std::uint64_t position : positions_) words_.add(holders_ << 32U | position);
+    for (const std::uint64_t position : positions_) {
+      isLatestKnown_[position] = true;
+      mention(position);
+    }
   }
 
   void addMember(const Gathering& gathering, std::size_t member, Seconds timeAtOwner) {
@@ -87,8 +106,7 @@ class KnowledgeFingerprint {
     if (!now_.ranks[rank].block().isFinal()) add(causality_.pastOf(rank), 0);
     world_.forEachRequest(rank, [&](RequestId id, const RequestRecord& request) {
       add(causality_.pastOf({rank, id}), request.is.complete ? time : 0);
-      if (const Fact fact = factAbout({rank, id}, request); fact.number > 0)
-        words_.add(holders_ << 32U | positionOf(fact));
+      if (const Fact fact = factAbout({rank, id}, request); fact.number > 0) mention(positionOf(fact));
       if (const auto send = bufferedSendOf(world_, request))
         words_.add(holders_).add(send->rank, static_cast<int>(send->id));
       if (request.kind != RequestKind::Collective || !request.is.complete) return;
@@ -106,6 +124,8 @@ class KnowledgeFingerprint {
   const ProgramTraits& traits_;
   std::vector<std::uint64_t> live_;
   std::vector<std::uint64_t> positions_;
+  std::vector<bool> isLatestKnown_;                                // by position: to some holder
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> mentions_;  // holder and position
   std::vector<MessageId> messages_;
   std::uint64_t holders_ = 0;
   FingerprintBuilder words_;

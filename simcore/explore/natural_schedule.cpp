@@ -13,7 +13,10 @@ constexpr std::size_t kMostOutputKept = 64U << 20U;
 void NaturalSchedule::play(Outcome& outcome) {
   playOnce();
   // Whether its receive was sure to be posted can be told only by an execution that expects a ready send.
-  if (path_.context.traits.makesReadySends && !result_.stopped) playOnce();
+  // With many ranks, the same holds for a race on a file.
+  const ProgramTraits& traits = path_.context.traits;
+  const bool filesWentUnlogged = path_.job.ranks > kMostRanksThatLogAllFiles && traits.files.shared() > 0;
+  if ((traits.makesReadySends || filesWentUnlogged) && !result_.stopped) playOnce();
   if (result_.stopped && !path_.context.refusal)
     outcome.standstill = {placesOfRanks(path_.execution().scene()), lastLines_.all()};
   const SearchOptions& options = path_.job.search;
@@ -27,8 +30,7 @@ void NaturalSchedule::play(Outcome& outcome) {
 }
 
 bool NaturalSchedule::leavesMoreToSee() const {
-  return !result_.stopped &&
-         (result_.choices > 0 || result_.stuck || !path_.context.traits.cancelledSites.empty());
+  return !result_.stopped && (result_.choices > 0 || result_.stuck || path_.context.traits.choices() > 0);
 }
 
 void NaturalSchedule::playOnce() {

@@ -66,6 +66,7 @@ std::optional<ChoicePoint> Options::openMatchOf(RankId rank) const {
 void Options::add(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) {
   const RankId rank = point.rank;
   if (point.kind == ChoicePoint::Kind::Block) return addBlockOptions(point, wanted, options);
+  if (point.kind == ChoicePoint::Kind::File) return addFileOptions(point, wanted, options);
   if (point.id == kNone) {
     if (wanted == Wanted::Ready) return;
     return point.kind == ChoicePoint::Kind::Stuck ? addStuckOptions(options)
@@ -159,6 +160,15 @@ void Options::addBlockOptions(const ChoicePoint& point, Wanted wanted, std::vect
   if (wanted == Wanted::Ready ||
       (!request.receives() && demand_.canBeMet(demand_.needOfMessage(request.message), point))) {
     options.push_back(option);
+  }
+}
+
+void Options::addFileOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) const {
+  Option option = files_.optionToGo(point.rank);
+  if (wanted == Wanted::Ready) return options.push_back(option);
+  for (const RankId rival : files_.possibleRivals(point.rank)) {
+    option.pick = rival;
+    if (demand_.canBeMet(Need::ofRank(rival), point)) options.push_back(option);
   }
 }
 

@@ -11,12 +11,14 @@ class Options {
   // An option that is not ready yet is a promise.
   enum class Wanted : std::uint8_t { Ready, Promised };
 
-  Options(const ExecutionState& state, SearchContext& context, const Demand& demand, Polling& polling)
+  Options(const ExecutionState& state, SearchContext& context, const Demand& demand, Polling& polling,
+          const FileOrder& files)
       : now_(state),
         world_(state.world),
         context_(context),
         demand_(demand),
         polling_(polling),
+        files_(files),
         listed_(world_.size()) {}
 
   std::optional<ChoicePoint> selectChoice();
@@ -42,6 +44,7 @@ class Options {
   void addPollHits(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options);
   void addPollOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options);
   bool hasMissedEnough(RankId rank);
+  void addFileOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) const;
   void addServiceOptions(const ChoicePoint& point, std::vector<Option>& options);
   std::vector<RequestRef> bufferable() const;
   void addStuckOptions(std::vector<Option>& options) const;
@@ -51,6 +54,7 @@ class Options {
   SearchContext& context_;
   const Demand& demand_;
   Polling& polling_;
+  const FileOrder& files_;
   std::vector<Option> scratch_;
   std::vector<bool> listed_;  // by rank; all false between uses
 };

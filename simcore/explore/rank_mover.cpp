@@ -43,10 +43,11 @@ bool RankMover::tryToAdvance(RankId rank) {
     prompt.reply = {Reply::Interruption::Service, answer_.completions()};
     scheduler_.collected.add(1);
   } else if (block.kind == Block::Kind::Files) {
+    fileReply = files_.serve(rank);
+    if (!fileReply) return false;
     if (context_.settings.onFileRequest) context_.settings.onFileRequest(rank, block.data->bytes());
-    fileReply = now_.files.apply(block.data->bytes());
     prompt.reply.data = bytesOf(fileReply);
-    scheduler_.collected.add(Fingerprint::of(prompt.reply.data));
+    scheduler_.collected.add(fileReply->fingerprint());
   } else if (block.isFinal() || !rules_.waitIsOver(rank)) {
     return false;
   } else if (block.kind != Block::Kind::Cancel) {
@@ -91,7 +92,8 @@ void RankMover::arriveAtBlock(RankId rank) {
   RankPosition& position = now_.ranks.edit(rank);
   const Block& block = position.block();
   position.turn = 0;
-  if (now_.halted || block.kind == Block::Kind::Files || block.mode == WaitFor::Finished) return;
+  if (now_.halted || block.mode == WaitFor::Finished) return;
+  if (block.kind == Block::Kind::Files) return files_.arrive(rank);
   if (block.isFinal()) return end(rank);
   position.operation = now_.world.nextOperation(rank);
   if (block.kind == Block::Kind::Cancel) return arriveAtCancel(rank, block.requests.front());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "simcore/explore/file_order.hpp"
 #include "simcore/explore/lazy_scheduler.hpp"
 
 namespace mpisim {
@@ -7,8 +8,8 @@ namespace mpisim {
 // Does all that needs no choice: answers the ranks whose waits are over, and applies their steps.
 class RankMover {
  public:
-  RankMover(ExecutionState& state, SearchContext& context, LazyScheduler& scheduler)
-      : now_(state), context_(context), scheduler_(scheduler), rules_(scheduler.rules) {}
+  RankMover(ExecutionState& state, SearchContext& context, LazyScheduler& scheduler, FileOrder& files)
+      : now_(state), context_(context), scheduler_(scheduler), rules_(scheduler.rules), files_(files) {}
 
   // Until no rank can move. False if the search must stop.
   bool settle();
@@ -39,6 +40,7 @@ class RankMover {
   SearchContext& context_;
   LazyScheduler& scheduler_;
   Rules<LazyScheduler>& rules_;
+  FileOrder& files_;
   Answer answer_;
   std::uint64_t nextLook_ = 0;
 };

@@ -7,6 +7,7 @@
 
 #include "simcore/diagnosis/finding_log.hpp"
 #include "simcore/explore/execution_state.hpp"
+#include "simcore/explore/file_traits.hpp"
 #include "simcore/explore/send_record.hpp"
 #include "simcore/trace/trace_event.hpp"
 
@@ -17,6 +18,7 @@ class Script;
 // What the search has found out about the program. When it learns more, it starts again.
 struct ProgramTraits {
   std::set<Address> cancelledSites;
+  FileTraits files;
   bool makesReadySends = false;
   bool makesBufferedSends = false;
   bool accessesResources = false;
@@ -26,10 +28,12 @@ struct ProgramTraits {
 
   bool timeMatters() const { return readsClock && lingers; }
   bool knowledgeMatters() const {
-    return makesReadySends || makesBufferedSends || accessesResources || timeMatters();
+    return makesReadySends || makesBufferedSends || accessesResources || files.shared() > 0 || timeMatters();
   }
+  // Of those that add choices.
+  std::size_t choices() const { return cancelledSites.size() + files.contested(); }
   std::size_t size() const {
-    return cancelledSites.size() + makesReadySends + makesBufferedSends + accessesResources +
+    return choices() + files.shared() + makesReadySends + makesBufferedSends + accessesResources +
            std::popcount(variationsUsed) + readsClock + timeMatters();
   }
 };

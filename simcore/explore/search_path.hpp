@@ -34,12 +34,10 @@ class SearchPath {
   bool outdated() const { return context.traits.size() != traitsAtBegin_; }
   // For an execution that is over.
   void noteOutput(const std::function<Schedule()>& itsSchedule);
-  // Shards split the search alike only while they know of the same cancels. One that learns of more after
+  // Shards split the search alike only while they know of the same choices. One that learns of more after
   // they have parted must search everything.
-  void partFromOtherShards() {
-    cancelsAtParting_ = cancelsAtParting_.value_or(context.traits.cancelledSites.size());
-  }
-  bool agreesWithOtherShards() const { return cancelsAtParting_ == context.traits.cancelledSites.size(); }
+  void partFromOtherShards() { choicesAtParting_ = choicesAtParting_.value_or(context.traits.choices()); }
+  bool agreesWithOtherShards() const { return choicesAtParting_ == context.traits.choices(); }
   double secondsSpent() const;
   void becomeHelper();
 
@@ -69,7 +67,7 @@ class SearchPath {
   std::vector<Taken> path_;
   std::set<std::vector<std::string>> knownOutputs_;
   std::size_t traitsAtBegin_ = 0;
-  std::optional<std::size_t> cancelsAtParting_;
+  std::optional<std::size_t> choicesAtParting_;
   double start_ = 0;
   std::size_t memoryLimit_ = 0;
   bool stopped_ = false;

@@ -98,7 +98,7 @@ class Player {
     const Option* leave = nullptr;
     std::uint32_t lastTurn = 0;
     for (const Option& option : options_) {
-      const Decision* decision = script_.find(option.key.rank, option.key.operation, option.pick == kBuffer);
+      const Decision* decision = script_.find(option.key.rank, option.key.operation, option.key.kind);
       // A run of polls that has missed as it was told goes on naturally.
       if (decision == nullptr ||
           (isMiss(decision->pick) && execution_->now.ranks[option.key.rank].turn > decision->key.turn))
@@ -108,8 +108,7 @@ class Player {
       lastTurn = std::max(lastTurn, option.key.turn);
       if (isMiss(option.pick)) leave = &option;
       const bool same = isMiss(option.pick) ? isMiss(decision->pick) : decision->pick == option.pick;
-      if (!same || decision->key.turn != option.key.turn || !Script::fits(*decision, option.origin.call()))
-        continue;
+      if (!same || decision->key.turn != option.key.turn || !Script::fits(*decision, option.call())) continue;
       script_.markDone(*decision);
       if (promised_ == nullptr) promised_ = decision;
       return &option;
@@ -119,7 +118,7 @@ class Player {
       script_.markDone(*about, isMiss(about->pick));
       return leave;
     }
-    const char* call = options_.front().origin.call();
+    const char* call = options_.front().call();
     result_.misfit = script_.misfit(*about, Script::fits(*about, call) || about->key.turn > 0
                                                 ? "now that cannot happen"
                                                 : fmt::format("now it calls {} there", call));
@@ -198,12 +197,12 @@ int naturalPickFor(const Option& option, const Option* natural) {
 }
 
 Decision decisionFor(const Option& option, const Option* natural) {
-  return {option.key, option.origin.call(), option.pick, naturalPickFor(option, natural), option.origin.site};
+  return {option.key, option.call(), option.pick, naturalPickFor(option, natural), option.origin.site};
 }
 
 void append(Schedule& schedule, Decision decision) {
   for (auto earlier = schedule.rbegin(); decision.key.turn > 0 && earlier != schedule.rend(); ++earlier) {
-    if (earlier->key.rank != decision.key.rank || earlier->key.kind == ChoiceKind::Buffer) continue;
+    if (earlier->key.rank != decision.key.rank || topicOf(earlier->key.kind) != ChoiceKind::Source) continue;
     if (earlier->key.operation != decision.key.operation) {
       if (decision.key.kind == ChoiceKind::Cancel) continue;
       break;

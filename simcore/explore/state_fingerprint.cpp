@@ -89,6 +89,10 @@ void StateFingerprint::addPosition(RankId rank) {
   const Waiting& waiting = now_.world.waiting(rank);
   words_.add(position.at->after->fingerprint)
       .add(waiting.pick, (waiting.polling ? 2 : 0) + (waiting.closed ? 1 : 0));
+  if (position.block().kind == Block::Kind::Files) {
+    const FileUser& user = *position.fileUser;
+    words_.add(user.rival, static_cast<int>(user.streak)).add(user.loop.laps()).add(user.loop.isEndless());
+  }
   if (context_.traits.readsClock) words_.add(std::bit_cast<std::uint64_t>(position.ownTime));
 }
 

@@ -10,16 +10,13 @@
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
-#include <optional>
+#include <unordered_map>
 
 #include "simcore/files/file_contents.hpp"
-#include "simcore/files/file_request.hpp"
 
 namespace mpisim {
 namespace {
 
-// Made from the path at which a file first appeared, so that it is the same in every schedule.
-using FileId = std::int64_t;
 constexpr FileId kRemoved = 0;
 constexpr std::int64_t kLargestFile = std::int64_t{1} << 50;
 
@@ -32,17 +29,27 @@ std::map<FileId, std::string>& realPaths() {
   return paths;
 }
 
-std::string parentOf(const std::string& path) {
-  return path.substr(0, std::max<std::size_t>(path.rfind('/'), 1));
-}
 std::string childOf(const std::string& folder, std::string_view name) {
   return (folder == "/" ? "" : folder) + '/' + std::string(name);
 }
 
-std::optional<std::string> realPathOf(const std::string& path) {
-  std::array<char, PATH_MAX> resolved{};
-  if (!realpath(path.c_str(), resolved.data())) return std::nullopt;
-  return resolved.data();
+// All that is asked of a real path, which is asked only once.
+struct RealEntry {
+  explicit RealEntry(const std::string& path)
+      : error(lstat(path.c_str(), &status) == 0 ? 0 : errno), target(path) {
+    std::array<char, PATH_MAX> resolved{};
+    if ((path == "." || S_ISLNK(status.st_mode)) && realpath(path.c_str(), resolved.data()))
+      target = resolved.data();
+  }
+
+  struct stat status {};
+  int error;
+  std::string target;  // itself, unless it is a symbolic link
+};
+
+const RealEntry& realEntry(const std::string& path) {
+  static std::unordered_map<std::string, RealEntry> entries;
+  return entries.try_emplace(path, path).first->second;
 }
 
 bool changesFiles(const FileRequest& request) {
@@ -54,9 +61,16 @@ bool changesFiles(const FileRequest& request) {
 
 }  // namespace
 
+std::string parentOf(const std::string& path) {
+  return path.substr(0, std::max<std::size_t>(path.rfind('/'), 1));
+}
+
 class FileOverlay::Changes {
  public:
   std::int64_t apply(const FileRequest& request, std::span<std::byte> reply) {
+    if (!request.stretches.empty())
+      return applyByStretches(request, reply,
+                              [this](const auto& each, auto into) { return apply(each, into); });
     switch (request.action) {
       case FileAction::Open:
         return open(resolve(request.path, true), request.flags);
@@ -71,9 +85,10 @@ class FileOverlay::Changes {
         contentsToChange(request.file).truncate(request.offset);
         return 0;
       case FileAction::StatusOfFile:
-        return status(request.file, reply);
+        return status(request.file, 0, reply);
       case FileAction::StatusOfPath:
-        return status(find(resolve(request.path, !(request.flags & AT_SYMLINK_NOFOLLOW))), reply);
+        return status(find(resolve(request.path, !(request.flags & AT_SYMLINK_NOFOLLOW))), request.flags,
+                      reply);
       case FileAction::Remove:
         return remove(resolve(request.path, false), request.flags & AT_REMOVEDIR);
       case FileAction::Rename:
@@ -81,7 +96,7 @@ class FileOverlay::Changes {
       case FileAction::MakeFolder:
         return std::min<std::int64_t>(create(resolve(request.path, false), nullptr), 0);
       case FileAction::List:
-        return encodeListing(list(resolve(request.path, true)), reply);
+        return listFolder(resolve(request.path, true), reply);
     }
     return -EINVAL;
   }
@@ -94,10 +109,8 @@ class FileOverlay::Changes {
     return print;
   }
 
- private:
-  // Absolute, and free of dots and symbolic links.
   std::string resolve(std::string_view path, bool followLast) const {
-    static const std::string start = realPathOf(".").value_or("/");
+    static const std::string start = realEntry(".").target == "." ? "/" : realEntry(".").target;
     std::string resolved = path.starts_with('/') ? "/" : start;
     while (!path.empty()) {
       const std::string_view name = path.substr(0, path.find('/'));
@@ -106,29 +119,18 @@ class FileOverlay::Changes {
         resolved = parentOf(resolved);
       } else if (!name.empty() && name != ".") {
         resolved = childOf(resolved, name);
-        if ((followLast || !path.empty()) && isReal(resolved))
-          resolved = realPathOf(resolved).value_or(resolved);
+        if ((followLast || !path.empty()) && isReal(resolved)) resolved = realEntry(resolved).target;
       }
     }
     return resolved;
   }
 
-  // False if the path, or a folder on it, has been made or removed.
-  bool isReal(std::string path) const {
-    for (; path != "/"; path = parentOf(path)) {
-      if (names_.contains(path)) return false;
-    }
-    return true;
-  }
-
-  // An id or -errno.
   FileId find(const std::string& path) const {
     if (const auto name = names_.find(path); name != names_.end()) {
       return name->second == kRemoved ? -ENOENT : name->second;
     }
-    struct stat real {};
     if (!isReal(path)) return -ENOENT;
-    if (lstat(path.c_str(), &real) != 0) return -errno;
+    if (const int error = realEntry(path).error) return -error;
     return realPaths().emplace(idFrom(printOf(path)), path).first->first;
   }
 
@@ -136,7 +138,7 @@ class FileOverlay::Changes {
     struct stat status {};
     const auto changed = files_.find(id);
     if (const auto real = realPaths().find(id); real != realPaths().end()) {
-      lstat(real->second.c_str(), &status);
+      status = realEntry(real->second).status;
     } else {
       status.st_ino = id;
       status.st_nlink = 1;
@@ -150,6 +152,23 @@ class FileOverlay::Changes {
     }
     return status;
   }
+
+  // Earlier files of this name may still be open, or have been renamed.
+  FileId idOfNew(const std::string& path) const {
+    Fingerprint print = printOf(path).add(0);
+    while (files_.contains(idFrom(print))) print.add(0);
+    return idFrom(print);
+  }
+
+ private:
+  // False if the path, or a folder on it, has been made or removed.
+  bool isReal(std::string path) const {
+    for (; path != "/"; path = parentOf(path)) {
+      if (names_.contains(path)) return false;
+    }
+    return true;
+  }
+
   bool isFolder(FileId id) const { return S_ISDIR(statusOf(id).st_mode); }
 
   static bool permits(FileId id, int use) {
@@ -168,11 +187,9 @@ class FileOverlay::Changes {
   FileId create(const std::string& path, const Ref<FileContents>& contents) {
     if (find(path) > 0) return -EEXIST;
     if (const std::int64_t error = mayChangeEntry(path)) return error;
-    // Earlier files of this name may still be open, or have been renamed.
-    Fingerprint print = printOf(path).add(0);
-    while (files_.contains(idFrom(print))) print.add(0);
-    files_[idFrom(print)] = contents;
-    return names_[path] = idFrom(print);
+    const FileId id = idOfNew(path);
+    files_[id] = contents;
+    return names_[path] = id;
   }
 
   FileContents& contentsToChange(FileId id) {
@@ -210,10 +227,11 @@ class FileOverlay::Changes {
     return static_cast<std::int64_t>(request.data.size());
   }
 
-  std::int64_t status(FileId id, std::span<std::byte> reply) const {
+  std::int64_t status(FileId id, int flags, std::span<std::byte> reply) const {
     if (id < 0) return id;
     struct stat found = statusOf(id);
     found.st_atim = found.st_mtim;  // reading the real file moves this
+    if (flags & kWithoutSize) found.st_size = found.st_blocks = 0;
     std::memcpy(reply.data(), &found, sizeof found);
     return 0;
   }
@@ -232,6 +250,11 @@ class FileOverlay::Changes {
       }
     }
     return listing;
+  }
+
+  // Another rank may have removed it since it was opened.
+  std::int64_t listFolder(const std::string& path, std::span<std::byte> reply) const {
+    return find(path) < 0 ? -ENOENT : encodeListing(list(path), reply);
   }
 
   std::int64_t remove(const std::string& path, bool folder) {
@@ -287,6 +310,18 @@ Ref<Blob> FileOverlay::apply(Bytes request) {
   const bool shortRead = decoded.action == FileAction::Read && filled < replySize;
   return shortRead ? Blob::copyOf(reply->bytes().first(sizeof result + filled)) : reply;
 }
+
+const FileOverlay::Changes& FileOverlay::changes() const {
+  static const Changes none;
+  return changes_ ? *changes_ : none;
+}
+
+std::string FileOverlay::resolve(std::string_view path, bool followLast) const {
+  return changes().resolve(path, followLast);
+}
+FileId FileOverlay::find(const std::string& path) const { return changes().find(path); }
+FileId FileOverlay::idOfNew(const std::string& path) const { return changes().idOfNew(path); }
+std::uint64_t FileOverlay::sizeOf(FileId id) const { return changes().statusOf(id).st_size; }
 
 Fingerprint FileOverlay::fingerprint() const { return changes_ ? changes_->fingerprint() : Fingerprint{}; }
 

@@ -22,6 +22,7 @@ class Fibers final : public RankHost {
   std::size_t stateSize(RankId rank) const override;
   std::string describeCall(RankId rank, std::optional<RequestId> request) override;
   std::vector<Address> backtrace(RankId rank) override;
+  Address siteOf(RankId rank) override { return memory_.layout().firstInUserCode(backtrace(rank)); }
   bool staysInPlace(Bytes memory) const override;
   std::uint64_t takeInstructions() override;
   std::size_t engineMemory() const override;

@@ -109,6 +109,11 @@ bool ProgramLayout::isUserCode(Address address) const {
                      [&](const LoadedFile& file) { return !file.system && file.code.contains(address); });
 }
 
+Address ProgramLayout::firstInUserCode(std::span<const Address> stack) const {
+  const auto found = std::ranges::find_if(stack, [this](Address each) { return isUserCode(each); });
+  return found == stack.end() ? 0 : *found;
+}
+
 this_rank::Region ProgramLayout::segmentAround(Address address) const {
   for (const LoadedFile& file : files_) {
     for (const Range& range : file.variables) {

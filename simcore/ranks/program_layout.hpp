@@ -38,6 +38,8 @@ class ProgramLayout {
 
   const std::vector<LoadedFile>& files() const { return files_; }
   bool isUserCode(Address address) const;
+  // 0 if there is none.
+  Address firstInUserCode(std::span<const Address> stack) const;
   this_rank::Region segmentAround(Address address) const;
 
  private:

@@ -50,6 +50,8 @@ class RankHost {
   virtual std::string describeCall(RankId rank, std::optional<RequestId> request) = 0;
   // Return addresses of a suspended rank, innermost first, without mpisim's own.
   virtual std::vector<Address> backtrace(RankId rank) = 0;
+  // The innermost of them in the user's code, or 0.
+  virtual Address siteOf(RankId rank) = 0;
   // True if this memory of the running rank stays where it is while other ranks run.
   virtual bool staysInPlace(Bytes memory) const = 0;
   // Instructions that the running rank, or the one that just stopped, executed since the last call.

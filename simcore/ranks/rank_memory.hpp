@@ -19,6 +19,7 @@ class RankMemory {
  public:
   RankMemory(const ProgramLayout& layout, const FiberHostOptions& options);
 
+  const ProgramLayout& layout() const { return layout_; }
   Stacks& stacks() { return stacks_; }
   PrivateData& data() { return data_; }
   RankHeap& programHeap() { return *programHeap_; }

@@ -5,6 +5,8 @@
 #include <optional>
 #include <tuple>
 
+#include "simcore/protocol/file_accesses.hpp"
+
 namespace mpisim {
 namespace {
 
@@ -46,9 +48,9 @@ void addEnd(AccessLog::Progress& progress, const Fact& end) {
 // For two accesses whose sorts may conflict.
 bool agree(const RankAccess& earlier, std::uint64_t earlierValue, const RankAccess& later) {
   const ResourceAccess& access = later.access;
-  return earlier.rank == later.rank &&
-         ((access.atomicClass != 0 && access.atomicClass == earlier.access.atomicClass) ||
-          (access.value != 0 && access.value == earlierValue));
+  const bool sameValue = access.value != 0 && access.value == earlierValue;
+  if (earlier.rank != later.rank) return sameValue && access.kind == kFileAccess;
+  return sameValue || (access.atomicClass != 0 && access.atomicClass == earlier.access.atomicClass);
 }
 
 }  // namespace
@@ -96,6 +98,11 @@ bool AccessLog::Sort::mayConflictWith(const Sort& other) const {
   if ((!writes && !other.writes) || (polls && other.signals) || (signals && other.polls)) return false;
   return atomicClass == 0 || atomicClass != other.atomicClass ||
          (operation != 0 && other.operation != 0 && operation != other.operation);
+}
+
+bool AccessLog::conflict(const ResourceAccess& one, const ResourceAccess& other) {
+  return one.resource == other.resource && Sort::of(one).mayConflictWith(Sort::of(other)) &&
+         firstSharedByte(one, other) && !agree({0, one}, one.value, {1, other});
 }
 
 bool AccessLog::ByPlace::operator()(const RankAccess& one, const RankAccess& other) const {

@@ -33,6 +33,8 @@ class AccessLog {
       : world_(world), causality_(causality), resources_(0, rewinds) {}
 
   bool active() const { return resources_.size() > 0; }
+  // For accesses of two ranks.
+  static bool conflict(const ResourceAccess& one, const ResourceAccess& other);
   // Adds the accesses, and gives `race` each with the first earlier one that it races with. It cuts both to
   // the first stretch that they share.
   void add(RankId caller, std::span<const ResourceAccess> accesses, const RaceHandler& race,

@@ -140,10 +140,11 @@ TEST(Check, FindsADeadlockIfThereIsOneAndItsScheduleReplays) {
   }
 }
 
-// Under `run` a buffered message frees its room when it leaves, whoever knows of that.
-Program withoutReclaiming(Program program) {
+// Under `run` files are real, and a buffered message frees its room when it leaves, whoever knows of that.
+Program fitForRun(Program program) {
   for (std::vector<Instruction>& code : program)
-    std::erase_if(code, [](const Instruction& each) { return each.op == Op::Reclaim; });
+    std::erase_if(code,
+                  [](const Instruction& each) { return each.op == Op::Reclaim || each.op == Op::File; });
   return program;
 }
 
@@ -151,7 +152,7 @@ TEST(Run, EndsInAnOutcomeOrDeadlockOfTheNaiveSearchWithEverySeed) {
   std::uint64_t varying = 0;
   const std::uint64_t programs = setting("MPISIM_SEEDS", 500) / 2;
   for (std::uint64_t number = 1; number <= programs; ++number) {
-    const Program program = withoutReclaiming(randomProgram(number));
+    const Program program = fitForRun(randomProgram(number));
     const Allowed allowed = searchNaively(program);
     std::set<Tuple> ends;
     for (std::uint64_t seed = 0; seed < 8; ++seed) {

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "tests/core/model_files.hpp"
+
 namespace mpisim::model {
 namespace {
 
@@ -61,8 +63,9 @@ Tuple ModelHost::memories() const {
 Ref<Snapshot> ModelHost::save(RankId rank, const Snapshot* /*previous*/) {
   const Ref<Saved> saved = new Saved;
   saved->state = ranks_[rank];
-  saved->fingerprint = {saved->state.memory.packed(),
-                        Fingerprint::of(std::as_bytes(std::span(saved->state.postedAt))).low};
+  saved->fingerprint = {
+      saved->state.memory.packed(),
+      Fingerprint::of(std::as_bytes(std::span(saved->state.postedAt))).add(saved->state.file).low};
   return saved;
 }
 
@@ -88,6 +91,10 @@ Replied ModelHost::ask(RankId rank, const Instruction& instruction) {
   const Origin origin = originOf(rank, memory);
   const bool polls = instruction.polling != PollStyle::No;
   if (instruction.posts()) return post(rank, instruction);
+  if (instruction.op == Op::File) {
+    const std::string request = requestFor(rank, instruction, ranks_[rank].file);
+    return engine.accessFiles(std::as_bytes(std::span(request)));
+  }
   if (instruction.op == Op::Cancel) return engine.cancel(instruction.slot);
   if (instruction.probes())
     return engine.probe({receiveOf(instruction, origin), polls, instruction.op == Op::Claim});
@@ -194,6 +201,11 @@ void ModelHost::takeReply(RankId rank, const Instruction& instruction) {
       outcome[other] = valueIn<std::uint64_t>(completions.front().contributions[other].data);
     outcomes.insert(outcome);
     return;
+  }
+  if (instruction.op == Op::File) {
+    const Bytes reply = Engine::active->reply.data;
+    if (instruction.opens()) state.file = valueIn<std::int64_t>(reply);
+    return state.memory.tookFromFiles(instruction, resultOf(instruction, reply));
   }
   if (instruction.posts() && instruction.op != Op::EagerSend) {
     state.memory.occupySlot(instruction);

@@ -21,6 +21,7 @@ class ModelHost final : public RankHost {
   std::size_t stateSize(RankId /*rank*/) const override { return 0; }
   std::string describeCall(RankId /*rank*/, std::optional<RequestId> /*request*/) override { return ""; }
   std::vector<Address> backtrace(RankId /*rank*/) override { return {}; }
+  Address siteOf(RankId /*rank*/) override { return 0; }
   bool staysInPlace(Bytes /*memory*/) const override { return false; }
   std::uint64_t takeInstructions() override { return 0; }
   std::size_t engineMemory() const override { return 0; }
@@ -32,6 +33,7 @@ class ModelHost final : public RankHost {
   struct State {
     Memory memory;
     std::array<std::uint8_t, kSlots> postedAt{};
+    std::int64_t file = 0;
     bool asked = false;  // the engine's reply is to the next instruction
   };
   struct Saved;

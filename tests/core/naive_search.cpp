@@ -169,6 +169,10 @@ class NaiveSearch {
     const Instruction now = self.memory.fetch(program_[rank]);
     const std::uint8_t here = self.memory.next;
     if (now.op == Op::End || (now.op == Op::Heed && state.signals[now.tag - 1].value == 0)) return;
+    if (now.op == Op::File) {
+      self.memory.tookFromFiles(now, next.files.use(rank, now));
+      return self.memory.next == here ? void() : reach(next, false);
+    }
     if (!now.waits() || now.tag != kAny) ++self.memory.next;
     if (now.polling == PollStyle::Once && (!now.probes() || !hasBeenShown(state, rank, here)))
       reach(next, false);
@@ -246,7 +250,8 @@ class NaiveSearch {
       Letter& letter = next[source].sent[index];
       judgeReadySend(source, letter, 0);
       letter.shown = true;
-      if (probe.op == Op::Claim) letter.claimed = next[rank].memory.claims = true;
+      letter.claimed = probe.op == Op::Claim;
+      next[rank].memory.claims |= letter.claimed;
       next[rank].memory.learn(probe, digestOf(source, letter));
       next[rank].knows |= letter.facts;
       reach(next, false);

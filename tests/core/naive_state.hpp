@@ -1,7 +1,7 @@
 // The state of the naive search. It has no padding, so that it can be hashed as bytes.
 #pragma once
 
-#include "tests/core/program.hpp"
+#include "tests/core/naive_files.hpp"
 
 namespace mpisim::model::naive {
 
@@ -45,6 +45,7 @@ struct State {
   std::array<Rank, kMostRanks> ranks;
   std::array<Gift, kMostSignals> signals;
   Facts accessesBegun;
+  Files files;
 
   Rank& operator[](int rank) { return ranks[rank]; }
   const Rank& operator[](int rank) const { return ranks[rank]; }

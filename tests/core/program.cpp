@@ -7,18 +7,19 @@
 namespace mpisim::model {
 
 std::string listing(const Program& program) {
-  constexpr std::array kNames{"Send",       "Ssend",     "Rsend", "Bsend",   "EagerSend", "Receive",
-                              "Collective", "Cancel",    "Probe", "Claim",   "Release",   "Access",
-                              "Complete",   "Signal",    "Heed",  "WaitAll", "WaitAny",   "WaitSome",
-                              "Reclaim",    "SkipIfOdd", "End"};
+  constexpr std::array kNames{"Send",       "Ssend",   "Rsend",     "Bsend", "EagerSend", "Receive",
+                              "Collective", "Cancel",  "Probe",     "Claim", "Release",   "Access",
+                              "Complete",   "Signal",  "Heed",      "File",  "WaitAll",   "WaitAny",
+                              "WaitSome",   "Reclaim", "SkipIfOdd", "End"};
   std::string text;
   for (int rank = 0; rank < std::ssize(program); ++rank) {
     text += "rank:\n";
     for (int position = 0; const Instruction& each : program[rank]) {
-      text += fmt::format("  {} {} slot={} peer={} tag={} polling={} pattern={} use={}{}\n",
+      text += fmt::format("  {} {} slot={} peer={} tag={} polling={} pattern={} use={} fileUse={}{}\n",
                           siteOf(rank, position++), kNames.at(static_cast<int>(each.op)), each.slot,
                           each.peer, each.tag, static_cast<int>(each.polling), static_cast<int>(each.pattern),
-                          static_cast<int>(each.use), each.forgets ? " forgets" : "");
+                          static_cast<int>(each.use), static_cast<int>(each.fileUse),
+                          each.forgets ? " forgets" : "");
     }
   }
   return text;
@@ -27,6 +28,13 @@ std::string listing(const Program& program) {
 void Memory::occupySlot(const Instruction& posted) {
   active |= 1 << posted.slot;
   if (posted.op == Op::Bsend) buffered |= 1 << posted.slot;
+}
+
+void Memory::tookFromFiles(const Instruction& by, std::uint32_t result) {
+  if (by.polling == PollStyle::Loop && result == kFailed) return;
+  if (by.opens()) hasFile = result != kFailed;
+  learn(by, result + 1);
+  ++next;
 }
 
 void Memory::freeSlot(int slot) {
@@ -49,6 +57,8 @@ Instruction Memory::fetch(const std::vector<Instruction>& code) {
               .slot = 1 << instruction.slot,
               .tag = kAny,  // to stay at this instruction
               .forgets = instruction.forgets};
+    } else if (instruction.op == Op::File) {
+      if (instruction.fileUse < FileUse::Read || hasFile) return instruction;
     } else if (instruction.op == Op::Claim || instruction.op == Op::Release) {
       if (claims == (instruction.op == Op::Release)) return instruction;
     } else if (instruction.op != Op::Cancel || (slotInUse && (buffered >> instruction.slot & 1) == 0)) {

@@ -30,6 +30,7 @@ enum class Op : std::uint8_t {
   Complete,
   Signal,  // publishes under `tag`, and tells `peer` by a message that orders nothing
   Heed,    // waits for that message, acquires `tag`, and completes the batch of that number
+  File,    // see FileUse
   WaitAll,
   WaitAny,
   WaitSome,
@@ -40,6 +41,27 @@ enum class Op : std::uint8_t {
 enum class PollStyle : std::uint8_t { No, Once, Loop };
 enum class Pattern : std::uint8_t { Barrier, Broadcast, Reduce, Scan };
 enum class Use : std::uint8_t { Load, Store, Atomic };
+// Of one folder that holds the names 0 and 1, given as `peer`. A rank has one file open at a time, and `tag`
+// is a place in it.
+enum class FileUse : std::uint8_t {
+  MakeFolder,
+  RemoveFolder,
+  List,
+  Open,
+  Ensure,
+  Replace,
+  Create,
+  Remove,
+  Rename,
+  Status,
+  Read,
+  Write,
+  Append,
+  Truncate,
+  Size
+};
+constexpr int kMostFiles = 6;
+constexpr int kLongestFile = 12;
 
 struct Instruction {
   Op op = Op::End;
@@ -49,12 +71,14 @@ struct Instruction {
   PollStyle polling = PollStyle::No;
   Pattern pattern = Pattern::Barrier;
   Use use = Use::Load;
+  FileUse fileUse = FileUse::Open;
   bool forgets =
       false;  // its answers, so that states can differ in nothing but what is sure to have happened
 
   bool sends() const { return op <= Op::EagerSend; }
   bool posts() const { return op <= Op::Collective; }
   bool probes() const { return op == Op::Probe || op == Op::Claim; }
+  bool opens() const { return op == Op::File && fileUse >= FileUse::Open && fileUse <= FileUse::Create; }
   bool waits() const { return op >= Op::WaitAll && op <= Op::Reclaim; }
 };
 
@@ -67,11 +91,13 @@ struct Memory {
   std::uint8_t next = 0;
   std::uint8_t active = 0;    // a mask of slots
   std::uint8_t buffered = 0;  // those of them with a Bsend
-  bool claims = false;
+  std::uint8_t claims : 1 = 0;
+  std::uint8_t hasFile : 7 = 0;
 
   void learn(const Instruction& by, std::uint32_t value) {
     if (!by.forgets) seen = (seen * 31 + value) % 1000003;
   }
+  void tookFromFiles(const Instruction& by, std::uint32_t result);
   void occupySlot(const Instruction& posted);
   void freeSlot(int slot);
   // Moves past whatever needs no communication, and gives the instruction to carry out.
@@ -83,6 +109,11 @@ constexpr std::uint32_t kCancelled = 77;
 inline std::uint32_t digestOf(int source, int tag, std::uint32_t payload) {
   return payload * 16 + source * 2 + tag + 1;
 }
+
+// A use of files gives this, or else 0, a size, a mask of names, or a digest of two bytes. One that polls is
+// repeated while it fails.
+constexpr std::uint32_t kFailed = 1000;
+inline std::uint8_t byteWrittenBy(int rank) { return rank + 1; }
 
 using Site = std::uint64_t;
 inline Site siteOf(int rank, int instruction) { return rank * 100 + instruction + 1; }

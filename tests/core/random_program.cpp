@@ -7,7 +7,7 @@ namespace mpisim::model {
 namespace {
 
 // What a program has besides plain messages and collectives.
-enum class Theme : std::uint8_t { None, ReadySends, BufferedSends, Claims, Window, Count };
+enum class Theme : std::uint8_t { None, ReadySends, BufferedSends, Claims, Window, Files, Count };
 
 class Generator {
  public:
@@ -18,13 +18,17 @@ class Generator {
   }
 
   Program generate() {
-    for (int events = 2 + below(ranks_ == 4 ? 3 : 4); events > 0; --events) {
+    if (has(Theme::Files) && below(4) != 0) addFileUse(below(ranks_), FileUse::MakeFolder);
+    for (int events = has(Theme::Files) ? 1 + below(3) : 2 + below(ranks_ == 4 ? 3 : 4); events > 0;
+         --events) {
+      if (has(Theme::Files)) addFileUses();
       if (has(Theme::Window) && below(3) != 0) addAccess();
       below(7) == 0 ? addCollective() : addMessage();
       if (below(3) == 0) addWait(below(ranks_));
       if (has(Theme::Claims) && below(2) == 0) program_[busyRank()].push_back({Op::Release});
     }
     if (has(Theme::Window)) addAccess();
+    if (has(Theme::Files)) addFileUses();
     const bool forgetful = !has(Theme::None) && below(2) == 0;
     for (std::vector<Instruction>& code : program_) {
       if (code.size() > 1 && below(5) == 0) {
@@ -35,7 +39,8 @@ class Generator {
       if (has(Theme::BufferedSends)) code.push_back({Op::Reclaim, kAllSlots});
       code.push_back({Op::WaitAll, kAllSlots});
       code.push_back({Op::End});
-      for (Instruction& each : code) each.forgets = forgetful && each.op != Op::Reclaim;
+      for (Instruction& each : code)
+        each.forgets = forgetful && each.op != Op::Reclaim && (each.op != Op::File || below(2) == 0);
     }
     return program_;
   }
@@ -126,6 +131,27 @@ class Generator {
     const int target = otherThan(rank);
     code.push_back({.op = Op::Signal, .peer = target, .tag = batch});
     program_[target].push_back({.op = Op::Heed, .peer = rank, .tag = batch});
+  }
+
+  void addFileUse(int rank, FileUse use) {
+    const bool polls = use == FileUse::Status && below(3) == 0;
+    program_[rank].push_back({.op = Op::File,
+                              .peer = below(4) == 0 ? 1 : 0,
+                              .tag = below(3),
+                              .polling = polls ? PollStyle::Loop : PollStyle::No,
+                              .fileUse = use});
+  }
+
+  void addFileUses() {
+    const auto among = [&](FileUse first, FileUse last) {
+      return static_cast<FileUse>(static_cast<int>(first) +
+                                  below(static_cast<int>(last) - static_cast<int>(first) + 1));
+    };
+    const int rank = below(ranks_);
+    if (below(3) == 0) return addFileUse(rank, among(FileUse::MakeFolder, FileUse::Status));
+    addFileUse(rank, below(2) == 0 ? FileUse::Ensure : among(FileUse::Open, FileUse::Create));
+    for (int uses = 1 + below(2); uses > 0; --uses) addFileUse(rank, among(FileUse::Read, FileUse::Size));
+    if (below(4) == 0) addFileUse(below(ranks_), FileUse::Status);
   }
 
   std::mt19937_64 random_;
