@@ -81,7 +81,7 @@ bool GrowingRegion::grow(std::size_t size, bool dense) {
   const Range fresh{mapped_, std::min(roundUp(next_ + size + ahead, kHugePage), end_)};
   if (!pages::tryMap(fresh)) return false;
   // A small program must not pay for clearing a huge page in each region.
-  if (dense && used().size() + size > kMiB) pages::preferHuge(fresh);
+  if (dense && used().size() + size > (used().size() == 0 ? kMiB : 128 * kKiB)) pages::preferHuge(fresh);
   mapped_ = fresh.end;
   return true;
 }

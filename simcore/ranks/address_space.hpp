@@ -25,6 +25,7 @@ struct Range {
   Bytes bytes() const { return {data(), size()}; }
 };
 
+constexpr Range kPageStockSpace{504 * kGiB, 512 * kGiB};
 constexpr Range kBootHeapSpace{512 * kGiB, 768 * kGiB};
 constexpr Range kStackSpace{768 * kGiB, 1024 * kGiB};
 constexpr Range kEngineHeapSpace{1024 * kGiB, 16896 * kGiB};

@@ -4,6 +4,7 @@
 
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/ranks/heap/large_blocks.hpp"
+#include "simcore/ranks/heap/page_stock.hpp"
 #include "simcore/ranks/heap/rank_heap.hpp"
 #include "simcore/ranks/heap/zone.hpp"
 
@@ -26,7 +27,7 @@ class PrivateHeap final : public RankHeap {
     Zone* zone = owners_[owner].zones[kSmall];
     Zone::Block* block = zone ? zone->reuse(list) : nullptr;
     if (!block) [[unlikely]]
-      block = find(owner, kSmall, list).block;
+      block = findSmall(owner, list);
     return block ? std::memset(handOut(owner, *block, request), request.fill, request.size + kPadding)
                  : nullptr;
   }
@@ -59,6 +60,15 @@ class PrivateHeap final : public RankHeap {
     return {this_rank::Storage::Heap, block->begin, block->used().end, block->site};
   }
 
+  // Each page of a rank takes a walk through the page tables, and several of those go as fast as one.
+  void prefetch(RankId owner) const override {
+    const Owner& entry = owners_[owner];
+    if (!entry.zones[kSmall]) return;
+    machine::prefetch<4>(reinterpret_cast<Address>(entry.zones[kSmall]));
+    for (Address page = entry.firstPages.begin; page < entry.firstPages.end; page += machine::kPageSize)
+      machine::prefetchLine(page);
+  }
+
   std::size_t bytesToSave(RankId owner) const override { return owners_[owner].bytes; }
 
   void save(RankId owner, const HeapImage*, HeapImage&, Fingerprint& fingerprint) override {
@@ -79,6 +89,7 @@ class PrivateHeap final : public RankHeap {
   struct Owner {
     std::array<Zone*, 2> zones{};  // the newest of each kind
     std::size_t bytes = 0;
+    Range firstPages;  // of its small blocks
   };
   struct ZoneAndBlock {
     Zone* zone = nullptr;
@@ -101,7 +112,8 @@ class PrivateHeap final : public RankHeap {
     if (!block) return nullptr;
     if (!block->dense && large_.expectDenseUse(block->capacity())) {
       block->dense = true;
-      zone->preferHugePages(block->whole());
+      if (!stock_.supply(widened({block->begin, block->begin + request.size})))
+        zone->preferHugePages(block->whole());
     }
     void* memory = handOut(owner, *block, request);
     if (block->resident) {
@@ -121,6 +133,13 @@ class PrivateHeap final : public RankHeap {
     } else {
       pages::discard(block.whole());
     }
+  }
+
+  [[gnu::noinline]] Zone::Block* findSmall(RankId owner, unsigned list) {
+    const auto [zone, block] = find(owner, kSmall, list);
+    if (zone && zone->used().size() <= 4 * machine::kPageSize)
+      owners_[owner].firstPages = widened(zone->used());
+    return block;
   }
 
   [[gnu::noinline]] ZoneAndBlock find(RankId owner, Kind kind, unsigned list) {
@@ -185,6 +204,7 @@ class PrivateHeap final : public RankHeap {
   std::deque<Zone> zones_;
   Range unused_ = kRankHeapSpace;
   LargeBlocks large_;
+  PageStock stock_;
   std::size_t retained_ = 0;
 };
 

@@ -37,6 +37,8 @@ class RankHeap {
   virtual bool resize(RankId caller, Address block, const BlockRequest& request) = 0;
   // `address` must lie in this heap's space.
   virtual this_rank::Region regionAround(Address address) = 0;
+  // For a rank that is about to run.
+  virtual void prefetch(RankId /*owner*/) const {}
   // Ends the running rank, `owner`, if it is seen to have written outside its blocks.
   virtual void verify(RankId /*owner*/) {}
 

@@ -35,11 +35,12 @@ constexpr std::size_t kRegionSize = 128 * kGiB;
 static_assert(kCount * kRegionSize <= kEngineHeapSpace.size() &&
               kCount * kRegionSize <= kShimHeapSpace.size());
 
-// The regions start at different offsets, or their first blocks would compete for one cache set.
+// The regions start at different offsets, or their first blocks would compete for one cache set. They start
+// near the end of a huge page, so that one which grows soon gets a whole one.
 constexpr Range regionOf(Range heap, unsigned sizeClass) {
   const Address begin = heap.begin + sizeClass * kRegionSize;
-  const std::size_t stagger = sizeClass * (machine::kPageSize + 7 * machine::kCacheLine);
-  return {begin + roundDown(stagger, sizeOf(sizeClass)), begin + kRegionSize};
+  const std::size_t stagger = sizeClass * (machine::kPageSize + 7 * machine::kCacheLine) % (128 * kKiB);
+  return {begin + roundDown(kHugePage - 128 * kKiB - stagger, sizeOf(sizeClass)), begin + kRegionSize};
 }
 
 inline unsigned classAt(Range heap, const void* block) {

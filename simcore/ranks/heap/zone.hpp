@@ -38,6 +38,7 @@ class alignas(2 * machine::kCacheLine) Zone {
   Zone(RankId owner, Range room, bool downwards, bool large, Zone* older);
 
   RankId owner() const { return owner_; }
+  Range used() const { return used_; }
   bool isLarge() const { return large_; }
   // Of the same rank and kind, and nearly full.
   Zone* older() const { return older_; }
