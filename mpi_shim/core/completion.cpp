@@ -8,6 +8,7 @@
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "simcore/protocol/port.hpp"
+#include "simcore/ranks/machine.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -123,8 +124,19 @@ class Batch {
     const std::span<const Completion> completions =
         (polls ? port::test : port::wait)(mode, {ids_, count}, currentOrigin());
     if (!completions.empty()) noteHearingFromOthers();
+    if (completions.size() > 1) prefetch(completions);
     for (const Completion& completion : completions) advance(at(indices_[completion.position]), completion);
     return completions;
+  }
+
+  // Other ranks have pushed all of it out of the cache, and it comes back sooner together.
+  [[gnu::always_inline]] void prefetch(std::span<const Completion> completions) const {
+    constexpr std::size_t kMost = 32;
+    for (const Completion& completion : completions.first(std::min(completions.size(), kMost))) {
+      machine::prefetch<sizeof(Request) / machine::kCacheLine + 2>(
+          reinterpret_cast<Address>(rankState().requests.find(ids_[completion.position])));
+      if (!completion.data.empty()) machine::prefetch<4>(reinterpret_cast<Address>(completion.data.data()));
+    }
   }
 
   // Moves those with a further stage to the front, and returns their number.

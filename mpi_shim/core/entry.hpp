@@ -52,8 +52,12 @@ inline void anytag(int value, const char* name) {
   if (rankState().thorough) wildcardTag();
 }
 
+const Datatype& unusualDatatype(MPI_Count count, MPI_Datatype handle, const char* name);
 // The datatype of `count` elements.
-const Datatype& datatype(MPI_Count count, MPI_Datatype handle, const char* name);
+inline const Datatype& datatype(MPI_Count count, MPI_Datatype handle, const char* name) {
+  const Datatype* predefined = findPredefinedType(valueOf(handle));
+  return predefined != nullptr ? *predefined : unusualDatatype(count, handle, name);
+}
 
 void unusualPeer(int value, const char* name, const Communicator& comm);
 void unusualRoot(int value, const char* name, const Communicator& comm);

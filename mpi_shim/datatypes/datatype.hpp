@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -102,8 +103,14 @@ class Datatype final : public Object {
   std::unique_ptr<Recipe> recipe;
 };
 
+constexpr std::uintptr_t kFirstPredefinedType = 0x200;
+// By handle, from the first on. Filled as the library loads.
+inline constinit std::array<const Datatype*, 0x200> predefinedTypes{};
 // Null unless it is the handle of a predefined type.
-const Datatype* findPredefinedType(std::uintptr_t handle);
+inline const Datatype* findPredefinedType(std::uintptr_t handle) {
+  const std::uintptr_t index = handle - kFirstPredefinedType;
+  return index < predefinedTypes.size() ? predefinedTypes[index] : nullptr;
+}
 inline const Datatype& predefinedType(MPI_Datatype handle) { return *findPredefinedType(valueOf(handle)); }
 // A new handle for the type, as calls such as MPI_File_get_view return. Predefined types keep theirs.
 MPI_Datatype publishCopy(const Datatype& type);

@@ -1,12 +1,9 @@
-#include <array>
 #include <deque>
 
 #include "mpi_shim/datatypes/layout.hpp"
 
 namespace mpisim::shim {
 namespace {
-
-constexpr std::uintptr_t kFirstType = 0x200;
 
 class PredefinedTypes {
  public:
@@ -58,14 +55,10 @@ class PredefinedTypes {
     addMarker(MPI_UB).explicitUpperBound = true;
   }
 
-  const Datatype* find(std::uintptr_t handle) const {
-    return handle - kFirstType < byHandle_.size() ? byHandle_[handle - kFirstType] : nullptr;
-  }
-
  private:
   Datatype& create(MPI_Datatype handle, Category category) {
     Datatype& type = types_.emplace_back(valueOf(handle));
-    byHandle_[valueOf(handle) - kFirstType] = &type;
+    predefinedTypes[valueOf(handle) - kFirstPredefinedType] = &type;
     type.category = category;
     return type;
   }
@@ -83,8 +76,8 @@ class PredefinedTypes {
   }
 
   void addPair(MPI_Datatype handle, MPI_Datatype valueType, MPI_Datatype indexType) {
-    const Datatype* value = find(valueOf(valueType));
-    const Datatype* index = find(valueOf(indexType));
+    const Datatype* value = findPredefinedType(valueOf(valueType));
+    const Datatype* index = findPredefinedType(valueOf(indexType));
     Datatype& type = create(handle, Category::Pair);
     type.blocks = {{.type = value}, {.type = index, .offset = std::max(value->size, index->size)}};
     measure(type);
@@ -100,14 +93,11 @@ class PredefinedTypes {
   }
 
   std::deque<Datatype> types_;
-  std::array<const Datatype*, 0x200> byHandle_{};
 };
 
 // Made as the library loads, before any rank exists.
-const PredefinedTypes& kPredefined = *new PredefinedTypes();
+[[maybe_unused]] const PredefinedTypes& kPredefined = *new PredefinedTypes();
 
 }  // namespace
-
-const Datatype* findPredefinedType(std::uintptr_t handle) { return kPredefined.find(handle); }
 
 }  // namespace mpisim::shim

@@ -223,8 +223,7 @@ void natural(int value, const char* name) {
     check::notNegative(value, name, std::string_view(name).ends_with("count") ? MPI_ERR_COUNT : MPI_ERR_ARG);
 }
 
-const Datatype& datatype(MPI_Count count, MPI_Datatype handle, const char* name) {
-  if (const Datatype* predefined = findPredefinedType(valueOf(handle))) return *predefined;
+const Datatype& unusualDatatype(MPI_Count count, MPI_Datatype handle, const char* name) {
   if (count > 0 || handle != MPI_DATATYPE_NULL) return check::datatype(handle, name);
   warnOfNullDatatype(name);
   return predefinedType(MPI_BYTE);

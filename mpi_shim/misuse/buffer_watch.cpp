@@ -7,6 +7,7 @@
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/misuse/subject.hpp"
 #include "mpi_shim/variables/variable_query.hpp"
+#include "simcore/base/random_bits.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -50,7 +51,9 @@ std::uint32_t identityOf(const DeclaredVariable& variable) {
 }
 
 std::uint32_t identityOf(const this_rank::Region& block) {
-  return static_cast<std::uint32_t>(Fingerprint{}.add(block.begin).add(block.end).low) | 1;
+  return static_cast<std::uint32_t>(
+             randomBits({static_cast<std::int64_t>(block.begin), static_cast<std::int64_t>(block.end)})) |
+         1;
 }
 
 const void* firstByte(const BufferWatch& watch) {

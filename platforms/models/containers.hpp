@@ -15,10 +15,7 @@ template <class Item>
 class IndexPool {
  public:
   std::uint32_t obtain() {
-    if (spare_.empty()) {
-      spare_.push_back(items_.size());
-      items_.emplace_back();
-    }
+    if (spare_.empty()) grow();
     const std::uint32_t index = spare_.back();
     spare_.pop_back();
     return index;
@@ -27,6 +24,11 @@ class IndexPool {
   Item& operator[](std::uint32_t index) { return items_[index]; }
 
  private:
+  [[gnu::noinline]] void grow() {
+    spare_.push_back(items_.size());
+    items_.emplace_back();
+  }
+
   std::vector<Item> items_;
   std::vector<std::uint32_t> spare_;
 };

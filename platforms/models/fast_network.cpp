@@ -20,7 +20,7 @@ class FastNetwork final : public PlacedHardware, private EventTarget {
   FastNetwork(PlacedPlatform placed, EventQueue& events)
       : PlacedHardware(std::move(placed)), events_(events) {}
 
-  void transfer(RankId from, RankId to, std::uint64_t bytes, Callback arrived) override {
+  [[gnu::flatten]] void transfer(RankId from, RankId to, std::uint64_t bytes, Callback arrived) override {
     const Route& route = routeBetween(nodeOf(from), nodeOf(to));
     const auto size = static_cast<double>(bytes);
     if (bytes == 0 || route.sharedHops().empty()) {
@@ -103,10 +103,12 @@ class FastNetwork final : public PlacedHardware, private EventTarget {
     message.carried = events_.now() + message.bytes * route.secondsPerByte();
     notifyAt(message.carried + message.lastLeg, Event::MessageDue, index);
     for (const Route::Hop& hop : route.sharedHops()) {
-      if (hop.link >= links_.size()) links_.resize(std::size_t{hop.link} + 1);
+      if (hop.link >= links_.size()) addLink(hop.link);
       occupy(links_[hop.link], index, message.bytes * hop.secondsPerByte);
     }
   }
+
+  [[gnu::noinline]] void addLink(LinkId id) { links_.resize(std::size_t{id} + 1); }
 
   void occupy(Occupancy& link, std::uint32_t message, Seconds work) {
     const Seconds now = events_.now();
@@ -119,7 +121,7 @@ class FastNetwork final : public PlacedHardware, private EventTarget {
     }
   }
 
-  void share(Occupancy& link, std::uint32_t message, Seconds work) {
+  [[gnu::noinline]] void share(Occupancy& link, std::uint32_t message, Seconds work) {
     const Seconds now = events_.now();
     const bool isNew = link.crowd == kNoCrowd;
     if (isNew) link.crowd = crowds_.obtain();
@@ -145,7 +147,7 @@ class FastNetwork final : public PlacedHardware, private EventTarget {
     if (link.crowd != kNoCrowd) catchUpCrowd(link);
   }
 
-  void catchUpCrowd(Occupancy& link) {
+  [[gnu::noinline]] void catchUpCrowd(Occupancy& link) {
     Crowd& crowd = crowds_[link.crowd];
     for (; !crowd.shares.empty(); crowd.shares.pop()) {
       const Seconds end = crowd.nextEnd();

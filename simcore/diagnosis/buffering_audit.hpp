@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "simcore/base/seldom.hpp"
 #include "simcore/findings/finding.hpp"
 #include "simcore/rules/world.hpp"
 
@@ -11,7 +12,7 @@ namespace mpisim {
 // had no send been buffered.
 class BufferingAudit {
  public:
-  bool recording() const { return room_ > 0; }
+  bool recording() const { return seldom(room_ > 0); }
 
   void matched(const Message& message, RankId receiver, const RequestRecord& receive);
   void entered(RankId rank, const RequestRecord& collective);

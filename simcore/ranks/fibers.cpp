@@ -25,14 +25,18 @@ Fibers::Fibers(const ProgramLayout& layout, const FiberHostOptions& options)
 
 inline void Fibers::collectInstructions() { executedThisTurn_ += instruction_counter::take(); }
 
-Stop Fibers::resume(RankId rank) {
+[[gnu::always_inline]] inline Stop Fibers::takeTurn(RankId rank) {
   Stacks& stacks = memory_.stacks();
   if (fibers_[rank].life != Life::Alive) [[unlikely]]
     prepareStart(rank);
-  // Most of a switch is waiting for memory. Ranks tend to run in the same order each time round.
-  fibers_[std::exchange(lastResumed_, rank)].successor = rank;
-  stacks.prefetch(fibers_[rank].successor);
-  memory_.data().prefetch(fibers_[rank].successor);
+  // Most of a switch is waiting for memory. Ranks tend to run in the same order each time round, or
+  // in two orders by turns.
+  std::array<RankId, 2>& successors = fibers_[std::exchange(lastResumed_, rank)].successors;
+  successors[0] = std::exchange(successors[1], rank);
+  const RankId expected = fibers_[rank].successors[0];
+  stacks.prefetch(expected);
+  memory_.data().prefetch(expected);
+  memory_.programHeap().prefetch(expected);
 
   stacks.bringIn(rank);
   memory_.data().bringIn(rank);
@@ -48,6 +52,14 @@ Stop Fibers::resume(RankId rank) {
   if (stop_ != Stop::Suspended) [[unlikely]]
     bury(rank);
   return stop_;
+}
+
+Stop Fibers::resume(RankId rank) { return takeTurn(rank); }
+
+// No call of the engine's spans a switch here. So the processor predicts a rank's returns from the calls in
+// which the one before was suspended, and those are mostly the same.
+void Fibers::resumeInTurn(RankId first, TurnOrder& order) {
+  for (RankId rank = first; rank >= 0;) rank = order.after(rank, takeTurn(rank));
 }
 
 void Fibers::prepareExploredTurn(RankId rank) {

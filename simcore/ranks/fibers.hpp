@@ -13,6 +13,7 @@ class Fibers final : public RankHost {
   Fibers(const ProgramLayout& layout, const FiberHostOptions& options);
 
   Stop resume(RankId rank) override;
+  void resumeInTurn(RankId first, TurnOrder& order) override;
   void suspend() override;
   int exitStatus() const override { return status_; }
   Finding crash() const override { return findingFor(crash_); }
@@ -51,10 +52,11 @@ class Fibers final : public RankHost {
 
  private:
   struct Fiber {
-    RankId successor = 0;  // which ran next, the last time
+    std::array<RankId, 2> successors{};  // which ran next, the last two times
     Life life = Life::Unborn;
   };
 
+  Stop takeTurn(RankId rank);
   void prepareStart(RankId rank);
   void prepareExploredTurn(RankId rank);
   void bury(RankId rank);

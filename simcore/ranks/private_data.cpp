@@ -54,7 +54,9 @@ std::vector<Range> PrivateData::addLargeSegments(const ProgramLayout& layout, co
 }
 
 inline void PrivateData::withdrawAllButSmall() {
-  *errno_ = 0;  // the engine's by now; a suspended rank keeps its own on its stack
+  // The engine's by now; a suspended rank keeps its own on its stack. A store would stall the copy that
+  // follows.
+  if (*errno_ != 0) *errno_ = 0;
   for (LargeSegment& segment : large_) segment.leave();
   libraries_.withdraw(libraryChanges_[resident_]);
 }

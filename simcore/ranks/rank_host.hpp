@@ -24,12 +24,25 @@ enum class Stop : std::uint8_t {
   Crashed,  // by a signal, an assertion, an exception or an endless loop; see crash()
 };
 
+// Says which rank runs next, or -1 for none.
+class TurnOrder {
+ public:
+  virtual RankId after(RankId rank, Stop stop) = 0;
+
+ protected:
+  ~TurnOrder() = default;
+};
+
 class RankHost {
  public:
   virtual ~RankHost() = default;
 
   // Starts or continues a rank, until it suspends itself or ends.
   virtual Stop resume(RankId rank) = 0;
+  // Resumes one rank after another, which a host may do more quickly than one at a time.
+  virtual void resumeInTurn(RankId first, TurnOrder& order) {
+    for (RankId rank = first; rank >= 0;) rank = order.after(rank, resume(rank));
+  }
   // Called by the running rank; returns when it is resumed.
   virtual void suspend() = 0;
   // About the rank that stopped last. After a crash the status is 128 plus the signal.

@@ -38,7 +38,7 @@ class Stacks {
   bool repair(Address address);
   void prefetch(RankId rank) const {
     if (shared()) return machine::prefetch<6>(reinterpret_cast<Address>(parked_[rank].get()));
-    machine::prefetch<10>(pointer(rank));
+    machine::prefetch<14>(pointer(rank) - 4 * machine::kCacheLine);
   }
 
  private:

@@ -3,6 +3,7 @@
 // anything, however this execution went. It costs nothing until there is a fact or a time to pass on.
 #pragma once
 
+#include "simcore/base/seldom.hpp"
 #include "simcore/rules/world.hpp"
 
 namespace mpisim {
@@ -11,7 +12,7 @@ class Causality {
  public:
   Causality(const World& world, bool rewinds) : world_(world), ranks_(0, rewinds), messages_(0, rewinds) {}
 
-  bool active() const { return ranks_.size() > 0; }
+  bool active() const { return seldom(ranks_.size() > 0); }
   const Past& pastOf(RankId rank) const { return active() ? ranks_[rank].past : nothing_; }
   // Of an unmatched receive, when it was posted. Of a complete request, what its completion will show.
   const Past& pastOf(RequestRef which) const;

@@ -56,7 +56,7 @@ MatchQueue& MatchQueue::operator=(const MatchQueue& other) {
   return *this;
 }
 
-std::uint32_t MatchQueue::lookUp(const Envelope& query) const {
+std::uint32_t MatchQueue::lookUp(Envelope query) const {
   if (!index_) index_ = std::make_unique<Index>();
   const unsigned queryShape = shapeOf(query);
   Index::View& view = index_->views[queryShape];
@@ -87,6 +87,8 @@ void MatchQueue::remove(std::uint32_t item) {
                                   [item](const Entry& entry) { return entry.item == item; });
   removeAt(found - entries_.begin());
 }
+
+void MatchQueue::grow() { entries_.reserve(std::max<std::size_t>(1, 2 * entries_.size())); }
 
 void MatchQueue::tidy() {
   while (head_ < entries_.size() && entries_[head_].item == kNone) ++head_;

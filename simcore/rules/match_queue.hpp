@@ -40,19 +40,27 @@ class MatchQueue {
   bool empty() const { return live_ == 0; }
   std::uint32_t size() const { return live_; }
 
-  void push(const Envelope& envelope, std::uint32_t item) {
-    entries_.push_back({envelope, item});
+  void push(Envelope envelope, std::uint32_t item) {
+    if (entries_.size() == entries_.capacity()) [[unlikely]]
+      grow();
+    Entry& entry = entries_.emplace_back();
+    entry.envelope = envelope;
+    entry.item = item;
     ++live_;
   }
 
   // The position of the oldest match, or kNone. Positions last until the next removal.
   std::uint32_t find(const Envelope& query) const {
-    const std::uint32_t end = std::min<std::uint32_t>(entries_.size(), head_ + kLongestScan);
-    for (std::uint32_t position = head_; position < end; ++position) {
+    std::uint32_t position = head_;
+    for (std::uint32_t unseen = live_; unseen > 0; ++position) {
+      if (position - head_ == kLongestScan) [[unlikely]]
+        return lookUp(query);
       const Entry& entry = entries_[position];
-      if (entry.item != kNone && entry.envelope.matches(query)) return position;
+      if (entry.item == kNone) continue;
+      if (entry.envelope.matches(query)) return position;
+      --unseen;
     }
-    return end == entries_.size() ? kNone : lookUp(query);
+    return kNone;
   }
   std::uint32_t at(std::uint32_t position) const { return entries_[position].item; }
   std::uint32_t first(const Envelope& query) const {
@@ -82,7 +90,8 @@ class MatchQueue {
   static constexpr std::uint32_t kLongestScan = 24;
   struct Index;
 
-  std::uint32_t lookUp(const Envelope& query) const;
+  std::uint32_t lookUp(Envelope query) const;
+  void grow();
   void tidy();
 
   std::vector<Entry> entries_;

@@ -21,15 +21,17 @@ class Payload {
     if (!lent) keep();
   }
   void keep() {
-    if (!isLent()) return;
-    blob_ = Blob::copyOf(bytes());
-    elsewhere_ = blob_->storage();
+    if (isLent()) share(Blob::copyOf(bytes()));
   }
   // If this was lent the very bytes at `origin` that `kept` has copied, it takes that copy too.
   void keepLike(const Payload& kept, const std::byte* origin) {
-    if (!isLent() || elsewhere_ != origin || size_ != kept.size_) return;
-    blob_ = kept.blob_;
-    elsewhere_ = blob_->storage();
+    if (isLent() && elsewhere_ == origin && size_ == kept.size_) share(kept.blob_);
+  }
+  // The blob is too long to be in place.
+  void share(Ref<Blob> blob) {
+    size_ = blob->size();
+    elsewhere_ = blob->storage();
+    blob_ = std::move(blob);
   }
   void clear() {
     size_ = 0;

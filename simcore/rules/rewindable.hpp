@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "simcore/base/seldom.hpp"
+
 namespace mpisim {
 
 // An array that can go back to how it was at a mark, at a cost that grows with what has changed since.
@@ -19,11 +21,11 @@ class Rewindable {
   std::size_t size() const { return values_.size(); }
   const T& operator[](std::size_t index) const { return values_[index]; }
   T& edit(std::size_t index) {
-    if (now_ != 0 && stamps_[index] != now_) noteChange(index);
+    if (seldom(now_ != 0) && stamps_[index] != now_) noteChange(index);
     return values_[index];
   }
   // New values stay after a rewind, as T{}.
-  void grow(std::size_t size) {
+  [[gnu::noinline]] void grow(std::size_t size) {
     values_.resize(size);
     if (now_ != 0) stamps_.resize(size);
   }

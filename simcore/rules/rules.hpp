@@ -44,12 +44,13 @@ class Rules {
 
   void deliver(MessageId id) {
     const Message& message = world_.message(id);
-    if (message.stage == Message::Stage::CancelledOnTheWay) return world_.discard(id);
-    if (message.head.mode == SendMode::Ready &&
+    if (seldom(message.stage == Message::Stage::CancelledOnTheWay)) return world_.discard(id);
+    if (seldom(message.head.mode == SendMode::Ready) &&
         world_.posted(message.head.destination).first(message.envelope()) == kNone) {
       scheduler_.readySendFailed(message);
     }
-    world_.deliver(id);
+    const RankId destination = message.head.destination;
+    if (const RequestId taker = world_.deliver(id); taker != kNone) announce({destination, taker}, id);
     announceMatches();
   }
 
@@ -58,7 +59,7 @@ class Rules {
     scheduler_.posting(rank, id, request, operation);
     if (tracer) tracer.posted(scheduler_.timeOf(rank), rank, id, request);
     if (causality_.active()) causality_.posted({rank, id});
-    world_.post(rank, id);
+    if (const MessageId taken = world_.post(rank, id); taken != kNone) announce({rank, id}, taken);
     announceMatches();
   }
 
@@ -134,7 +135,7 @@ class Rules {
   void beginWait(RankId rank, const Await& awaited) {
     Waiting& waiting = world_.editWaiting(rank);
     waiting.origin = awaited.origin;
-    waiting.requests = awaited.requests;
+    waiting.requests = {awaited.requests.data(), awaited.requests.size()};
     waiting.cursor = 0;
     waiting.pick = kUndecided;
     waiting.mode = awaited.mode;
@@ -187,7 +188,7 @@ class Rules {
   }
 
   // A message for a rank's service handler interrupts any wait.
-  bool hasServiceMessage(RankId rank) const { return world_.waiting(rank).serviceMessages > 0; }
+  bool hasServiceMessage(RankId rank) const { return seldom(world_.waiting(rank).serviceMessages > 0); }
   void collectServiceMessage(RequestRef receive, Answer& answer) {
     --world_.editWaiting(receive.rank).serviceMessages;
     answer.begin(1);
@@ -212,16 +213,22 @@ class Rules {
     world_.release(which.rank, which.id);
   }
 
+  void announce(RequestRef receive, MessageId id) {
+    const Message& message = world_.message(id);
+    if (seldom(message.head.mode == SendMode::Ready) && !scheduler_.postedBefore(receive, id))
+      scheduler_.readySendFailed(message);
+    if (causality_.active()) causality_.matched(receive, id);
+    scheduler_.matched(receive, id);
+  }
+
   void announceMatches() {
-    if (world_.matches.empty()) return;
+    if (seldom(!world_.matches.empty())) announceListedMatches();
+  }
+
+  [[gnu::noinline]] void announceListedMatches() {
     for (std::size_t next = 0; next < world_.matches.size(); ++next) {
       const RequestRef receive = world_.matches[next];
-      const MessageId id = world_.request(receive.rank, receive.id).message;
-      const Message& message = world_.message(id);
-      if (message.head.mode == SendMode::Ready && !scheduler_.postedBefore(receive, id))
-        scheduler_.readySendFailed(message);
-      if (causality_.active()) causality_.matched(receive, id);
-      scheduler_.matched(receive, id);
+      announce(receive, world_.request(receive.rank, receive.id).message);
     }
     world_.matches.clear();
   }

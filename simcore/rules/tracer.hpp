@@ -1,5 +1,6 @@
 #pragma once
 
+#include "simcore/base/seldom.hpp"
 #include "simcore/rules/world.hpp"
 #include "simcore/trace/trace_event.hpp"
 
@@ -9,7 +10,7 @@ namespace mpisim {
 class Tracer {
  public:
   explicit Tracer(TraceSink* sink) : sink_(sink) {}
-  explicit operator bool() const { return sink_ != nullptr; }
+  explicit operator bool() const { return seldom(sink_ != nullptr); }
 
   void sent(Seconds time, const Message& message) const;
   void posted(Seconds time, RankId rank, RequestId id, const RequestRecord& request,

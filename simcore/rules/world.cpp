@@ -9,11 +9,17 @@ namespace {
   slots.resize(last + 1);
 }
 
+[[gnu::always_inline]] inline void prefetch(const Message& message) {
+  __builtin_prefetch(&message.head);
+  __builtin_prefetch(&message.payload);
+  __builtin_prefetch(&message.nextFree);
+}
+
 }  // namespace
 
 RequestRecord& World::open(Endpoint& endpoint, RequestId id, RequestKind kind, const Origin& origin) {
   const std::uint32_t slot = slotOf(id);
-  if (slot >= endpoint.slots.size()) addSlots(endpoint.slots, slot);
+  if (seldom(slot >= endpoint.slots.size())) addSlots(endpoint.slots, slot);
   RequestRecord& opened = endpoint.slots[slot];
   opened.kind = kind;
   opened.is = {};
@@ -29,7 +35,8 @@ MessageId World::send(RankId rank, const Send& operation, bool withRequest) {
   MessageId id = firstFree_;
   if (id != kNone) {
     firstFree_ = messages_[id].nextFree;
-  } else if ((id = used_++) == messages_.size()) {
+    if (firstFree_ != kNone) prefetch(messages_[firstFree_]);
+  } else if (seldom((id = used_++) == messages_.size())) {
     messages_.grow(used_);
   }
   Endpoint& endpoint = endpoints_.edit(rank);
@@ -52,14 +59,12 @@ MessageId World::send(RankId rank, const Send& operation, bool withRequest) {
   return id;
 }
 
-void World::join(RankId rank, RequestId id, MessageId message) {
-  RequestRecord& receive = editRequest(rank, id);
+void World::join(RequestRecord& receive, MessageId message) {
   receive.message = message;
   if (receive.kind == RequestKind::Receive) messages_.edit(message).stage = Message::Stage::Matched;
-  matches.push_back({rank, id});
 }
 
-void World::deliver(MessageId id) {
+RequestId World::deliver(MessageId id) {
   Message& arrived = messages_.edit(id);
   arrived.stage = Message::Stage::Unreceived;
   const RankId rank = arrived.head.destination;
@@ -67,15 +72,15 @@ void World::deliver(MessageId id) {
   const Envelope envelope = arrived.envelope();
   const std::uint32_t position = endpoint.posted.find(envelope);
   if (arrived.hold != Hold::None) ++endpoint.undecided;
-  if (position != kNone && endpoint.undecided == 0 && endpoint.posted.at(position) != kProbe) {
-    join(rank, endpoint.posted.at(position), id);
+  const RequestId receive = position == kNone ? kNone : endpoint.posted.at(position);
+  if (receive != kNone && receive != kProbe && endpoint.undecided == 0) {
+    join(endpoint.slots[slotOf(receive)], id);
     endpoint.posted.removeAt(position);
-    return;
+    return receive;
   }
   endpoint.unreceived.push(envelope, id);
-  if (position == kNone) return;
-  const RequestId receive = endpoint.posted.at(position);
-  if (tryMatch(rank, receive) && request(rank, receive).is.deferred) settle(rank);
+  if (receive != kNone && tryMatch(rank, receive) && request(rank, receive).is.deferred) settle(rank);
+  return kNone;
 }
 
 RequestRecord& World::prepareReceive(RankId rank, RequestId id, const Receive& operation, RequestKind kind) {
@@ -85,18 +90,20 @@ RequestRecord& World::prepareReceive(RankId rank, RequestId id, const Receive& o
   return opened;
 }
 
-void World::post(RankId rank, RequestId id) {
+MessageId World::post(RankId rank, RequestId id) {
   Endpoint& endpoint = endpoints_.edit(rank);
-  const RequestRecord& receive = request(rank, id);
+  RequestRecord& receive = endpoint.slots[slotOf(id)];
   if (receive.is.deferred) ++endpoint.undecided;
   const std::uint32_t position = endpoint.undecided > 0 ? kNone : endpoint.unreceived.find(receive.envelope);
   if (position == kNone) {
     endpoint.posted.push(receive.envelope, id);
     if (endpoint.undecided > 0) tryMatch(rank, id);
-    return;
+    return kNone;
   }
-  join(rank, id, endpoint.unreceived.at(position));
+  const MessageId found = endpoint.unreceived.at(position);
+  join(receive, found);
   if (receive.kind == RequestKind::Receive) endpoint.unreceived.removeAt(position);
+  return found;
 }
 
 void World::addCompleted(RankId rank, RequestId id, const Origin& origin) {
@@ -121,7 +128,8 @@ MessageId World::available(RankId rank, RequestId id, const Envelope& pattern, R
   endpoint.posted.removeAt(endpoint.posted.find(envelope));
   if (receive.kind == RequestKind::Receive) endpoint.unreceived.removeAt(endpoint.unreceived.find(envelope));
   if (receive.is.deferred) --endpoint.undecided;
-  join(rank, id, found);
+  join(endpoint.slots[slotOf(id)], found);
+  matches.push_back({rank, id});
   return true;
 }
 
@@ -195,7 +203,7 @@ void World::discard(MessageId id) {
 }
 
 // One buffer is often sent to several neighbours, whose pending messages can all use one copy.
-void World::keepLentData(RankId rank, RequestId id, MessageId message) {
+[[gnu::noinline]] void World::keepLentData(RankId rank, RequestId id, MessageId message) {
   constexpr std::size_t kReach = 32;
   Payload& kept = messages_.edit(message).payload;
   const std::byte* origin = kept.bytes().data();

@@ -41,7 +41,7 @@ class World {
   Waiting& editWaiting(RankId rank) { return endpoints_.edit(rank).waiting; }
   // A message counts as part of its destination.
   Message& editMessage(MessageId id) {
-    if (rewinds_) endpoints_.edit(messages_[id].head.destination);
+    if (seldom(rewinds_)) endpoints_.edit(messages_[id].head.destination);
     return messages_.edit(id);
   }
 
@@ -58,13 +58,14 @@ class World {
   // The caller fills in the payload. A message takes part in matching from when it is delivered, which must
   // be in the order of sending between two ranks.
   MessageId send(RankId rank, const Send& operation, bool withRequest);
-  void deliver(MessageId id);
-  // Likewise a receive, from when it is posted.
+  // Returns the receive that has simply taken it, or kNone.
+  RequestId deliver(MessageId id);
+  // Likewise a receive, from when it is posted, and the message that it has simply taken.
   RequestRecord& prepareReceive(RankId rank, RequestId id, const Receive& operation, RequestKind kind);
-  void post(RankId rank, RequestId id);
+  MessageId post(RankId rank, RequestId id);
   void addCompleted(RankId rank, RequestId id, const Origin& origin);
 
-  // The receives matched since the caller last cleared this list.
+  // The receives matched in any other way since the caller last cleared this list.
   std::vector<RequestRef> matches;
 
   // The message from `source` that a receive could take now, or kNone. A poll, which is not posted,
@@ -124,7 +125,7 @@ class World {
 
   void keepLentData(RankId rank, RequestId id, MessageId message);
   static RequestRecord& open(Endpoint& endpoint, RequestId id, RequestKind kind, const Origin& origin);
-  void join(RankId rank, RequestId id, MessageId message);
+  void join(RequestRecord& receive, MessageId message);
   bool tryMatch(RankId rank, RequestId id);
   void settle(RankId rank);
 

@@ -58,8 +58,7 @@ class EventQueue {
     Lane& lane = lanes_[index];
     const Event& event = lane.pop();
     if (lane.empty()) {
-      --active_;
-      replaceEarliest(heads_[active_]);
+      if (--active_ > 0) replaceEarliest(heads_[active_]);
     } else if (lane.front().time != event.time) {
       replaceEarliest({lane.front().time, index});
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "simcore/base/random_bits.hpp"
+#include "simcore/base/seldom.hpp"
 #include "simcore/choice/script.hpp"
 #include "simcore/rules/world.hpp"
 
@@ -12,10 +13,10 @@ class RunChoices {
  public:
   RunChoices(std::uint64_t seed, const Schedule& schedule) : seed_(seed), script_(schedule) {}
 
-  bool seeded() const { return seed_ != 0; }
+  bool seeded() const { return seldom(seed_ != 0); }
   const Script& script() const { return script_; }
   const Decision* scripted(RankId rank, std::uint32_t operation) const {
-    return script_.empty() ? nullptr : script_.find(rank, operation);
+    return seldom(!script_.empty()) ? script_.find(rank, operation) : nullptr;
   }
 
   // Mostly microseconds, now and then a millisecond.

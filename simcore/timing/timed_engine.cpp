@@ -34,7 +34,10 @@ void TimedEngine::beginOperation(const Origin& origin) {
 void TimedEngine::post(const Send& operation, Bytes data, bool lend, bool withRequest) {
   beginOperation(operation.origin);
   rules_.send(mpisim_current_rank, operation, withRequest, [&](Payload& payload) {
-    payload.assign(data, lend && scheduler.awaitsReceive(operation, data.size()) && host.staysInPlace(data));
+    const bool awaitsReceive = scheduler.awaitsReceive(operation, data.size());
+    if (!awaitsReceive && data.size() > Payload::kMostInPlace && data.size() <= kEagerLimit)
+      return payload.share(latestCopy_.of(mpisim_current_rank, data));
+    payload.assign(data, lend && awaitsReceive && host.staysInPlace(data));
   });
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "simcore/rules/group_table.hpp"
+#include "simcore/timing/latest_copy.hpp"
 #include "simcore/timing/timed_output.hpp"
 #include "simcore/timing/timed_scheduler.hpp"
 
@@ -69,7 +70,7 @@ class TimedEngine final : public EngineWithGroups {
   bool endPause(RankId rank);
 
   // timed_waits.cpp
-  void beginWait(RankId rank, Await awaited);
+  std::span<const RequestId> keep(RankId rank, std::span<const RequestId> requests);
   Replied block(RankId rank);
   Replied sendAndWaitInFull(const Send& operation, Bytes data, bool lend);
   bool endWait(RankId rank);
@@ -87,6 +88,7 @@ class TimedEngine final : public EngineWithGroups {
   Rules<TimedScheduler>& rules_;
   std::vector<Asker> askers_;
   std::vector<Probe> polledProbes_;  // by rank; empty until one polls for a message
+  LatestCopy latestCopy_;
   Answer answer_;
   std::map<RankId, Answer> keptAnswers_;  // of paused ranks
   std::uint64_t instructionsAtResume_ = 0;

@@ -13,7 +13,7 @@ namespace {
 constexpr Seconds kGraceAfterFailure = 1e-3;
 
 // Fires events and resumes ranks until nothing is left to do, and says how that ended.
-class TimedRun {
+class TimedRun final : TurnOrder {
  public:
   TimedRun(const Job& job, const Surroundings& surroundings)
       : job_(job),
@@ -34,12 +34,14 @@ class TimedRun {
     for (RankId rank = 0; rank < job_.ranks && !run_.outcome.refusal && !heartbeat_.interrupted; ++rank) {
       timeline.setSpeed(rank, run_.hardware->secondsPerInstruction(rank));
       mpisim_current_rank = rank;
-      resume(rank);
-      runWhileItCan(rank);
+      do {
+        beginTurn(rank);
+        noteStop(rank, host_.resume(rank));
+      } while (canGoOn(rank));
     }
     timeline.othersCanRun = false;
     do {
-      fireEvents();
+      host_.resumeInTurn(nextTurn(-1), *this);
     } while (timeline.events.empty() && !heartbeat_.interrupted && unparkForLastLook());
     mpisim_current_rank = -1;
     if (heartbeat_.interrupted) run_.outcome.coverage = Coverage::Interrupted;
@@ -50,42 +52,59 @@ class TimedRun {
  private:
   using State = Timeline::State;
 
-  [[gnu::flatten]] void fireEvents() {
+  [[gnu::flatten]] RankId after(RankId rank, Stop stop) override {
+    noteStop(rank, stop);
+    return nextTurn(rank);
+  }
+
+  // The first that can go on: `rank` itself unless it is -1, else one that has been woken.
+  RankId nextTurn(RankId rank) {
+    while (rank < 0 || !canGoOn(rank)) {
+      rank = nextWoken();
+      if (rank < 0) return -1;
+    }
+    beginTurn(rank);
+    return rank;
+  }
+
+  RankId nextWoken() {
+    std::vector<RankId>& woken = run_.timeline.woken;
+    if (wokenTaken_ == woken.size()) {
+      woken.clear();
+      wokenTaken_ = 0;
+      if (!fireUntilWoken()) return -1;
+    }
+    run_.timeline.othersCanRun = wokenTaken_ + 1 < woken.size();
+    return mpisim_current_rank = woken[wokenTaken_++];
+  }
+
+  bool fireUntilWoken() {
     Timeline& timeline = run_.timeline;
     EventQueue& events = timeline.events;
-    for (std::uint32_t fired = 1;; ++fired) {
-      if (!timeline.woken.empty()) runWoken();
-      if (events.empty() || events.now() > timeline.deadline || heartbeat_.interrupted) return;
+    while (timeline.woken.empty()) {
+      if (events.empty() || events.now() > timeline.deadline || heartbeat_.interrupted) return false;
       events.fireNext();
-      if (fired % 1024 != 0) continue;
+      if (++fired_ % 1024 != 0) continue;
       heartbeat_.messages = run_.outcome.summary.messages;
       heartbeat_.simulatedSeconds = events.now();
     }
+    return true;
   }
 
-  void runWoken() {
-    std::vector<RankId>& woken = run_.timeline.woken;
-    for (std::size_t next = 0; next < woken.size(); ++next) {
-      run_.timeline.othersCanRun = next + 1 < woken.size();
-      runWhileItCan(mpisim_current_rank = woken[next]);
-    }
-    woken.clear();
-  }
-
-  void runWhileItCan(RankId rank) {
+  bool canGoOn(RankId rank) {
     while (run_.timeline.state(rank) == State::Running) {
-      if (engine_.prepareReply(rank)) {
-        resume(rank);
-      } else if (run_.timeline.state(rank) == State::Dead) {
-        retire(rank, Stop::Suspended);
-      }
+      if (engine_.prepareReply(rank)) return true;
+      if (run_.timeline.state(rank) == State::Dead) retire(rank, Stop::Suspended);
     }
+    return false;
   }
 
-  void resume(RankId rank) {
+  void beginTurn(RankId rank) {
     heartbeat_.runningRank = rank;
     engine_.noteResume();
-    const Stop stop = host_.resume(rank);
+  }
+
+  void noteStop(RankId rank, Stop stop) {
     if (stop != Stop::Suspended || run_.timeline.state(rank) == State::Dead) retire(rank, stop);
   }
 
@@ -171,6 +190,8 @@ class TimedRun {
   LastLines lastLines_;
   RunState run_;
   TimedEngine engine_;
+  std::size_t wokenTaken_ = 0;
+  std::uint32_t fired_ = 0;
   bool anyDead_ = false;
 };
 

@@ -4,16 +4,12 @@
 
 namespace mpisim {
 
-void TimedEngine::beginWait(RankId rank, Await awaited) {
+// A copy that lasts until the rank's next wait.
+std::span<const RequestId> TimedEngine::keep(RankId rank, std::span<const RequestId> requests) {
   Asker& asker = askers_[rank];
-  if (awaited.requests.size() == 1) {
-    asker.only = awaited.requests.front();
-    awaited.requests = {&asker.only, 1};
-  } else {
-    asker.listed.assign(awaited.requests.begin(), awaited.requests.end());
-    awaited.requests = asker.listed;
-  }
-  rules_.beginWait(rank, awaited);
+  if (requests.size() == 1) return {&(asker.only = requests.front()), 1};
+  asker.listed.assign(requests.begin(), requests.end());
+  return asker.listed;
 }
 
 // For a wait that has just begun, and is no poll.
@@ -28,7 +24,7 @@ Replied TimedEngine::block(RankId rank) {
 [[gnu::flatten]] Replied TimedEngine::wait(const Await& awaited) {
   const EngineScope engine;
   const RankId rank = mpisim_current_rank;
-  beginWait(rank, awaited);
+  rules_.beginWait(rank, {awaited.mode, awaited.poll, awaited.origin, keep(rank, awaited.requests)});
   if (awaited.poll || awaited.mode == WaitFor::Finished) {
     askers_[rank].probes = false;
     charge();
@@ -62,7 +58,7 @@ Replied TimedEngine::block(RankId rank) {
   beginOperation(operation.origin);
   rules_.receive(rank, operation.request, operation);
   run_.world.nextOperation(rank);
-  beginWait(rank, {.origin = operation.origin, .requests = {&operation.request, 1}});
+  rules_.beginWait(rank, {.origin = operation.origin, .requests = keep(rank, {&operation.request, 1})});
   return block(rank);
 }
 

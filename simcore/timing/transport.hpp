@@ -31,7 +31,7 @@ class Transport final : EventTarget {
   // bytes over bandwidth. With `alone`, nothing but the queue's events can happen before `departure`.
   void dispatch(MessageId id, RankId from, RankId to, std::uint64_t bytes, bool rendezvous, Seconds departure,
                 bool alone) {
-    if (id >= transits_.size()) transits_.resize(id + 1);
+    if (id >= transits_.size()) addTransit(id);
     Transit& transit = transits_[id];
     transit.bytes = bytes;
     transit.from = from;
@@ -48,7 +48,7 @@ class Transport final : EventTarget {
   bool awaitsReceive(MessageId id) const { return transits_[id].rendezvous; }
 
   // From `time` on, moves the data of a message that has awaited its receive, and then redeems both tickets.
-  void handOver(MessageId id, Seconds time, const Ticket& receive, const Ticket& send) {
+  [[gnu::noinline]] void handOver(MessageId id, Seconds time, const Ticket& receive, const Ticket& send) {
     const Event first = awaitsReceive(id) ? Event::Transfer : Event::Complete;
     events_.schedule(time, callback(first, handovers_.keep({receive, send, transits_[id].bytes})));
   }
@@ -63,19 +63,21 @@ class Transport final : EventTarget {
   // Those in flight are linked in the order of sending, in lists that each pair of ranks has one of, shared
   // with few others.
   struct Transit {
-    std::uint64_t bytes : 63 = 0;
-    std::uint64_t rendezvous : 1 = false;
+    std::uint64_t bytes = 0;
     RankId from = 0;
     RankId to = 0;
     MessageId earlier = kNone;
     MessageId later = kNone;
     MessageId heldBehind = kNone;  // arrived first, but may not overtake this one
+    bool rendezvous = false;
   };
   struct Handover {
     Ticket receive;
     Ticket send;
     std::uint64_t bytes = 0;
   };
+
+  [[gnu::noinline]] void addTransit(MessageId id) { transits_.resize(id + 1); }
 
   Callback callback(Event event, std::uint32_t subject) {
     return {this, static_cast<std::uint64_t>(event) << 32U | subject};

@@ -21,6 +21,7 @@ class EngineHeap {
     FreeBlock* block = sizeClass.free;
     if (!block || sizeClass.size >= kLarge) return allocateRarely(sizeClass);
     sizeClass.free = block->next;
+    machine::prefetchLine(reinterpret_cast<Address>(sizeClass.free));
     bytesInUse_ += sizeClass.size;
     return block;
   }

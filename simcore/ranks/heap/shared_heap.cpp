@@ -71,6 +71,7 @@ class SharedHeap final : public RankHeap {
     const Located found{&sizeClass, reused ? sizeClass.firstFree : extend(sizeClass)};
     if (found.number == 0) return nullptr;
     if (reused) sizeClass.firstFree = found.record().value;
+    if (sizeClass.firstFree != 0) machine::prefetch<4>(sizeClass.block(sizeClass.firstFree));
     found.record() = {size, static_cast<std::uint64_t>(owner)};
     if (kForProgram) found.site() = request.site;
     bytesOwned_[owner] += size;
