@@ -127,6 +127,21 @@ bool computesSource(Address site) {
   return place->second;
 }
 
+std::vector<DeclaredVariable> variablesOfFrame(Address site) {
+  const std::optional<StackFrame> frame = frameResumingAt(site);
+  if (!frame) return {};
+  const Layouts& layouts = layoutsOf(*frame);
+  std::vector<DeclaredVariable> variables;
+  for (const VariableLayout& layout : layouts.variables) {
+    const Address begin = addressOf(layout.slot, *frame);
+    const Address end = begin + layouts.types[layout.type].size;
+    // A large frame is taken a page at a time.
+    if (layout.upperBounds.empty() && end > frame->stackPointer && end < frame->frameAddress)
+      variables.push_back({.name = layout.name, .begin = std::max(begin, frame->stackPointer), .end = end});
+  }
+  return variables;
+}
+
 std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin, Address site) {
   const auto where = reinterpret_cast<Address>(address);
   const EngineScope engine;

@@ -10,6 +10,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "simcore/base/ids.hpp"
 #include "simcore/link/scalar_kind.hpp"
@@ -38,6 +39,10 @@ struct DeclaredVariable {
 
 // The local, static or global variable that holds `address`.
 std::optional<DeclaredVariable> variableAt(const void* address);
+
+// The locals of fixed size in the frame whose call returns to `site`, with their names and places only. Call
+// as the engine.
+std::vector<DeclaredVariable> variablesOfFrame(Address site);
 
 struct PointerVariable {
   std::string_view name;

@@ -3,11 +3,11 @@
 
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/watch/argument_memory.hpp"
+#include "mpi_shim/watch/frame_fill.hpp"
 #include "mpi_shim/watch/heap_bounds.hpp"
 #include "mpi_shim/watch/slots.hpp"
 #include "mpi_shim/watch/watch_index.hpp"
 #include "simcore/base/engine_scope.hpp"
-#include "simcore/ranks/unset_memory.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -57,16 +57,11 @@ void dispatchPiece(Range piece, ArgumentCode code, Address site) {
                  nullptr);
 }
 
-void chooseFill(Address site) {
-  const EngineScope scope;
-  if (this_rank::fillExperiment != nullptr) this_rank::fillExperiment->stackSites.insert(site);
-  hookArea.setFill(this_rank::unsetFillFor(site));
-}
-
 [[gnu::constructor]] void installAccessHandlers() {
   hooks::onAccessMissed = dispatchInstruction;
   hooks::onArgumentUsed = [](const hooks::Arguments& arguments, ArgumentCode code, Address site) {
     if (code.extent == ArgumentCode::ChooseFill) return chooseFill(site);
+    if (code.extent == ArgumentCode::FrameFilled) return fillChosenVariables(site);
     forEachPiece(arguments, code, site, dispatchPiece);
   };
   this_rank::onBlockGone = [](Address begin, Address end) { slots::closeBlock({begin, end}); };

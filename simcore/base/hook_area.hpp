@@ -55,6 +55,7 @@ struct ArgumentCode {
     ResultPrinted,  // the result plus one
     ResultCut,      // as ResultPrinted, up to `first` bytes
     ChooseFill,     // no argument: the function is about to fill some stack
+    FrameFilled,    // likewise: it has filled its frame, and not yet used it
   };
 
   bool followsCall() const { return extent > KeepArguments && extent <= ResultCut; }

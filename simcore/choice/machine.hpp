@@ -13,7 +13,6 @@ enum class Variation : std::uint8_t {
   UnevenNodes,
   SkewedClocks,
   OtherUnsetMemory,
-  OtherAddresses,
   OtherReductionOrder,
   ReorderedRanks,
   FreeingWaits,

@@ -14,6 +14,12 @@ namespace {
 
 constexpr int kMostFaultsExplained = 4;
 
+// The position of the last of the fewest things, from the first on, that suffice. All of them must.
+std::size_t lastNeeded(std::size_t things, const std::function<bool(std::size_t count)>& suffice) {
+  const auto counts = std::views::iota(std::size_t{1}, things);
+  return std::ranges::partition_point(counts, std::not_fn(suffice)) - counts.begin();
+}
+
 }  // namespace
 
 UnsetDependence::UnsetDependence(Job job, const Surroundings& surroundings, std::uint64_t mostLoad)
@@ -27,20 +33,33 @@ Transcript UnsetDependence::runWith(std::span<const Address> sites) {
   return transcript;
 }
 
-// The last of the fewest sites, from the first on, that bring about the change.
 Place UnsetDependence::placeThatDecides(const Test& changed) {
   const std::vector<Address> all = sites();
-  std::size_t tooFew = 0;
-  std::size_t enough = all.size();
-  while (enough - tooFew > 1) {
-    const std::size_t count = (tooFew + enough) / 2;
-    (changed(runWith(std::span(all).first(count))) ? enough : tooFew) = count;
+  const auto first = [&](std::size_t count) { return std::span(all).first(count); };
+  const std::size_t index =
+      lastNeeded(all.size(), [&](std::size_t count) { return changed(runWith(first(count))); });
+  const Address site = all[index];
+  std::string what = "memory from here";
+  if (experiment_.stackSites.contains(site)) {
+    const std::optional<std::string> name = variableThatDecides(first(index), site, changed);
+    what = name ? fmt::format("the local variable '{}'", *name) : "a local variable here";
   }
-  const Address site = all[enough - 1];
-  return {.stack = {site},
-          .label = experiment_.stackSites.contains(site)
-                       ? "a local variable here is read before it has a value"
-                       : "memory from here is read before it has a value"};
+  return {.stack = {site}, .label = what + " is read before it has a value"};
+}
+
+std::optional<std::string> UnsetDependence::variableThatDecides(std::span<const Address> earlier,
+                                                                Address site, const Test& changed) {
+  const auto changesWith = [&](std::size_t count) {
+    experiment_.frameSite = site;
+    experiment_.chosenVariables = count;
+    const Transcript transcript = runWith(earlier);
+    experiment_.frameSite = 0;
+    return changed(transcript);
+  };
+  experiment_.variables.clear();
+  if (!changesWith(SIZE_MAX) || experiment_.variables.empty()) return std::nullopt;
+  const std::vector<std::string> names = experiment_.variables;
+  return names[lastNeeded(names.size(), changesWith)];
 }
 
 UnsetDependence::Comparison UnsetDependence::compareWith(const MachineRow& row) {

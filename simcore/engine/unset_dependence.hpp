@@ -33,6 +33,9 @@ class UnsetDependence {
   // `changed` must hold with the other fill everywhere.
   Place placeThatDecides(const Test& changed);
 
+  std::optional<std::string> variableThatDecides(std::span<const Address> earlier, Address site,
+                                                 const Test& changed);
+
   Job job_;
   const Surroundings& surroundings_;
   this_rank::FillExperiment experiment_;

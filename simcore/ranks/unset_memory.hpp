@@ -3,6 +3,8 @@
 #pragma once
 
 #include <set>
+#include <string>
+#include <vector>
 
 #include "simcore/base/ids.hpp"
 
@@ -18,6 +20,10 @@ struct FillExperiment {
   std::set<Address> chosenSites;  // their blocks get `fill` in place of unsetFill
   std::set<Address> seenSites;    // the host adds each site that allocates unset memory
   std::set<Address> stackSites;   // those of them that are not calls
+  // Of the function with this site, the first so many variables get `fill`. The host lists their names.
+  Address frameSite = 0;
+  std::size_t chosenVariables = 0;
+  std::vector<std::string> variables;
 };
 inline FillExperiment* fillExperiment = nullptr;
 

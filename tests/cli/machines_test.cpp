@@ -1,6 +1,8 @@
 // A finding's machine, on its way through reports, schedules and the other commands.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "report/json_report.hpp"
 #include "report/schedule_file.hpp"
 #include "simcore/choice/machine_table.hpp"
@@ -52,7 +54,7 @@ TEST_F(MachinesTest, ShowsTheMachineInEveryCommand) {
 TEST_F(MachinesTest, KeepsToTheLayoutThatCoresGives) {
   build("nodes_assumed_equally_full");
   EXPECT_EQ(run("mpisim check -n 4 --cores 2 --json r.json ./p").status, 0);
-  EXPECT_TRUE(reportIn("r.json").sampled.empty());
+  EXPECT_EQ(std::ranges::count(reportIn("r.json").sampled, "nodes"), 0);
   EXPECT_EQ(run("mpisim check -n 3 --cores 2 --json r.json ./p").status, 1);
   EXPECT_EQ(run("mpisim replay " + reportIn("r.json").findings.at(0).replay).status, 1);
 }
@@ -78,6 +80,7 @@ TEST_F(MachinesTest, GivesOneReportForAnyJobsAndShards) {
 TEST_F(MachinesTest, SilencesAndSharpensAWarningAboutUnsetMemory) {
   build("unset_local_printed");
   EXPECT_EQ(run("mpisim check -n 1 --strict --json r.json ./p").status, 1);
+  EXPECT_CONTAINS(read("r.json"), "the local variable 'sum' is read");
   EXPECT_EQ(run("mpisim replay " + reportIn("r.json").findings.at(0).replay).status, 1);
   EXPECT_EQ(run("mpisim check -n 1 --strict --silence depends-on-unset-memory@p.c ./p").status, 0);
 }

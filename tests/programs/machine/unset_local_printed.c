@@ -6,8 +6,8 @@
 #include <string.h>
 
 static long sum_up_to(int last) { /* <- here */
-  long sum;
-  for (int i = 1; i <= last; i++) sum += i;
+  long terms[3000], sum;
+  for (int i = 1; i <= last; i++) sum += terms[i] = i;
   return sum;
 }
 

@@ -124,7 +124,8 @@ class FrameFiller {
     // A label before the instruction may be the head of a loop.
     const Statement* last = &first - 1;
     while (last->kind == Statement::Kind::Label && last != statements_.data()) --last;
-    edits_.insertAfter(*last, chooseFill() + code.text());
+    edits_.insertAfter(
+        *last, tellRuntime(ArgumentCode::ChooseFill) + code.text() + tellRuntime(ArgumentCode::FrameFilled));
   }
 
   void fillTaken(std::size_t index, const std::string& bytes) {
@@ -135,7 +136,8 @@ class FrameFiller {
     }
     const std::int64_t size = bytes.starts_with('$') ? numberIn(bytes).value_or(0) : -1;
     const bool inlined = size >= 0 && size <= mostFilledInline && !freeVector().empty();
-    if (!statements_[index].text.starts_with("lea")) edits_.insertBefore(statements_[index], chooseFill());
+    const bool changesFlags = !statements_[index].text.starts_with("lea");
+    if (changesFlags) edits_.insertBefore(statements_[index], tellRuntime(ArgumentCode::ChooseFill));
     Insertion code(around_);
     if (!inlined) {
       code.add("movq " + bytes + ", " + hookAt(offsetof(HookArea, bytesToFill)));
@@ -145,17 +147,20 @@ class FrameFiller {
     const bool withRedZone =
         around_.usesRedZone() && size >= 0 && size != pageSize && !std::exchange(redZoneFilled_, true);
     fillRange(code, withRedZone ? -redZone : 0, inlined ? size : 0);
+    const bool isFrame = changesFlags && size >= 0;
     // Clang probes a new page by storing into it.
     const bool probed = index + 1 < statements_.size() && statements_[index + 1].text == "movq\t$0, (%rsp)" &&
                         size == pageSize;
-    edits_.insertAfter(statements_[index + (probed ? 1 : 0)], code.text());
+    edits_.insertAfter(statements_[index + (probed ? 1 : 0)],
+                       code.text() + (isFrame ? tellRuntime(ArgumentCode::FrameFilled) : ""));
   }
 
   // Changes the flags.
-  std::string chooseFill() const {
-    if (!around_.checksAccesses) return "";
+  std::string tellRuntime(ArgumentCode::Extent what) const {
+    // Optimised code has no place of its own for each variable.
+    if (!around_.checksAccesses || (what == ArgumentCode::FrameFilled && optimised_)) return "";
     return jumpIfWatching(HookArea::Watching::AccessesAndFills, "8428f") + "\tjmp 8429f\n8428:\n" +
-           checkArgument({.extent = ArgumentCode::ChooseFill}, around_) + "8429:\n";
+           checkArgument({.extent = what}, around_) + "8429:\n";
   }
 
   void fillRegistersAfter(const Statement& call) {
