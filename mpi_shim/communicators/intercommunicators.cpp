@@ -149,7 +149,9 @@ void api::Intercomm_merge(Communicator& intercomm, int high, MPI_Comm& newintrac
   const Ref<Communicator> whole =
       makeCommunicator(intercomm, intercomm.context, seating.members, seating.member);
   whole->collectivesBegun = intercomm.collectivesBegun++;
-  const Ref<Communicator> merged = split(*whole, 0, high != 0);
+  // Between groups with the same `high`, the order is up to the library.
+  const bool yields = port::machineHas(Variation::MergesOtherWay) && findExtras(intercomm)->localGroupIsFirst;
+  const Ref<Communicator> merged = split(*whole, 0, (high != 0 ? 2 : 0) + (yields ? 1 : 0));
 
   const int first = merged->rank - intercomm.rank;
   const bool keptTogether = (first == 0 || first == intercomm.peers.size()) &&

@@ -1,11 +1,15 @@
 // Starting, cancelling and freeing requests, generalised requests, and statuses.
 #include <fmt/core.h>
 
+#include <set>
+#include <typeindex>
+
 #include "mpi_shim/api/requests.hpp"
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/core/status.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
+#include "mpi_shim/p2p/messages.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
@@ -23,6 +27,19 @@ Request& enterRequest(MPI_Request handle) {
                            .message = std::move(message),
                            .fix = std::move(fix),
                            .places = {here(), placeOf(request.call, "the request is made here")}});
+}
+
+// Whether two of the requests could fit the same partner, so that the order of starting them matters.
+bool compete(std::span<const MPI_Request> handles) {
+  std::set<std::tuple<std::type_index, const ErrorSource*, int, int>> envelopes;
+  for (MPI_Request handle : handles) {
+    const auto* request = dynamic_cast<const MessageRequest*>(findRequest(handle));
+    if (request == nullptr || request->envelope().peer == MPI_PROC_NULL) continue;
+    const auto [peer, tag] = request->envelope();
+    if (peer == MPI_ANY_SOURCE || tag == MPI_ANY_TAG) return handles.size() > 1;
+    if (!envelopes.emplace(typeid(*request), request->errorSource.get(), peer, tag).second) return true;
+  }
+  return false;
 }
 
 struct GeneralisedCallbacks {
@@ -118,9 +135,12 @@ void Start(MPI_Request& handle) {
 
 void Startall(int count, MPI_Request array_of_requests[]) {
   check::array(array_of_requests, count, sizeof(MPI_Request), "array_of_requests");
+  const bool backwards = rankState().thorough && compete(std::span(array_of_requests, count)) &&
+                         port::machineHas(Variation::StartsInOtherOrder);
   for (int i = 0; i < count; ++i) {
-    check::handle(HandleKind::Request, valueOf(array_of_requests[i]), "an element of array_of_requests");
-    Start(array_of_requests[i]);
+    MPI_Request& handle = array_of_requests[backwards ? count - 1 - i : i];
+    check::handle(HandleKind::Request, valueOf(handle), "an element of array_of_requests");
+    Start(handle);
   }
 }
 

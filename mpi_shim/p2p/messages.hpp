@@ -70,10 +70,10 @@ class MessageRequest : public Request {
   void cancel() override {
     if (!isVoid()) port::cancel(id);
   }
+  PeerAndTag envelope() const { return envelope_; }
 
  protected:
   Communicator& comm() const { return static_cast<Communicator&>(*errorSource); }
-  PeerAndTag envelope() const { return envelope_; }
   bool isVoid() const { return envelope_.peer == MPI_PROC_NULL; }
   // The program may have given the memory to another request since it made this persistent one.
   void recheckBuffer(Access access) const {

@@ -1,10 +1,13 @@
-// Partitioned communication. The partitions travel as one message once all are ready, as the standard allows.
+// Partitioned communication. As in MPICH, the partitions travel as one message once all are ready. On one
+// machine of `check` they travel alone, as in Open MPI: each message is an offset and its data, and an empty
+// one ends them.
 #include <fmt/core.h>
 
 #include <map>
 
 #include "mpi_shim/api/p2p.hpp"
 #include "mpi_shim/api/requests.hpp"
+#include "mpi_shim/collectives/internal.hpp"
 #include "mpi_shim/datatypes/builder.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/p2p/messages.hpp"
@@ -25,7 +28,8 @@ class PartitionedRequest : public Request {
         whole_(partition.slice(0, scaled(partitions, partition.count))),
         type_(partition.type),
         envelope_(envelope),
-        partitions_(partitions) {
+        partitions_(partitions),
+        travelsAlone_(!isVoid() && port::machineHas(Variation::PartitionsTravelAlone)) {
     if (!isVoid()) check::buffer(whole_, access, "buf");
     const std::uint64_t earlier =
         rankLocal<PairsMade>().byEnvelope[{comm.context, envelope.peer, envelope.tag, access}]++;
@@ -44,12 +48,15 @@ class PartitionedRequest : public Request {
  protected:
   using Guards = std::vector<std::unique_ptr<BufferGuard>>;
 
+  Buffer partitionAt(int partition) const {
+    const MPI_Count count = whole_.count / partitions_;
+    return whole_.slice(partition * count, count);
+  }
+
   void guardPartition(int partition, Access access, const CallRecord& since) {
     if (!rankState().thorough || isVoid()) return;
-    const MPI_Count count = whole_.count / partitions_;
     guards_.resize(partitions_);
-    guards_[partition] =
-        guardBuffer(whole_.slice(partition * count, count), access, BufferGuard::Holder::Partition, since);
+    guards_[partition] = guardBuffer(partitionAt(partition), access, BufferGuard::Holder::Partition, since);
   }
 
   const Communicator& comm() const { return static_cast<const Communicator&>(*errorSource); }
@@ -59,6 +66,7 @@ class PartitionedRequest : public Request {
   Ref<const Datatype> type_;
   PeerAndTag envelope_;
   int partitions_;
+  bool travelsAlone_;
   ContextId context_ = 0;
   Guards guards_;  // by partition
 };
@@ -91,20 +99,71 @@ class PartitionedSend final : public PartitionedRequest {
     }
     ready_[partition] = true;
     guardPartition(partition, Access::Reads, currentCall().record);
+    if (travelsAlone_) sendAlone(partition);
     if (--unready_ == 0) send();
   }
 
  private:
+  void sendAlone(int partition) const {
+    const Buffer data = partitionAt(partition);
+    const MPI_Count offset = partition * data.bytes();
+    std::vector<std::byte> piece(sizeof offset + data.bytes());
+    pack(data, std::ranges::copy(asBytes(offset), piece.data()).out);
+    post(SendMode::Immediate, piece);
+  }
+
+  void post(SendMode mode, Bytes data) const {
+    Send operation = sendTo(comm(), envelope_, mode, whole_, id, origin());
+    operation.context = context_;
+    port::send(operation, data);
+  }
+
   void send() {
     openLatch(awaited);
-    if (isVoid()) return port::completed(id, origin());
-    Send operation = sendTo(comm(), envelope_, SendMode::Standard, whole_, id, origin());
-    operation.context = context_;
-    port::send(operation, Packed(whole_).bytes());
+    if (travelsAlone_) post(SendMode::Immediate, {});
+    if (isVoid() || travelsAlone_) return port::completed(id, origin());
+    post(SendMode::Standard, Packed(whole_).bytes());
   }
 
   std::vector<bool> ready_;
   int unready_ = 0;
+};
+
+// Collects the partitions that travel alone. The receiver may have divided the buffer in another way.
+class Assembly {
+ public:
+  Assembly(MPI_Count bytes, int partitions)
+      : data_(bytes),
+        partitionBytes_(bytes / std::max(partitions, 1)),
+        missing_(partitions, partitionBytes_),
+        isDelivered_(partitions) {}
+
+  void add(Bytes piece) {
+    auto offset = readAs<MPI_Count>(piece);
+    for (Bytes rest = piece.subspan(sizeof offset); !rest.empty() && offset < std::ssize(data_);) {
+      const MPI_Count length =
+          std::min<MPI_Count>(std::ssize(rest), partitionBytes_ - offset % partitionBytes_);
+      std::copy_n(rest.begin(), length, data_.begin() + offset);
+      missing_[offset / partitionBytes_] -= length;
+      offset += length;
+      rest = rest.subspan(length);
+    }
+  }
+
+  bool has(int partition) const { return missing_[partition] == 0; }
+
+  // Only once, since the program may then change it.
+  void deliver(int partition, const Buffer& into) {
+    if (!isDelivered_[partition])
+      unpack(Bytes(data_).subspan(partition * partitionBytes_, partitionBytes_), into);
+    isDelivered_[partition] = true;
+  }
+
+ private:
+  std::vector<std::byte> data_;
+  MPI_Count partitionBytes_;
+  std::vector<MPI_Count> missing_;  // bytes, by partition
+  std::vector<bool> isDelivered_;
 };
 
 class PartitionedReceive final : public PartitionedRequest {
@@ -113,26 +172,67 @@ class PartitionedReceive final : public PartitionedRequest {
 
   void start() override {
     if (isVoid()) return port::completed(id, origin());
-    Receive operation = receiveFrom(comm(), envelope_, id, origin());
-    operation.context = context_;
-    port::receive(operation);
+    if (travelsAlone_) assembly_.emplace(whole_.bytes(), partitions_);
+    post();
     for (int i = 0; i < partitions_ && rankState().thorough; ++i) guardPartition(i, Access::Writes, call);
   }
 
-  // All partitions arrive together, but the program learns only of this one.
+  // Whatever else has arrived, the program learns only of this partition.
   void askAbout(int partition, MPI_Request handle, int& flag) {
     checkPartition(partition);
-    Guards kept = std::exchange(guards_, {});
-    api::Request_get_status(handle, flag, nullptr);
-    guards_ = std::move(kept);
+    const auto cameAlone = [&] { return assembly_ && assembly_->has(partition); };
+    if (!cameAlone()) {
+      Guards kept = std::exchange(guards_, {});
+      api::Request_get_status(handle, flag, nullptr);
+      guards_ = std::move(kept);
+    }
+    if (cameAlone()) {
+      assembly_->deliver(partition, partitionAt(partition));
+      flag = 1;
+    }
     if (flag != 0 && !guards_.empty()) guards_[partition] = nullptr;
   }
 
   bool complete(const Completion& completion, MPI_Status& status) override {
     status = kProcNullStatus;
-    if (!isVoid()) deliver(completion, whole_, whole_.count, &status, &call);
+    if (assembly_) return completePiece(completion, status);
+    if (isVoid()) return true;
+    deliver(completion, whole_, whole_.count, &status, &call);
+    if (std::ssize(completion.data) < whole_.bytes()) rejectShorter(completion);
     return true;
   }
+
+ private:
+  void post() const {
+    Receive operation = receiveFrom(comm(), envelope_, id, origin());
+    operation.context = context_;
+    port::receive(operation);
+  }
+
+  bool completePiece(const Completion& piece, MPI_Status& status) {
+    if (!piece.data.empty()) {
+      assembly_->add(piece.data);
+      post();
+      return false;
+    }
+    for (int i = 0; i < partitions_; ++i) assembly_->deliver(i, partitionAt(i));
+    assembly_.reset();
+    storeStatus(piece, whole_.bytes(), status);
+    return true;
+  }
+
+  [[noreturn]] void rejectShorter(const Completion& message) const {
+    const std::string sent = check::describeData(message.signature, std::ssize(message.data));
+    const std::string expected = check::describeData(whole_.signature(), whole_.bytes());
+    reject(MPI_ERR_COUNT,
+           {.code = "invalid-argument",
+            .message = fmt::format("a partitioned send of {} meets a receive of {}", sent, expected),
+            .fix = "Make partitions times count the same on both sides. The count is that of one partition.",
+            .places = {placeOf(call, "expects " + expected),
+                       placeOf(message.source, message.sender, "sends " + sent)}});
+  }
+
+  std::optional<Assembly> assembly_;  // while partitions are arriving alone
 };
 
 template <class Kind>

@@ -63,7 +63,15 @@ class MatchedReceive final : public Request {
     watch(check::receiveBuffer(into, "buf"), Access::Writes);
   }
 
-  void start() override { port::completed(id, origin()); }
+  void start() override {
+    if (!port::machineHas(Variation::MatchedDataLags)) return port::completed(id, origin());
+    // A test may miss a message, even one from the rank itself.
+    const ContextId context = deriveContext(0, valueOf(MPI_MESSAGE_NULL), id);
+    port::receive({.request = id, .source = port::rank(), .context = context, .origin = origin()});
+    port::send(
+        {.destination = port::rank(), .context = context, .mode = SendMode::Immediate, .origin = origin()},
+        {});
+  }
   bool complete(const Completion& /*completion*/, MPI_Status& status) override {
     deliver(message_->arrival, watches.buffer(), count_, &status, &call);
     return true;

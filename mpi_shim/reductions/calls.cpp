@@ -13,6 +13,8 @@ namespace {
 // and makes ranks wait for one another, which MPI allows.
 constexpr int kMostRanksFoldingAlone = 64;
 
+constexpr std::byte kUndefinedResult{0x5b};
+
 bool foldsOnce(const Communicator& comm) {
   return comm.size() > kMostRanksFoldingAlone && !comm.isInter && !port::exploring();
 }
@@ -82,6 +84,7 @@ class Reduction final : public Exchange {
 
   void deliver(const Completion& completion, const CallRecord* call) const override {
     if (result_.type == nullptr) return;
+    if (operands == 0) return unpack(std::vector(result_.bytes(), kUndefinedResult), result_);
     if (operation.combiner == 0 || completion.data.empty()) {
       foldHere(completion, call);
       return;
@@ -183,7 +186,10 @@ void scan(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& d
     reduction.need(Needs::Earlier);
   }
   sendOperand(reduction, sendbuf, recvbuf, comm);
-  if (operands > 0) reduction.receive(recvbuf, 0, count);
+  // MPI_Exscan's result on rank 0 is undefined, unless the operand lies there.
+  const bool hasOwnBuffer = count > 0 && recvbuf != nullptr && recvbuf != sendbuf && sendbuf != MPI_IN_PLACE;
+  if (operands > 0 || (hasOwnBuffer && port::machineHas(Variation::ExscanWritesFirstRank)))
+    reduction.receive(recvbuf, 0, count);
   reduction.findSources(comm);
   launch(comm, reduction, how);
 }

@@ -265,6 +265,11 @@ void api::Dist_graph_create(Communicator& comm_old, int n, const int* sources, c
     if (edge.source == node) graph->destinations.push_back({edge.destination, 0, edge.weight});
     if (edge.destination == node) graph->sources.push_back({edge.source, 0, edge.weight});
   }
+  if ((graph->sources.size() > 1 || graph->destinations.size() > 1) &&
+      port::machineHas(Variation::NeighboursInOtherOrder)) {
+    std::ranges::reverse(graph->sources);
+    std::ranges::reverse(graph->destinations);
+  }
   comm_dist_graph = publishDistributed(placement, graph, weights != MPI_UNWEIGHTED, info);
 }
 

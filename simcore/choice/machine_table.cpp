@@ -29,13 +29,29 @@ constexpr Aspect kFreeing{
     "freeing-waits", "waiting to free", UnusedFreedom,
     "Freeing is collective: have all ranks free the same things in the same order, when "
     "none of them waits for a message from another."};
-constexpr Aspect kOvertaking{
-    "overtaking", "overtaking messages", UnusedFreedom,
-    "MPI orders only those messages of one sender that fit the same receive. Wait for "
-    "the message itself, and do not conclude from another that it has arrived."};
-constexpr Aspect kEarlyCollectives{
-    "early-collectives", "collectives that return early", UnusedFreedom,
-    "Only MPI_Barrier is sure to wait for all ranks. Call it where the program needs that."};
+constexpr Aspect kOvertaking{"overtaking", "overtaking messages", UnusedFreedom,
+                             "Leave out the hint mpi_assert_allow_overtaking, or give each message a tag of "
+                             "its own and receive it by that tag."};
+constexpr Aspect kPartitions{
+    "partitions", "partitions that travel alone", UsedFreedom,
+    "MPI_Parrived speaks for one partition only. Ask about each, or complete the request with MPI_Wait."};
+constexpr Aspect kMatchedData{
+    "matched-data", "matched messages that are slow to arrive", UsedFreedom,
+    "A matched probe finds only the envelope. Complete the request of MPI_Imrecv with MPI_Wait."};
+constexpr Aspect kNeighbourOrder{
+    "neighbour-order", "orders of neighbours", UnusedFreedom,
+    "Ask MPI_Dist_graph_neighbors for the order, or fix it with MPI_Dist_graph_create_adjacent."};
+constexpr Aspect kStartOrder{
+    "start-order", "orders within MPI_Startall", UnusedFreedom,
+    "Give the messages different tags, or start the requests one by one with MPI_Start."};
+constexpr Aspect kMergeOrder{"merge-order", "orders of merged groups", UnusedFreedom,
+                             "Pass 0 as high in the group that is to come first, and 1 in the other."};
+constexpr Aspect kExscanResult{
+    "exscan-result", "what MPI_Exscan gives rank 0", UnusedFreedom,
+    "The result of MPI_Exscan is undefined on rank 0. Set it there after the call."};
+constexpr Aspect kEarlyCollectives{"early-collectives", "collectives that return early", UnusedFreedom,
+                                   "Only MPI_Barrier on an intracommunicator is sure to wait for all ranks. "
+                                   "Call it where the program needs that."};
 constexpr Aspect kFlushing{"flush-waits", "waiting for buffered sends", UnusedFreedom,
                            "Detach or flush the buffer only when its messages can be received without this "
                            "rank's help."};
@@ -105,12 +121,42 @@ constexpr std::array kMachines = std::to_array<MachineRow>({
      "freeing-waits",
      &kFreeing,
      2,
-     "a call such as MPI_Comm_free waits until all ranks have made it"},
+     "MPI_Comm_free or MPI_Comm_set_info waits until all ranks have called it"},
     {{Variation::MessagesOvertake},
      "messages-overtake",
      &kOvertaking,
      1,
-     "a message arrives after others that were sent later"},
+     "messages overtake each other, as the hint mpi_assert_allow_overtaking allows"},
+    {{Variation::PartitionsTravelAlone},
+     "partitions-travel-alone",
+     &kPartitions,
+     1,
+     "each partition is sent as soon as it is ready"},
+    {{Variation::MatchedDataLags},
+     "matched-data-lags",
+     &kMatchedData,
+     1,
+     "the data of a matched message is still on its way at MPI_Imrecv"},
+    {{Variation::NeighboursInOtherOrder},
+     "neighbours-backwards",
+     &kNeighbourOrder,
+     2,
+     "MPI_Dist_graph_create lists a rank's neighbours in another order"},
+    {{Variation::StartsInOtherOrder},
+     "startall-backwards",
+     &kStartOrder,
+     1,
+     "MPI_Startall starts its last request first"},
+    {{Variation::MergesOtherWay},
+     "merge-other-way",
+     &kMergeOrder,
+     2,
+     "MPI_Intercomm_merge puts the other group first when both give the same high"},
+    {{Variation::ExscanWritesFirstRank},
+     "exscan-writes-rank-0",
+     &kExscanResult,
+     1,
+     "MPI_Exscan leaves rubbish in the receive buffer of rank 0"},
     {{Variation::CollectivesLeaveEarly},
      "collectives-leave-early",
      &kEarlyCollectives,

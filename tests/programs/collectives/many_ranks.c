@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
   const long own[2] = {1, rank};
   long sums[2] = {-1, -1};
   MPI_Exscan(own, sums, 2, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
-  assert(rank == 0 ? sums[0] == -1 : sums[0] == rank && sums[1] == rank * (rank - 1) / 2);
+  assert(rank == 0 || (sums[0] == rank && sums[1] == rank * (rank - 1) / 2));
   MPI_Scan(own, sums, 2, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
   assert(sums[0] == rank + 1 && sums[1] == rank * (rank + 1) / 2);
 

@@ -45,7 +45,7 @@ static void predefined(void) {
 static void scans_and_scatters(void) {
   int own = rank + 1, result = -1;
   MPI_Exscan(&own, &result, 1, MPI_INT, MPI_SUM, world);
-  assert(result == (rank == 0 ? -1 : rank * (rank + 1) / 2));
+  assert(rank == 0 || result == rank * (rank + 1) / 2);
   MPI_Scan(MPI_IN_PLACE, &own, 1, MPI_INT, MPI_SUM, world);
   assert(own == (rank + 1) * (rank + 2) / 2);
 
