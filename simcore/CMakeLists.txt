@@ -6,7 +6,8 @@ target_link_libraries(simcore_data PUBLIC support)
 # MPI's rules and the two ways of driving them. Runs on any RankHost.
 mpisim_sources(sources engine protocol rules timing explore diagnosis files trace)
 add_library(simcore STATIC ${sources})
-target_link_libraries(simcore PUBLIC simcore_data)
+find_package(tsl-robin-map REQUIRED)
+target_link_libraries(simcore PUBLIC simcore_data tsl::robin_map)
 # A message's whole way through a timed run is compiled as one piece. Above all that leaves few frames
 # to return through after a switch of ranks, when every return is mispredicted.
 file(GLOB hot timing/timed_*.cpp rules/world.cpp)

@@ -16,6 +16,19 @@ namespace {
   noteHearingFromOthers();
 }
 
+// Receives with what it is about to overwrite cleared, so that states which differ only there are equal.
+[[gnu::noinline]] void receiveForgetting(const Receive& operation, const Buffer& existing, MPI_Count count,
+                                         MPI_Status* status) {
+  constexpr MPI_Count kMostBytes = 1 << 16;
+  const bool isPlain = existing.isContiguous() && existing.bytes() > 0 && existing.bytes() <= kMostBytes;
+  if (isPlain && port::mayForget(operation.origin.site)) std::memset(existing.data(), 0, existing.bytes());
+  storeStatus(kEmptyStatus, status);
+  const Completion& message = port::receiveAndWait(operation);
+  noteHearingFromOthers();
+  if (isPlain && std::ssize(message.data) < existing.bytes()) port::recall(operation.origin.site);
+  deliver(message, existing, count, status);
+}
+
 class SendRequest final : public MessageRequest {
  public:
   SendRequest(SendMode mode, const Buffer& data, PeerAndTag to, Communicator& comm)
@@ -166,6 +179,9 @@ void Recv(void* buf, MPI_Count count, const Datatype& datatype, int source, int 
           MPI_Status* status) {
   if (source == MPI_PROC_NULL) return storeStatus(kProcNullStatus, status);
   const Buffer existing = check::receiveBuffer({buf, count, &datatype}, "buf");
+  if (rankState().thorough)
+    return receiveForgetting(receiveFrom(comm, {source, tag}, kBlockingRequest, currentOrigin()), existing,
+                             count, status);
   const Completion& message =
       port::receiveAndWait(receiveFrom(comm, {source, tag}, kBlockingRequest, currentOrigin()));
   noteHearingFromOthers();

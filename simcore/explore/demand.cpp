@@ -61,10 +61,7 @@ Need Demand::needOfRequest(RankId rank, RequestId id) const {
 Need Demand::needOfSource(RankId rank, const Envelope& pattern, ReceiveRole role) const {
   const MessageId waiting = world_.unreceived(rank).first(pattern);
   if (waiting != kNone) return needOfMessage(waiting);
-  // A cancel makes promises of its own, about which the record proves nothing.
-  if (context_.settings.trustsSendRecord && context_.traits.cancelledSites.empty() &&
-      !context_.sends.mayHave(rank, pattern))
-    return {};
+  if (trustsSendRecord() && !context_.sends.mayHave(rank, pattern)) return {};
   return {role == ReceiveRole::ServiceReply ? Need::Kind::Service : Need::Kind::Rank,
           {.rank = pattern.source}};
 }

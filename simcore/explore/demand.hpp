@@ -29,6 +29,10 @@ class Demand {
   Need trace(Need need) const;
   // Whether it leads anywhere but in a circle, or back to `point`.
   bool canBeMet(const Need& need, const ChoicePoint& point) const;
+  // A cancel makes promises of its own, about which the record proves nothing.
+  bool trustsSendRecord() const {
+    return context_.settings.trustsSendRecord && context_.traits.cancelledSites.empty();
+  }
   bool outstanding(const Promise& promise) const;
 
   Need needOfRequest(RankId rank, RequestId id) const;

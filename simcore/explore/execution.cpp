@@ -5,7 +5,7 @@
 namespace mpisim {
 namespace {
 
-constexpr std::uint64_t kChoicesBeforeFairness = 4096;
+constexpr std::uint64_t kMostChoicesInATurn = 256;
 
 }  // namespace
 
@@ -69,9 +69,14 @@ void Execution::take(const Option& option) {
     files_.decide(rank, option.pick);
     return scheduler_.enqueue(rank);
   }
-  now.fileQueue.patienceIsDue = now.fair;
-  now.fair = now.fair || ++now.choices > kChoicesBeforeFairness;
-  now.nextTurn = now.fair || isMiss(option.pick) ? (rank + 1) % now.world.size() : rank;
+  now.fileQueue.patienceIsDue = now.fair || now.isLong();
+  if (kind != ChoicePoint::Kind::Receive) context_.onlyWildcardsWereChosen = false;
+  ++now.choices;
+  now.fair = now.fair || (now.isLong() && !context_.settings.takesTurnsByRounds);
+  now.choicesThisTurn = std::exchange(now.lastChooser, rank) == rank ? now.choicesThisTurn + 1 : 1;
+  const bool passes =
+      now.fair || isMiss(option.pick) || (now.isLong() && now.choicesThisTurn >= kMostChoicesInATurn);
+  now.nextTurn = passes ? (rank + 1) % now.world.size() : rank;
   if (kind == ChoicePoint::Kind::Block) return takeBlockOption(option);
   if (kind == ChoicePoint::Kind::Stuck) {
     for (const RequestRef& each : options_.bufferedBy(option)) scheduler_.completeEarly(each);

@@ -36,6 +36,8 @@ class Execution {
   void take(const Option& option);
 
   Fingerprint fingerprint() { return fingerprint_.update(); }
+  const StateFingerprint& prints() const { return fingerprint_; }
+  Fingerprint arrivalOrder() { return fingerprint_.ofArrivalOrder(); }
   struct Mark {
     ExecutionState::Mark state;
     StateFingerprint::Mark fingerprint;

@@ -29,7 +29,6 @@ struct MessageNotes {
 struct RankPosition {
   Ref<Step> at;                            // the latest step
   Ref<Block> waitsIn;                      // keeps the list of the world's Waiting alive
-  Seconds ownTime = 0;                     // see RankTime
   std::array<std::uint64_t, 2> printed{};  // bytes that agree with the reference
   Ref<Printed> output;
   Ref<PollRun> polls;
@@ -75,6 +74,10 @@ struct CommonState {
   bool fair = false;
   RankId nextTurn = 0;
   std::uint64_t choices = 0;
+  RankId lastChooser = 0;
+  std::uint32_t choicesThisTurn = 0;
+
+  bool isLong() const { return choices > 4096; }
 };
 
 struct ExecutionState : CommonState {
@@ -87,7 +90,9 @@ struct ExecutionState : CommonState {
   Rewindable<RankPosition> ranks;
   Rewindable<MessageNotes> messages{0, true};
 
-  RankTime timeOf(RankId rank) const { return {causality.pastOf(rank).time, ranks[rank].ownTime}; }
+  RankTime timeOf(RankId rank) const {
+    return {causality.pastOf(rank).time, ranks[rank].at ? ranks[rank].at->ownTime : 0};
+  }
   bool polling(RankId rank) const { return world.waiting(rank).polling; }
 
   const RequestNotes& notesOn(RankId rank, RequestId id) const {

@@ -1,61 +1,57 @@
 #include "simcore/explore/exhaustive.hpp"
 
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <csignal>
-
-#include "simcore/explore/single_execution.hpp"
 
 namespace mpisim {
 namespace {
 
-constexpr std::uint32_t kSlotsPerShard = 8;
 constexpr std::size_t kMostCircles = 8;
+// A circle of choices with one option each is noticed at these.
+constexpr std::size_t kChoicesBetweenLooks = 4096;
+// Once a schedule may deviate no more, it is only looked up now and then.
+constexpr std::size_t kNaturalChoicesBetweenLooks = 8;
 
 }  // namespace
 
-bool Exhaustive::search(const Plan& plan, const std::function<bool()>& enough) {
-  plan_ = path_.agreesWithOtherShards() ? plan : Plan{plan.helpers};
-  hireHelpers();
-  bool complete = false;
+bool Exhaustive::search(const std::function<bool()>& enough) {
   while (true) {
     const std::uint64_t sendsBefore = path_.context.sends.growth();
-    complete = pass(enough);
+    const bool complete = pass(enough);
+    covered_->pause();
     // Within a circle, promises were listed before all that follows the ready options had been seen.
-    if (!complete || !sawCircle_ || path_.context.sends.growth() == sendsBefore) break;
-    dismissHelpers();
-    table_ = {};
+    if (!complete || !sawCircle_ || path_.context.sends.growth() == sendsBefore) return complete;
+    covered_.reset();
   }
-  dismissHelpers();
-  return complete;
 }
 
 bool Exhaustive::pass(const std::function<bool()>& enough) {
   depth_ = 0;
   total_ = 0;
   onPath_.clear();
-  path_.begin(pollBound_);
-  const auto shards = static_cast<std::uint32_t>(plan_.shardCount);
-  std::optional<Result> result = enter({0, shards == 1 ? 1 : shards * kSlotsPerShard}, true);
-  std::uint64_t discoveries = path_.discoveries;
+  path_.begin(scope_.pollBound);
+  // Which option is natural depends on the ranks' numbers, and on how they take turns.
+  path_.context.settings.takesTurnsByRounds = scope_.deviations == kAnyNumber;
+  if (!covered_) covered_.emplace(path_.context, scope_.deviations == kAnyNumber);
+  covered_->resume();
+  std::optional<Result> result =
+      enter({0, scope_.parts}, scope_.deviations, true, path_.context.runner.steps());
   for (std::uint32_t turns = 1; depth_ > 0; ++turns) {
     Frame& frame = frames_[depth_ - 1];
     if (result) {
+      if (!forks_)
+        forks_ = std::count_if(frames_.begin(), frames_.begin() + depth_,
+                               [](const Frame& each) { return each.ready > 1; });
       frame.result.schedules = addSchedules(frame.result.schedules, result->schedules);
+      frame.result.steps = std::max(frame.result.steps, result->steps);
+      frame.result.rejoinsAt = std::min(frame.result.rejoinsAt, result->rejoinsAt);
       frame.result.whole = frame.result.whole && result->whole;
-      frame.result.clean = frame.result.clean && result->clean;
-      if (frame.next <= frame.ready && result->whole && frame.mark.state.common.promises.empty())
+      const bool sawAllSends = result->whole || scope_.deviations != kAnyNumber;
+      if (frame.next <= frame.ready && sawAllSends &&
+          (!frame.marked || frame.mark.state.common.promises.empty()))
         frame.trusted = true;
     }
     if (path_.mustStop() || enough()) return false;
-    if (turns % 1024 == 0) path_.heartbeat->schedules = schedules();
-    if (helper_ == 0 && std::exchange(discoveries, path_.discoveries) != path_.discoveries) {
-      // They would go on taking it for new.
-      hireHelpers();
-    }
+    if (turns % 4096 == 0) path_.heartbeat->schedules = schedules();
     result = descend(frame);
   }
   total_ = result ? result->schedules : 0;
@@ -63,107 +59,169 @@ bool Exhaustive::pass(const std::function<bool()>& enough) {
 }
 
 // Goes on to the next choice and opens a frame for it, unless the result is known at once.
-std::optional<Exhaustive::Result> Exhaustive::enter(Slots slots, bool trusted) {
+std::optional<Exhaustive::Result> Exhaustive::enter(Parts parts, int deviations, bool trusted,
+                                                    std::uint64_t stepsBefore) {
+  SearchContext& context = path_.context;
   Execution& execution = path_.execution();
-  path_.context.settings.trustsSendRecord = trusted;
-  const std::uint64_t discoveries = path_.discoveries;
+  context.settings.trustsSendRecord = trusted;
   const Execution::Halt halt = path_.proceed();
-  const bool clean = helper_ == 0 || path_.discoveries == discoveries;
-  if (!clean) noteDiscovery();
+  const auto steps = [&] { return context.runner.steps() - stepsBefore + context.longestPollRun; };
   const bool ends = halt == Execution::Halt::Finished || halt == Execution::Halt::Stuck;
-  const std::uint64_t here = ends && owns({slots.first, 1}) ? 1 : 0;
-  if ((halt != Execution::Halt::Choice && halt != Execution::Halt::Stuck) || path_.mustStop()) {
-    return Result{here, true, clean};
-  }
-
-  Fingerprint key = execution.fingerprint();
-  if (onPath_.contains(key) && !execution.now.fair) {
-    // Only a circle in which every rank had its turn shows that there is nothing further.
-    execution.now.fair = true;
-    return enter(slots, trusted);
-  }
-  if (onPath_.contains(key)) {
-    if (helper_ != 0) ::_exit(0);
-    sawCircle_ = true;
-    if (circles.size() < kMostCircles && execution.now.promises.empty()) circles.push_back(path_.schedule());
-    return Result{};
-  }
-  if (slots.count == 1) {
-    if (const auto known = table_.find(key)) return Result{*known, true, clean};
-    if (const auto known = unclean_.find(key); known != unclean_.end()) return known->second;
-  }
+  const std::uint64_t here = ends && owns({parts.first, 1}) ? 1 : 0;
+  if ((halt != Execution::Halt::Choice && halt != Execution::Halt::Stuck) || path_.mustStop())
+    return Result{here, steps()};
 
   if (depth_ == frames_.size()) frames_.emplace_back();
-  Frame& frame = frames_[depth_++];
-  onPath_.insert(key);
-  frame.key = key;
+  Frame& frame = frames_[depth_];
   frame.point = execution.choice();
+  frame.stepsHere = steps();
+  frame.deviations = deviations;
+  frame.parts = parts;
   frame.options.clear();
-  execution.addReadyOptions(frame.point, frame.options);
-  execution.mark(frame.mark);
+  frame.marked = frame.named = isWorthSaving(frame);
+  if (frame.named) {
+    frame.ticket.state = execution.fingerprint();
+    if (onPath_.contains(frame.ticket.state) && !execution.now.fair && deviations == kAnyNumber) {
+      // Only a circle in which every rank had its turn shows that there is nothing further.
+      execution.now.fair = true;
+      return enter(parts, deviations, trusted, stepsBefore);
+    }
+    if (std::optional<Result> known = lookUp(frame)) {
+      known->steps += frame.stepsHere;
+      return known;
+    }
+    onPath_.emplace(frame.ticket.state, depth_);
+  }
+  if (frame.options.empty()) execution.addReadyOptions(frame.point, frame.options);
+  if (frame.marked) execution.mark(frame.mark);
+  ++depth_;
   frame.ready = frame.options.size();
   frame.next = 0;
   frame.hasPromises = false;
   frame.trusted = trusted && !execution.now.promises.empty();
   frame.current = true;
-  frame.cleanOnTheWay = clean;
-  frame.slots = slots;
-  frame.result = {here, slots.count == 1, true};
-  if (helper_ == 1) std::reverse(frame.options.begin(), frame.options.end());
-  if (frame.ready > 0) frame.natural = frame.options[helper_ == 1 ? frame.ready - 1 : 0];
-  for (std::size_t i = 1; helper_ > 1 && i < frame.ready; ++i) {
-    std::swap(frame.options[i], frame.options[Fingerprint(key).add(helper_).add(i).low % (i + 1)]);
-  }
+  frame.result = {here, context.longestPollRun, kNone, parts.count == 1};
   return std::nullopt;
 }
 
-std::optional<Exhaustive::Result> Exhaustive::descend(Frame& frame) {
-  if (frame.next == frame.options.size() && !frame.hasPromises) {
-    if (!std::exchange(frame.current, true)) path_.returnTo(frame.mark, depth_ - 1);
-    path_.context.settings.trustsSendRecord = frame.trusted;
-    path_.execution().addPromises(frame.point, frame.options);
-    frame.hasPromises = true;
+bool Exhaustive::isWorthSaving(Frame& frame) {
+  Execution& execution = path_.execution();
+  if (frame.deviations == 0) return depth_ % kNaturalChoicesBetweenLooks == 0;
+  if (frame.point.kind != ChoicePoint::Kind::Receive || frame.parts.count > 1 || execution.now.fair ||
+      !execution.now.promises.empty() || !path_.context.traits.cancelledSites.empty() ||
+      (depth_ + 1) % kChoicesBetweenLooks == 0) {
+    return true;
   }
+  frame.pattern = execution.now.world.request(frame.point.rank, frame.point.id).envelope;
+  return hasRivals(frame);
+}
+
+bool Exhaustive::hasRivals(const Frame& frame) const {
+  return frame.deviations != 0 && path_.context.sends.sendersTo(frame.point.rank, frame.pattern).size() > 1;
+}
+
+std::optional<Exhaustive::Result> Exhaustive::lookUp(Frame& frame) {
+  Execution& execution = path_.execution();
+  Fingerprint rest;
+  if (frame.deviations != kAnyNumber) rest = execution.arrivalOrder().add(frame.deviations);
+  frame.ticket.state.include(rest);
+  if (const auto earlier = onPath_.find(frame.ticket.state); earlier != onPath_.end()) {
+    sawCircle_ = true;
+    if (scope_.deviations == kAnyNumber) path_.noteDiscovery();
+    if (circles.size() < kMostCircles && execution.now.promises.empty()) circles.push_back(path_.schedule());
+    return Result{.rejoinsAt = earlier->second};
+  }
+  if (frame.parts.count > 1) return std::nullopt;
+  const std::optional<Covered> known = covered_->find(execution, rest, frame.ticket);
+  if (!known) return std::nullopt;
+  return Result{known->schedules, known->steps, known->rejoins ? 0 : kNone};
+}
+
+std::optional<Exhaustive::Result> Exhaustive::descend(Frame& frame) {
+  if (frame.deviations == 0 && frame.next == std::min<std::size_t>(frame.ready, 1)) return leave();
+  if (frame.next == frame.options.size() && !std::exchange(frame.hasPromises, true)) listPromises(frame);
   if (frame.next == frame.options.size()) return leave();
 
   const std::size_t index = frame.next++;
-  const Slots slots = slotsOf(frame, index);
-  if (!owns(slots)) return Result{0, false, true};
+  const Parts parts = partsOf(frame, index);
+  if (!owns(parts)) return Result{.whole = false};
+  if (index == 1) sitesReturnedTo_.insert(frame.options[index].origin.site);
   if (!std::exchange(frame.current, false)) path_.returnTo(frame.mark, depth_ - 1);
-  path_.take(frame.options[index], frame.ready > 0 ? &frame.natural : nullptr);
-  return enter(slots, frame.trusted);
+  const std::uint64_t stepsBefore = path_.context.runner.steps();
+  take(frame, index);
+  const bool deviates = frame.deviations != kAnyNumber && (index > 0 || frame.ready == 0);
+  return enter(parts, frame.deviations - (deviates ? 1 : 0), frame.trusted, stepsBefore);
+}
+
+void Exhaustive::take(const Frame& frame, std::size_t option) {
+  path_.take(frame.options[option], frame.ready > 0 ? frame.options.data() : nullptr);
+}
+
+void Exhaustive::listPromises(Frame& frame) {
+  if (!frame.marked) {
+    if (!hasRivals(frame)) return;
+    retrace();
+    if (path_.mustStop()) return;
+  } else if (!frame.current) {
+    path_.returnTo(frame.mark, depth_ - 1);
+  }
+  frame.current = true;
+  path_.context.settings.trustsSendRecord = frame.trusted;
+  path_.execution().addPromises(frame.point, frame.options);
+}
+
+// Goes again from the last mark to the innermost frame, and marks all on the way that will need it.
+void Exhaustive::retrace() {
+  std::size_t next = depth_;
+  while (next > 0 && !frames_[next - 1].marked) --next;
+  if (next == 0) {
+    path_.restart();
+  } else {
+    path_.returnTo(frames_[next - 1].mark, next - 1);
+  }
+  path_.context.settings.trustsSendRecord = false;
+  for (; next < depth_; ++next) {
+    if (next > 0) take(frames_[next - 1], frames_[next - 1].next - 1);
+    path_.proceed();
+    if (path_.mustStop()) return;
+    Frame& frame = frames_[next];
+    frame.marked = hasRivals(frame);
+    if (!frame.marked) continue;
+    path_.execution().fingerprint();
+    path_.execution().mark(frame.mark);
+  }
 }
 
 Exhaustive::Result Exhaustive::leave() {
   const Frame& frame = frames_[--depth_];
-  onPath_.erase(frame.key);
   Result result = frame.result;
-  if (result.whole && result.clean) table_.insert(frame.key, result.schedules);
-  if (result.whole && !result.clean) unclean_.emplace(frame.key, result);
-  result.clean = result.clean && frame.cleanOnTheWay;
+  if (result.rejoinsAt >= depth_) result.rejoinsAt = kNone;
+  if (frame.named) onPath_.erase(frame.ticket.state);
+  if (frame.named && result.whole) {
+    constexpr std::uint64_t kMostSteps = 1U << 30U;
+    covered_->add(frame.ticket,
+                  {result.schedules, static_cast<std::uint32_t>(std::min(result.steps, kMostSteps)),
+                   result.rejoinsAt != kNone});
+  }
+  result.steps += frame.stepsHere;
   return result;
 }
 
-// Ready options share out the frame's slots. Promises, which differ from shard to shard, go by their pick.
-Exhaustive::Slots Exhaustive::slotsOf(const Frame& frame, std::size_t option) const {
-  const Slots all = frame.slots;
+// Ready options share out the frame's parts. Promises, which differ from part to part, go by their pick.
+Exhaustive::Parts Exhaustive::partsOf(const Frame& frame, std::size_t option) const {
+  const Parts all = frame.parts;
   if (all.count == 1) return all;
   const Option& chosen = frame.options[option];
-  if (option >= frame.ready)
-    return {all.first + static_cast<std::uint32_t>(chosen.pick + chosen.poll) % all.count, 1};
-  const auto ready = static_cast<std::uint32_t>(frame.ready);
-  const auto index = static_cast<std::uint32_t>(
-      std::count_if(frame.options.begin(), frame.options.begin() + ready, [&](const Option& other) {
-        return std::pair(other.poll, other.pick) < std::pair(chosen.poll, chosen.pick);
-      }));
-  if (ready >= all.count) return {all.first + index % all.count, 1};
-  const std::uint32_t first = index * all.count / ready;
-  return {all.first + first, (index + 1) * all.count / ready - first};
-}
-
-bool Exhaustive::owns(Slots slots) const {
-  const auto shards = static_cast<std::uint32_t>(plan_.shardCount);
-  return (plan_.shard - 1 + shards - slots.first % shards) % shards < slots.count;
+  const auto one = [&](std::size_t number) {
+    return Parts{all.first + static_cast<std::uint32_t>(number % all.count), 1};
+  };
+  const std::size_t byPick = depth_ + static_cast<std::uint32_t>(chosen.pick) + chosen.poll;
+  if (option >= frame.ready) return one(byPick);
+  // All parts go along the natural schedule, and each takes some of the ways off it.
+  if (scope_.deviations != kAnyNumber) return option == 0 ? all : one(byPick);
+  if (frame.ready >= all.count) return one(option);
+  const auto first = static_cast<std::uint32_t>(option * all.count / frame.ready);
+  return {all.first + first, static_cast<std::uint32_t>((option + 1) * all.count / frame.ready - first)};
 }
 
 std::uint64_t Exhaustive::schedules() const {
@@ -172,53 +230,22 @@ std::uint64_t Exhaustive::schedules() const {
   return sum;
 }
 
-double Exhaustive::progress() const {
-  double done = 0;
+Headway Exhaustive::headway() const {
+  Headway headway;
   double share = 1;
+  std::size_t untouched = 0;
+  bool onFirstPath = true;
   for (std::size_t i = 0; i < depth_ && frames_[i].next > 0; ++i) {
-    share /= static_cast<double>(frames_[i].options.size());
-    done += share * static_cast<double>(frames_[i].next - 1);
+    const Frame& frame = frames_[i];
+    share /= static_cast<double>(frame.options.size());
+    headway.shareOfTree += share * static_cast<double>(frame.next - 1);
+    onFirstPath = onFirstPath && frame.next == 1;
+    if (!onFirstPath || frame.ready < 2) continue;
+    ++untouched;
+    headway.forksAhead += sitesReturnedTo_.contains(frame.options.front().origin.site) ? 1 : 0;
   }
-  return done;
-}
-
-void Exhaustive::noteDiscovery() {
-  const Heartbeat& own = *path_.heartbeat;
-  if (helper_ != 1 || lead_[0].count != 0) return;
-  std::copy_n(own.deviations.begin(), own.deviationCount, lead_[0].deviations.begin());
-  lead_[0].count = own.deviationCount;
-}
-
-Schedule Exhaustive::helpersLead() const {
-  Schedule schedule;
-  for (const Heartbeat::Deviation& each : std::span(lead_[0].deviations).first(lead_[0].count)) {
-    append(schedule, {each.key, "", each.pick, each.naturalPick});
-  }
-  return schedule;
-}
-
-void Exhaustive::hireHelpers() {
-  dismissHelpers();
-  if (plan_.helpers == 0) return;
-  table_.share();
-  lead_[0].count = 0;
-  const pid_t parent = ::getpid();
-  for (int number = 1; number <= plan_.helpers; ++number) {
-    const pid_t process = ::fork();
-    if (process > 0) helperProcesses_.push_back(process);
-    if (process != 0) continue;
-    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    helper_ = number;
-    path_.becomeHelper();
-    if (::getppid() == parent) pass([] { return false; });
-    ::_exit(0);
-  }
-}
-
-void Exhaustive::dismissHelpers() {
-  for (const pid_t process : helperProcesses_) ::kill(process, SIGKILL);
-  for (const pid_t process : helperProcesses_) ::waitpid(process, nullptr, 0);
-  helperProcesses_.clear();
+  headway.forksBehind = forks_ ? *forks_ - std::min(untouched, *forks_) : 0;
+  return headway;
 }
 
 }  // namespace mpisim

@@ -1,96 +1,90 @@
-// Depth-first search of every schedule, merging equal states.
+// Depth-first search of every schedule, or of all that deviate only so often from the natural one.
 //
 // A choice's ready options are searched first. Any message that one of its promises could get is sent
 // without depending on the choice, so it has been seen by then, and only senders on record are promised.
-//
-// Forked helpers search the same space in other orders. All that they give back are entries in the table,
-// for states with nothing new behind them. So the findings, their order and the count of schedules
-// are the same with any number of helpers.
+// A choice that seems to have one option is passed without saving anything. If it turns out to have more,
+// the way there is gone again.
 #pragma once
 
-#include <unordered_set>
-
+#include "simcore/explore/forecast.hpp"
+#include "simcore/explore/merging/covered_states.hpp"
 #include "simcore/explore/search_path.hpp"
-#include "simcore/explore/state_table.hpp"
 
 namespace mpisim {
 
 class Exhaustive {
  public:
-  Exhaustive(SearchPath& path, std::uint32_t pollBound) : path_(path), pollBound_(pollBound) {}
-  ~Exhaustive() { dismissHelpers(); }
-  Exhaustive(const Exhaustive&) = delete;
-  Exhaustive& operator=(const Exhaustive&) = delete;
-
-  struct Plan {
-    int helpers = 0;
-    int shard = 1;
-    int shardCount = 1;
+  static constexpr int kAnyNumber = -1;
+  struct Scope {
+    std::uint32_t pollBound = kFirstPollBound;
+    int deviations = kAnyNumber;
+    std::uint32_t part = 0;  // the parts together cover all
+    std::uint32_t parts = 1;
   };
-  // True if it covered all of its shard. A later call builds on what an earlier one covered.
-  bool search(const Plan& plan, const std::function<bool()>& enough);
+  Exhaustive(SearchPath& path, const Scope& scope) : path_(path), scope_(scope) {}
+
+  // True if it covered all of its scope. A later call builds on what an earlier one covered.
+  bool search(const std::function<bool()>& enough);
 
   std::uint64_t schedules() const;
-  // A rough guess, from 0 to 1.
-  double progress() const;
+  Headway headway() const;
   // Paths that came back to a state on them; a few of each search.
   std::vector<Schedule> circles;
-  // The deviations that led a helper to something new, if one did.
-  Schedule helpersLead() const;
 
  private:
-  struct Slots {  // of which each shard owns every shardCount-th
+  struct Parts {  // that a state belongs to
     std::uint32_t first = 0;
     std::uint32_t count = 1;
   };
   struct Result {
     std::uint64_t schedules = 0;
-    bool whole = true;
-    bool clean = true;
+    std::uint64_t steps = 0;
+    std::size_t rejoinsAt = kNone;  // the least depth that it leads back to
+    bool whole = true;              // no other part has a share in it
   };
   struct Frame {
     Execution::Mark mark;
-    Fingerprint key;
+    CoveredStates::Ticket ticket;
     ChoicePoint point;
+    Envelope pattern;  // of a receive
     std::vector<Option> options;
-    Option natural;
     std::size_t ready = 0;
     std::size_t next = 0;
+    int deviations = 0;  // that are left
+    bool marked = false;
+    bool named = false;  // by its ticket
     bool hasPromises = false;
-    bool trusted = false;  // the record of sends is complete for its promises
-    bool current = true;   // the execution is still in this state
-    bool cleanOnTheWay = true;
-    Slots slots;
+    bool trusted = false;         // the record of sends is complete for its promises
+    bool current = true;          // the execution is still in this state
+    std::uint64_t stepsHere = 0;  // from the frame before
+    Parts parts;
     Result result;
-  };
-  struct Lead {
-    volatile std::uint32_t count;
-    decltype(Heartbeat::deviations) deviations;
   };
 
   bool pass(const std::function<bool()>& enough);
-  std::optional<Result> enter(Slots slots, bool trusted);
+  std::optional<Result> enter(Parts parts, int deviations, bool trusted, std::uint64_t stepsBefore);
+  bool isWorthSaving(Frame& frame);
+  bool hasRivals(const Frame& frame) const;
+  std::optional<Result> lookUp(Frame& frame);
   std::optional<Result> descend(Frame& frame);
+  void listPromises(Frame& frame);
+  void retrace();
+  void take(const Frame& frame, std::size_t option);
   Result leave();
-  Slots slotsOf(const Frame& frame, std::size_t option) const;
-  bool owns(Slots slots) const;
-  void noteDiscovery();
-  void hireHelpers();
-  void dismissHelpers();
+  Parts partsOf(const Frame& frame, std::size_t option) const;
+  bool owns(Parts parts) const { return scope_.part - parts.first < parts.count; }
 
   SearchPath& path_;
-  std::uint32_t pollBound_;
-  Plan plan_;
-  StateTable table_;
-  std::unordered_map<Fingerprint, Result, Fingerprint::Hash> unclean_;  // of a helper
-  std::unordered_set<Fingerprint, Fingerprint::Hash> onPath_;
+  Scope scope_;
+  std::optional<CoveredStates> covered_;
+  tsl::robin_map<Fingerprint, std::size_t, Fingerprint::Hash> onPath_;  // with their depths
   std::deque<Frame> frames_;  // kept beyond depth_ for their storage
   std::size_t depth_ = 0;
   std::uint64_t total_ = 0;
   bool sawCircle_ = false;
-  int helper_ = 0;  // this process's number; 0 for the one that reports
-  std::vector<int> helperProcesses_;
-  SharedArray<Lead> lead_{1};
+  // Of the first path.
+  std::optional<std::size_t> forks_;
+  std::set<Address> sitesReturnedTo_;
 };
 
 }  // namespace mpisim

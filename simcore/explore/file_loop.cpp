@@ -22,7 +22,7 @@ void FileLoop::looked(const Fingerprint& look, const FileFootprint& footprint) {
 
 void FileLoop::stepped(StepRunner& runner, RankId rank, Step& step) {
   readClock_ = readClock_ || step.readsClock;
-  slept_ += step.elapsed.shared;
+  slept_ += step.lingers;
   if (!std::exchange(lapEnded_, false) || laps_ < 2) return;
   const bool readClock = std::exchange(readClock_, false);
   const Seconds slept = std::exchange(slept_, 0);

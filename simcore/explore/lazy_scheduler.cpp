@@ -80,6 +80,7 @@ void LazyScheduler::sent(MessageId id) {
 void LazyScheduler::posting(RankId rank, RequestId id, RequestRecord& request, const Receive& operation) {
   const bool cancellable = id != kProbe && mayBeCancelled(rank, request);
   now_.editNotesOn(rank, id) = {.senders = operation.senders, .cancellable = cancellable};
+  if (operation.source == kAnySource) context_.sends.addWildcard(rank, request.envelope);
   request.is.deferred = operation.source == kAnySource || cancellable;
   if (id == kProbe) request.promise = probedSource_;
   if (tracksReceives_ && operation.role == ReceiveRole::Plain) now_.causality.addFact(rank);
@@ -142,8 +143,11 @@ void LazyScheduler::noteEndOf(RequestRef which) {
 
 void LazyScheduler::collecting(RequestRef which, std::uint32_t position) {
   if (which.id != kProbe) noteEndOf(which);
-  if (!now_.ranks[which.rank].at->after) return;
-  collected.add(completionFingerprint(now_, now_.world.request(which.rank, which.id)));
+  const Step& at = *now_.ranks[which.rank].at;
+  if (!at.after && at.node == 0) return;
+  const RequestRecord& request = now_.world.request(which.rank, which.id);
+  collectedParts.push_back({senderOf(now_.world, request), request.needs, request.gathering});
+  collected.add(completionFingerprint(now_, request));
   collected.add(static_cast<int>(which.id), static_cast<int>(position));
 }
 

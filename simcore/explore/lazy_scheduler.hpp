@@ -33,8 +33,9 @@ class LazyScheduler {
     return std::span(wildcardMatches_).first(now_.wildcardMatches);
   }
 
-  // Of all that has been collected since it was last taken, for a rank whose state is saved.
+  // Of all that has been collected since it was last taken, for a rank whose state has a name.
   FingerprintBuilder collected;
+  std::vector<AnswerPart> collectedParts;
 
   // For the rules.
   Seconds timeOf(RankId /*rank*/) { return static_cast<double>(++ticks_) * 1e-6; }

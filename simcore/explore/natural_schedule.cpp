@@ -30,7 +30,9 @@ void NaturalSchedule::play(Outcome& outcome) {
 }
 
 bool NaturalSchedule::leavesMoreToSee() const {
-  return !result_.stopped && (result_.choices > 0 || result_.stuck || path_.context.traits.choices() > 0);
+  const bool hasRivals = !path_.context.onlyWildcardsWereChosen || path_.context.sends.anyWildcardHasRivals();
+  return !result_.stopped &&
+         ((result_.choices > 0 && hasRivals) || result_.stuck || path_.context.traits.choices() > 0);
 }
 
 void NaturalSchedule::playOnce() {

@@ -21,9 +21,10 @@ enum Urgency { kNoPoll, kPollThatCanSucceed, kPollThatCanMiss, kUrgencies };
 // are promises and few ranks are caught between two rounds.
 std::optional<ChoicePoint> Options::selectChoice() {
   const int ranks = world_.size();
+  const bool byRank = now_.fair || now_.isLong();
   for (int i = 0; i < ranks * kUrgencies; ++i) {
-    const int turn = now_.fair ? i / kUrgencies : i % ranks;
-    const int urgency = now_.fair ? i % kUrgencies : i / ranks;
+    const int turn = byRank ? i / kUrgencies : i % ranks;
+    const int urgency = byRank ? i % kUrgencies : i / ranks;
     if (const auto point = selectFor((now_.nextTurn + turn) % ranks, urgency)) return point;
   }
   return std::nullopt;
@@ -101,6 +102,10 @@ void Options::addSources(Option option, RequestId id, const Envelope& pattern, c
       options.push_back(option);
   };
   if (pattern.source != kAnySource) return consider(pattern.source);
+  if (wanted == Wanted::Promised && demand_.trustsSendRecord()) {
+    for (const RankId source : context_.sends.sendersTo(rank, pattern)) consider(source);
+    return;
+  }
   if (wanted == Wanted::Promised) {
     for (int member = 0; member < senders.size(); ++member) consider(senders.worldRank(member));
     return;

@@ -16,7 +16,7 @@ constexpr std::size_t kMostPolls = 8192;
 
 }  // namespace
 
-PollRun::PollRun(StepRunner& runner, RankId rank, Step& first, RankTime time, std::uint32_t bound,
+PollRun::PollRun(StepRunner& runner, RankId rank, Step& first, Seconds time, std::uint32_t bound,
                  Seconds until)
     : lastsUntil(until) {
   std::uint64_t cost = 0;
@@ -52,7 +52,7 @@ PollRun::PollRun(StepRunner& runner, RankId rank, Step& first, RankTime time, st
     }
     if (const auto used = turns.find(next->block->pollKey); used != turns.end() && used->second >= bound)
       break;
-    time = time + next->elapsed;
+    time += next->lingers;
     cost += PollBudget::cost(1, next->cost);
     at = next.get();
   }

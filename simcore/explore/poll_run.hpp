@@ -16,7 +16,7 @@ constexpr std::uint32_t kLastPollBound = 64;
 struct PollRun : Shared<PollRun> {
   // Each poll is tried as the successful one for its first `bound` turns, and once more after a long run of
   // misses, which lasts at least `until` that time.
-  PollRun(StepRunner& runner, RankId rank, Step& first, RankTime time, std::uint32_t bound, Seconds until);
+  PollRun(StepRunner& runner, RankId rank, Step& first, Seconds time, std::uint32_t bound, Seconds until);
 
   // How many polls find nothing before polls[index].
   std::uint32_t missesBefore(std::size_t index) const {

@@ -24,8 +24,9 @@ Seconds timeOfCompletion(const ExecutionState& state, RankId rank, RequestId id)
 const PollRun& Polling::runOf(RankId rank) {
   const RankPosition& position = now_.ranks[rank];
   const auto compute = [&](Seconds until) {
-    now_.ranks.edit(rank).polls = new PollRun(context_.runner, rank, *position.at, now_.timeOf(rank),
+    now_.ranks.edit(rank).polls = new PollRun(context_.runner, rank, *position.at, now_.timeOf(rank).shared,
                                               context_.settings.pollBound, until);
+    context_.longestPollRun = std::max(context_.longestPollRun, position.polls->misses.size());
     for (const Ref<Step>& step : position.polls->misses)
       context_.traits.readsClock = context_.traits.readsClock || step->readsClock;
   };
@@ -98,7 +99,7 @@ bool Polling::waitForPollers() {
     spent += cost;
     for (Poller& poller : pollers) {
       const RankId rank = poller.rank;
-      const Ref<Step> step = context_.runner.miss(rank, *now_.ranks[rank].at, now_.timeOf(rank),
+      const Ref<Step> step = context_.runner.miss(rank, *now_.ranks[rank].at, now_.timeOf(rank).shared,
                                                   {poller.run->keys, ~0ULL, cost});
       mover_.apply(rank, step);
       mover_.beginWait(rank);

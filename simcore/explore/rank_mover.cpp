@@ -54,7 +54,8 @@ bool RankMover::tryToAdvance(RankId rank) {
     rules_.collect(rank, answer_);
     prompt.reply.completions = answer_.completions();
   }
-  prompt.fingerprint = scheduler_.collected.take();
+  prompt.content = scheduler_.collected.take();
+  prompt.parts = scheduler_.collectedParts;
   advance(rank, prompt);
   return true;
 }
@@ -62,7 +63,9 @@ bool RankMover::tryToAdvance(RankId rank) {
 void RankMover::advance(RankId rank, Prompt& prompt) {
   RankPosition& position = now_.ranks.edit(rank);
   const bool keep = context_.settings.savesSteps && ++position.stepsSinceChoice <= kStepsWorthSaving;
-  const Ref<Step> step = context_.runner.advance(rank, position.at.get(), now_.timeOf(rank), prompt, keep);
+  context_.runner.seal(prompt, now_.causality.pastOf(rank).time);
+  const Ref<Step> step = context_.runner.advance(rank, position.at.get(), prompt, keep);
+  scheduler_.collectedParts.clear();
   answer_.begin(0);
   apply(rank, step);
   if (!prompt.isServiceMessage() || step->block->isFinal()) arriveAtBlock(rank);
@@ -71,7 +74,6 @@ void RankMover::advance(RankId rank, Prompt& prompt) {
 void RankMover::apply(RankId rank, const Ref<Step>& step) {
   RankPosition& position = now_.ranks.edit(rank);
   position.at = step;
-  position.ownTime += step->elapsed.own;
   position.polls = nullptr;
   position.gaveUpAfter = 0;
   if (step->readsClock) context_.traits.readsClock = true;

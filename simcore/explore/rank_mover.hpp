@@ -30,6 +30,9 @@ class RankMover {
   void perform(RankId rank, const action::Completes& completing);
   void perform(RankId rank, const action::Releases& releasing);
   void perform(RankId rank, const action::Writes& writing);
+  void perform(RankId /*rank*/, const action::Recalls& recalling) {
+    context_.traits.recalledSites.insert(recalling.site);
+  }
   void perform(RankId rank, const action::Lingers& lingering);
   void perform(RankId rank, const action::Accesses& accessing);
   void perform(RankId rank, const Ordering& ordering);

@@ -1,13 +1,12 @@
-// Searches that prove nothing, but find the likeliest faults first.
 #pragma once
 
 #include "simcore/explore/search_path.hpp"
 
 namespace mpisim {
 
-// Each goes from the path's present state until `enough` says so, and returns how many
-// schedules it took to their end.
-std::uint64_t tryFewDeviations(SearchPath& path, int deviations, const std::function<bool()>& enough);
-std::uint64_t tryAtRandom(SearchPath& path, std::uint64_t seed, const std::function<bool()>& enough);
+// Tries random schedules for about that much effort, and returns how many it took to their end. They prove
+// nothing, but reach what lies far from the natural schedule, which has `naturalChoices`.
+std::uint64_t tryAtRandom(SearchPath& path, std::uint64_t seed, std::uint64_t effort,
+                          std::uint64_t naturalChoices);
 
 }  // namespace mpisim

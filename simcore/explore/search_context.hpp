@@ -18,6 +18,7 @@ class Script;
 // What the search has found out about the program. When it learns more, it starts again.
 struct ProgramTraits {
   std::set<Address> cancelledSites;
+  std::set<Address> recalledSites;  // see port::mayForget
   FileTraits files;
   bool makesReadySends = false;
   bool makesBufferedSends = false;
@@ -31,7 +32,7 @@ struct ProgramTraits {
     return makesReadySends || makesBufferedSends || accessesResources || files.shared() > 0 || timeMatters();
   }
   // Of those that add choices.
-  std::size_t choices() const { return cancelledSites.size() + files.contested(); }
+  std::size_t choices() const { return cancelledSites.size() + recalledSites.size() + files.contested(); }
   std::size_t size() const {
     return choices() + files.shared() + makesReadySends + makesBufferedSends + accessesResources +
            std::popcount(variationsUsed) + readsClock + timeMatters();
@@ -44,6 +45,7 @@ using Printout = std::vector<std::array<std::string, 2>>;
 struct ExecutionSettings {
   const Script* script = nullptr;  // of a single execution, which says itself what is cancelled
   bool savesSteps = false;
+  bool takesTurnsByRounds = false;  // in a long execution; a replay takes them choice by choice
   bool trustsSendRecord = false;
   std::uint32_t pollBound = kFirstPollBound;
   const Printout* reference = nullptr;
@@ -55,7 +57,9 @@ struct ExecutionSettings {
 
 struct SearchContext {
   SearchContext(const Job& asked, RankHost& host, Heartbeat& heartbeat, const FindingLog& log)
-      : job(asked), known(log), runner(asked, host, heartbeat) {}
+      : job(asked), known(log), runner(asked, host, heartbeat), sends(asked.ranks) {}
+
+  bool observesOutput() const { return keepsOutput || settings.reference != nullptr; }
 
   const Job& job;
   const FindingLog& known;
@@ -66,6 +70,8 @@ struct SearchContext {
   std::function<bool()> shouldStop;
   bool keepsOutput = false;  // in the state
   bool reachedPollBound = false;
+  std::size_t longestPollRun = 0;
+  bool onlyWildcardsWereChosen = true;
   Ref<Block> refusal;
 };
 

@@ -37,9 +37,9 @@ bool SearchPath::atLimit() {
   if (surroundings_.host.engineMemory() > memoryLimit_) context.runner.forgetSteps();
   if (heartbeat->interrupted) {
     coverage = Coverage::Interrupted;
-  } else if (job.mode == Mode::Check &&
-             (secondsSpent() > job.search.timeLimit ||
-              (job.search.budget > 0 && context.runner.effort() > job.search.budget))) {
+  } else if (context.runner.effort() > mostEffort) {
+    coverage = Coverage::OutOfBudget;
+  } else if (job.mode == Mode::Check && secondsSpent() > job.search.timeLimit) {
     coverage = Coverage::OutOfTime;
   } else if (surroundings_.host.engineMemory() > memoryLimit_) {
     coverage = Coverage::OutOfMemory;
@@ -50,6 +50,7 @@ bool SearchPath::atLimit() {
 
 void SearchPath::becomeHelper() {
   isHelper_ = true;
+  discovered_ = false;
   heartbeat = new Heartbeat;
   context.runner.setHeartbeat(*heartbeat);
   memoryLimit_ /= job.search.jobs;
@@ -59,14 +60,22 @@ void SearchPath::begin(std::uint32_t pollBound) {
   context.settings = {.savesSteps = true, .trustsSendRecord = true, .pollBound = pollBound};
   context.settings.reference = comparesOutput ? &reference : nullptr;
   traitsAtBegin_ = context.traits.size();
+  recalledAtBegin_ = context.traits.recalledSites.size();
+  observedOutputAtBegin_ = context.observesOutput();
+  restart();
+}
+
+Execution& SearchPath::restart() {
   path_.clear();
   heartbeat->deviationCount = 0;
-  restart();
+  context.runner.letReceivesForget(context.settings.script == nullptr ? &context.traits.recalledSites
+                                                                      : nullptr);
+  return execution_.emplace(context, surroundings_);
 }
 
 void SearchPath::found(const Finding& finding) {
   if (!log.isNew(finding)) return;
-  ++discoveries;
+  noteDiscovery();
   if (isHelper_) return;
   log.add(finding)->schedule = schedule();
   if (finding.code != kOutputDiffers) return;
@@ -78,6 +87,11 @@ void SearchPath::found(const Finding& finding) {
 Execution::Halt SearchPath::proceed() {
   const Execution::Halt halt = execution_->proceed();
   ExecutionState& now = execution_->now;
+  // A receive has forgotten what it turned out to need, so this execution is not a true one.
+  if (context.traits.recalledSites.size() != recalledAtBegin_) {
+    context.refusal = nullptr;
+    return Execution::Halt::Stopped;
+  }
   if (halt == Execution::Halt::Impossible || !now.promises.empty()) return halt;
   for (const Ref<SharedFinding>& each : now.unreported) found(each->finding);
   now.unreported.clear();
@@ -96,6 +110,7 @@ void SearchPath::noteOutput(const std::function<Schedule()>& itsSchedule) {
   for (RankId rank = 0; rank < job.ranks; ++rank)
     byRank.push_back(Printed::whole(execution_->now.ranks[rank].output));
   if (!knownOutputs_.insert(byRank).second) return;
+  noteDiscovery();
   moreOutputs = std::ssize(outputs) == job.search.mostOutputs;
   context.keepsOutput = !moreOutputs;
   if (!moreOutputs) outputs.push_back({itsSchedule(), std::move(byRank)});
@@ -109,6 +124,7 @@ void SearchPath::take(const Option& option, const Option* natural) {
     heartbeat->deviations[deviations] = {option.key, option.pick, naturalPickFor(option, natural)};
     heartbeat->deviationCount = deviations + 1;
   }
+  context.runner.charge(1);
   execution_->take(option);
 }
 

@@ -18,7 +18,7 @@ class SearchPath {
   // Goes back to the start of the program.
   void begin(std::uint32_t pollBound);
   // Likewise, with the settings as they are.
-  Execution& restart() { return execution_.emplace(context, surroundings_); }
+  Execution& restart();
   Execution& execution() { return *execution_; }
   // Goes on to the next choice, and logs what was found on the way.
   Execution::Halt proceed();
@@ -29,9 +29,12 @@ class SearchPath {
 
   // True once the search should unwind: it has a fault, is at a limit, or must start again.
   bool mustStop() const {
-    return stopped_ || outdated() || context.refusal || (log.hasFault() && !job.search.keepGoing);
+    return stopped_ || (isHelper_ && discovered_) || outdated() || context.refusal || hasAnswer();
   }
-  bool outdated() const { return context.traits.size() != traitsAtBegin_; }
+  bool hasAnswer() const { return log.hasFault() && !job.search.keepGoing; }
+  bool outdated() const {
+    return context.traits.size() != traitsAtBegin_ || context.observesOutput() != observedOutputAtBegin_;
+  }
   // For an execution that is over.
   void noteOutput(const std::function<Schedule()>& itsSchedule);
   // Shards split the search alike only while they know of the same choices. One that learns of more after
@@ -39,7 +42,9 @@ class SearchPath {
   void partFromOtherShards() { choicesAtParting_ = choicesAtParting_.value_or(context.traits.choices()); }
   bool agreesWithOtherShards() const { return choicesAtParting_ == context.traits.choices(); }
   double secondsSpent() const;
+  // From now on it only stops at anything new, which is left for another process to find again.
   void becomeHelper();
+  void noteDiscovery() { discovered_ = true; }
 
   const Job& job;
   FindingLog log;
@@ -49,8 +54,8 @@ class SearchPath {
   bool comparesOutput = false;
   std::vector<Output> outputs;
   bool moreOutputs = false;
+  std::uint64_t mostEffort = ~std::uint64_t{0};
   Coverage coverage = Coverage::Complete;
-  std::uint64_t discoveries = 0;  // counts the times that a new finding came up
 
  private:
   struct Taken {
@@ -72,6 +77,9 @@ class SearchPath {
   std::size_t memoryLimit_ = 0;
   bool stopped_ = false;
   bool isHelper_ = false;
+  bool discovered_ = false;
+  bool observedOutputAtBegin_ = false;
+  std::size_t recalledAtBegin_ = 0;
 };
 
 }  // namespace mpisim

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "simcore/explore/knowledge_fingerprint.hpp"
+#include "simcore/explore/merging/behaviour.hpp"
 
 namespace mpisim {
 namespace {
@@ -13,22 +14,43 @@ const Fingerprint& messageFingerprint(const ExecutionState& state, MessageId id)
   if (print != Fingerprint{}) return print;
   const Message& message = state.world.message(id);
   const Send& head = message.head;
-  const Payload& payload = message.payload;
-  const Fingerprint data =
-      payload.isInPlace() ? Fingerprint::of(payload.bytes()) : payload.blob()->fingerprint();
+  const Fingerprint data = fingerprintOf(message.payload);
   const auto pair = [](int high, int low) { return std::bit_cast<std::uint64_t>(std::array{high, low}); };
   const std::array words{data.low,
                          data.high,
                          head.context,
-                         pair(message.source, head.tag),
+                         pair(head.rankInCommunicator - message.source, head.tag),
                          Address{head.origin.site},
                          head.signature.hash,
-                         head.signature.basicType,
-                         pair(0, head.rankInCommunicator)};
+                         head.signature.basicType};
   return print = Fingerprint::of(std::as_bytes(std::span(words)));
 }
 
 }  // namespace
+
+RankId senderOf(const World& world, const RequestRecord& request) {
+  return request.kind != RequestKind::Send && request.message != kNone ? world.message(request.message).source
+                                                                       : kAnySource;
+}
+
+Fingerprint unreceivedFingerprint(const ExecutionState& state, MessageId id) {
+  const Message& sent = state.world.message(id);
+  const std::uint64_t flags = static_cast<unsigned>(sent.head.mode) | static_cast<unsigned>(sent.hold) << 4U |
+                              sent.shown << 7U | state.messages[id].timesMissed << 8U;
+  // A digest stays one if a few of its bits are flipped.
+  Fingerprint print = messageFingerprint(state, id);
+  print.high ^= flags << 32U | (sent.hasRequest ? sent.head.request : kNone);
+  return print;
+}
+
+Fingerprint agreementFingerprint(const Gathering& gathering) {
+  const Collective& opener = gathering.opener;
+  const Agreement& agreement = opener.agreement;
+  const std::array<std::uint64_t, 6> words{opener.context,      opener.sequence,
+                                           agreement.call,      static_cast<std::uint64_t>(agreement.root),
+                                           agreement.operation, agreement.inPlace};
+  return Fingerprint::of(std::as_bytes(std::span(words)));
+}
 
 Fingerprint completionFingerprint(const ExecutionState& state, const RequestRecord& request) {
   if (request.kind != RequestKind::Send && request.message != kNone)
@@ -55,16 +77,30 @@ Fingerprint StateFingerprint::update() {
   std::sort(changed_.begin(), changed_.end());
   changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
   for (const RankId rank : changed_) refresh(rank);
-  if (now_.world.gatheringsChanged()) gatherings_ = ofGatherings();
+  if (now_.world.gatheringsChanged()) sums_.gatherings = ofGatherings();
   now_.ranks.forgetChanges();
   now_.world.forgetChanges();
   byRank_.forgetChanges();
 
-  words_.add(ranks_).add(gatherings_).add(now_.files.fingerprint()).add(now_.fair ? now_.nextTurn : -1);
+  words_.add(now_.files.fingerprint()).add(now_.fair ? now_.nextTurn : -1);
   if (context_.traits.knowledgeMatters()) words_.add(knowledgeFingerprint(now_, context_.traits));
   for (const Promise& each : now_.promises) words_.add(each.rank, static_cast<int>(each.id));
   for (const Ref<SharedFinding>& each : now_.unreported) words_.add(causeOf(each->finding));
-  return words_.take();
+  sums_.outline = sums_.common = words_.take();
+  sums_.outline.include(sums_.ranks);
+  sums_.outline.include(sums_.gatherings);
+  Fingerprint whole = sums_.outline;
+  whole.include(sums_.memories);
+  return whole;
+}
+
+Fingerprint StateFingerprint::ofArrivalOrder() {
+  for (RankId rank = 0; rank < now_.world.size(); ++rank) {
+    if (now_.world.unreceived(rank).size() < 2) continue;
+    now_.world.unreceived(rank).forEach(
+        [&](const MatchQueue::Entry& entry) { words_.add(rank, entry.envelope.source); });
+  }
+  return words_.add(now_.nextTurn).take();
 }
 
 void StateFingerprint::refresh(RankId rank) {
@@ -73,27 +109,28 @@ void StateFingerprint::refresh(RankId rank) {
   if (!position.at->after) context_.runner.save(rank, *position.at);
   addPosition(rank);
   addRequests(rank);
+  RankPrints& prints = byRank_.edit(rank);
+  sums_.ranks.exclude(prints.whole);
+  sums_.memories.exclude(prints.memory);
+  words_.add(prints.own = words_.take()).add(rank);
+  if (context_.keepsOutput && position.output) words_.add(position.output->fingerprint);
   addUnreceived(rank);
-  Fingerprint& print = byRank_.edit(rank);
-  ranks_.exclude(print);
-  ranks_.include(print = words_.take());
+  sums_.ranks.include(prints.whole = words_.take());
+  sums_.memories.include(prints.memory = position.at->state);
 }
 
 void StateFingerprint::addPosition(RankId rank) {
   const RankPosition& position = now_.ranks[rank];
-  words_.add(rank, static_cast<int>(position.block().kind));
-  if (context_.settings.reference != nullptr)
-    words_.add(position.printed[0] ^ std::rotl(position.printed[1], 32));
-  if (context_.keepsOutput && position.output) words_.add(position.output->fingerprint);
-  if (position.block().isFinal()) return;
   const Waiting& waiting = now_.world.waiting(rank);
-  words_.add(position.at->after->fingerprint)
+  words_.add(fingerprintOf(position.block()))
       .add(waiting.pick, (waiting.polling ? 2 : 0) + (waiting.closed ? 1 : 0));
+  for (std::size_t stream = 0; stream < position.printed.size() && context_.settings.reference != nullptr;
+       ++stream)
+    words_.add((*context_.settings.reference)[rank][stream].size() - position.printed[stream]);
   if (position.block().kind == Block::Kind::Files) {
     const FileUser& user = *position.fileUser;
     words_.add(user.rival, static_cast<int>(user.streak)).add(user.loop.laps()).add(user.loop.isEndless());
   }
-  if (context_.traits.readsClock) words_.add(std::bit_cast<std::uint64_t>(position.ownTime));
 }
 
 void StateFingerprint::addRequests(RankId rank) {
@@ -103,7 +140,7 @@ void StateFingerprint::addRequests(RankId rank) {
                       (each.promise == kMatchWins) << 6U | now_.notesOn(rank, id).timesMissed << 8U;
     words_.add(flags, static_cast<int>(id)).add(each.origin.site);
     if (each.is.complete) {
-      words_.add(completionFingerprint(now_, each));
+      words_.add(completionFingerprint(now_, each)).add(senderOf(world, each));
       if (each.kind == RequestKind::Claim && world.message(each.message).hasRequest)
         words_.add(world.message(each.message).head.request);
     } else if (each.kind == RequestKind::Collective) {
@@ -119,21 +156,13 @@ void StateFingerprint::addRequests(RankId rank) {
 
 void StateFingerprint::addUnreceived(RankId rank) {
   listBySender(now_.world, rank, unreceived_);
-  for (const MessageId id : unreceived_) {
-    const Message& sent = now_.world.message(id);
-    const int flags = static_cast<int>(sent.head.mode) | static_cast<int>(sent.hold) << 4U |
-                      sent.shown << 7U | now_.messages[id].timesMissed << 8U;
-    words_.add(messageFingerprint(now_, id))
-        .add(flags, static_cast<int>(sent.hasRequest ? sent.head.request : kNone));
-  }
+  for (const MessageId id : unreceived_)
+    words_.add(unreceivedFingerprint(now_, id)).add(now_.world.message(id).source);
 }
 
 Fingerprint StateFingerprint::ofGatherings() {
-  for (const auto& [key, gathering] : now_.world.openGatherings()) {
-    const Agreement& agreement = gathering->opener.agreement;
-    words_.add(key.first).add(key.second).add(gathering->fingerprintFor(0, Needs::Everyone));
-    words_.add(agreement.call).add(agreement.root).add(agreement.operation).add(agreement.inPlace);
-  }
+  for (const auto& entry : now_.world.openGatherings())
+    words_.add(agreementFingerprint(*entry.second)).add(entry.second->fingerprintFor(0, Needs::Everyone));
   return words_.take();
 }
 

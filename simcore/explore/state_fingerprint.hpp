@@ -5,8 +5,13 @@
 
 namespace mpisim {
 
-// Of what collecting a complete request tells its rank.
+// Of a request that has a message; else kAnySource.
+RankId senderOf(const World& world, const RequestRecord& request);
+// Of what collecting a complete request tells its rank, but for that sender.
 Fingerprint completionFingerprint(const ExecutionState& state, const RequestRecord& request);
+// Likewise without its sender.
+Fingerprint unreceivedFingerprint(const ExecutionState& state, MessageId id);
+Fingerprint agreementFingerprint(const Gathering& gathering);
 // The request, if it still exists, of the buffered send whose message a receive has.
 std::optional<RequestRef> bufferedSendOf(const World& world, const RequestRecord& receive);
 
@@ -19,20 +24,39 @@ class StateFingerprint {
   // Saves the ranks, which makes the state fit to be marked.
   Fingerprint update();
 
+  // These are as of the last update. The outline leaves out the ranks' memory.
+  const Fingerprint& outline() const { return sums_.outline; }
+  const Fingerprint& ofCommonState() const { return sums_.common; }
+  // Of a rank's wait and requests, without its number.
+  const Fingerprint& ofOwnAffairs(RankId rank) const { return byRank_[rank].own; }
+  // Of what decides no more than which option is the natural one.
+  Fingerprint ofArrivalOrder();
+
+  struct Sums {
+    Fingerprint ranks;
+    Fingerprint memories;
+    Fingerprint gatherings;
+    Fingerprint common;
+    Fingerprint outline;
+  };
   struct Mark {
     std::size_t byRank = 0;
-    Fingerprint ranks;
-    Fingerprint gatherings;
+    Sums sums;
   };
   // Only straight after update().
-  Mark mark() { return {byRank_.mark(), ranks_, gatherings_}; }
+  Mark mark() { return {byRank_.mark(), sums_}; }
   void rewind(const Mark& mark) {
     byRank_.rewind(mark.byRank);
-    ranks_ = mark.ranks;
-    gatherings_ = mark.gatherings;
+    sums_ = mark.sums;
   }
 
  private:
+  struct RankPrints {
+    Fingerprint own;
+    Fingerprint whole;
+    Fingerprint memory;
+  };
+
   void refresh(RankId rank);
   void addPosition(RankId rank);
   void addRequests(RankId rank);
@@ -41,9 +65,8 @@ class StateFingerprint {
 
   ExecutionState& now_;
   SearchContext& context_;
-  Rewindable<Fingerprint> byRank_;
-  Fingerprint ranks_;
-  Fingerprint gatherings_;
+  Rewindable<RankPrints> byRank_;
+  Sums sums_;
   FingerprintBuilder words_;
   std::vector<RankId> changed_;
   std::vector<MessageId> unreceived_;

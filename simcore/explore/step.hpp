@@ -38,14 +38,19 @@ struct Writes {
 struct Accesses {
   std::vector<ResourceAccess> accesses;
 };
+// A receive at this site had need of what its buffer held before.
+struct Recalls {
+  Address site;
+};
 struct Lingers {
   Seconds duration;
 };
 
 }  // namespace action
 
-using Action = std::variant<action::Sends, Receive, action::Enters, action::Completes, action::Releases,
-                            action::Writes, action::Lingers, action::Accesses, Ordering, Ref<SharedFinding>>;
+using Action =
+    std::variant<action::Sends, Receive, action::Enters, action::Completes, action::Releases, action::Writes,
+                 action::Recalls, action::Lingers, action::Accesses, Ordering, Ref<SharedFinding>>;
 
 // Why a rank stopped.
 struct Block : Shared<Block> {
@@ -60,7 +65,8 @@ struct Block : Shared<Block> {
   std::uint64_t pollKey = 0;  // equal for polls from one place for the same things
   std::vector<RequestId> requests;
   Receive pattern;
-  Ref<Blob> data;  // a request for the files, or the text of a refusal
+  Ref<Blob> data;             // a request for the files, or the text of a refusal
+  mutable Fingerprint print;  // once it has been asked for
 
   bool isFinal() const { return kind >= Kind::Ended; }
   bool takesServiceMessages() const { return kind <= Kind::Probe; }
@@ -74,17 +80,22 @@ struct RankTime {
   Seconds own = 0;
 
   Seconds total() const { return shared + own; }
-  RankTime operator+(const RankTime& other) const { return {shared + other.shared, own + other.own}; }
 };
+
+// A state of one rank in the StepGraph; 0 for none.
+using NodeId = std::uint32_t;
 
 struct Step : Shared<Step> {
   std::vector<Action> actions;
   Ref<Block> block;
   Ref<Snapshot> after;  // null while the rank exists only in the host, and once it has ended
+  Fingerprint state;    // of `after`, the rank and its own time
+  NodeId node = 0;
   bool communicates = false;
   bool readsClock = false;
   std::uint32_t variationsUsed = 0;  // a bit for each
-  RankTime elapsed;
+  Seconds lingers = 0;
+  Seconds ownTime = 0;     // after the step; see RankTime
   std::uint64_t cost = 0;  // see PollBudget
 
   // Of a step that misses many polls.
@@ -103,13 +114,33 @@ struct Patience {
   Seconds until = 0;  // they go on beyond both limits while the rank's clock is moving towards this time
 };
 
+// Where one completion of a reply comes from.
+struct AnswerPart {
+  RankId source = kAnySource;  // of a message
+  Needs needs = Needs::Nobody;
+  Ref<Gathering> gathering;
+};
+
 // What a step begins with.
 struct Prompt {
-  Fingerprint fingerprint;  // of all the rest
   Reply reply;
+  std::span<const AnswerPart> parts;  // by completion
   Patience patience;
+  Seconds time = 0;         // the shared part of the rank's clock
+  Fingerprint content;      // of all but the sources
+  Fingerprint fingerprint;  // of all
 
+  void seal() {
+    fingerprint = content;
+    for (const AnswerPart& part : parts) {
+      if (part.source != kAnySource) fingerprint.add(part.source);
+    }
+  }
   bool isServiceMessage() const { return reply.interruption == Reply::Interruption::Service; }
 };
+
+inline Fingerprint fingerprintOf(const Payload& payload) {
+  return payload.isInPlace() ? Fingerprint::of(payload.bytes()) : payload.blob()->fingerprint();
+}
 
 }  // namespace mpisim

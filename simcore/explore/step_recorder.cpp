@@ -20,13 +20,14 @@ constexpr std::uint64_t kMostCostOfWaitingOut = 1'000'000'000;
 StepRecorder::StepRecorder(const Job& job, RankHost& rankHost)
     : EngineWithGroups(rankHost, job.ranks, true), job_(job), scrubs_(this_rank::scrubbing) {}
 
-Ref<Step> StepRecorder::record(RankId rank, const Step* from, RankTime time, const Prompt& prompt,
-                               Heartbeat& heartbeat) {
+Ref<Step> StepRecorder::record(RankId rank, const Step* from, const Prompt& prompt, Heartbeat& heartbeat) {
   reply = prompt.reply;
   patience_ = prompt.patience;
   step_ = new Step;
   if (prompt.isServiceMessage()) step_->block = from->block;
-  timeBefore_ = time;
+  timeBefore_ = prompt.time;
+  step_->ownTime = from != nullptr ? from->ownTime : 0;
+  timeAtStart_ = time();
   work_ = 0;
   sleeps_ = {};
   lastMissed_.assign(patience_.keys.size(), 0);
@@ -64,7 +65,7 @@ void StepRecorder::recordOvertaken() {
 
 void StepRecorder::linger(Seconds duration) {
   lingered_ += duration;
-  step_->elapsed.shared += duration;
+  step_->lingers += duration;
 }
 
 void StepRecorder::recordLingering() {
@@ -89,10 +90,9 @@ bool StepRecorder::absorbs(std::uint64_t pollKey) {
   const std::uint64_t cost = PollBudget::cost(misses, work_);
   // A few rounds are needed to tell which polls recur.
   if ((misses >= patience_.mostMisses || cost >= patience_.mostCost) && misses >= 4 * keys.size()) {
-    const bool timed = patience_.until > 0 && step_->elapsed.total() > 0;
+    const bool timed = patience_.until > 0 && time() > timeAtStart_;
     step_->readsClock = step_->readsClock || timed;
-    step_->outOfPatience =
-        !timed || (timeBefore_ + step_->elapsed).total() >= patience_.until || cost >= kMostCostOfWaitingOut;
+    step_->outOfPatience = !timed || time() >= patience_.until || cost >= kMostCostOfWaitingOut;
     if (step_->outOfPatience) return false;
   }
   lastMissed_[key - keys.begin()] = ++step_->misses;
@@ -232,6 +232,11 @@ void StepRecorder::order(const Ordering& ordering) {
   step_->actions.emplace_back(ordering);
 }
 
+void StepRecorder::recall(Address site) {
+  const EngineScope engine;
+  step_->actions.emplace_back(action::Recalls{site});
+}
+
 Machine StepRecorder::machineFor(Variation variation) {
   step_->variationsUsed |= 1U << static_cast<unsigned>(variation);
   return job_.machine;
@@ -275,15 +280,15 @@ Replied StepRecorder::report(const Finding& finding) {
 
 // Readings take longer as time passes, so that a loop that waits for a timeout soon ends.
 Seconds StepRecorder::now() {
-  const RankTime time = timeBefore_ + step_->elapsed;
-  const Seconds duration = std::clamp(time.total() / 1000, 1e-6, 1e-2);
+  const Seconds reading = time();
+  const Seconds duration = std::clamp(reading / 1000, 1e-6, 1e-2);
   step_->readsClock = true;
-  if (time.own + duration <= kMostOwnTime) {
-    step_->elapsed.own += duration;
+  if (step_->ownTime + duration <= kMostOwnTime) {
+    step_->ownTime += duration;
   } else {
     linger(duration);
   }
-  return time.total();
+  return reading;
 }
 
 Replied StepRecorder::sleep(Seconds duration) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "simcore/diagnosis/sleep_watch.hpp"
 #include "simcore/explore/step.hpp"
 #include "simcore/job/heartbeat.hpp"
@@ -14,7 +16,10 @@ class StepRecorder final : EngineWithGroups {
   StepRecorder(const Job& job, RankHost& rankHost);
 
   // The host must hold the rank as it is after `from`, which is null if it has not started.
-  Ref<Step> record(RankId rank, const Step* from, RankTime time, const Prompt& prompt, Heartbeat& heartbeat);
+  Ref<Step> record(RankId rank, const Step* from, const Prompt& prompt, Heartbeat& heartbeat);
+
+  // Null unless receives may forget what their buffers hold, and then the sites of those that may not.
+  const std::set<Address>* recalledSites = nullptr;
 
  private:
   void send(const Send& operation, Bytes data, bool lend) override;
@@ -25,6 +30,8 @@ class StepRecorder final : EngineWithGroups {
   void access(std::span<const ResourceAccess> accesses) override;
   void order(const Ordering& ordering) override;
   Machine machineFor(Variation variation) override;
+  bool mayForget(Address site) override { return recalledSites != nullptr && !recalledSites->contains(site); }
+  void recall(Address site) override;
   Seconds now() override;
   int nodeOf(RankId rank) override;
   std::string_view nodeName(int node) override;
@@ -44,6 +51,7 @@ class StepRecorder final : EngineWithGroups {
 
   void act(Action action);
   void recordOvertaken();
+  Seconds time() const { return timeBefore_ + step_->lingers + step_->ownTime; }
   void linger(Seconds duration);
   void recordLingering();
   Block& blockOn(Block::Kind kind, const Origin& origin);
@@ -57,7 +65,8 @@ class StepRecorder final : EngineWithGroups {
   // Of the step being taken.
   Patience patience_;
   Ref<Step> step_;
-  RankTime timeBefore_;
+  Seconds timeBefore_ = 0;
+  Seconds timeAtStart_ = 0;
   Seconds lingered_ = 0;  // since the last action
   std::uint64_t work_ = 0;
   std::uint64_t bytesSent_ = 0;

@@ -32,7 +32,7 @@ struct HardwareOptions {
 };
 
 // The work after which a search gives a bounded answer, in the units of Outcome::work.
-constexpr std::uint64_t kDefaultBudget = 6'000'000;
+constexpr std::uint64_t kDefaultBudget = 50'000'000;
 
 // For a multiple of the default.
 inline std::uint64_t budgetTimes(double factor) {

@@ -39,6 +39,8 @@ class Engine {
   virtual void order(const Ordering& ordering) = 0;
 
   virtual Machine machineFor(Variation variation) = 0;
+  virtual bool mayForget(Address /*site*/) { return false; }
+  virtual void recall(Address /*site*/) {}
   virtual Seconds now() = 0;
   virtual int nodeOf(RankId rank) = 0;
   virtual std::string_view nodeName(int node) = 0;

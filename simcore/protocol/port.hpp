@@ -82,6 +82,12 @@ inline bool machineHas(Variation variation) {
   return Engine::active->machineFor(variation).variation == variation;
 }
 
+// Whether the receive at `site` may clear its buffer before it waits, so that states which differ only there
+// are equal. If the message then does not fill the buffer, the rank says `recall`, and the search starts
+// again without that.
+inline bool mayForget(Address site) { return Engine::active->mayForget(site); }
+inline void recall(Address site) { Engine::active->recall(site); }
+
 // The rank's clock. Reading it takes a little time, so that a loop on it ends.
 inline Seconds now() { return Engine::active->now(); }
 inline void sleep(Seconds duration) { detail::replyTo(Engine::active->sleep(duration)); }

@@ -5,8 +5,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "simcore/base/fingerprint.hpp"
-
 namespace mpisim {
 namespace {
 
@@ -21,12 +19,6 @@ Envelope widened(const Envelope& envelope, unsigned shape) {
   return {envelope.context, shape & 1U ? kAnySource : envelope.source, shape & 2U ? kAnyTag : envelope.tag};
 }
 
-struct EnvelopeHash {
-  std::size_t operator()(const Envelope& envelope) const noexcept {
-    return Fingerprint{}.add(envelope.context).add(envelope.source).add(envelope.tag).low;
-  }
-};
-
 }  // namespace
 
 // For each shape of query, chains of the positions that share an envelope once widened to that shape.
@@ -36,7 +28,7 @@ struct MatchQueue::Index {
     std::uint32_t last;
   };
   struct View {
-    std::unordered_map<Envelope, Chain, EnvelopeHash> chains;
+    std::unordered_map<Envelope, Chain, Envelope::Hash> chains;
     std::vector<std::uint32_t> next;
     unsigned shapesPresent = 0;
   };

@@ -1,10 +1,12 @@
 // Posted receives, or unreceived messages, of one rank, in the order that MPI matches them.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <memory>
 #include <vector>
 
-#include "simcore/base/ids.hpp"
+#include "simcore/base/fingerprint.hpp"
 
 namespace mpisim {
 
@@ -21,6 +23,14 @@ struct Envelope {
   }
   Envelope from(RankId rank) const { return {context, rank, tag}; }
   bool operator==(const Envelope&) const = default;
+
+  struct Hash {
+    std::size_t operator()(const Envelope& envelope) const noexcept {
+      return Fingerprint{envelope.context, 0}
+          .add(std::bit_cast<std::uint64_t>(std::array{envelope.source, envelope.tag}))
+          .low;
+    }
+  };
 };
 
 // Short queues are scanned. One whose scans grow long gets an index, which copies leave behind.

@@ -20,6 +20,16 @@ void noteFindings(const std::vector<Evidence>& findings, Behaviour& behaviour) {
   }
 }
 
+// Deadlocked states that differ only in what their ranks have seen behave alike, and one stands for all.
+std::set<Tuple> positionsOf(const std::set<Tuple>& states) {
+  std::set<Tuple> positions;
+  for (Tuple memories : states) {
+    for (std::uint64_t& memory : memories) memory = Memory::positionIn(memory);
+    positions.insert(memories);
+  }
+  return positions;
+}
+
 testing::AssertionResult accusesRightly(const Behaviour& found, const Allowed& allowed) {
   for (const Site send : found.earlyReadySends) {
     if (!allowed.earlyReadySends.contains(send) && !allowed.unexpectedReadySends.contains(send))
@@ -48,7 +58,7 @@ testing::AssertionResult missesNothing(const Behaviour& found, const Allowed& al
 }
 
 // Adds what one shard of the search reaches, and returns its count of schedules.
-std::uint64_t explore(const Program& program, const Exhaustive::Plan& plan, Behaviour& behaviour) {
+std::uint64_t explore(const Program& program, const Exhaustive::Scope& scope, Behaviour& behaviour) {
   Subject subject(program);
   SearchPath path(subject.job, subject.surroundings);
   const auto noteDeadlock = [&] {
@@ -63,10 +73,11 @@ std::uint64_t explore(const Program& program, const Exhaustive::Plan& plan, Beha
     return false;
   };
   play(path, {});
-  path.partFromOtherShards();
+  const auto choices = [&] { return path.context.traits.choices(); };
+  const std::size_t choicesAtParting = choices();
   while (true) {
-    Exhaustive search(path, 2);
-    const bool complete = search.search(plan, noteDeadlock);
+    Exhaustive search(path, choices() == choicesAtParting ? scope : Exhaustive::Scope{});
+    const bool complete = search.search(noteDeadlock);
     behaviour.outcomes.merge(subject.host.outcomes);
     if (!complete && path.outdated()) continue;
     noteFindings(path.log.take(), behaviour);
@@ -87,7 +98,8 @@ TEST(Explorer, ReachesExactlyTheOutcomesDeadlocksAndFindingsOfANaiveSearch) {
     Behaviour found;
     explore(program, {}, found);
     ASSERT_EQ(found.outcomes, expected.outcomes) << "seed " << seed << "\n" << listing(program);
-    ASSERT_EQ(found.deadlocks, expected.deadlocks) << "seed " << seed << "\n" << listing(program);
+    ASSERT_EQ(positionsOf(found.deadlocks), positionsOf(expected.deadlocks)) << "seed " << seed << "\n"
+                                                                             << listing(program);
     ASSERT_TRUE(accusesRightly(found, expected)) << "seed " << seed << "\n" << listing(program);
     ASSERT_TRUE(missesNothing(found, expected)) << "seed " << seed << "\n" << listing(program);
     accused += found.earlyReadySends.empty() && found.races.empty() ? 0 : 1;
@@ -107,9 +119,10 @@ TEST(Explorer, ShardsTogetherCoverTheWholeSearch) {
     Behaviour whole;
     Behaviour parts;
     explore(program, {}, whole);
-    for (int shard = 1; shard <= 3; ++shard) explore(program, {0, shard, 3}, parts);
+    for (std::uint32_t part = 0; part < 5; ++part) explore(program, {.part = part, .parts = 5}, parts);
     ASSERT_EQ(parts.outcomes, whole.outcomes) << "seed " << seed << "\n" << listing(program);
-    ASSERT_EQ(parts.deadlocks, whole.deadlocks) << "seed " << seed << "\n" << listing(program);
+    ASSERT_EQ(positionsOf(parts.deadlocks), positionsOf(whole.deadlocks)) << "seed " << seed << "\n"
+                                                                          << listing(program);
   }
 }
 

@@ -5,19 +5,12 @@
 
 namespace mpisim::model {
 
-// Runs a model program as state machines, with no stacks, straight against the engine. A snapshot's
-// fingerprint is the rank's packed memory.
-class ModelHost final : public RankHost {
+// For ranks that are state machines, and neither crash nor compute.
+class StacklessHost : public RankHost {
  public:
-  explicit ModelHost(const Program& program) : program_(program), ranks_(program.size()) {}
-
-  Stop resume(RankId rank) override;
   void suspend() override { std::abort(); }
   int exitStatus() const override { return 0; }
   Finding crash() const override { return {}; }
-  void reset(RankId rank) override { ranks_[rank] = {}; }
-  Ref<Snapshot> save(RankId rank, const Snapshot* previous) override;
-  void restore(RankId rank, const Snapshot& snapshot) override;
   std::size_t stateSize(RankId /*rank*/) const override { return 0; }
   std::string describeCall(RankId /*rank*/, std::optional<RequestId> /*request*/) override { return ""; }
   std::vector<Address> backtrace(RankId /*rank*/) override { return {}; }
@@ -25,6 +18,18 @@ class ModelHost final : public RankHost {
   bool staysInPlace(Bytes /*memory*/) const override { return false; }
   std::uint64_t takeInstructions() override { return 0; }
   std::size_t engineMemory() const override { return 0; }
+};
+
+// Runs a model program as state machines, with no stacks, straight against the engine. A snapshot's
+// fingerprint is the rank's packed memory.
+class ModelHost final : public StacklessHost {
+ public:
+  explicit ModelHost(const Program& program) : program_(program), ranks_(program.size()) {}
+
+  Stop resume(RankId rank) override;
+  void reset(RankId rank) override { ranks_[rank] = {}; }
+  Ref<Snapshot> save(RankId rank, const Snapshot* previous) override;
+  void restore(RankId rank, const Snapshot& snapshot) override;
 
   Tuple memories() const;
   std::set<Tuple> outcomes;

@@ -103,6 +103,8 @@ struct Memory {
   // Moves past whatever needs no communication, and gives the instruction to carry out.
   Instruction fetch(const std::vector<Instruction>& code);
   std::uint64_t packed() const;
+  // Its next instruction and active slots.
+  static std::uint64_t positionIn(std::uint64_t packed) { return packed >> 32U & 0xffffU; }
 };
 
 constexpr std::uint32_t kCancelled = 77;
