@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
+#include <numeric>
 
 #include "simcore/diagnosis/finding_log.hpp"
 #include "simcore/engine/allowance.hpp"
@@ -12,11 +12,12 @@
 namespace mpisim {
 namespace {
 
-constexpr int kMostFaultsExplained = 4;
+constexpr std::size_t kMostFaultsExplained = 4;
 
 // The position of the last of the fewest things, from the first on, that suffice. All of them must.
 std::size_t lastNeeded(std::size_t things, const std::function<bool(std::size_t count)>& suffice) {
-  const auto counts = std::views::iota(std::size_t{1}, things);
+  std::vector<std::size_t> counts(things - 1);
+  std::iota(counts.begin(), counts.end(), 1);
   return std::ranges::partition_point(counts, std::not_fn(suffice)) - counts.begin();
 }
 
@@ -108,7 +109,7 @@ void UnsetDependence::explain(Finding& finding, Machine other) {
 }
 
 void explainFaults(Job job, const Surroundings& surroundings, std::span<Evidence> findings) {
-  for (Evidence& evidence : findings | std::views::take(kMostFaultsExplained)) {
+  for (Evidence& evidence : findings.first(std::min(findings.size(), kMostFaultsExplained))) {
     // A rank in an endless loop cannot be stopped by the budget.
     if (!evidence.finding.isFault() || evidence.finding.code == "endless-loop") continue;
     job.machine = evidence.machine;
