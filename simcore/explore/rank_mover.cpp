@@ -119,13 +119,9 @@ void RankMover::arriveAtCancel(RankId rank, RequestId id) {
   RequestRecord& request = now_.world.editRequest(rank, id);
   const bool isSend = request.kind == RequestKind::Send;
   if (isSend || request.receives()) context_.traits.cancelledSites.insert(request.origin.site);
-  if (!now_.world.isUnmatched(rank, id)) {
-    // A matched probe has the message, and the cancel does not wait for its receive.
-    if (isSend && request.message != kNone) scheduler_.beganToReceive({}, request.message);
-    return;
-  }
-  if (isSend ? now_.world.message(request.message).hold == Hold::UntilCancelled
-             : request.promise == kCancelWins) {
+  if (!now_.world.isUnmatched(rank, id) ||
+      (isSend ? now_.world.message(request.message).hold == Hold::UntilCancelled
+              : request.promise == kCancelWins)) {
     rules_.cancel(rank, id);
     return;
   }

@@ -108,7 +108,10 @@ class Rules {
 
   // A cancel wins only while the request has no partner. Returns whether it did.
   bool cancel(RankId rank, RequestId id) {
-    if (!world_.isUnmatched(rank, id)) return false;
+    if (!world_.isUnmatched(rank, id)) {
+      completeIfClaimed({rank, id});
+      return false;
+    }
     world_.withdraw(rank, id);
     world_.editRequest(rank, id).is.cancelled = true;
     complete({rank, id});
@@ -219,6 +222,21 @@ class Rules {
       scheduler_.readySendFailed(message);
     if (causality_.active()) causality_.matched(receive, id);
     scheduler_.matched(receive, id);
+  }
+
+  // A cancel does not wait for the receive of a message that a matched probe has taken.
+  void completeIfClaimed(RequestRef send) {
+    const RequestRecord& request = world_.request(send.rank, send.id);
+    if (request.kind != RequestKind::Send || request.message == kNone) return;
+    const MessageId id = request.message;
+    bool claimed = false;
+    world_.forEachRequest(request.envelope.source, [&](RequestId other, const RequestRecord& each) {
+      claimed = claimed || (each.message == id && (other == kProbe || each.kind == RequestKind::Claim));
+    });
+    if (!claimed) return;
+    world_.editMessage(id).payload.keep();
+    world_.detach(id);
+    complete(send);
   }
 
   void announceMatches() {
