@@ -31,7 +31,7 @@ Execution::Halt Execution::proceed() {
     if (!now.promises.empty()) {
       const Need need = demand_.trace(Need::of(now.promises.front()));
       if (need.kind == Need::Kind::Impossible) return Halt::Impossible;
-      choice_ = need.about;
+      choice_ = options_.firstChoiceFor(need.about);
       if (choice_.kind == ChoicePoint::Kind::File && !offerFiles(choice_.rank)) continue;
       if (need.kind == Need::Kind::Choose) return Halt::Choice;
       if (context_.settings.onBuffering)

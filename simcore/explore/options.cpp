@@ -47,11 +47,22 @@ std::optional<ChoicePoint> Options::selectFor(RankId rank, int urgency) {
                canSucceed(world_, rank, block.mode, block.requests));
 }
 
+// A probe cannot miss a message that it has been shown, unless an earlier receive takes that.
+ChoicePoint Options::firstChoiceFor(const ChoicePoint& point) const {
+  if (point.kind != ChoicePoint::Kind::Block || !now_.polling(point.rank)) return point;
+  bool shown = false;
+  world_.unreceived(point.rank).forEach([&](const MatchQueue::Entry& entry) {
+    shown = shown || world_.message(entry.item).shown;
+  });
+  return shown ? openMatchOf(point.rank).value_or(point) : point;
+}
+
 std::optional<ChoicePoint> Options::openMatchOf(RankId rank) const {
   std::optional<ChoicePoint> open;
   if (!world_.hasUndecided(rank) || world_.unreceived(rank).empty()) return open;
   world_.posted(rank).forEach([&](const MatchQueue::Entry& entry) {
-    if (!open && world_.request(rank, entry.item).is.deferred &&
+    const RequestRecord& receive = world_.request(rank, entry.item);
+    if (!open && receive.is.deferred && receive.promise == kUndecided &&
         demand_.hasReadySource(rank, entry.item, entry.envelope))
       open = {ChoicePoint::Kind::Receive, rank, entry.item};
   });

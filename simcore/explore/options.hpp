@@ -22,6 +22,8 @@ class Options {
         listed_(world_.size()) {}
 
   std::optional<ChoicePoint> selectChoice();
+  // The choice to make when a promise depends on this one.
+  ChoicePoint firstChoiceFor(const ChoicePoint& point) const;
   // The natural option comes first among the ready ones.
   void add(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options);
 
