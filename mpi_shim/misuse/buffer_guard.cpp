@@ -87,6 +87,8 @@ Mistake mistakeOfAccess(Holder holder, Access owned, bool stores, const char* ca
 BufferGuard::BufferGuard(const Buffer& buffer, Access access, Holder holder, const CallRecord& call)
     : footprint_(buffer), call_(call), owner_(ownerOf(buffer.begin())), holder_(holder), access_(access) {
   start(footprint_.span(), access == Access::Writes ? Sees::ReadsAndWrites : Sees::Writes, Told::AtOnce);
+  // Nothing tells when a freed send is over.
+  if (holder != Holder::FreedSend) windowUse_.begin(buffer, access, call.origin());
 }
 
 Range BufferGuard::gapAround(Range touched) const {

@@ -4,6 +4,7 @@
 #include "mpi_shim/core/call.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/footprint.hpp"
+#include "mpi_shim/rma/pending_use.hpp"
 #include "mpi_shim/watch/watch.hpp"
 
 namespace mpisim::shim {
@@ -36,6 +37,7 @@ class BufferGuard final : public Watch {
 
   Footprint footprint_;
   CallRecord call_;
+  PendingUse windowUse_;
   std::uint64_t owner_;
   Holder holder_;
   Access access_;

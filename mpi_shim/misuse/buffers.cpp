@@ -15,6 +15,8 @@ using this_rank::Region;
 using this_rank::Storage;
 
 constexpr Address kPageSize = 4096;
+// No memory lies beyond it, and an unset pointer does.
+constexpr Address kLastAddress = Address{1} << 56U;
 
 [[noreturn, gnu::cold]] void rejectAddress(const Buffer& buffer, const char* name) {
   if (buffer.address == MPI_IN_PLACE) {
@@ -212,7 +214,8 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
   if (bytes == 0) return buffer.count;
   const Address begin = buffer.begin();
   const Address end = buffer.end();
-  if (begin < kPageSize || buffer.address == MPI_IN_PLACE) rejectAddress(buffer, name);
+  if (begin < kPageSize || begin > kLastAddress || buffer.address == MPI_IN_PLACE)
+    rejectAddress(buffer, name);
   const RankState& state = rankState();
   const Region region = this_rank::regionAround(reinterpret_cast<const void*>(begin));
   const bool plain =

@@ -1,6 +1,7 @@
 #include "mpi_shim/rma/own_accesses.hpp"
 
-#include "mpi_shim/core/rank_state.hpp"
+#include <algorithm>
+
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
@@ -73,16 +74,17 @@ void OwnAccesses::logLoadsAndStores() {
   port::access(accesses);
 }
 
-void OwnAccesses::logBuffer(const Buffer& buffer, MPI_Count bytes, Access access) {
+std::vector<ResourceAccess> OwnAccesses::describeBuffer(const Buffer& buffer, MPI_Count bytes, Access access,
+                                                        const Origin& call) {
   const auto after = parts_.lower_bound(buffer.end());
-  if (after == parts_.begin() || std::prev(after)->second.end() <= buffer.begin()) return;
+  if (after == parts_.begin() || std::prev(after)->second.end() <= buffer.begin()) return {};
   std::vector<ResourceAccess> accesses;
-  forEachStripe(runsOf(*buffer.type, buffer.count), reinterpret_cast<Address>(buffer.address), bytes,
-                [&](const Stripe& stripe) {
-                  accesses.push_back(
-                      describe(stripe, access == Access::Writes ? Use::Store : Use::Load, currentOrigin()));
-                });
-  port::access(accesses);
+  forEachStripe(
+      runsOf(*buffer.type, buffer.count), reinterpret_cast<Address>(buffer.address), bytes,
+      [&](const Stripe& stripe) {
+        accesses.push_back(describe(stripe, access == Access::Writes ? Use::Store : Use::Load, call));
+      });
+  return accesses;
 }
 
 }  // namespace mpisim::shim

@@ -19,8 +19,9 @@ class OwnAccesses {
 
   // Logs the loads and stores since the last MPI call, as the next one begins.
   void logLoadsAndStores();
-  // The current call uses the first `bytes` bytes of the buffer now.
-  void logBuffer(const Buffer& buffer, MPI_Count bytes, Access access);
+  // A call's use of the first `bytes` bytes of its buffer, or nothing if that lies outside the window.
+  std::vector<ResourceAccess> describeBuffer(const Buffer& buffer, MPI_Count bytes, Access access,
+                                             const Origin& call);
 
   // The first write since this was last asked, if there was one.
   Origin takeFirstWrite() { return std::exchange(firstWrite_, {}); }

@@ -56,7 +56,11 @@ void logBuffer(const Buffer& buffer, MPI_Count bytes, Access access) {
   if (access == Access::Reads &&
       (call.starts_with("MPI_Win_") || call.find("_init") != std::string_view::npos))
     return;
-  for (Window* window : rankLocal<Windows>().alive) window->own->logBuffer(buffer, bytes, access);
+  for (Window* window : rankLocal<Windows>().alive) {
+    const std::vector<ResourceAccess> accesses =
+        window->own->describeBuffer(buffer, bytes, access, currentOrigin());
+    if (!accesses.empty()) port::access(accesses);
+  }
 }
 
 // Waits for all ranks. Whether MPI_Win_lock_all takes every lock at once shows only against an exclusive
@@ -244,6 +248,11 @@ bool Window::heardSinceFence() {
     for (Window* window : rankLocal<Windows>().alive) window->heard = true;
   }
   return heard;
+}
+
+std::span<Window* const> livingWindows() {
+  const Windows* windows = findRankLocal<Windows>();
+  return windows != nullptr ? windows->alive : std::span<Window* const>();
 }
 
 bool machineIs(Variation variation) {

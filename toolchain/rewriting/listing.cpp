@@ -103,7 +103,7 @@ class Reader {
     noteLabels(text, jumps ? listing_.targets : listing_.entries);
     if (jumps && listing_.labels.contains(instruction.target)) listing_.functions.back().hasLoop = true;
     if (instruction.flags != processor::Flags::Keeps)
-      compared_ = !jumps && !contains(text, "%rsp") && instruction.flow != Flow::Call;
+      compared_ = instruction.flow == Flow::Next && !contains(text, "%rsp");
     const bool prefixed =
         !listing_.statements.empty() && listing_.statements.back().instruction.flow == Flow::Prefix;
     if (prefixed) {
