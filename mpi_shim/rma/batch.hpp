@@ -25,6 +25,9 @@ inline BatchHeader withReply(BatchHeader envelope) {
   return envelope;
 }
 
+// In bytes.
+constexpr MPI_Count kLargestFlag = 8;
+
 enum class AccessKind : std::uint8_t { Put, Get, Accumulate, CompareAndSwap };
 
 struct AccessHeader {
@@ -40,7 +43,8 @@ struct AccessHeader {
   std::uint16_t element = 0;
   AccessKind kind = AccessKind::Put;
   bool fetches = false;
-  std::uint8_t unused[2]{};
+  bool mayPoll = false;
+  std::uint8_t unused = 0;
 
   MPI_Op op() const { return handleFrom<MPI_Op>(operation); }
   bool isAtomic() const { return kind >= AccessKind::Accumulate; }

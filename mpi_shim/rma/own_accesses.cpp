@@ -53,7 +53,7 @@ ResourceAccess OwnAccesses::describe(const Stripe& bytes, Use use, const Origin&
   const bool atomic = use == Use::Atomic && log_.isShared();
   const bool writes = use == Use::Store || use == Use::Atomic;
   access.writes = writes && !atomic;
-  access.signals = writes && log_.isShared();
+  access.signals = writes && (log_.isShared() || bytes.end - bytes.begin <= kLargestFlag);
   access.observes = access.polls = use <= Use::Atomic;
   if (writes && firstWrite_.site == 0 && !log_.isShared()) firstWrite_ = origin;
   if (writes && log_.isShared())

@@ -126,6 +126,8 @@ void submit(const Destination& to, AccessHeader header, std::span<const Buffer> 
     return;
   }
   requireInWindow(window, to);
+  header.mayPoll =
+      !header.writes() && header.targetBytes <= kLargestFlag && window.own && currentCallMayPoll();
   window.log.beginAccess(to.rank);
   queue(window, {header, to.rank, to.layout(), header.writes() ? sent : std::span<const Buffer>(),
                  header.fetches ? *result : Buffer()});

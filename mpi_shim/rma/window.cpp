@@ -27,6 +27,7 @@ constexpr std::size_t kCacheLine = 64;
 
 struct Windows {
   std::vector<Window*> alive;
+  bool callMayPoll = false;
 };
 
 // Whether a call does nothing that another rank could notice before the caller's epoch ends.
@@ -39,6 +40,7 @@ bool staysInEpoch(std::string_view call) {
 }
 
 void beginCall() {
+  rankLocal<Windows>().callMayPoll = callMayPoll();
   const std::vector<Window*>& windows = rankLocal<Windows>().alive;
   for (Window* window : windows) window->own->logLoadsAndStores();
   for (Window* window : windows) {
@@ -254,6 +256,8 @@ std::span<Window* const> livingWindows() {
   const Windows* windows = findRankLocal<Windows>();
   return windows != nullptr ? windows->alive : std::span<Window* const>();
 }
+
+bool currentCallMayPoll() { return rankLocal<Windows>().callMayPoll; }
 
 bool machineIs(Variation variation) {
   return port::exploring() && Engine::active->machineFor(Variation::None).variation == variation;

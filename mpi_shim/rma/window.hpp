@@ -86,6 +86,7 @@ struct Window final : ErrorSource {
 
 inline Window& windowOf(MPI_Win handle) { return objectOf<Window>(handle); }
 std::span<Window* const> livingWindows();
+bool currentCallMayPoll();
 
 // With MPI_ERR_RMA_SYNC. `related`, if it is a call, is shown as {@1}.
 [[noreturn]] void rejectSynchronisation(std::string message, std::string fix, const Origin& related = {},

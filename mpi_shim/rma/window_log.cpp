@@ -172,7 +172,8 @@ void WindowLog::describe(const WindowAccess& access, Arrival arrival,
     each.value = value;
     each.rank = comm_.group.worldRank(access.from);
     each.signals = passive && access.writes() && port::exploring();
-    each.observes = passive && answered && access.isAtomic();
+    each.polls = passive && access.mayPoll;
+    each.observes = each.polls || (passive && answered && access.isAtomic());
     if (!access.isAtomic()) return into.push_back(each);
     each.kind = static_cast<std::uint32_t>(WindowUse::Atomic);
     each.operation = access.writes() && !replaces ? access.operation - valueOf(MPI_OP_NULL) : 0;

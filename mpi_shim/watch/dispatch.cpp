@@ -1,5 +1,6 @@
 // Takes the accesses that their slots did not allow to the heap's check and to the watches.
 #include <cerrno>
+#include <utility>
 
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/watch/argument_memory.hpp"
@@ -11,6 +12,9 @@
 
 namespace mpisim::shim {
 namespace {
+
+// Taken by the call that follows at once, so it is no part of any rank's state.
+bool nextCallMayPoll = false;
 
 bool isInCallback() { return this_rank::mpiState != nullptr && rankState().call != nullptr; }
 
@@ -62,6 +66,10 @@ void dispatchPiece(Range piece, ArgumentCode code, Address site) {
   hooks::onArgumentUsed = [](const hooks::Arguments& arguments, ArgumentCode code, Address site) {
     if (code.extent == ArgumentCode::ChooseFill) return chooseFill(site);
     if (code.extent == ArgumentCode::FrameFilled) return fillChosenVariables(site);
+    if (code.extent == ArgumentCode::MayPoll) {
+      nextCallMayPoll = true;
+      return;
+    }
     forEachPiece(arguments, code, site, dispatchPiece);
   };
   this_rank::onBlockGone = [](Address begin, Address end) { slots::closeBlock({begin, end}); };
@@ -69,4 +77,7 @@ void dispatchPiece(Range piece, ArgumentCode code, Address site) {
 }
 
 }  // namespace
+
+bool callMayPoll() { return std::exchange(nextCallMayPoll, false); }
+
 }  // namespace mpisim::shim

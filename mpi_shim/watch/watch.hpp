@@ -69,6 +69,10 @@ class Watch : public IntervalLinks<Watch> {
 // For a watch that is told at once: the access, with the program's stack.
 Place placeOfAccess(std::string label);
 
+// Whether the call that is beginning reads a window in a loop that may be waiting for a flag. Ask before it
+// blocks.
+bool callMayPoll();
+
 // Tells the watches of the runs that are still open.
 void deliverOpenRuns();
 

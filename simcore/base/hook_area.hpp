@@ -56,6 +56,7 @@ struct ArgumentCode {
     ResultCut,      // as ResultPrinted, up to `first` bytes
     ChooseFill,     // no argument: the function is about to fill some stack
     FrameFilled,    // likewise: it has filled its frame, and not yet used it
+    MayPoll,        // no argument: the call reads a window in a loop that may be waiting for a flag
   };
 
   bool followsCall() const { return extent > KeepArguments && extent <= ResultCut; }

@@ -97,6 +97,9 @@ class AccessChecker {
     const processor::Instruction& instruction = statement.instruction;
     const bool toLibrary =
         instruction.flow == Flow::Call && listing_.find(instruction.target) == Listing::none;
+    if (toLibrary && polls_.includesCall(index))
+      edits_.insertBefore(statement,
+                          processor::checkArgument({.extent = ArgumentCode::MayPoll}, surroundings(index)));
     for (const ArgumentCode code :
          toLibrary ? libraryBuffers(instruction.target) : processor::repeatedOperands(statement.text)) {
       if (code.followsCall()) {

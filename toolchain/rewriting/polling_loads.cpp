@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "toolchain/rewriting/lines.hpp"
-
 namespace mpisim::rewriting {
 namespace {
 
@@ -18,7 +16,7 @@ PollingLoads::PollingLoads(const Listing& listing)
   for (std::size_t end = 0; end < listing.statements.size(); ++end) {
     const Loop loop{targetOf(end), end};
     if (loop.head > end || end - loop.head > kLongestLoop) continue;
-    const bool waits = onlyWaits(loop);
+    const bool waits = onlyCalls(loop, {"in_sync", "in_flush", "probe"});
     for (std::size_t i = loop.head; i <= end; ++i) {
       if (loopEnds_[i] == 0) loopEnds_[i] = end;
       if (waits) inWaitingLoop_[i] = true;
@@ -26,15 +24,15 @@ PollingLoads::PollingLoads(const Listing& listing)
   }
 }
 
-bool PollingLoads::onlyWaits(const Loop& loop) const {
-  bool waits = false;
+bool PollingLoads::onlyCalls(const Loop& loop, Names names) const {
+  bool calls = false;
   for (std::size_t i = loop.head; i < loop.end; ++i) {
     const Statement& statement = listing_.statements[i];
     if (statement.instruction.flow != processor::Flow::Call || !listing_.mayCallMpi(statement)) continue;
-    if (!containsAny(statement.instruction.target, {"in_sync", "in_flush", "probe"})) return false;
-    waits = true;
+    if (!containsAny(statement.instruction.target, names)) return false;
+    calls = true;
   }
-  return waits;
+  return calls;
 }
 
 std::size_t PollingLoads::targetOf(std::size_t index) const {
@@ -87,6 +85,15 @@ bool PollingLoads::guardsLoop(std::size_t branch) const {
            const std::size_t next = firstFrom(from, processor::Flow::Branch);
            return next != Listing::none && loopEnds_[next] != loopEnds_[branch] && endsLoop(next);
          });
+}
+
+bool PollingLoads::includesCall(std::size_t index) const {
+  const std::string_view called = listing_.statements[index].instruction.target;
+  const std::size_t end = loopEnds_[index];
+  return end != 0 && containsAny(called, {"MPI_Get", "mpi_get", "etch_and_op"}) &&
+         !containsAny(called, {"_address", "_count"}) &&
+         onlyCalls({targetOf(end), end}, {called, "in_sync", "in_flush", "in_lock", "in_unlock", "probe"}) &&
+         !onlyCalls({targetOf(end), end}, {called});
 }
 
 bool PollingLoads::includes(std::size_t index, std::string_view address) const {

@@ -2,6 +2,7 @@
 // rank's write, and a run cannot tell them from other loads when the first look succeeds.
 #pragma once
 
+#include "toolchain/rewriting/lines.hpp"
 #include "toolchain/rewriting/listing.hpp"
 
 namespace mpisim::rewriting {
@@ -13,6 +14,8 @@ class PollingLoads {
   // Whether the value that a statement loads from `address` ends a loop or is returned, or the statement lies
   // in a loop that calls MPI only to let it make progress.
   bool includes(std::size_t index, std::string_view address) const;
+  // Whether a statement is a call that reads a window, in a loop that calls MPI only to repeat that.
+  bool includesCall(std::size_t index) const;
 
  private:
   struct Loop {
@@ -20,7 +23,7 @@ class PollingLoads {
     std::size_t end = 0;
   };
 
-  bool onlyWaits(const Loop& loop) const;
+  bool onlyCalls(const Loop& loop, Names names) const;
   std::size_t targetOf(std::size_t index) const;
   // The instruction that control comes to from a statement on, past labels and jumps; or `none`.
   std::size_t instructionFrom(std::size_t index) const;
