@@ -154,12 +154,12 @@ void api::Win_lock(int type, int target, int assertion, MPI_Win win) {
         fmt::format("this rank locks rank {}'s window, which it has locked already", target),
         "Call MPI_Win_unlock before locking the same target again.", window.epochChanged, "the latest lock");
   }
-  window.log.beginLock(target, kind, !asks);
   if (asks && kind == LockKind::Exclusive) {
     window.locksUsed |= kUsedExclusive;
     warnOfRival(window, target);
   }
   if (asksNow) acquire(window, target, kind);
+  window.log.beginLock(target, kind, !asks);
   window.openEpoch(Epoch::Locks);
   if (mayBeLazy) window.lazyOpening = Variation::LocksAreLazy;
 }

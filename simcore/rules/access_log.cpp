@@ -105,6 +105,14 @@ bool AccessLog::conflict(const ResourceAccess& one, const ResourceAccess& other)
          firstSharedByte(one, other) && !agree({0, one}, one.value, {1, other});
 }
 
+bool AccessLog::Sort::isAsStrictAs(const Sort& other) const {
+  const bool sameClass =
+      atomicClass == other.atomicClass && (other.operation == 0 || operation == other.operation);
+  return (writes || !other.writes) && (atomicClass == 0 || sameClass) &&
+         (!signals || other.signals || !other.writes) && (signals || !other.signals) &&
+         (!polls || other.polls);
+}
+
 bool AccessLog::ByPlace::operator()(const RankAccess& one, const RankAccess& other) const {
   if (one.access.begin != other.access.begin) return one.access.begin < other.access.begin;
   const auto key = [](const RankAccess& each) {
@@ -146,6 +154,8 @@ void AccessLog::add(RankId caller, std::span<const ResourceAccess> accesses, con
     // Observing may change the rank's past, but not where it is kept.
     const Past& before = beginning ? *beginning : causality_.pastOf(later.rank);
     compare(resource, later, before, race, rivals);
+    if (beginning || access.kind == static_cast<std::uint32_t>(WindowUse::Lock))
+      dropSuperseded(resource, access, before);
     insert(resource, later, before, now);
   }
   // Not before, as what the accesses knew has left the common knowledge.
@@ -177,6 +187,25 @@ void AccessLog::compare(Resource& resource, const RankAccess& later, const Past&
       }
       race(both[0], both[1]);
       if (rivals == Rivals::First) return;
+    }
+  }
+}
+
+// What races with an access also races with one that covers it and comes after it. Keeping both would make a
+// state of each order in which ranks have held a lock.
+void AccessLog::dropSuperseded(Resource& resource, const ResourceAccess& later, const Past& before) {
+  const Sort own = Sort::of(later);
+  for (auto& [sort, entries] : resource.sorts) {
+    if (sort.shortest > own.shortest || !own.isAsStrictAs(sort)) continue;
+    if (later.period != 0 && sort.shortest != own.shortest) continue;
+    for (auto entry = entries.lower_bound({-1, {.begin = later.begin}});
+         entry != entries.end() && entry->first.access.begin < later.end;) {
+      const ResourceAccess& earlier = entry->first.access;
+      const bool alike =
+          earlier.begin == later.begin && earlier.period == later.period && earlier.width == later.width;
+      const bool covered = earlier.end <= later.end && (later.period == 0 || alike);
+      entry = covered && !entry->second.lasts && knowsOneOf(before, entry->second) ? entries.erase(entry)
+                                                                                   : std::next(entry);
     }
   }
 }

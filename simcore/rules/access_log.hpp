@@ -64,6 +64,8 @@ class AccessLog {
 
     static Sort of(const ResourceAccess& access);
     bool mayConflictWith(const Sort& other) const;
+    // Whether all that may conflict with the other may conflict with this.
+    bool isAsStrictAs(const Sort& other) const;
     auto operator<=>(const Sort&) const = default;
   };
   // An access replaces its twin, whose end fewer ranks can fail to know.
@@ -84,6 +86,7 @@ class AccessLog {
   Past takeBeginning(const ResourceAccess& access);
   void compare(Resource& resource, const RankAccess& later, const Past& before, const RaceHandler& race,
                Rivals rivals);
+  void dropSuperseded(Resource& resource, const ResourceAccess& later, const Past& before);
   void observe(RankId rank, Progress& signal);
   void insert(Resource& resource, RankAccess access, const Past& before, const Fact& now);
   void complete(Resource& resource, std::uint64_t batch, RankId rank);
