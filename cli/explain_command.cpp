@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "cli/lessons.hpp"
+#include "cli/lost_output.hpp"
 #include "report/text_report.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
@@ -13,7 +14,7 @@ namespace {
 void listLessons() {
   for (const std::string& code : knownCodes()) {
     const std::string lesson = lessonMarkdown(code);
-    fmt::print("{:<32}{}\n", code, lesson.substr(2, lesson.find('\n') - 2));
+    printOut(fmt::format("{:<32}{}\n", code, lesson.substr(2, lesson.find('\n') - 2)));
   }
 }
 
@@ -32,14 +33,14 @@ void printLesson(const std::string& markdown) {
     if (line.starts_with("```")) {
       inExample = !inExample;
     } else if (inExample) {
-      fmt::print("{}{}\n", line.empty() ? "" : "    ",
-                 line.starts_with("/* expect:") ? tryCommand(line) : line);
+      printOut(fmt::format("{}{}\n", line.empty() ? "" : "    ",
+                           line.starts_with("/* expect:") ? tryCommand(line) : line));
     } else if (line.starts_with('#')) {
       const std::string_view heading = line.substr(line.find(' ') + 1);
-      fmt::print("{}{}{}\n", colour ? "\x1b[1m" : "", heading, colour ? "\x1b[0m" : "");
-      fmt::print("{}\n", std::string(heading.size(), line.starts_with("##") ? '-' : '='));
+      printOut(fmt::format("{}{}{}\n", colour ? "\x1b[1m" : "", heading, colour ? "\x1b[0m" : ""));
+      printOut(fmt::format("{}\n", std::string(heading.size(), line.starts_with("##") ? '-' : '=')));
     } else {
-      fmt::print("{}\n", line);
+      printOut(fmt::format("{}\n", line));
     }
   }
 }

@@ -30,6 +30,8 @@ int likelyError(int stream) {
 
 void noteLostOutput(int stream, int error) { firstErrorOfStream.try_emplace(stream, error); }
 
+void printOut(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
 void flushOutput() {
   if (std::fflush(stdout) != 0) noteLostOutput(STDOUT_FILENO, errno);
 }

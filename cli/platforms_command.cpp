@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
+#include "cli/lost_output.hpp"
 #include "platforms/presets.hpp"
 #include "report/report.hpp"
 
@@ -12,15 +13,15 @@ class Platforms : public Command {
 
   int execute() override {
     constexpr const char* kRow = "{:<12}{:>5}  {:<7}{:<9}{:<11}{}\n";
-    fmt::print(kRow, "name", "cores", "speed", "latency", "bandwidth", "description");
+    printOut(fmt::format(kRow, "name", "cores", "speed", "latency", "bandwidth", "description"));
     for (const Preset& preset : presets()) {
-      fmt::print(kRow, preset.name, preset.cores, preset.speed, preset.latency, preset.bandwidth,
-                 preset.description);
+      printOut(fmt::format(kRow, preset.name, preset.cores, preset.speed, preset.latency, preset.bandwidth,
+                           preset.description));
     }
-    fmt::print(
+    printOut(fmt::format(
         "\nThe default is {}. Each grows to fit -n. Cores are per node; latency and bandwidth are per link.\n"
         "Choose with --platform NAME, and adjust with --cores, --speed, --latency and --bandwidth.\n",
-        presets().front().name);
+        presets().front().name));
     return kExitOk;
   }
 };
