@@ -19,6 +19,7 @@ Execution::Execution(SearchContext& context, const Surroundings& surroundings)
       polling_(now, context, scheduler_, mover_),
       demand_(now, context, files_),
       options_(now, context, demand_, polling_, files_),
+      pools_(now, context, scheduler_),
       fingerprint_(now, context) {
   for (RankId rank = 0; rank < context.job.ranks; ++rank) scheduler_.enqueue(rank);
 }
@@ -45,7 +46,8 @@ Execution::Halt Execution::proceed() {
       if (offerFiles(*rank)) return Halt::Choice;
     } else if (const std::optional<ChoicePoint> point = options_.selectChoice()) {
       choice_ = *point;
-      return Halt::Choice;
+      if (point->kind != ChoicePoint::Kind::Receive || !pools_.bufferSendsTo(point->rank, point->id))
+        return Halt::Choice;
     } else if (const std::optional<RankId> patient = files_.nextTurn(true)) {
       if (offerFiles(*patient)) return Halt::Choice;
     } else if (!polling_.waitForPollers()) {
@@ -72,7 +74,7 @@ void Execution::take(const Option& option) {
   now.fileQueue.patienceIsDue = now.fair || now.isLong();
   if (kind != ChoicePoint::Kind::Receive) context_.onlyWildcardsWereChosen = false;
   ++now.choices;
-  now.fair = now.fair || (now.isLong() && !context_.settings.takesTurnsByRounds);
+  now.fair = now.fair || (now.isLong() && !context_.settings.choosesFreely);
   now.choicesThisTurn = std::exchange(now.lastChooser, rank) == rank ? now.choicesThisTurn + 1 : 1;
   const bool passes =
       now.fair || isMiss(option.pick) || (now.isLong() && now.choicesThisTurn >= kMostChoicesInATurn);
@@ -87,6 +89,7 @@ void Execution::take(const Option& option) {
                              option.pick == kCancelWins ? Hold::UntilCancelled : Hold::None);
   } else {
     scheduler_.rules.promise(rank, id, option.pick);
+    pools_.verify(rank);
   }
   if (option.pick != kMatchWins) scheduler_.promise(rank, id);
   if (now.ranks[rank].cancels(id)) mover_.arriveAtCancel(rank, id);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "simcore/explore/options.hpp"
+#include "simcore/explore/receive_pools.hpp"
 #include "simcore/explore/state_fingerprint.hpp"
 #include "simcore/rules/surroundings.hpp"
 
@@ -64,6 +65,7 @@ class Execution {
   Polling polling_;
   Demand demand_;
   Options options_;
+  ReceivePools pools_;
   StateFingerprint fingerprint_;
   ChoicePoint choice_;
 };

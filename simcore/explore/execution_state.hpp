@@ -24,6 +24,7 @@ struct MessageNotes {
   mutable Fingerprint print;  // once it has been asked for
   std::uint16_t timesMissed = 0;
   std::uint8_t timesProbed = 0;
+  Address poolSite = 0;  // see ReceivePools
 };
 
 struct RankPosition {

@@ -29,8 +29,9 @@ bool Exhaustive::pass(const std::function<bool()>& enough) {
   total_ = 0;
   onPath_.clear();
   path_.begin(scope_.pollBound);
-  // Which option is natural depends on the ranks' numbers, and on how they take turns.
-  path_.context.settings.takesTurnsByRounds = scope_.deviations == kAnyNumber;
+  // Which option is natural depends on the order of choices and on the ranks' numbers. Parts must agree on
+  // it.
+  path_.context.settings.choosesFreely = scope_.deviations == kAnyNumber && scope_.parts == 1;
   if (!covered_) covered_.emplace(path_.context, scope_.deviations == kAnyNumber);
   covered_->resume();
   std::optional<Result> result =

@@ -25,9 +25,28 @@ std::optional<ChoicePoint> Options::selectChoice() {
   for (int i = 0; i < ranks * kUrgencies; ++i) {
     const int turn = byRank ? i / kUrgencies : i % ranks;
     const int urgency = byRank ? i % kUrgencies : i / ranks;
-    if (const auto point = selectFor((now_.nextTurn + turn) % ranks, urgency)) return point;
+    const std::optional<ChoicePoint> point = selectFor((now_.nextTurn + turn) % ranks, urgency);
+    if (point)
+      return urgency == kNoPoll && context_.settings.choosesFreely && !now_.fair ? preferSettled(*point)
+                                                                                 : point;
   }
   return std::nullopt;
+}
+
+// A choice whose options are all there needs no promise, which would lead through other ranks' choices.
+ChoicePoint Options::preferSettled(const ChoicePoint& first) {
+  const auto isSettled = [&](const ChoicePoint& point) {
+    if (point.kind == ChoicePoint::Kind::Receive)
+      return world_.unreceived(point.rank).size() >= world_.posted(point.rank).size();
+    return point.kind == ChoicePoint::Kind::Block &&
+           canSucceed(world_, point.rank, WaitFor::All, world_.waiting(point.rank).requests);
+  };
+  if (isSettled(first)) return first;
+  for (int turn = 1; turn < world_.size(); ++turn) {
+    const std::optional<ChoicePoint> other = selectFor((first.rank + turn) % world_.size(), kNoPoll);
+    if (other && isSettled(*other)) return *other;
+  }
+  return first;
 }
 
 std::optional<ChoicePoint> Options::selectFor(RankId rank, int urgency) {

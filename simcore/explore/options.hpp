@@ -38,6 +38,7 @@ class Options {
 
  private:
   std::optional<ChoicePoint> selectFor(RankId rank, int urgency);
+  ChoicePoint preferSettled(const ChoicePoint& first);
   std::optional<ChoicePoint> openMatchOf(RankId rank) const;
   void addSources(Option option, RequestId id, const Envelope& pattern, const Group& senders, Wanted wanted,
                   std::vector<Option>& options);

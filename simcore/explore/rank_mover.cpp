@@ -8,6 +8,7 @@ namespace {
 
 // Beyond this many steps after a choice, a rank is unlikely to come by the same states again.
 constexpr std::uint32_t kStepsWorthSaving = 24;
+constexpr std::uint32_t kFirstLandmark = 8;
 constexpr std::uint64_t kEffortBetweenLooks = 200;
 
 }  // namespace
@@ -62,10 +63,14 @@ bool RankMover::tryToAdvance(RankId rank) {
 
 void RankMover::advance(RankId rank, Prompt& prompt) {
   RankPosition& position = now_.ranks.edit(rank);
-  const bool keep = context_.settings.savesSteps && ++position.stepsSinceChoice <= kStepsWorthSaving;
+  const std::uint32_t steps = ++position.stepsSinceChoice;
+  const bool keep = context_.settings.savesSteps && steps <= kStepsWorthSaving;
   context_.runner.seal(prompt, now_.causality.pastOf(rank).time);
   const Ref<Step> step = context_.runner.advance(rank, position.at.get(), prompt, keep);
   scheduler_.collectedParts.clear();
+  // Where states that differ in dead values can be seen to have become one.
+  if (step->node != 0 && steps >= kFirstLandmark && std::has_single_bit(steps))
+    context_.runner.save(rank, *step);
   answer_.begin(0);
   apply(rank, step);
   if (!prompt.isServiceMessage() || step->block->isFinal()) arriveAtBlock(rank);

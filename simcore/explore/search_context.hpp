@@ -18,6 +18,7 @@ class Script;
 // What the search has found out about the program. When it learns more, it starts again.
 struct ProgramTraits {
   std::set<Address> cancelledSites;
+  std::set<Address> crowdedSites;   // see ReceivePools
   std::set<Address> recalledSites;  // see port::mayForget
   FileTraits files;
   bool makesReadySends = false;
@@ -32,10 +33,11 @@ struct ProgramTraits {
     return makesReadySends || makesBufferedSends || accessesResources || files.shared() > 0 || timeMatters();
   }
   // Of those that add choices.
-  std::size_t choices() const { return cancelledSites.size() + recalledSites.size() + files.contested(); }
+  std::size_t choices() const { return cancelledSites.size() + files.contested(); }
   std::size_t size() const {
-    return choices() + files.shared() + makesReadySends + makesBufferedSends + accessesResources +
-           std::popcount(variationsUsed) + readsClock + timeMatters();
+    return choices() + crowdedSites.size() + recalledSites.size() + files.shared() + makesReadySends +
+           makesBufferedSends + accessesResources + std::popcount(variationsUsed) + readsClock +
+           timeMatters();
   }
 };
 
@@ -45,7 +47,8 @@ using Printout = std::vector<std::array<std::string, 2>>;
 struct ExecutionSettings {
   const Script* script = nullptr;  // of a single execution, which says itself what is cancelled
   bool savesSteps = false;
-  bool takesTurnsByRounds = false;  // in a long execution; a replay takes them choice by choice
+  // The search may make choices in another order than a replay would, and buffer more, to meet fewer states.
+  bool choosesFreely = false;
   bool trustsSendRecord = false;
   std::uint32_t pollBound = kFirstPollBound;
   const Printout* reference = nullptr;

@@ -39,6 +39,7 @@ Fingerprint unreceivedFingerprint(const ExecutionState& state, MessageId id) {
                               sent.shown << 7U | state.messages[id].timesMissed << 8U;
   // A digest stays one if a few of its bits are flipped.
   Fingerprint print = messageFingerprint(state, id);
+  print.low ^= state.messages[id].poolSite;
   print.high ^= flags << 32U | (sent.hasRequest ? sent.head.request : kNone);
   return print;
 }

@@ -88,8 +88,10 @@ using NodeId = std::uint32_t;
 struct Step : Shared<Step> {
   std::vector<Action> actions;
   Ref<Block> block;
-  Ref<Snapshot> after;  // null while the rank exists only in the host, and once it has ended
-  Fingerprint state;    // of `after`, the rank and its own time
+  Ref<Snapshot> after;    // null while the rank exists only in the host, and once it has ended
+  Fingerprint state;      // of `after`, the rank and its own time
+  Fingerprint cause;      // of the state before and the prompt, until the step can be remembered
+  std::uint32_t era = 0;  // of the memory that `cause` is for
   NodeId node = 0;
   bool communicates = false;
   bool readsClock = false;

@@ -57,8 +57,13 @@ Ref<Step> StepRunner::advance(RankId rank, Step* from, const Prompt& prompt, boo
   const bool isRepeat =
       graph_ != nullptr && from != nullptr && from->node != 0 && graph_->add(from->node, prompt, *step);
   if (graph_ != nullptr && step->block->isFinal()) step->node = StepGraph::kEnd;
-  if (isSaved && holdsAgain && (step->after || step->block->isFinal()))
+  if (!isSaved || !holdsAgain) return step;
+  if (step->after || step->block->isFinal()) {
     memory_.remember(key, step, isRepeat || effort_ - effortBefore > kCostlyEffort);
+  } else {
+    step->cause = key;
+    step->era = era_;
+  }
   return step;
 }
 
@@ -83,6 +88,7 @@ void StepRunner::save(RankId rank, Step& step) {
   step.state = Fingerprint(step.after->fingerprint)
                    .add({static_cast<std::uint64_t>(rank), std::bit_cast<std::uint64_t>(step.ownTime)});
   if (graph_ != nullptr) graph_->name(step);
+  if (step.era == era_) memory_.remember(step.cause, &step, false);
 }
 
 void StepRunner::load(RankId rank, Step* step) {

@@ -30,7 +30,10 @@ class StepRunner {
   // Each of these drops the steps that are remembered, if they would be wrong under it.
   void learnInto(StepGraph* graph);
   void letReceivesForget(const std::set<Address>* except);
-  void forgetSteps() { memory_ = {}; }
+  void forgetSteps() {
+    memory_ = {};
+    ++era_;
+  }
 
   // In about microseconds, and the same on every machine.
   std::uint64_t effort() const { return effort_; }
@@ -50,6 +53,7 @@ class StepRunner {
   StepRecorder recorder_;
   std::vector<Loaded> loaded_;
   StepMemory memory_;
+  std::uint32_t era_ = 1;
   StepGraph* graph_ = nullptr;
   std::size_t recalledSites_ = 0;
   bool clockIsRead_ = false;

@@ -1,0 +1,29 @@
+// A rank may post several wildcard receives, one for each message that it expects. If their senders waited
+// for those choices, every rank would be caught in the middle of its own, and states would multiply.
+//
+// A send that is received in every execution can be buffered at no loss. So that is assumed while there is a
+// receive for each message. If one is ever left without, its pool's site is crowded, and the search starts
+// again without the assumption.
+#pragma once
+
+#include "simcore/explore/lazy_scheduler.hpp"
+
+namespace mpisim {
+
+class ReceivePools {
+ public:
+  ReceivePools(ExecutionState& state, SearchContext& context, LazyScheduler& scheduler)
+      : now_(state), context_(context), scheduler_(scheduler) {}
+
+  // Before a choice for this receive. Returns whether it buffered any send.
+  bool bufferSendsTo(RankId rank, RequestId id);
+  // After that choice.
+  void verify(RankId rank);
+
+ private:
+  ExecutionState& now_;
+  SearchContext& context_;
+  LazyScheduler& scheduler_;
+};
+
+}  // namespace mpisim
