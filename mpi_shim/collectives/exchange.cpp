@@ -49,8 +49,26 @@ class CollectiveRequest final : public Request {
 const Completion& meet(Communicator& comm, Exchange& exchange, Bytes own) {
   exchange.takeTurn(comm);
   exchange.contribute({}, own);
+  exchange.endTurn();
   return awaitCompletion();
 }
+
+std::vector<std::uint64_t*> talliesOf(RankId rank) {
+  auto* state = static_cast<RankState*>(this_rank::mpiStateOf(rank));
+  if (state == nullptr) return {};
+  std::vector tallies{&state->world.collectivesBegun};
+  if (state->self) tallies.push_back(&state->self->collectivesBegun);
+  for (Object* object : state->objects.items()) {
+    if (auto* comm = dynamic_cast<Communicator*>(object)) tallies.push_back(&comm->collectivesBegun);
+  }
+  for (Request* request : state->requests.items()) {
+    if (auto* collective = dynamic_cast<CollectiveRequest*>(request))
+      tallies.push_back(&collective->exchange().operation.sequence);
+  }
+  return tallies;
+}
+
+[[gnu::constructor]] void offerTallies() { this_rank::talliesOf = talliesOf; }
 
 }  // namespace
 

@@ -53,6 +53,8 @@ class Exchange {
     operation.context = comm.context;
     operation.sequence = comm.collectivesBegun++;
   }
+  // Once it is posted, so that a waiting rank holds no history.
+  void endTurn() { operation.sequence = 0; }
   void contribute(Bytes head, Bytes body, std::span<const PeerBytes> traffic = {}) const;
 
   Collective operation;
@@ -72,6 +74,7 @@ void launch(Communicator& comm, Kind& exchange, const Launch& how = {}) {
   }
   exchange.takeTurn(comm);
   exchange.post();
+  exchange.endTurn();
   exchange.deliver(awaitCompletion(), nullptr);
 }
 

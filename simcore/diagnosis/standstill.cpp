@@ -11,13 +11,6 @@ constexpr RankId kMostRanksQuoted = 1024;
 constexpr std::size_t kLongestQuote = 200;
 constexpr int kMostPlacesOfACall = 4;
 
-Place placeOfRank(const Scene& scene, RankId rank, const RankStatus& status) {
-  if (status.origin.site != 0)
-    return scene.placeOf(rank, status.origin, describeStatus(scene.world, rank, status));
-  scene.load(rank);
-  return {{rank}, scene.host.backtrace(rank), "", "can go on"};
-}
-
 }  // namespace
 
 void LastLines::note(RankId rank, std::string_view text) {
@@ -41,7 +34,14 @@ std::vector<Standstill::LastLine> LastLines::all() const {
   return lines;
 }
 
-std::vector<Place> placesOfRanks(const Scene& scene) {
+Place placeOfRank(const Scene& scene, RankId rank, const RankStatus& status) {
+  if (status.origin.site != 0)
+    return scene.placeOf(rank, status.origin, describeStatus(scene.world, rank, status));
+  scene.load(rank);
+  return {{rank}, scene.host.backtrace(rank), "", "can go on"};
+}
+
+std::vector<Place> placesOfRanks(const Scene& scene, const std::function<bool(RankId)>& wanted) {
   struct Call {
     int ranks = 0;
     std::size_t lastPlace = 0;
@@ -50,6 +50,7 @@ std::vector<Place> placesOfRanks(const Scene& scene) {
   std::vector<Place> places;
   Place ended{.label = "has ended"};
   for (RankId rank = 0; rank < scene.world.size(); ++rank) {
+    if (wanted && !wanted(rank)) continue;
     const RankStatus status = scene.statusOf(rank);
     if (status.ended) {
       ended.ranks.push_back(rank);

@@ -19,7 +19,8 @@ class LastLines {
   std::vector<Line> byRank_;  // of the lowest ranks only
 };
 
-// Every rank, with a place of its own for the first few at each call.
-std::vector<Place> placesOfRanks(const Scene& scene);
+Place placeOfRank(const Scene& scene, RankId rank, const RankStatus& status);
+// Every rank, or those wanted, with a place of its own for the first few at each call.
+std::vector<Place> placesOfRanks(const Scene& scene, const std::function<bool(RankId)>& wanted = {});
 
 }  // namespace mpisim

@@ -113,7 +113,11 @@ class Presenter {
 }  // namespace
 
 void tryOut(SearchPath& path, const Schedule& schedule) {
-  auto usual = std::exchange(path.context.shouldStop, withGrace(path));
+  const StepRunner& runner = path.context.runner;
+  auto usual = std::exchange(path.context.shouldStop,
+                             [&runner, late = withGrace(path), end = 2 * runner.effort() + kShrinkEffort] {
+                               return late() || runner.effort() > end;
+                             });
   const ExecutionResult played = play(path, schedule);
   path.context.shouldStop = std::move(usual);
   if (!played.misfit) adopt(played, path.log);

@@ -8,18 +8,24 @@
 #include "simcore/choice/script.hpp"
 #include "simcore/diagnosis/deadlock.hpp"
 #include "simcore/diagnosis/misuse.hpp"
+#include "simcore/diagnosis/repeat_watch.hpp"
 #include "simcore/rules/line_buffers.hpp"
 
 namespace mpisim {
 namespace {
 
 constexpr std::size_t kMostNaturalDecisions = 1000;
-constexpr std::uint64_t kChoicesInACircle = 512;  // the longest that is looked for
+constexpr std::uint64_t kInstructionsPerEffortAtLeast = 2000;
 
 class Player {
  public:
   Player(SearchPath& path, const Schedule& schedule, bool pauses)
-      : path_(path), context_(path.context), script_(schedule), pauses_(pauses) {
+      : path_(path),
+        context_(path.context),
+        script_(schedule),
+        pauses_(pauses),
+        shouldStop_(context_.shouldStop),
+        effortAtStart_(context_.runner.effort()) {
     ExecutionSettings& settings = context_.settings;
     settings.script = &script_;
     settings.savesSteps = settings.trustsSendRecord = false;
@@ -30,12 +36,14 @@ class Player {
                                    ? "in this schedule, an earlier send from here was buffered"
                                    : "in this schedule, it returned before all ranks had called it");
     };
+    context_.shouldStop = [this] { return shouldStop_() || goesInCircles(); };
     settings.pollBound = kFirstPollBound;
     for (const Decision& decision : schedule) {
       settings.pollBound = std::clamp(decision.key.turn + 1, settings.pollBound, kLastPollBound);
     }
   }
   ~Player() {
+    context_.shouldStop = std::move(shouldStop_);
     context_.settings.script = nullptr;
     context_.settings.onBuffering = nullptr;
   }
@@ -57,6 +65,13 @@ class Player {
     for (const Ref<SharedFinding>& each : execution_->now.unreported) add(each->finding);
     execution_->now.unreported.clear();
     if (execution_->now.promises.empty()) promised_ = nullptr;
+    if (circle_) {
+      result_.findings.push_back(std::move(*circle_));
+      // The circle itself is natural.
+      result_.schedule = deviationsOf(std::move(result_.schedule));
+      if (execution_->now.status == 0) execution_->now.status = 1;
+      return false;
+    }
     result_.stopped = halt == Execution::Halt::Stopped;
     if (halt == Execution::Halt::Impossible) return brokenPromise();
     if (halt != Execution::Halt::Choice && halt != Execution::Halt::Stuck) return false;
@@ -73,10 +88,10 @@ class Player {
       if (pauses_ && options_.size() > (ready_ > 0 ? 1 : 0)) return pause();
       if (halt == Execution::Halt::Stuck) return false;
       if (ready_ == 0) return brokenPromise();
-      if (goesInCircles()) return false;
       option = options_.data();
     }
     ++result_.choices;
+    workAtChoice_ = work();
     Decision decision = decisionFor(*option, ready_ > 0 ? options_.data() : nullptr);
     if (decision.deviates() || result_.schedule.size() < kMostNaturalDecisions) {
       append(result_.schedule, std::move(decision));
@@ -151,27 +166,37 @@ class Player {
     return false;
   }
 
-  // Only a long execution is looked at, and only after each doubling of its length.
+  std::uint64_t work() const {
+    return (context_.runner.effort() - effortAtStart_) * kInstructionsPerEffortAtLeast;
+  }
+
   bool goesInCircles() {
-    const std::uint64_t choices = result_.choices;
-    if (!execution_->now.fair || choices - std::bit_floor(choices) > kChoicesInACircle) return false;
-    const Fingerprint print = execution_->fingerprint();
-    if (std::has_single_bit(choices)) landmark_ = print;
-    if (std::has_single_bit(choices) || print != landmark_) return false;
-    const Option& option = options_.front();
-    const Scene scene = execution_->scene();
-    const RankId rank = option.key.rank;
-    result_.findings.push_back(
-        {FindingKind::Deadlock,
-         "endless-exchange",
-         "the ranks go round the same steps for ever",
-         {scene.placeOf(rank, scene.statusOf(rank).origin, "comes back here, with nothing changed")},
-         {"Every rank's memory and every pending message came back to an earlier state, although each rank "
-          "had "
-          "its turn."},
-         "Check the condition that should end this loop, and which rank is meant to make it true."});
-    // The circle itself is natural.
-    result_.schedule = deviationsOf(std::move(result_.schedule));
+    if (!circle_ && watch_.wantsLook(work()) && !execution_->now.anyDead) {
+      circle_ = watch_.look(execution_->scene(), {work(), filesAndClocks()});
+      if (circle_ && !everyRankHadItsTurn()) circle_.reset();
+    }
+    return circle_.has_value();
+  }
+
+  Fingerprint filesAndClocks() const {
+    const ExecutionState& now = execution_->now;
+    Fingerprint print = now.files.fingerprint();
+    for (RankId rank = 0; context_.traits.readsClock && rank < now.world.size(); ++rank)
+      print.add(std::bit_cast<std::uint64_t>(now.timeOf(rank).total()));
+    return print;
+  }
+
+  // Choices wait until no rank can move, so a loop without any keeps others from making theirs.
+  bool everyRankHadItsTurn() const {
+    const ExecutionState& now = execution_->now;
+    if (workAtChoice_ > work() / 4 * 3) return now.fair;
+    for (RankId rank = 0; rank < now.world.size(); ++rank) {
+      const bool mayReceive = now.world.hasUndecided(rank) && !now.world.unreceived(rank).empty();
+      const Block& block = now.ranks[rank].block();
+      if (!block.isFinal() &&
+          (mayReceive || block.poll || block.kind != Block::Kind::Wait || block.mode != WaitFor::All))
+        return false;
+    }
     return true;
   }
 
@@ -180,12 +205,16 @@ class Player {
   Execution* execution_ = nullptr;
   Script script_;
   bool pauses_;
+  std::function<bool()> shouldStop_;
+  std::uint64_t effortAtStart_;
   ExecutionResult result_;
   std::vector<Option> options_;
   std::size_t ready_ = 0;
   const Decision* promised_ = nullptr;
   std::optional<Place> firstBuffered_;
-  Fingerprint landmark_;
+  RepeatWatch watch_{2};
+  std::uint64_t workAtChoice_ = 0;
+  std::optional<Finding> circle_;
 };
 
 }  // namespace

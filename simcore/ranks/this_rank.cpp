@@ -17,6 +17,11 @@ void scrubDeadStack() {
   machine::mpisimZeroDeadStack(std::max(floor, machine::stackPointer() - kDepth));
 }
 
+void* mpiStateOf(RankId rank) {
+  fibers->memory().data().bringIn(rank);
+  return mpiState;
+}
+
 std::vector<Address> backtrace() { return unwindStack(); }
 
 Region regionAround(const void* address) {

@@ -18,7 +18,16 @@ inline void (*atExit)(int status) = nullptr;
 // Likewise. Answers RankHost::describeCall, with the rank's memory in place, and only reads.
 inline std::string (*describeCall)(std::optional<RequestId> request) = nullptr;
 
-// True on a host that was made for exploring.
+// Likewise. The counts by which a suspended rank numbers its collectives, each once.
+inline std::vector<std::uint64_t*> (*talliesOf)(RankId rank) = nullptr;
+// Only while no rank runs.
+void* mpiStateOf(RankId rank);
+
+// Under `run`, what lies outside the job may change: the uses of real files, and whether one is mapped.
+inline std::uint64_t realFileUses = 0;
+inline bool mapsRealFile = false;
+
+// True on a host that was made for exploring, and while a run is watched for a state that repeats.
 inline bool scrubbing = false;
 void scrubDeadStack();
 // Zeroes the stack just below the caller, and the scratch registers. What the engine left there

@@ -1,5 +1,6 @@
 #include "simcore/timing/idle_watch.hpp"
 
+#include "simcore/ranks/this_rank.hpp"
 #include "simcore/rules/poll_budget.hpp"
 
 namespace mpisim {
@@ -68,10 +69,37 @@ Seconds IdleWatch::costOfClockRead(RankId rank, std::uint64_t instructionsBefore
   constexpr std::uint64_t kReadsBeforeHurry = 1'000'000;
   PollingLoop* loop = loopOf(rank);
   if (loop != nullptr) loop->readsClock = true;
+  ++clockReads_;
   const bool idle = instructionsBefore <= kIdleLoop && activityAtClockRead_ == activity_ && loop == nullptr;
   activityAtClockRead_ = activity_;
   idleClockReads_ = idle ? idleClockReads_ + 1 : 0;
   return kClockReadCost * (idleClockReads_ > kReadsBeforeHurry ? 1000 : 1);
+}
+
+Fingerprint IdleWatch::outside() const {
+  // A mapped file can be read at any time.
+  return {clockReads_ + this_rank::realFileUses, this_rank::mapsRealFile ? activity_ + idlePrints_ : 0};
+}
+
+bool IdleWatch::print(RankId rank, std::size_t bytes) {
+  // Each of many ranks may well print a few lines.
+  const std::uint64_t unwatched = 16 * static_cast<std::uint64_t>(ranks_);
+  if (std::exchange(activityAtPrint_, activity_) != activity_) {
+    idlePrints_ = 0;
+    printers_.clear();
+    endlessPrinters_.clear();
+  }
+  if (++idlePrints_ <= unwatched || loopOf(rank) != nullptr) return false;
+  return this_rank::scrubbing = printers_[rank].wantsLook(bytes);
+}
+
+std::optional<Finding> IdleWatch::printsForEver(RankId rank, std::size_t busyEvents) {
+  PrintWatch& watch = printers_[rank];
+  if (!watch.repeats(host_, rank, outside())) return std::nullopt;
+  endlessPrinters_.insert(rank);
+  // It could be watching memory that a busy rank will write.
+  if (busyEvents >= endlessPrinters_.size()) return std::nullopt;
+  return watch.repeatFinding(host_, rank);
 }
 
 std::optional<Finding> IdleWatch::sleep(RankId rank, Seconds duration, std::size_t busyEvents) {

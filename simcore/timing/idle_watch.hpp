@@ -4,7 +4,9 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
+#include "simcore/diagnosis/print_watch.hpp"
 #include "simcore/diagnosis/rank_status.hpp"
 #include "simcore/diagnosis/sleep_watch.hpp"
 
@@ -51,6 +53,12 @@ class IdleWatch {
   // A finding if the rank sleeps for ever. `busyEvents` are those that are not output or wakes of pollers.
   std::optional<Finding> sleep(RankId rank, Seconds duration, std::size_t busyEvents);
 
+  // Counts a write. If true, suspend the rank and ask printsForEver().
+  bool print(RankId rank, std::size_t bytes);
+  std::optional<Finding> printsForEver(RankId rank, std::size_t busyEvents);
+  // Changes whenever a rank may have learnt something from the clock or from a real file.
+  Fingerprint outside() const;
+
  private:
   void endLoop(RankId rank);
 
@@ -64,6 +72,11 @@ class IdleWatch {
   std::uint64_t idleClockReads_ = 0;
   std::uint64_t activityAtSleep_ = 0;
   std::map<RankId, SleepWatch> sleepers_;  // since then
+  std::uint64_t clockReads_ = 0;
+  std::uint64_t activityAtPrint_ = 0;
+  std::uint64_t idlePrints_ = 0;
+  std::map<RankId, PrintWatch> printers_;  // since then
+  std::set<RankId> endlessPrinters_;
 };
 
 }  // namespace mpisim

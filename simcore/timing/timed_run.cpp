@@ -3,7 +3,9 @@
 #include "simcore/diagnosis/deadlock.hpp"
 #include "simcore/diagnosis/debugger.hpp"
 #include "simcore/diagnosis/misuse.hpp"
+#include "simcore/diagnosis/repeat_watch.hpp"
 #include "simcore/diagnosis/standstill.hpp"
+#include "simcore/ranks/this_rank.hpp"
 #include "simcore/timing/timed_engine.hpp"
 
 namespace mpisim {
@@ -11,6 +13,8 @@ namespace {
 
 // A launcher takes a moment to stop the other ranks after one has failed.
 constexpr Seconds kGraceAfterFailure = 1e-3;
+constexpr std::uint32_t kEventsBetweenLooks = 1024;
+constexpr std::uint64_t kInstructionsPerEvent = 300;
 
 // Fires events and resumes ranks until nothing is left to do, and says how that ended.
 class TimedRun final : TurnOrder {
@@ -41,7 +45,8 @@ class TimedRun final : TurnOrder {
     }
     timeline.othersCanRun = false;
     do {
-      host_.resumeInTurn(nextTurn(-1), *this);
+      for (host_.resumeInTurn(nextTurn(-1), *this); untilLook_ == 0; host_.resumeInTurn(nextTurn(-1), *this))
+        look();
     } while (timeline.events.empty() && !heartbeat_.interrupted && unparkForLastLook());
     mpisim_current_rank = -1;
     if (heartbeat_.interrupted) run_.outcome.coverage = Coverage::Interrupted;
@@ -82,13 +87,31 @@ class TimedRun final : TurnOrder {
     Timeline& timeline = run_.timeline;
     EventQueue& events = timeline.events;
     while (timeline.woken.empty()) {
-      if (events.empty() || events.now() > timeline.deadline || heartbeat_.interrupted) return false;
+      if (untilLook_ == 0 || events.empty() || events.now() > timeline.deadline || heartbeat_.interrupted)
+        return false;
+      --untilLook_;
       events.fireNext();
-      if (++fired_ % 1024 != 0) continue;
-      heartbeat_.messages = run_.outcome.summary.messages;
-      heartbeat_.simulatedSeconds = events.now();
     }
     return true;
+  }
+
+  // Only while no rank runs.
+  void look() {
+    const EventQueue& events = run_.timeline.events;
+    heartbeat_.messages = run_.outcome.summary.messages;
+    heartbeat_.simulatedSeconds = events.now();
+    fired_ += stride_;
+    const std::uint64_t work = fired_ * kInstructionsPerEvent + run_.outcome.summary.instructions;
+    if (repeats_.wantsLook(work) && !anyDead_) {
+      const auto endless =
+          repeats_.look(scene(), {work, run_.idle.outside(), events.now(), events.lastTime()});
+      if (endless && (std::exchange(parkedHadLook_, true) || !unparkForLastLook())) {
+        report(*endless);
+        run_.timeline.deadline = -1;
+      }
+      this_rank::scrubbing = repeats_.isOpen();
+    }
+    untilLook_ = stride_ = repeats_.isOpen() ? 1 : kEventsBetweenLooks;
   }
 
   bool canGoOn(RankId rank) {
@@ -161,7 +184,7 @@ class TimedRun final : TurnOrder {
     if (outcome.standstill) outcome.standstill->lastLines = lastLines_.all();
 
     if (ranToTheEnd) outcome.refusal = run_.choices.script().firstNotDone();
-    if (ranToTheEnd && !outcome.refusal) allEnded ? reportLeftovers() : reportDeadlock();
+    if (ranToTheEnd && !outcome.refusal) allEnded ? reportLeftovers() : report(explainDeadlock(scene()));
     const Traffic traffic = engine_.scheduler.collectiveTraffic();
     outcome.summary.messages += traffic.messages;
     outcome.summary.bytes += traffic.bytes;
@@ -176,8 +199,7 @@ class TimedRun final : TurnOrder {
     if (const auto warning = run_.audit.conclude()) run_.findings.add(*warning);
   }
 
-  void reportDeadlock() {
-    const Finding deadlock = explainDeadlock(scene());
+  void report(const Finding& deadlock) {
     run_.findings.add(deadlock);
     if (run_.outcome.programStatus == 0) run_.outcome.programStatus = 1;
     if (job_.underDebugger) showFault(deadlock.places.front().ranks.front());
@@ -191,7 +213,11 @@ class TimedRun final : TurnOrder {
   RunState run_;
   TimedEngine engine_;
   std::size_t wokenTaken_ = 0;
-  std::uint32_t fired_ = 0;
+  RepeatWatch repeats_{128};
+  std::uint64_t fired_ = 0;
+  std::uint32_t stride_ = kEventsBetweenLooks;
+  std::uint32_t untilLook_ = stride_;
+  bool parkedHadLook_ = false;
   bool anyDead_ = false;
 };
 
