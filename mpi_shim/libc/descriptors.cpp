@@ -53,6 +53,7 @@ void faultIn(Bytes memory, bool forWriting) {
 long print(port::Stream stream, Bytes text) {
   if (text.size() > machine::kPageSize) faultIn(text, false);  // a short text is copied on its way
   if (!text.empty()) port::write(stream, text);
+  this_rank::scrub();
   // An unbuffered stream still keeps its last character, which would make equal states differ.
   FILE* file = stream == port::Stream::Out ? stdout : stderr;
   if (static_cast<const void*>(text.data()) == file->_shortbuf) file->_shortbuf[0] = 0;
@@ -228,6 +229,7 @@ bool isJobOutput(FILE* stream) {
 
 std::int64_t askFiles(const FileRequest& request, std::span<std::byte> reply) {
   if (!port::exploring()) {
+    ++this_rank::realFileUses;
     faultIn(reply, true);
     faultIn(std::as_bytes(std::span(request.data)), false);
     const int error = errno;

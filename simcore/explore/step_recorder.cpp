@@ -10,6 +10,7 @@
 namespace mpisim {
 namespace {
 
+constexpr std::size_t kMostPrinted = 64U << 20U;
 constexpr Seconds kMostOwnTime = 1e-3;
 constexpr Seconds kMostOversleeping = 1e-3;
 constexpr std::size_t kMostOvertaken = 16;
@@ -30,10 +31,12 @@ Ref<Step> StepRecorder::record(RankId rank, const Step* from, const Prompt& prom
   timeAtStart_ = time();
   work_ = 0;
   sleeps_ = {};
+  prints_ = {};
+  printed_ = 0;
   lastMissed_.assign(patience_.keys.size(), 0);
 
   heartbeat.runningRank = mpisim_current_rank = rank;
-  const Stop stop = host.resume(rank);
+  const Stop stop = resumeWatchingPrints(rank);
   this_rank::scrubbing = scrubs_;
   mpisim_current_rank = -1;
   recordOvertaken();
@@ -51,7 +54,20 @@ Ref<Step> StepRecorder::record(RankId rank, const Step* from, const Prompt& prom
   return std::move(step_);
 }
 
+Stop StepRecorder::resumeWatchingPrints(RankId rank) {
+  Stop stop = host.resume(rank);
+  for (; std::exchange(pausedInPrint_, false); stop = host.resume(rank)) {
+    work_ += host.takeInstructions();
+    const bool repeats = prints_.repeats(host, rank, {clockReads_, 0});
+    if (!repeats && prints_.cost() < PollBudget(job_.spinLimit, 1).instructions) continue;
+    fail(repeats ? prints_.repeatFinding(host, rank) : prints_.budgetFinding(host, rank), 1);
+    break;
+  }
+  return stop;
+}
+
 void StepRecorder::act(Action action) {
+  prints_ = {};
   recordLingering();
   step_->actions.push_back(std::move(action));
   step_->communicates = true;
@@ -261,13 +277,22 @@ Replied StepRecorder::write(Stream stream, std::string_view text) {
   const EngineScope engine;
   if (text.empty()) return Replied::Now;
   work_ += text.size() * PollBudget::kInstructionsPerByteOfOutput;
+  pausedInPrint_ = step_->misses == 0 && prints_.wantsLook(text.size());
+  if (printed_ <= kMostPrinted) keepPrinted(stream, text);
+  return Replied{!pausedInPrint_};
+}
+
+void StepRecorder::keepPrinted(Stream stream, std::string_view text) {
   auto* last = step_->actions.empty() ? nullptr : std::get_if<action::Writes>(&step_->actions.back());
   if (last != nullptr && last->stream == static_cast<int>(stream)) {
     last->text += text;
   } else {
     step_->actions.emplace_back(action::Writes{static_cast<int>(stream), std::string(text)});
+    printed_ += sizeof(Action);
   }
-  return Replied::Now;
+  if ((printed_ += text.size()) > kMostPrinted)
+    step_->actions.emplace_back(
+        action::Writes{static_cast<int>(stream), "\n[mpisim: more output is left out here]\n"});
 }
 
 Replied StepRecorder::report(const Finding& finding) {
@@ -283,6 +308,7 @@ Seconds StepRecorder::now() {
   const Seconds reading = time();
   const Seconds duration = std::clamp(reading / 1000, 1e-6, 1e-2);
   step_->readsClock = true;
+  ++clockReads_;
   if (step_->ownTime + duration <= kMostOwnTime) {
     step_->ownTime += duration;
   } else {

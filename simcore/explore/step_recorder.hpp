@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "simcore/diagnosis/print_watch.hpp"
 #include "simcore/diagnosis/sleep_watch.hpp"
 #include "simcore/explore/step.hpp"
 #include "simcore/job/heartbeat.hpp"
@@ -49,6 +50,8 @@ class StepRecorder final : EngineWithGroups {
   Replied fail(const Finding& finding, int status) override;
   Replied refuse(std::string_view message, const Origin& origin) override;
 
+  Stop resumeWatchingPrints(RankId rank);
+  void keepPrinted(Stream stream, std::string_view text);
   void act(Action action);
   void recordOvertaken();
   Seconds time() const { return timeBefore_ + step_->lingers + step_->ownTime; }
@@ -71,6 +74,10 @@ class StepRecorder final : EngineWithGroups {
   std::uint64_t work_ = 0;
   std::uint64_t bytesSent_ = 0;
   SleepWatch sleeps_;
+  PrintWatch prints_;
+  std::uint64_t clockReads_ = 0;
+  bool pausedInPrint_ = false;
+  std::size_t printed_ = 0;                // bytes of the step's that hold output
   std::vector<action::Sends> overtaken_;   // held back, to leave last first
   std::vector<std::uint64_t> lastMissed_;  // by position in the patience's keys
 };

@@ -52,6 +52,14 @@ class World {
       if (slots[slot].kind != RequestKind::Free) visit(slot == 0 ? kProbe : slot - 1, slots[slot]);
     }
   }
+  template <class Visit>
+  void forEachMessage(Visit visit) const {
+    std::vector<bool> free(used_);
+    for (MessageId id = firstFree_; id != kNone; id = messages_[id].nextFree) free[id] = true;
+    for (MessageId id = 0; id < used_; ++id) {
+      if (!free[id]) visit(messages_[id]);
+    }
+  }
   // Small and dense.
   static std::uint32_t slotOf(RequestId id) { return id == kProbe ? 0 : id + 1; }
 

@@ -34,6 +34,8 @@ class EventQueue {
   std::size_t size() const { return size_; }
   Seconds nextTime() const { return empty() ? kNever : heads_[0].time; }
 
+  Seconds lastTime() const { return empty() ? now_ : lastTimes_[0]; }
+
   // `time` is not before now().
   void schedule(Seconds time, Callback callback) {
     const std::size_t lane = laneFor(time);

@@ -125,6 +125,12 @@ Replied TimedEngine::pause(RankId rank, Pause why) {
     run_.timeline.setState(rank, Timeline::State::Parked);
     return false;
   }
+  if (asker.pause == Pause::PrintSample) {
+    if (const auto endless = run_.idle.printsForEver(rank, busyEvents() + run_.timeline.othersCanRun)) {
+      fail(*endless, 1);
+      return false;
+    }
+  }
   // A script's promise stands for a match that came before the cancel.
   if (asker.pause == Pause::Cancel && !run_.world.request(rank, asker.only).is.deferred)
     rules_.cancel(rank, asker.only);
@@ -184,6 +190,10 @@ Replied TimedEngine::write(Stream stream, std::string_view text) {
     return Replied::Now;
   }
   output.write(rank, static_cast<int>(stream), text);
+  if (run_.idle.print(rank, text.size())) {
+    askers_[rank].pause = Pause::PrintSample;
+    return Replied::OnceResumed;
+  }
   const bool userIsWaiting = run_.outcome.summary.instructions - instructionsAtResume_ > kLongRunAhead;
   return output.unprintedBytes() > (userIsWaiting ? 0 : kMostUnprinted) ? pause(rank, Pause::Plain)
                                                                         : Replied::Now;

@@ -25,7 +25,7 @@ class TimedEngine final : public EngineWithGroups {
 
  private:
   // Why a rank is suspended, if not for its wait.
-  enum class Pause : std::uint8_t { None, Plain, Cancel, Flush, Sample };
+  enum class Pause : std::uint8_t { None, Plain, Cancel, Flush, Sample, PrintSample };
 
   struct Asker {
     Pause pause = Pause::None;
