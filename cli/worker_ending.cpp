@@ -85,6 +85,10 @@ Outcome outcomeWithoutAnswer(const Program& program, const Job& job, const Worke
     noteStop(*ending.stoppedFor, outcome);
     const bool ownLimit = outcome.coverage == Coverage::OutOfTime && outcome.remarks.empty();
     if (ownLimit) outcome.findings = {silenceOfWorker(beat, job)};
+    if (job.mode != Mode::Check || (beat.schedules == 0 && beat.deviationCount == 0)) {
+      outcome.schedules = 0;
+      outcome.standstill = {ownLimit ? std::vector<Place>() : lastSeen(beat, job).finding.places};
+    }
   } else if (outOfTime && (signal == SIGXCPU || signal == SIGKILL)) {
     noteStop(*outOfTime, outcome);
   } else if (signal == SIGTERM || signal == SIGHUP) {

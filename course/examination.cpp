@@ -164,7 +164,7 @@ class Examination {
                               : coverage == Coverage::OutOfBudget
                                   ? "its budget of work"
                                   : fmt::format("the time limit of {:g} s", trial.job.search.timeLimit);
-    const bool searched = trial.job.mode == Mode::Check && seen.standstill.empty();
+    const bool searched = trial.job.mode == Mode::Check && !seen.outcome.standstill;
     return end(Status::Incomplete, "incomplete",
                opening + (searched ? "the search" : "the program") + " did not end within " + limit +
                    (seen.bound.empty() ? "" : "; it covered " + seen.bound),

@@ -121,6 +121,7 @@ class Writer {
   }
 
   void standstill(const ReportedStandstill& stopped) {
+    if (stopped.ranks.empty()) return;
     accent_ = kBlue;
     remark("note", kBold, "the program was stopped here");
     places(stopped.ranks);

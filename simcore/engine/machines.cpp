@@ -61,7 +61,7 @@ class MachineSearch {
     return std::ranges::any_of(outcome_.findings, [&](const Evidence& each) { return counts(each.finding); });
   }
   bool goesOn() const {
-    return !outcome_.refusal && outcome_.coverage != Coverage::Interrupted &&
+    return !outcome_.refusal && !outcome_.standstill && outcome_.coverage != Coverage::Interrupted &&
            outcome_.coverage != Coverage::OutOfMemory && (job_.search.keepGoing || !hasFailed());
   }
 
