@@ -15,7 +15,7 @@ namespace mpisim {
 namespace {
 
 constexpr std::size_t kMostNaturalDecisions = 1000;
-constexpr std::uint64_t kInstructionsPerEffortAtLeast = 2000;
+constexpr std::uint64_t kWorkPerEffort = 4000;
 
 class Player {
  public:
@@ -166,9 +166,7 @@ class Player {
     return false;
   }
 
-  std::uint64_t work() const {
-    return (context_.runner.effort() - effortAtStart_) * kInstructionsPerEffortAtLeast;
-  }
+  std::uint64_t work() const { return (context_.runner.effort() - effortAtStart_) * kWorkPerEffort; }
 
   bool goesInCircles() {
     if (!circle_ && watch_.wantsLook(work()) && !execution_->now.anyDead) {

@@ -42,7 +42,7 @@ inline std::uint64_t budgetTimes(double factor) {
 struct SearchOptions {
   bool keepGoing = false;
   int jobs = 1;
-  double timeLimit = 60;     // seconds of real time: a backstop, as the budget should end a search first
+  double timeLimit = 600;    // seconds of real time: a backstop, as the budget should end a search first
   std::uint64_t budget = 0;  // of work beyond the natural schedule; 0 for kDefaultBudget
   int shard = 1;             // of shardCount, from 1
   int shardCount = 1;
