@@ -36,6 +36,18 @@ TEST(Unfinished, AProgramThatIsStoppedShowsWhereEachRankStandsAndWhatItPrintedLa
   }
 }
 
+TEST(Unfinished, ALoopThatOnlyAnotherScheduleEntersIsNoBoundedAnswer) {
+  const Workspace work;
+  work.write("p.c", programAround(
+                        "int got[2] = {0}; if (rank > 0) MPI_Send(&rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);"
+                        "for (int i = 0; rank == 0 && i < 2; ++i) MPI_Recv(got + i, 1, MPI_INT, "
+                        "MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);"
+                        "do MPI_Bcast(got, 1, MPI_INT, 0, MPI_COMM_WORLD); while (got[0] != 1);"));
+  const CommandResult result = work.run("mpisim check -n 3 --budget 0.005 --accept-bounded p.c");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_CONTAINS(result.errors, "deadlock[endless-exchange]");
+}
+
 TEST(AssumedBuffering, CoversStandardSendsOfAnySizeAndIsSaidAndSaved) {
   const Workspace work;
   work.write(
