@@ -213,7 +213,7 @@ class TimedRun final : TurnOrder {
   RunState run_;
   TimedEngine engine_;
   std::size_t wokenTaken_ = 0;
-  RepeatWatch repeats_{128};
+  RepeatWatch repeats_{512};
   std::uint64_t fired_ = 0;
   std::uint32_t stride_ = kEventsBetweenLooks;
   std::uint32_t untilLook_ = stride_;

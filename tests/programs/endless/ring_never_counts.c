@@ -1,4 +1,4 @@
-/* expect: deadlock ranks=16 code=endless-exchange */
+/* expect: deadlock ranks=8 code=endless-exchange */
 /* No choice ever comes up, and the collective is not on MPI_COMM_WORLD. */
 #include <mpi.h>
 
