@@ -28,6 +28,8 @@ class Execution {
 
   Halt proceed();
   const ChoicePoint& choice() const { return choice_; }
+  // With no promise outstanding, this may be made instead.
+  std::optional<ChoicePoint> choiceOf(RankId rank) { return options_.choiceOf(rank); }
   void addReadyOptions(const ChoicePoint& point, std::vector<Option>& options) {
     options_.add(point, Options::Wanted::Ready, options);
   }

@@ -49,6 +49,12 @@ ChoicePoint Options::preferSettled(const ChoicePoint& first) {
   return first;
 }
 
+std::optional<ChoicePoint> Options::choiceOf(RankId rank) {
+  std::optional<ChoicePoint> point;
+  for (int urgency = 0; !point && urgency < kUrgencies; ++urgency) point = selectFor(rank, urgency);
+  return point;
+}
+
 std::optional<ChoicePoint> Options::selectFor(RankId rank, int urgency) {
   const ChoicePoint own{ChoicePoint::Kind::Block, rank};
   const auto ownIf = [&](bool open) { return open ? std::optional(own) : std::nullopt; };

@@ -24,6 +24,8 @@ class Options {
   std::optional<ChoicePoint> selectChoice();
   // The choice to make when a promise depends on this one.
   ChoicePoint firstChoiceFor(const ChoicePoint& point) const;
+  // The choice that the rank would make next, if it has one with a ready option.
+  std::optional<ChoicePoint> choiceOf(RankId rank);
   // The natural option comes first among the ready ones.
   void add(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options);
 
