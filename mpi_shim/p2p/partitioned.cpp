@@ -1,6 +1,5 @@
 // Partitioned communication. As in MPICH, the partitions travel as one message once all are ready. On one
-// machine of `check` they travel alone, as in Open MPI: each message is an offset and its data, and an empty
-// one ends them.
+// machine of `check` they travel alone, as in Open MPI: each message is a PieceHeader and its data.
 #include <fmt/core.h>
 
 #include <map>
@@ -18,6 +17,12 @@ namespace {
 // The two sides pair up in the order in which they were made, and each pair gets a context of its own.
 struct PairsMade {
   std::map<std::tuple<ContextId, int, int, Access>, std::uint64_t> byEnvelope;
+};
+
+// The last piece itself ends the operation, so a rank that has been shown every partition finds it complete.
+struct PieceHeader {
+  MPI_Count offset = 0;
+  MPI_Count partitionsToCome = 0;
 };
 
 class PartitionedRequest : public Request {
@@ -81,7 +86,9 @@ class PartitionedSend final : public PartitionedRequest {
     unready_ = partitions_;
     awaited = reserveRequestId();
     postLatch(awaited, origin());
-    if (unready_ == 0) send();
+    if (unready_ > 0) return;
+    if (travelsAlone_) post(SendMode::Immediate, asBytes(PieceHeader{}));
+    send();
   }
 
   bool complete(const Completion& /*completion*/, MPI_Status& /*status*/) override {
@@ -99,16 +106,17 @@ class PartitionedSend final : public PartitionedRequest {
     }
     ready_[partition] = true;
     guardPartition(partition, Access::Reads, currentCall().record);
+    --unready_;
     if (travelsAlone_) sendAlone(partition);
-    if (--unready_ == 0) send();
+    if (unready_ == 0) send();
   }
 
  private:
   void sendAlone(int partition) const {
     const Buffer data = partitionAt(partition);
-    const MPI_Count offset = partition * data.bytes();
-    std::vector<std::byte> piece(sizeof offset + data.bytes());
-    pack(data, std::ranges::copy(asBytes(offset), piece.data()).out);
+    const PieceHeader header{.offset = partition * data.bytes(), .partitionsToCome = unready_};
+    std::vector<std::byte> piece(sizeof header + data.bytes());
+    pack(data, std::ranges::copy(asBytes(header), piece.data()).out);
     post(SendMode::Immediate, piece);
   }
 
@@ -120,7 +128,6 @@ class PartitionedSend final : public PartitionedRequest {
 
   void send() {
     openLatch(awaited);
-    if (travelsAlone_) post(SendMode::Immediate, {});
     if (isVoid() || travelsAlone_) return port::completed(id, origin());
     post(SendMode::Standard, Packed(whole_).bytes());
   }
@@ -139,8 +146,8 @@ class Assembly {
         isDelivered_(partitions) {}
 
   void add(Bytes piece) {
-    auto offset = readAs<MPI_Count>(piece);
-    for (Bytes rest = piece.subspan(sizeof offset); !rest.empty() && offset < std::ssize(data_);) {
+    auto offset = readAs<PieceHeader>(piece).offset;
+    for (Bytes rest = piece.subspan(sizeof(PieceHeader)); !rest.empty() && offset < std::ssize(data_);) {
       const MPI_Count length =
           std::min<MPI_Count>(std::ssize(rest), partitionBytes_ - offset % partitionBytes_);
       std::copy_n(rest.begin(), length, data_.begin() + offset);
@@ -150,7 +157,8 @@ class Assembly {
     }
   }
 
-  bool has(int partition) const { return missing_[partition] == 0; }
+  // Partitions of no data arrive only with the end of the operation.
+  bool has(int partition) const { return partitionBytes_ > 0 && missing_[partition] == 0; }
 
   // Only once, since the program may then change it.
   void deliver(int partition, const Buffer& into) {
@@ -210,8 +218,8 @@ class PartitionedReceive final : public PartitionedRequest {
   }
 
   bool completePiece(const Completion& piece, MPI_Status& status) {
-    if (!piece.data.empty()) {
-      assembly_->add(piece.data);
+    assembly_->add(piece.data);
+    if (readAs<PieceHeader>(piece.data).partitionsToCome > 0) {
       post();
       return false;
     }
