@@ -1,6 +1,7 @@
 #include "mpi_shim/watch/frame_fill.hpp"
 
-#include <cstring>
+#include <algorithm>
+#include <span>
 
 #include "mpi_shim/variables/variable_query.hpp"
 #include "simcore/base/engine_scope.hpp"
@@ -25,10 +26,15 @@ void fillChosenVariables(Address site) {
   this_rank::FillExperiment* experiment = this_rank::fillExperiment;
   if (experiment == nullptr || experiment->frameSite != siteBeingFilled) return;
   const EngineScope scope;
+  const auto isUnset = [&](std::uint8_t byte) {
+    return byte == this_rank::unsetFill || byte == experiment->fill;
+  };
   experiment->variables.clear();
   for (const DeclaredVariable& variable : variablesOfFrame(site)) {
-    if (experiment->variables.size() < experiment->chosenVariables)
-      std::memset(reinterpret_cast<void*>(variable.begin), experiment->fill, variable.end - variable.begin);
+    const std::span bytes(reinterpret_cast<std::uint8_t*>(variable.begin), variable.end - variable.begin);
+    // A frame also grows for the arguments of a call, when its variables may have values.
+    if (experiment->variables.size() < experiment->chosenVariables && std::ranges::all_of(bytes, isUnset))
+      std::ranges::fill(bytes, experiment->fill);
     experiment->variables.emplace_back(variable.name);
   }
 }

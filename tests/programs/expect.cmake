@@ -5,7 +5,8 @@
 # It must hold under both run and check, unless `only` names one.
 #   ok                                 No finding, not even a warning, and every rank returns 0.
 #   deadlock, error, crash, warning    A finding with that code, and none with another that is as grave. It
-#                                      names a line marked "<- here", if there is one. A fault must replay.
+#                                      names a line marked "<- here", if there is one, and contains TEXT. A fault
+#                                      must replay.
 #   refused                            The program compiles, and mpisim's refusal contains TEXT.
 cmake_minimum_required(VERSION 3.25)
 
@@ -150,6 +151,10 @@ function(hold_under mode)
     expect_value(schedules ${schedules})
   endif()
   expect_findings()
+  string(FIND "${found}" "${saying}" at)
+  if(at LESS 0)
+    fail("the finding does not say: ${saying}")
+  endif()
   if(is_fault)
     string(JSON schedule GET "${found}" replay)
     expect_verdict(${kind} 1 replay ${schedule})
