@@ -66,7 +66,8 @@ Blocks BufferArguments::divide(int blocks, const BufferNames& names) const {
   Blocks divided(std::move(listed));
   if (!rankState().thorough) return divided;
   divided.arrays_ = {memoryOf(counts, blocks), memoryOf(displacements, blocks)};
-  if (form == Form::Typed) divided.arrays_.push_back(memoryOf(types, blocks, sizeof(MPI_Datatype)));
+  if (form == Form::Typed && !currentCall().throughBinding)
+    divided.arrays_.push_back(memoryOf(types, blocks, sizeof(MPI_Datatype)));
   return divided;
 }
 

@@ -42,6 +42,7 @@ struct Call {
   Ref<ErrorSource> errorSource;
   Call* outer = nullptr;  // the call whose callback made this one
   bool heardFromOthers = false;
+  bool throughBinding = false;  // then its arrays of handles are copies, which last only for the call
 };
 
 // An array of int, MPI_Aint or MPI_Count, as the plain and the large-count form of a call take.

@@ -43,7 +43,10 @@ template <class Result>
     deliverOpenRuns();
     this_rank::scrubDeadStack();
   }
-  if (bindingFrame != nullptr) frame = std::exchange(bindingFrame, nullptr);
+  if (bindingFrame != nullptr) {
+    frame = std::exchange(bindingFrame, nullptr);
+    call.throughBinding = true;
+  }
   if (this_rank::mpiState == nullptr) createRankState();
   call.frame = static_cast<const Frame*>(frame);
   call.record.site = call.frame->returnAddress;
