@@ -14,10 +14,10 @@
 #include "debuginfo/debug_info.hpp"
 #include "simcore/base/fingerprint.hpp"
 #include "support/files.hpp"
+#include "support/limits.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
 #include "toolchain/compiler.hpp"
-#include "support/limits.hpp"
 
 namespace mpisim {
 namespace {

@@ -52,11 +52,15 @@ std::string limitInWords(int resource) {
 }
 
 std::string lowLimitsInWords(std::uint64_t ampleMemory) {
-  const std::pair<int, std::uint64_t> ample[] = {
-      {RLIMIT_AS, ampleMemory}, {RLIMIT_DATA, ampleMemory}, {RLIMIT_NOFILE, 32}, {RLIMIT_FSIZE, 1 << 20}, {RLIMIT_CPU, 10}};
+  const std::pair<int, std::uint64_t> ample[] = {{RLIMIT_AS, ampleMemory},
+                                                 {RLIMIT_DATA, ampleMemory},
+                                                 {RLIMIT_NOFILE, 32},
+                                                 {RLIMIT_FSIZE, 1 << 20},
+                                                 {RLIMIT_CPU, 10}};
   std::string words;
   for (const auto& [resource, enough] : ample) {
-    if (limitOn(resource).value_or(enough) < enough) words += "; " + limitInWords(resource) + ", which may be too little";
+    if (limitOn(resource).value_or(enough) < enough)
+      words += "; " + limitInWords(resource) + ", which may be too little";
   }
   return words;
 }

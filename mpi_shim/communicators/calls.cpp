@@ -10,8 +10,8 @@
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
-#include "simcore/protocol/port.hpp"
 #include "mpi_shim/p2p/attached_buffer.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {

@@ -73,7 +73,8 @@ bool typesMatch(const Signature& signature, MPI_Count bytes, const Datatype& int
   MPI_Count leftOver = 0;
   const Signature expected = into.sequenceOf(bytes, &leftOver).signature();
   // With one basic type, the hash tells only what was packed into it.
-  return leftOver == 0 && expected.basicType == signature.basicType && (expected.basicType != 0 || expected.hash == signature.hash);
+  return leftOver == 0 && expected.basicType == signature.basicType &&
+         (expected.basicType != 0 || expected.hash == signature.hash);
 }
 
 void arrival(const Sent& sent, const Buffer& into, const CallRecord* receiver) {

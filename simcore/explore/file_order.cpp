@@ -205,9 +205,8 @@ void FileOrder::disturbLoops(const FileFootprint& change) {
 RankStatus FileOrder::statusOf(RankId rank) const {
   const FileRequest request = requestOf(rank);
   const Ref<FileUser>& user = now_.ranks[rank].fileUser;
-  return {.origin = originOf(rank),
-          .polling = user && user->loop.isEndless(),
-          .file = std::string(request.path)};
+  return {
+      .origin = originOf(rank), .polling = user && user->loop.isEndless(), .file = std::string(request.path)};
 }
 
 }  // namespace mpisim

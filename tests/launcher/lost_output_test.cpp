@@ -31,8 +31,10 @@ TEST_F(LostOutput, IsNoErrorIfNothingWasToBeWritten) {
 }
 
 TEST_F(LostOutput, NoneIsLostToASlowReaderOfAPipeThatDoesNotBlock) {
-  EXPECT_EQ(run("(dd oflag=nonblock count=0 status=none; mpiexec ./subject lines 100000) | (sleep 0.3; wc -l)").output,
-            "100000\n");
+  EXPECT_EQ(
+      run("(dd oflag=nonblock count=0 status=none; mpiexec ./subject lines 100000) | (sleep 0.3; wc -l)")
+          .output,
+      "100000\n");
 }
 
 TEST_F(LostOutput, AClosedPipeEndsAnEndlessRunQuietly) {
