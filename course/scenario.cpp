@@ -15,7 +15,6 @@
 #include "platforms/presets.hpp"
 #include "report/report.hpp"
 #include "report/schedule_file.hpp"
-#include "simcore/timing/event_queue.hpp"
 #include "support/files.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
@@ -307,11 +306,7 @@ class CaseReader {
       if (value == nullptr || isOneOf(key, {"platform", "hostfile"})) continue;
       HardwareOptions alone;
       hardware.*member = alone.*member = value->text();
-      value->blaming([&alone] {
-        EventQueue events;
-        Texts remarks;
-        makeHardware(alone, 1, events, remarks);
-      });
+      value->blaming([&alone] { validateHardware(alone); });
     }
     if (const Value* value = find("cores")) hardware.cores = static_cast<int>(value->whole(1, kMostRanks));
     if (const Value* value = find("ranks_per_node"))

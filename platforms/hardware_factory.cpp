@@ -57,7 +57,8 @@ Platform platformOf(const HardwareOptions& options, int ranks, const Hostfile& h
   const std::string& name = options.platform;
   if (const Preset* preset = findPreset(name)) {
     // A list of bare names does not say that the hosts are small.
-    const bool bareNames = options.hostfile.empty() && !options.hosts.empty() && options.hosts.find(':') == std::string::npos;
+    const bool bareNames =
+        options.hostfile.empty() && !options.hosts.empty() && options.hosts.find(':') == std::string::npos;
     if (bareNames && preset->mostNodes > 1 && !adjustments.cores) adjustments.cores = ranks;
     return options.ranksPerNode > 0
                ? presetWithRanksPerNode(*preset, ranks, options.ranksPerNode, adjustments, hostfile)
@@ -85,6 +86,12 @@ std::unique_ptr<Hardware> makeHardware(const HardwareOptions& options, int ranks
   PlacedPlatform placed{platformOf(options, ranks, hostfile, remarks)};
   placed.nodeOfRank = placeRanks(ranks, placed.platform.nodes, hostfile, placement, options.ranksPerNode);
   return (network == "flow" ? makeFlowNetwork : makeFastNetwork)(std::move(placed), events);
+}
+
+void validateHardware(const HardwareOptions& options) {
+  EventQueue events;
+  std::vector<std::string> remarks;
+  makeHardware(options, 1, events, remarks);
 }
 
 std::int64_t slotsOf(const HardwareOptions& options) {

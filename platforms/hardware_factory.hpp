@@ -15,6 +15,9 @@ namespace mpisim {
 std::unique_ptr<Hardware> makeHardware(const HardwareOptions& options, int ranks, EventQueue& events,
                                        std::vector<std::string>& remarks);
 
+// Throws Refusal if no hardware for one rank can be made of these options.
+void validateHardware(const HardwareOptions& options);
+
 // The ranks that fill the hosts; without hosts, those of one node. Throws Refusal.
 std::int64_t slotsOf(const HardwareOptions& options);
 
