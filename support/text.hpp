@@ -1,6 +1,7 @@
 // Text as people save and type it.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,7 +24,9 @@ std::vector<std::string_view> linesOf(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::string lowerCase(std::string_view text);
 std::string upperCase(std::string_view text);
-bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words);
+inline bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
 // The pieces between any of the separators, trimmed, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 // As one word for any POSIX shell, in printable characters only. `quote` is ' or ".

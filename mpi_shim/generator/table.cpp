@@ -4,8 +4,9 @@
 #include <array>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 #include <stdexcept>
+
+#include "support/text.hpp"
 
 namespace mpisim::table {
 namespace {
@@ -53,13 +54,9 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"arguments", "char**"},
 });
 
-std::vector<std::string> split(const std::string& text, char separator) {
-  std::vector<std::string> parts;
-  std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, separator);) {
-    if (part.find_first_not_of(' ') != std::string::npos) parts.push_back(part);
-  }
-  return parts;
+std::vector<std::string> piecesOf(std::string_view text, std::string_view separator) {
+  const std::vector<std::string_view> pieces = split(text, separator);
+  return {pieces.begin(), pieces.end()};
 }
 
 // Removes `separator` and what follows from `text`, and returns what followed.
@@ -74,19 +71,20 @@ std::string cutAt(std::string& text, char separator) {
 // Without comments, and with indented lines joined to the one before.
 std::vector<std::string> rowsOf(const std::string& path) {
   std::vector<std::string> rows;
-  for (const std::string& line : split(readFile(path), '\n')) {
-    if (line[0] == '#') continue;
+  const std::string text = readFile(path);
+  for (const std::string_view line : linesOf(text)) {
+    if (trimmed(line).empty() || line[0] == '#') continue;
     if (line[0] == ' ' && !rows.empty()) {
       rows.back() += line;
     } else {
-      rows.push_back(line);
+      rows.emplace_back(line);
     }
   }
   return rows;
 }
 
 Parameter parseParameter(const std::string& text) {
-  std::vector<std::string> words = split(text, ' ');
+  std::vector<std::string> words = piecesOf(text, " ");
   Parameter parameter;
   if (words[0] == "out" || words[0] == "inout") {
     parameter.direction = words[0] == "out" ? Direction::Out : Direction::InOut;
@@ -124,7 +122,8 @@ void addRow(std::string row, std::vector<Call>& calls) {
   if (row.find(')') == std::string::npos) throw std::runtime_error("no parameter list");
   const std::string marks = cutAt(row, ')');
   Call call;
-  for (const std::string& text : split(cutAt(row, '('), ',')) call.parameters.push_back(parseParameter(text));
+  for (const std::string& text : piecesOf(cutAt(row, '('), ","))
+    call.parameters.push_back(parseParameter(text));
   call.name = call.implementation = row;
   bool hasLargeForm = std::any_of(call.parameters.begin(), call.parameters.end(),
                                   [](const Parameter& p) { return !p.kind->largeType.empty(); });
@@ -134,7 +133,7 @@ void addRow(std::string row, std::vector<Call>& calls) {
     hasLargeForm = false;
   }
   bool collective = false;
-  for (std::string mark : split(marks, ' ')) {
+  for (std::string mark : piecesOf(marks, " ")) {
     const std::string value = cutAt(mark, '=');
     // clang-format off
     if (mark == "collective") collective = true;
@@ -160,7 +159,7 @@ RefusedCalls parseRefusal(std::string row) {
   RefusedCalls refused;
   refused.reason = cutAt(row, '"');
   std::string names = cutAt(refused.reason, '"');
-  refused.names = split(cutAt(names, ':'), ' ');
+  refused.names = piecesOf(cutAt(names, ':'), " ");
   return refused;
 }
 
@@ -193,7 +192,7 @@ std::vector<Constant> readConstants(const std::string& path) {
       type = row.substr(1, row.size() - 2);
       continue;
     }
-    for (std::string name : split(row, ' ')) {
+    for (std::string name : piecesOf(row, " ")) {
       const long value = std::stol(cutAt(name, '='), nullptr, 0);
       constants.push_back({type, name, value});
     }

@@ -29,7 +29,6 @@ namespace {
 // Instructions between two blocking calls: some seconds when exploring, some minutes in a run.
 constexpr std::uint64_t kExploringSpinLimit = 20'000'000'000;
 constexpr std::uint64_t kRunningSpinLimit = 1'000'000'000'000;
-constexpr int kMostRanks = 16'000'000;
 constexpr std::size_t kLeastMemoryOfARank = 2 * kKiB;
 constexpr int kCannotDoTheJob = 2;
 
@@ -102,7 +101,6 @@ void onTick() {
 }
 
 RankHost& startHost(const Job& job, libc::MainFunction main, char** arguments) {
-  if (job.ranks > kMostRanks) throw Refusal(fmt::format("mpisim runs at most {} ranks", kMostRanks));
   if (job.ranks > 65536 && job.ranks * kLeastMemoryOfARank > usableMemory(memoryAllowed)) runOutOfMemory();
   const bool exploring = job.mode != Mode::Run;
   const auto& layout = *new ProgramLayout;

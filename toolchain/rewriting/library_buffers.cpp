@@ -92,11 +92,11 @@ bool returnsOneWordAtMost(std::string_view function) {
   return startsWithAny(function, {"_gfortran_st_", "_gfortran_transfer_", "_ZNSols", "_ZNSo3put",
                                   "_ZNSo5flush", "_ZSt4endl", "_ZSt16__ostream_insert",
                                   "_ZStlsISt11char_traits", "_Znw", "_Zna", "_Zdl", "_Zda"}) ||
-         isAny(function, {"printf", "fprintf", "sprintf", "snprintf", "__printf_chk", "__fprintf_chk",
-                          "puts",   "fputs",   "putchar", "putc",     "fputc",        "fflush",
-                          "fopen",  "fclose",  "fread",   "fwrite",   "fgets",        "getenv",
-                          "malloc", "calloc",  "realloc", "free",     "atoi",         "strtol",
-                          "time",   "sleep",   "usleep",  "srand",    "gethostname"});
+         isOneOf(function, {"printf", "fprintf", "sprintf", "snprintf", "__printf_chk", "__fprintf_chk",
+                            "puts",   "fputs",   "putchar", "putc",     "fputc",        "fflush",
+                            "fopen",  "fclose",  "fread",   "fwrite",   "fgets",        "getenv",
+                            "malloc", "calloc",  "realloc", "free",     "atoi",         "strtol",
+                            "time",   "sleep",   "usleep",  "srand",    "gethostname"});
 }
 
 bool leavesForeignValues(std::string_view function) {

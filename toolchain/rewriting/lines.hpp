@@ -5,6 +5,8 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "support/text.hpp"
+
 namespace mpisim::rewriting {
 
 inline constexpr std::size_t nowhere = std::string_view::npos;
@@ -37,10 +39,6 @@ inline bool containsAny(std::string_view text, Names parts) {
 
 inline bool startsWithAny(std::string_view word, Names names) {
   return std::any_of(names.begin(), names.end(), [&](auto name) { return word.starts_with(name); });
-}
-
-inline bool isAny(std::string_view word, Names names) {
-  return std::find(names.begin(), names.end(), word) != names.end();
 }
 
 // The name of the label that a line defines, or nothing.

@@ -33,7 +33,7 @@ class Copier {
         const std::string_view name = operands.substr(0, operands.find(','));
         if (!labels_.contains(name)) continue;
         appendRenaming(result, text, name);
-      } else if (isAny(word, {".string", ".ascii", ".asciz"})) {
+      } else if (isOneOf(word, {".string", ".ascii", ".asciz"})) {
         result += text;
       } else {
         appendRenaming(result, text);
@@ -89,9 +89,9 @@ class Copier {
   static bool isAboutSymbolOrFile(std::string_view text) {
     const std::string_view word = takeWord(text);
     return text.starts_with('=') ||
-           isAny(word, {".globl", ".weak", ".weakref", ".hidden", ".protected", ".internal", ".local",
-                        ".comm", ".lcomm", ".largecomm", ".tls_common", ".set", ".symver", ".file", ".ident",
-                        ".cfi_sections", ".addrsig", ".addrsig_sym"});
+           isOneOf(word, {".globl", ".weak", ".weakref", ".hidden", ".protected", ".internal", ".local",
+                          ".comm", ".lcomm", ".largecomm", ".tls_common", ".set", ".symver", ".file",
+                          ".ident", ".cfi_sections", ".addrsig", ".addrsig_sym"});
   }
 
   std::string_view takeUntil(std::string_view last) {

@@ -20,7 +20,7 @@ class Sections {
   // Takes a line without its indentation. True if it changes the section.
   bool observe(std::string_view text) {
     const std::string_view word = takeWord(text);
-    if (!isAny(word, {".section", ".text", ".data", ".bss"})) return false;
+    if (!isOneOf(word, {".section", ".text", ".data", ".bss"})) return false;
     const std::string_view name = word == ".section" ? text.substr(0, text.find(',')) : word;
     // A section's flags are given only the first time.
     if (name.starts_with(".text") || contains(text, ",\"ax")) code_.insert(name);

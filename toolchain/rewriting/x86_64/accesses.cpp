@@ -29,7 +29,7 @@ unsigned sizeForConversion(std::string_view name, unsigned width) {
   if (startsWithAny(name, {"cvtsi2", "cvtusi2"})) return name.ends_with('q') ? 8 : 4;
   if (contains(name, "ss2")) return 4;
   if (contains(name, "sd2")) return 8;
-  if (isAny(name, {"cvtdq2ps", "cvtps2dq", "cvttps2dq"}) || contains(name, "pd2")) return width;
+  if (isOneOf(name, {"cvtdq2ps", "cvtps2dq", "cvttps2dq"}) || contains(name, "pd2")) return width;
   return containsAny(name, {"h2", "2ph", "bf16"}) ? 2 : width / 2;
 }
 
@@ -39,13 +39,13 @@ unsigned sizeForVector(std::string_view name, unsigned width) {
   if (startsWithAny(name, {"pmovzx", "pmovsx"}) && name.size() == 8) {
     return width * sizeOfElement(name[6]) / sizeOfElement(name[7]);
   }
-  if (startsWithAny(name, {"pinsr", "pextr", "pbroadcast"}) || isAny(name, {"movd", "movq", "movw"})) {
+  if (startsWithAny(name, {"pinsr", "pextr", "pbroadcast"}) || isOneOf(name, {"movd", "movq", "movw"})) {
     return sizeOfElement(name.back());
   }
   if (name.starts_with("pmov") || containsAny(name, {"compress", "expand"})) return 1;
   if (startsWithAny(name, {"psll", "psrl", "psra"})) return 16;
   if (name.starts_with('p')) return width;
-  if (name.ends_with("ss") || isAny(name, {"insertps", "extractps"})) return 4;
+  if (name.ends_with("ss") || isOneOf(name, {"insertps", "extractps"})) return 4;
   if (name.ends_with("sd") || startsWithAny(name, {"movlp", "movhp"}) || name.ends_with("32x2")) return 8;
   if (name.ends_with("sh")) return 2;
   if (name == "movddup" && width == 16) return 8;
@@ -75,11 +75,11 @@ bool writesTo(const Parts& parts, std::string_view operand) {
   if (mnemonic.starts_with('f')) return startsWithAny(mnemonic, {"fst", "fist", "fnst"});
   if (mnemonic.starts_with("xchg")) return true;
   return operand.data() == parts.operands.back().data() && !contains(mnemonic, "ldmxcsr") &&
-         !isOneOf(mnemonic, {"cmp", "test", "bt", "push", "div", "idiv", "mul", "imul", "call", "jmp"});
+         !isMnemonic(mnemonic, {"cmp", "test", "bt", "push", "div", "idiv", "mul", "imul", "call", "jmp"});
 }
 
 bool isStringInstruction(const Parts& parts) {
-  return isOneOf(parts.mnemonic, {"movs", "stos"}) &&
+  return isMnemonic(parts.mnemonic, {"movs", "stos"}) &&
          (parts.operands.empty() || contains(parts.operands.back(), "es:"));
 }
 
@@ -87,7 +87,7 @@ bool isStringInstruction(const Parts& parts) {
 bool isUnchecked(std::string_view text, const Parts& parts) {
   return parts.repeated || startsWithAny(parts.mnemonic, {"lea", "nop", "prefetch", "movabs", "clflush"}) ||
          containsAny(text, {"{%k", "maskmov", "gather", "scatter"}) ||
-         (isOneOf(parts.mnemonic, {"or", "xor"}) && parts.operands.at(0) == "$0");
+         (isMnemonic(parts.mnemonic, {"or", "xor"}) && parts.operands.at(0) == "$0");
 }
 
 // Not the constants and tables of the compiler and the loader, nor the thread's control block.
@@ -160,7 +160,7 @@ bool shuffles(std::string_view text) {
                       "dup", "extr", "insert", "blend", "pand", "pmov", "pinsr"});
 }
 
-bool compares(std::string_view text) { return isOneOf(takeWord(text), {"cmp", "test"}); }
+bool compares(std::string_view text) { return isMnemonic(takeWord(text), {"cmp", "test"}); }
 
 std::string jumpIfWatching(HookArea::Watching least, const std::string& target) {
   return "\tcmpb $" + std::to_string(static_cast<int>(least)) + ", " + hookAt(offsetof(HookArea, watching)) +

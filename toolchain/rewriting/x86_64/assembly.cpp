@@ -17,13 +17,13 @@ Flags effectOnFlags(std::string_view mnemonic) {
                                "rcr", "pushf", "lahf", "cmc", "loop"})) {
     return Flags::Reads;
   }
-  if (isOneOf(mnemonic, {"cmp", "test", "add", "sub", "and", "or", "xor", "neg", "imul"}) ||
+  if (isMnemonic(mnemonic, {"cmp", "test", "add", "sub", "and", "or", "xor", "neg", "imul"}) ||
       startsWithAny(mnemonic,
                     {"comis", "ucomis", "vcomis", "vucomis", "fcomi", "fucomi", "ptest", "vptest"})) {
     return Flags::Clobbers;
   }
   // A compiler never relies on a flag that one of these leaves alone.
-  if (isOneOf(mnemonic, {"inc", "dec", "shl", "sal", "shr", "sar", "bt"})) return Flags::Clobbers;
+  if (isMnemonic(mnemonic, {"inc", "dec", "shl", "sal", "shr", "sar", "bt"})) return Flags::Clobbers;
   return Flags::Keeps;
 }
 
@@ -51,7 +51,7 @@ void observeStack(std::string_view text, Surroundings& around) {
   around.lowersStack |= takesStack(text);
   if (parts.operands.empty() || (parts.operands.back() == "%rsp" && !parts.mnemonic.starts_with("cmp")))
     return;
-  const bool savesFramePointer = isOneOf(parts.mnemonic, {"push", "pop"});
+  const bool savesFramePointer = isMnemonic(parts.mnemonic, {"push", "pop"});
   for (const std::string_view operand : parts.operands) {
     const bool byFramePointer = around.hasFramePointer && contains(operand, "%rbp");
     if (!contains(operand, "%rsp") && !(byFramePointer && !(savesFramePointer && operand == "%rbp")))
@@ -65,7 +65,7 @@ void observeStack(std::string_view text, Surroundings& around) {
 
 }  // namespace
 
-bool isOneOf(std::string_view mnemonic, Names names) {
+bool isMnemonic(std::string_view mnemonic, Names names) {
   const bool sized = mnemonic.find_last_of("bwlq") + 1 == mnemonic.size();
   return std::any_of(names.begin(), names.end(), [&](std::string_view name) {
     return mnemonic == name || (sized && mnemonic.substr(0, mnemonic.size() - 1) == name);
@@ -76,7 +76,7 @@ Parts::Parts(std::string_view text) {
   text = unindented(text.substr(0, text.find('#')));
   mnemonic = takeWord(text);
   repeated = mnemonic.starts_with("rep");
-  if (repeated || isOneOf(mnemonic, {"lock", "notrack", "rex64", "data16", "{vex}", "{evex}"})) {
+  if (repeated || isMnemonic(mnemonic, {"lock", "notrack", "rex64", "data16", "{vex}", "{evex}"})) {
     mnemonic = takeWord(text);
   }
   std::size_t start = 0;
@@ -101,15 +101,15 @@ std::optional<std::int64_t> numberIn(std::string_view operand) {
 Instruction decode(std::string_view text) {
   std::string_view mnemonic = takeWord(text);
   const bool repeated = mnemonic.starts_with("rep");
-  if (repeated || isOneOf(mnemonic, {"lock", "notrack", "rex64", "data16"})) {
+  if (repeated || isMnemonic(mnemonic, {"lock", "notrack", "rex64", "data16"})) {
     if (text.empty() || text.starts_with('#')) return {Flow::Prefix};
     mnemonic = takeWord(text);
   }
   if (repeated && startsWithAny(mnemonic, {"movs", "stos"})) return {Flow::Repeat};
-  if (isOneOf(mnemonic, {"ret", "ud2"})) return {Flow::Leave, Flags::Clobbers};
-  if (isOneOf(mnemonic, {"call"}) && !isThreadLocalCall(text))
+  if (isMnemonic(mnemonic, {"ret", "ud2"})) return {Flow::Leave, Flags::Clobbers};
+  if (isMnemonic(mnemonic, {"call"}) && !isThreadLocalCall(text))
     return {Flow::Call, Flags::Clobbers, targetOf(text)};
-  if (isOneOf(mnemonic, {"jmp"})) return {Flow::Jump, Flags::Keeps, targetOf(text)};
+  if (isMnemonic(mnemonic, {"jmp"})) return {Flow::Jump, Flags::Keeps, targetOf(text)};
   if (mnemonic.starts_with('j')) return {Flow::Branch, Flags::Reads, targetOf(text)};
   return {Flow::Next, effectOnFlags(mnemonic)};
 }

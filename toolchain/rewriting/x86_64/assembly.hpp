@@ -14,7 +14,7 @@ namespace mpisim::rewriting::processor {
 inline constexpr int redZone = 128;
 
 // With or without the letter for the operand's size.
-bool isOneOf(std::string_view mnemonic, Names names);
+bool isMnemonic(std::string_view mnemonic, Names names);
 
 struct Parts {
   explicit Parts(std::string_view text);

@@ -18,10 +18,10 @@ constexpr std::int64_t pageSize = 4096;
 std::string bytesTaken(const Parts& parts) {
   if (parts.operands.size() != 2 || parts.operands[1] != "%rsp") return "";
   const std::string_view source = parts.operands[0];
-  const bool subtracts = isOneOf(parts.mnemonic, {"sub"});
+  const bool subtracts = isMnemonic(parts.mnemonic, {"sub"});
   if (subtracts && source.starts_with('%')) return std::string(source);
-  const bool adds = isOneOf(parts.mnemonic, {"add"}) && source.starts_with('$');
-  const bool moves = isOneOf(parts.mnemonic, {"lea"}) && source.ends_with("(%rsp)");
+  const bool adds = isMnemonic(parts.mnemonic, {"add"}) && source.starts_with('$');
+  const bool moves = isMnemonic(parts.mnemonic, {"lea"}) && source.ends_with("(%rsp)");
   if (!adds && !moves && !(subtracts && source.starts_with('$'))) return "";
   const std::int64_t bytes = numberIn(source).value_or(0) * (subtracts ? 1 : -1);
   return bytes > 0 ? '$' + std::to_string(bytes) : "";
@@ -48,7 +48,7 @@ class FrameFiller {
       if (statement.kind != Statement::Kind::Instruction) continue;
       const Parts parts(statement.text);
       if (inPrologue_) passPrologue(statement, parts);
-      if (optimised_ && straightFromEntry_ && isOneOf(parts.mnemonic, {"push"}) &&
+      if (optimised_ && straightFromEntry_ && isMnemonic(parts.mnemonic, {"push"}) &&
           (around_.callsForeignCode || hasLoop_)) {
         fillIfSaved(statement, parts.operands.at(0));
       }
@@ -84,13 +84,13 @@ class FrameFiller {
 
   void passPrologue(const Statement& statement, const Parts& parts) {
     if (parts.mnemonic == "endbr64" || (parts.operands.size() == 2 && parts.operands[0] == "%rsp")) return;
-    if (!isOneOf(parts.mnemonic, {"push"})) {
+    if (!isMnemonic(parts.mnemonic, {"push"})) {
       inPrologue_ = false;
       if (!around_.lowersStack && !around_.calls) fillRedZoneBefore(statement);
       return;
     }
     // This takes 8 bytes for the frame.
-    if (!isAny(parts.operands.at(0), {"%rax", "%rcx"}) || !around_.addressesStack) return;
+    if (!isOneOf(parts.operands.at(0), {"%rax", "%rcx"}) || !around_.addressesStack) return;
     Insertion code(around_);
     fillRange(code, 0, 8);
     edits_.insertAfter(statement, code.text());
@@ -98,7 +98,7 @@ class FrameFiller {
 
   // A register that the function saves as it starts still holds its caller's value.
   void fillIfSaved(const Statement& push, std::string_view name) {
-    if (!isAny(name, {"%rbx", "%rbp", "%r12", "%r13", "%r14", "%r15"})) return;
+    if (!isOneOf(name, {"%rbx", "%rbp", "%r12", "%r13", "%r14", "%r15"})) return;
     if (name == "%rbp" && around_.hasFramePointer) return;
     const auto restores = [name](const Statement& other) {
       return other.text.starts_with("pop") && other.text.ends_with(name);
