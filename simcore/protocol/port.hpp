@@ -94,7 +94,7 @@ inline void sleep(Seconds duration) { detail::replyTo(Engine::active->sleep(dura
 // Charges work that was not done, in instructions or in time.
 inline void compute(double instructions) { Engine::active->compute(instructions, 0); }
 inline void computeFor(Seconds duration) { Engine::active->compute(0, duration); }
-// Ranks on one node share memory and a host name. Under `check` there is one node.
+// Ranks on one node share memory and a host name. `check` tries several placements unless the user gave one.
 inline int nodeOf(RankId rank) { return Engine::active->nodeOf(rank); }
 inline std::string_view nodeName(int node) { return Engine::active->nodeName(node); }
 
