@@ -113,10 +113,10 @@ std::string summaryOf(const Report& report) {
 
 std::string boundInWords(const Report& report) {
   if (report.coveredDeviations < 0) return "";
-  const std::string covered = report.coveredDeviations == 0
-                                  ? "the natural schedule"
-                                  : "every schedule that departs from the natural one in at most " +
-                                        counted(report.coveredDeviations, "choice");
+  std::string covered = report.coveredDeviations == 0
+                            ? "the natural schedule"
+                            : "every schedule that departs from the natural one in at most " +
+                                  counted(report.coveredDeviations, "choice");
   if (report.randomSchedules == 0) return covered;
   return fmt::format("{}, and {} beyond that", covered, counted(report.randomSchedules, "random schedule"));
 }

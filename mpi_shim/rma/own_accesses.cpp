@@ -70,7 +70,7 @@ void OwnAccesses::logLoadsAndStores() {
     for (const Stripe& stripe : stripes) accesses.push_back(describe(stripe, use, {key.second, 0}));
   }
   bySite_.clear();
-  std::ranges::stable_partition(accesses, &ResourceAccess::observes);
+  std::stable_partition(accesses.begin(), accesses.end(), [](const auto& access) { return access.observes; });
   port::access(accesses);
 }
 

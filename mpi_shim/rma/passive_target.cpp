@@ -128,7 +128,7 @@ void flushAll(MPI_Win win, Until until) {
 
 BatchHeader passiveEnvelope(Window& window, int target) {
   BatchHeader envelope = window.envelope();
-  if (window.locksOnFirstAccess) window.locks.try_emplace(target, LockKind::Shared);
+  if (window.locksOnFirstAccess) window.locks.try_emplace(target, Lock{.kind = LockKind::Shared});
   const auto lock = window.locks.find(target);
   envelope.unchecked = lock == window.locks.end() || lock->second.kind == LockKind::None;
   if (!envelope.unchecked && !std::exchange(lock->second.asked, true)) envelope.acquires = lock->second.kind;
@@ -149,7 +149,8 @@ void api::Win_lock(int type, int target, int assertion, MPI_Win win) {
   // A lock that guards loads and stores cannot be put off.
   const bool mayBeLazy = asks && target != window.comm->rank && !window.shared;
   const bool asksNow = asks && !(mayBeLazy && machineIs(Variation::LocksAreLazy));
-  if (!window.locks.try_emplace(target, asks ? kind : LockKind::None, asksNow).second) {
+  if (!window.locks.try_emplace(target, Lock{.kind = asks ? kind : LockKind::None, .asked = asksNow})
+           .second) {
     rejectSynchronisation(
         fmt::format("this rank locks rank {}'s window, which it has locked already", target),
         "Call MPI_Win_unlock before locking the same target again.", window.epochChanged, "the latest lock");

@@ -16,7 +16,7 @@ struct Stripe {
     if (period == 0) return visit(Range{begin, end});
     for (Address at = begin; at < end; at += period) visit(Range{at, at + width});
   }
-  auto operator<=>(const Stripe&) const = default;
+  auto operator<=>(const Stripe&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 
   std::size_t period = 0;  // unless 0, it has only the first `width` bytes of each
   Address begin = 0;

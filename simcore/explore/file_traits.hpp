@@ -22,7 +22,7 @@ class FileTraits {
   };
 
   const Use& note(RankId rank, const ResourceAccess& access) {
-    return change(uses_.try_emplace(access.resource, rank).first->second, [&](Use& use) {
+    return change(uses_.try_emplace(access.resource, Use{.firstRank = rank}).first->second, [&](Use& use) {
       use.byMany = use.byMany || rank != use.firstRank;
       (access.writes != 0 ? use.written : use.read) = true;
     });

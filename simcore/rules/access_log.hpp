@@ -66,7 +66,7 @@ class AccessLog {
     bool mayConflictWith(const Sort& other) const;
     // Whether all that may conflict with the other may conflict with this.
     bool isAsStrictAs(const Sort& other) const;
-    auto operator<=>(const Sort&) const = default;
+    auto operator<=>(const Sort&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
   };
   // An access replaces its twin, whose end fewer ranks can fail to know.
   struct ByPlace {
