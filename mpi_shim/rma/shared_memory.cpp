@@ -9,7 +9,6 @@
 #include "mpi_shim/collectives/internal.hpp"
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/errors/mistake.hpp"
-#include "simcore/base/engine_scope.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
@@ -53,10 +52,7 @@ class SharedMemory::Listener final : public Service {
 
 SharedMemory::SharedMemory(Communicator& comm, std::size_t size) : comm_(comm) {
   if (!port::exploring()) {
-    if (comm.rank == 0) {
-      const EngineScope engine;
-      base_ = static_cast<std::byte*>(std::calloc(size, 1));
-    }
+    if (comm.rank == 0) base_ = static_cast<std::byte*>(std::calloc(size, 1));
     base_ = readAs<std::byte*>(shareFromRoot(comm, 0, asBytes(base_)));
     return;
   }
@@ -73,12 +69,7 @@ SharedMemory::SharedMemory(Communicator& comm, std::size_t size) : comm_(comm) {
 }
 
 SharedMemory::~SharedMemory() {
-  if (isCopied()) {
-    std::free(base_);
-  } else if (comm_.rank == 0) {
-    const EngineScope engine;
-    std::free(base_);
-  }
+  if (isCopied() || comm_.rank == 0) std::free(base_);
 }
 
 void SharedMemory::publish() {
