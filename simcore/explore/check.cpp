@@ -9,17 +9,26 @@ namespace {
 
 // A contrasting machine is only sampled: it gets the beginning of a plan this many times as large.
 constexpr std::uint64_t kPlanPerSample = 60;
-// The plan keeps to its budget between choices. Beyond this, an execution has gone astray.
+// The plan keeps to its budget only between choices.
 constexpr std::uint64_t kMostBudgets = 3;
+// How far an execution may go without a choice before it is looked into: so many natural ones, and a little.
+constexpr std::uint64_t kStretchFactor = 8;
+constexpr std::uint64_t kShortestStretch = 20'000;
 
 // Returns whether it covered every schedule.
 bool searchBeyond(const NaturalSchedule& natural, SearchPath& path, Outcome& outcome, std::uint64_t budget) {
   const std::uint64_t naturalWork = path.context.runner.effort();
+  path.longestStretch = kStretchFactor * (naturalWork + kShortestStretch);
   while (true) {
     path.mostEffort = std::min(path.mostEffort, naturalWork + kMostBudgets * (budget + naturalWork));
     SearchPlan plan(path, outcome, budget, naturalWork, natural.result().choices);
     plan.carryOut();
-    if (!path.outdated()) return plan.isComplete();
+    if (std::exchange(path.isAstray, false)) {
+      tryOut(path, path.schedule());
+      path.longestStretch *= kStretchFactor;
+    } else if (!path.outdated()) {
+      return plan.isComplete();
+    }
     if (path.coverage != Coverage::Complete || path.context.refusal || path.hasAnswer()) return false;
   }
 }

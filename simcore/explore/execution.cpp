@@ -46,7 +46,7 @@ Execution::Halt Execution::proceed() {
       if (offerFiles(*rank)) return Halt::Choice;
     } else if (const std::optional<ChoicePoint> point = options_.selectChoice()) {
       choice_ = *point;
-      if (point->kind != ChoicePoint::Kind::Receive || !pools_.bufferSendsTo(point->rank, point->id))
+      if (point->kind != ChoicePoint::Kind::Receive || !pools_.bufferSendsAround(point->rank, point->id))
         return Halt::Choice;
     } else if (const std::optional<RankId> patient = files_.nextTurn(true)) {
       if (offerFiles(*patient)) return Halt::Choice;

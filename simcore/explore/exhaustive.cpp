@@ -146,7 +146,10 @@ std::optional<Exhaustive::Result> Exhaustive::descend(Frame& frame) {
   const std::size_t index = frame.next++;
   const Parts parts = partsOf(frame, index);
   if (!owns(parts)) return Result{.whole = false};
-  if (index == 1) sitesReturnedTo_.insert(frame.options[index].origin.site);
+  if (index == 1) {
+    sitesReturnedTo_.insert(frame.options[index].origin.site);
+    ranksReturnedTo_.insert(frame.point.rank);
+  }
   if (!std::exchange(frame.current, false)) path_.returnTo(frame.mark, depth_ - 1);
   const std::uint64_t stepsBefore = path_.context.runner.steps();
   take(frame, index);
@@ -232,7 +235,7 @@ std::uint64_t Exhaustive::schedules() const {
 }
 
 Headway Exhaustive::headway() const {
-  Headway headway;
+  Headway headway{.schedules = schedules()};
   double share = 1;
   std::size_t untouched = 0;
   bool onFirstPath = true;
@@ -243,7 +246,9 @@ Headway Exhaustive::headway() const {
     onFirstPath = onFirstPath && frame.next == 1;
     if (!onFirstPath || frame.ready < 2) continue;
     ++untouched;
-    headway.forksAhead += sitesReturnedTo_.contains(frame.options.front().origin.site) ? 1 : 0;
+    if (!sitesReturnedTo_.contains(frame.options.front().origin.site)) continue;
+    const bool isElsewhere = ranksReturnedTo_.size() == 1 && !ranksReturnedTo_.contains(frame.point.rank);
+    ++(isElsewhere ? headway.forksElsewhere : headway.forksAhead);
   }
   headway.forksBehind = forks_ ? *forks_ - std::min(untouched, *forks_) : 0;
   return headway;

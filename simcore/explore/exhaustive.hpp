@@ -85,6 +85,7 @@ class Exhaustive {
   // Of the first path.
   std::optional<std::size_t> forks_;
   std::set<Address> sitesReturnedTo_;
+  std::set<RankId> ranksReturnedTo_;
 };
 
 }  // namespace mpisim

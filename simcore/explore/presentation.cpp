@@ -125,13 +125,6 @@ void tryOut(SearchPath& path, const Schedule& schedule) {
 
 void present(SearchPath& path, const NaturalSchedule& natural, const Surroundings& surroundings,
              Outcome& outcome) {
-  // The search stops in the middle of an execution only if that goes on and on, perhaps in circles.
-  const bool wentAstray =
-      path.coverage == Coverage::OutOfBudget && path.job.machine.variation == Variation::None;
-  if (wentAstray && !path.hasAnswer() && !path.context.refusal) {
-    tryOut(path, path.schedule());
-    if (path.hasAnswer()) outcome.coverage = Coverage::StoppedAtFault;
-  }
   if (!path.log.hasFault()) noteRefusal(path.context, outcome);
   path.context.refusal = nullptr;
   if (!outcome.refusal) Presenter(path, natural, surroundings, outcome).present();

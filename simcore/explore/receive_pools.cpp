@@ -2,12 +2,36 @@
 
 namespace mpisim {
 
+bool ReceivePools::bufferSendsAround(RankId rank, RequestId id) {
+  if (!context_.settings.choosesFreely || now_.world.posted(rank).size() < 2) return false;
+  return bufferSendsTo(rank, id) || bufferSendsOf(rank);
+}
+
+// While a rank is held in its own sends it cannot take in its choices, and so cannot be seen to forget them.
+bool ReceivePools::bufferSendsOf(RankId rank) {
+  const World& world = now_.world;
+  for (const RequestId id : world.waiting(rank).requests) {
+    const RequestRecord& send = world.request(rank, id);
+    if (send.kind != RequestKind::Send || send.is.complete || send.message == kNone) continue;
+    const Message& message = world.message(send.message);
+    const RankId receiver = message.head.destination;
+    RequestId pool = kNone;
+    world.posted(receiver).forEach([&](const MatchQueue::Entry& entry) {
+      if (pool == kNone && entry.item != kProbe && message.envelope().matches(entry.envelope))
+        pool = entry.item;
+    });
+    if (pool != kNone && world.request(receiver, pool).is.deferred && bufferSendsTo(receiver, pool))
+      return true;
+  }
+  return false;
+}
+
 bool ReceivePools::bufferSendsTo(RankId rank, RequestId id) {
   const World& world = now_.world;
   const RequestRecord& first = world.request(rank, id);
   const ProgramTraits& traits = context_.traits;
-  if (world.posted(rank).size() < 2 || !context_.settings.choosesFreely || first.role != ReceiveRole::Plain ||
-      !traits.cancelledSites.empty() || traits.crowdedSites.contains(first.origin.site)) {
+  if (first.role != ReceiveRole::Plain || !traits.cancelledSites.empty() ||
+      traits.crowdedSites.contains(first.origin.site)) {
     return false;
   }
   std::size_t room = 0;

@@ -16,11 +16,14 @@ class ReceivePools {
       : now_(state), context_(context), scheduler_(scheduler) {}
 
   // Before a choice for this receive. Returns whether it buffered any send.
-  bool bufferSendsTo(RankId rank, RequestId id);
+  bool bufferSendsAround(RankId rank, RequestId id);
   // After that choice.
   void verify(RankId rank);
 
  private:
+  bool bufferSendsTo(RankId rank, RequestId id);
+  bool bufferSendsOf(RankId rank);
+
   ExecutionState& now_;
   SearchContext& context_;
   LazyScheduler& scheduler_;

@@ -44,8 +44,12 @@ bool SearchPath::atLimit() {
   } else if (surroundings_.host.engineMemory() > memoryLimit_) {
     coverage = Coverage::OutOfMemory;
   }
+  if (stretchStart_ && context.runner.effort() - *stretchStart_ > longestStretch) {
+    isAstray = true;
+    noteDiscovery();
+  }
   stopped_ = coverage != Coverage::Complete;
-  return stopped_;
+  return stopped_ || isAstray;
 }
 
 void SearchPath::becomeHelper() {
@@ -85,7 +89,9 @@ void SearchPath::found(const Finding& finding) {
 }
 
 Execution::Halt SearchPath::proceed() {
+  stretchStart_ = context.runner.effort();
   const Execution::Halt halt = execution_->proceed();
+  stretchStart_.reset();
   ExecutionState& now = execution_->now;
   // A receive has forgotten what it turned out to need, so this execution is not a true one.
   if (context.traits.recalledSites.size() != recalledAtBegin_) {

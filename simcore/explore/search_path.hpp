@@ -29,7 +29,7 @@ class SearchPath {
 
   // True once the search should unwind: it has a fault, is at a limit, or must start again.
   bool mustStop() const {
-    return stopped_ || (isHelper_ && discovered_) || outdated() || context.refusal || hasAnswer();
+    return stopped_ || isAstray || (isHelper_ && discovered_) || outdated() || context.refusal || hasAnswer();
   }
   bool hasAnswer() const { return log.hasFault() && !job.search.keepGoing; }
   bool outdated() const {
@@ -55,6 +55,9 @@ class SearchPath {
   std::vector<Output> outputs;
   bool moreOutputs = false;
   std::uint64_t mostEffort = ~std::uint64_t{0};
+  // An execution that takes more than this without coming to a choice may be going in circles.
+  std::uint64_t longestStretch = ~std::uint64_t{0};
+  bool isAstray = false;
   Coverage coverage = Coverage::Complete;
 
  private:
@@ -73,6 +76,7 @@ class SearchPath {
   std::set<std::vector<std::string>> knownOutputs_;
   std::size_t traitsAtBegin_ = 0;
   std::optional<std::size_t> choicesAtParting_;
+  std::optional<std::uint64_t> stretchStart_;
   double start_ = 0;
   std::size_t memoryLimit_ = 0;
   bool stopped_ = false;

@@ -10,6 +10,7 @@ namespace {
 
 // The budget is divided by these.
 constexpr std::uint64_t kQuickLook = 800;
+constexpr std::uint64_t kFirstLook = 500;
 constexpr std::uint64_t kFirstTry = 100;
 constexpr std::uint64_t kDeeperPolls = 300;
 constexpr std::uint64_t kBoundedAnswer = 10;
@@ -22,6 +23,7 @@ struct Checkpoint {
 constexpr Checkpoint kFirstCheckpoint{kFirstTry, 1e4};
 constexpr std::array<Checkpoint, 3> kLaterCheckpoints{{{25, 100}, {6, 4}, {1, 0}}};
 constexpr double kHopelessWithoutMerging = 30;
+constexpr double kSteadyPace = 1.15;
 
 constexpr std::uint32_t kPartsOfEverything = 64;  // for each shard
 constexpr std::uint32_t kMostPartsOfASample = 32;
@@ -60,24 +62,13 @@ void SearchPlan::carryOut() {
   if (path_.mustStop()) return;
   path_.context.reachedPollBound = false;
   everything_.emplace(path_, Exhaustive::Scope{});
-  Prospect prospect = advance(budget_ / kFirstCheckpoint.divisor, kFirstCheckpoint.budgets);
+  Prospect prospect = advance(budget_ / kFirstLook, kFirstCheckpoint.budgets);
+  if (prospect != Prospect::Complete && !path_.mustStop() && (isSpeedingUp_ || !nothingMerges()))
+    prospect = advance(budget_ / kFirstCheckpoint.divisor, kFirstCheckpoint.budgets);
   if (prospect == Prospect::Complete) return concludeComplete(everything_->schedules(), true);
   if (path_.mustStop()) return;
   path_.partFromOtherShards();
-
-  // Where every schedule takes work of its own, nothing is lost by searching in parts.
-  const Headway headway = everything_->headway();
-  if (everything_->schedules() < spentOnEverything_ && headway.shareOfTree > 0 &&
-      naturalWork_ < budget_ / kQuickLook) {
-    everything_.reset();
-    outcome_.shardsWouldHelp = true;
-    const double budgets =
-        static_cast<double>(spentOnEverything_) / headway.shareOfTree / static_cast<double>(budget_);
-    outcome_.hopeless = budgets > kHopelessWithoutMerging * path_.job.search.shardCount;
-    if (!outcome_.hopeless) tryAtRandom(path_, 0, budget_ / kQuickLook, naturalChoices_);
-    if (outcome_.hopeless || !searchEverythingInParts()) giveBoundedAnswer();
-    return;
-  }
+  if (nothingMerges()) return searchWithoutMerging();
 
   // The first forecast is rough, so a search that seems hopeless gets a second chance after the bounded
   // answer.
@@ -98,6 +89,23 @@ void SearchPlan::carryOut() {
   if (prospect == Prospect::Complete) return concludeComplete(everything_->schedules(), false);
   everything_.reset();
   if (!answersEarly) giveBoundedAnswer();
+}
+
+bool SearchPlan::nothingMerges() const {
+  const Headway headway = everything_->headway();
+  return headway.schedules < spentOnEverything_ && headway.shareOfTree > 0 && headway.forksElsewhere == 0 &&
+         naturalWork_ < budget_ / kQuickLook;
+}
+
+// Where every schedule takes work of its own, nothing is lost by searching in parts.
+void SearchPlan::searchWithoutMerging() {
+  const double budgets = static_cast<double>(spentOnEverything_) / everything_->headway().shareOfTree /
+                         static_cast<double>(budget_);
+  everything_.reset();
+  outcome_.shardsWouldHelp = true;
+  outcome_.hopeless = budgets > kHopelessWithoutMerging * path_.job.search.shardCount;
+  if (!outcome_.hopeless) tryAtRandom(path_, 0, budget_ / kQuickLook, naturalChoices_);
+  if (outcome_.hopeless || !searchEverythingInParts()) giveBoundedAnswer();
 }
 
 void SearchPlan::coverFewDeviations() {
@@ -129,6 +137,11 @@ SearchPlan::Prospect SearchPlan::advance(std::uint64_t until, double hopelessAt)
   outcome_.schedules = std::max(outcome_.schedules, everything_->schedules());
   if (complete) return Prospect::Complete;
   if (!earlier) return Prospect::Open;
+  const auto pace = [](std::uint64_t schedules, std::uint64_t work) {
+    return static_cast<double>(schedules) / static_cast<double>(work);
+  };
+  isSpeedingUp_ = pace(everything_->schedules(), spentOnEverything_) >
+                  kSteadyPace * pace(earlier->schedules, earlierWork);
   const double forecast = forecastWork(static_cast<double>(earlierWork), *earlier,
                                        static_cast<double>(spentOnEverything_), everything_->headway());
   return forecast > hopelessAt * static_cast<double>(budget_) ? Prospect::Hopeless : Prospect::Open;

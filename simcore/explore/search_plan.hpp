@@ -29,6 +29,8 @@ class SearchPlan {
 
   void coverFewDeviations();
   Prospect advance(std::uint64_t until, double hopelessAt);
+  bool nothingMerges() const;
+  void searchWithoutMerging();
   bool searchEverythingInParts();
   void coverGrowingBounds(std::uint64_t budget);
   void sample(std::uint64_t budget);
@@ -45,6 +47,7 @@ class SearchPlan {
   std::optional<Exhaustive> everything_;
   std::uint64_t spentOnEverything_ = 0;
   std::uint64_t withinBound_ = 1;  // schedules
+  bool isSpeedingUp_ = true;       // in schedules for the work
   bool isComplete_ = false;
 };
 

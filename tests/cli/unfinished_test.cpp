@@ -43,7 +43,7 @@ TEST(Unfinished, ALoopThatOnlyAnotherScheduleEntersIsNoBoundedAnswer) {
                         "for (int i = 0; rank == 0 && i < 2; ++i) MPI_Recv(got + i, 1, MPI_INT, "
                         "MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);"
                         "do MPI_Bcast(got, 1, MPI_INT, 0, MPI_COMM_WORLD); while (got[0] != 1);"));
-  const CommandResult result = work.run("mpisim check -n 3 --budget 0.005 --accept-bounded p.c");
+  const CommandResult result = work.run("mpisim check -n 3 --accept-bounded p.c");
   EXPECT_EQ(result.status, 1);
   EXPECT_CONTAINS(result.errors, "deadlock[endless-exchange]");
 }
