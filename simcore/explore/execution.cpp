@@ -28,6 +28,7 @@ Execution::Halt Execution::proceed() {
   while (mover_.settle()) {
     std::erase_if(now.promises, [&](const Promise& each) { return !demand_.outstanding(each); });
     if (now.broken) return Halt::Impossible;
+    if (now.crowdedSite != 0 && now.promises.empty()) context_.traits.crowdedSites.insert(now.crowdedSite);
     if (now.halted) return now.promises.empty() ? Halt::Finished : Halt::Impossible;
     if (!now.promises.empty()) {
       const Need need = demand_.trace(Need::of(now.promises.front()));

@@ -67,6 +67,7 @@ struct CommonState {
   std::size_t wildcardMatches = 0;
   int ended = 0;
   int status = 0;
+  Address crowdedSite = 0;  // see ReceivePools; it counts only once all promises are kept
   bool anyDead = false;
   bool halted = false;  // by a fault after which nothing makes sense
   bool broken = false;  // a promise can no longer be kept

@@ -4,7 +4,10 @@ namespace mpisim {
 
 bool ReceivePools::bufferSendsAround(RankId rank, RequestId id) {
   if (!context_.settings.choosesFreely || now_.world.posted(rank).size() < 2) return false;
-  return bufferSendsTo(rank, id) || bufferSendsOf(rank);
+  if (bufferSendsTo(rank, id)) return true;
+  bool any = false;
+  for (RankId sender = 0; sender < now_.world.size(); ++sender) any = bufferSendsOf(sender) || any;
+  return any;
 }
 
 // While a rank is held in its own sends it cannot take in its choices, and so cannot be seen to forget them.
@@ -70,7 +73,7 @@ void ReceivePools::verify(RankId rank) {
       hasRoom = hasRoom ||
                 (entry.item != kProbe && entry.envelope.matches(message.envelope) && promise == kUndecided);
     });
-    if (!hasRoom) context_.traits.crowdedSites.insert(now_.messages[message.item].poolSite);
+    if (!hasRoom) now_.crowdedSite = now_.messages[message.item].poolSite;
   });
 }
 

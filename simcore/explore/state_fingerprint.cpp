@@ -83,7 +83,7 @@ Fingerprint StateFingerprint::update() {
   now_.world.forgetChanges();
   byRank_.forgetChanges();
 
-  words_.add(now_.files.fingerprint()).add(now_.fair ? now_.nextTurn : -1);
+  words_.add(now_.files.fingerprint()).add(now_.fair ? now_.nextTurn : -1).add(now_.crowdedSite);
   if (context_.traits.knowledgeMatters()) words_.add(knowledgeFingerprint(now_, context_.traits));
   for (const Promise& each : now_.promises) words_.add(each.rank, static_cast<int>(each.id));
   for (const Ref<SharedFinding>& each : now_.unreported) words_.add(causeOf(each->finding));
