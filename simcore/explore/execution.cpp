@@ -47,8 +47,10 @@ Execution::Halt Execution::proceed() {
       if (offerFiles(*rank)) return Halt::Choice;
     } else if (const std::optional<ChoicePoint> point = options_.selectChoice()) {
       choice_ = *point;
-      if (point->kind != ChoicePoint::Kind::Receive || !pools_.bufferSendsAround(point->rank, point->id))
-        return Halt::Choice;
+      if (point->kind != ChoicePoint::Kind::Receive) return Halt::Choice;
+      if (pools_.bufferSendsAround(point->rank, point->id)) continue;
+      pools_.noteIfFull(point->rank, point->id);
+      return Halt::Choice;
     } else if (const std::optional<RankId> patient = files_.nextTurn(true)) {
       if (offerFiles(*patient)) return Halt::Choice;
     } else if (!polling_.waitForPollers()) {
@@ -80,6 +82,10 @@ void Execution::take(const Option& option) {
   const bool passes =
       now.fair || isMiss(option.pick) || (now.isLong() && now.choicesThisTurn >= kMostChoicesInATurn);
   now.nextTurn = passes ? (rank + 1) % now.world.size() : rank;
+  if (now.fair) {
+    now.ranks.edit(rank).servedLast =
+        kind == ChoicePoint::Kind::Receive && now.world.request(rank, id).role == ReceiveRole::Service;
+  }
   if (kind == ChoicePoint::Kind::Block) return takeBlockOption(option);
   if (kind == ChoicePoint::Kind::Stuck) {
     for (const RequestRef& each : options_.bufferedBy(option)) scheduler_.completeEarly(each);

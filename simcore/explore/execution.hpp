@@ -34,7 +34,7 @@ class Execution {
     options_.add(point, Options::Wanted::Ready, options);
   }
   void addPromises(const ChoicePoint& point, std::vector<Option>& options) {
-    options_.add(point, Options::Wanted::Promised, options);
+    if (!pools_.isFull(point)) options_.add(point, Options::Wanted::Promised, options);
   }
   void take(const Option& option);
 

@@ -18,6 +18,8 @@ struct RequestNotes {
   Fact received;  // of a buffered send: its receiver has the message
   std::uint16_t timesMissed = 0;
   bool cancellable = false;  // the search expects that it may be cancelled
+  bool inPool = false;       // see ReceivePools
+  bool inFullPool = false;
 };
 
 struct MessageNotes {
@@ -25,6 +27,16 @@ struct MessageNotes {
   std::uint16_t timesMissed = 0;
   std::uint8_t timesProbed = 0;
   Address poolSite = 0;  // see ReceivePools
+};
+
+// A rank's latest pool of receives that had a message for each; see ReceivePools.
+struct FullPool {
+  Address site = 0;
+  Envelope pattern;
+  std::uint32_t left = 0;  // receives that the rank has not collected
+  Fact over;               // once it has collected all
+
+  bool isOverFor(const Past& past) const { return site == 0 || (left == 0 && past.knows(over)); }
 };
 
 struct RankPosition {
@@ -36,6 +48,8 @@ struct RankPosition {
   Ref<FileUser> fileUser;
   std::uint64_t gaveUpAfter = 0;
   std::vector<RequestNotes> bySlot;
+  FullPool pool;
+  bool servedLast = false;  // in a fair execution: its latest turn went to a service message
 
   // History, which names choices but does not tell states apart.
   std::uint32_t operation = 0;

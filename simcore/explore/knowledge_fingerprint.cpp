@@ -18,6 +18,7 @@ class KnowledgeFingerprint {
       world_.forEachRequest(rank, [&](RequestId id, const RequestRecord& request) {
         if (const Fact fact = factAbout({rank, id}, request); fact.number > 0) live_.push_back(keyOf(fact));
       });
+      if (const Fact over = now_.ranks[rank].pool.over; over.number > 0) live_.push_back(keyOf(over));
     }
     std::vector<const AccessLog::Progress*> logged;
     for (const AccessLog* log : {&now_.accesses, &now_.fileAccesses}) {
@@ -104,6 +105,7 @@ class KnowledgeFingerprint {
   void addRank(RankId rank) {
     const Seconds time = causality_.pastOf(rank).time;
     if (!now_.ranks[rank].block().isFinal()) add(causality_.pastOf(rank), 0);
+    if (const Fact over = now_.ranks[rank].pool.over; over.number > 0) mention(positionOf(over));
     world_.forEachRequest(rank, [&](RequestId id, const RequestRecord& request) {
       add(causality_.pastOf({rank, id}), request.is.complete ? time : 0);
       if (const Fact fact = factAbout({rank, id}, request); fact.number > 0) mention(positionOf(fact));

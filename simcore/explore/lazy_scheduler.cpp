@@ -65,6 +65,9 @@ void LazyScheduler::sent(MessageId id) {
   if (rank == now_.nextTurn && now_.choices > 0 && !now_.fair) now_.nextTurn = (rank + 1) % now_.world.size();
   context_.sends.add(message.head.destination, message.envelope());
   now_.editMessageNotes(id) = {};
+  const FullPool& pool = now_.ranks[message.head.destination].pool;
+  if (!pool.isOverFor(now_.causality.pastOf(rank)) && message.envelope().matches(pool.pattern))
+    context_.traits.overtakenSites.insert(pool.site);
   if (message.head.mode == SendMode::Ready) context_.traits.makesReadySends = true;
   if (message.head.mode == SendMode::Buffered) context_.traits.makesBufferedSends = true;
   if (message.hasRequest) {
@@ -143,6 +146,12 @@ void LazyScheduler::noteEndOf(RequestRef which) {
 
 void LazyScheduler::collecting(RequestRef which, std::uint32_t position) {
   if (which.id != kProbe) noteEndOf(which);
+  if (now_.ranks[which.rank].pool.left > 0 && which.id != kProbe &&
+      now_.notesOn(which.rank, which.id).inFullPool) {
+    now_.editNotesOn(which.rank, which.id).inFullPool = false;
+    FullPool& pool = now_.ranks.edit(which.rank).pool;
+    if (--pool.left == 0) pool.over = now_.causality.addFact(which.rank);
+  }
   const Step& at = *now_.ranks[which.rank].at;
   if (!at.after && at.node == 0) return;
   const RequestRecord& request = now_.world.request(which.rank, which.id);

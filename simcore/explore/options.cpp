@@ -24,8 +24,10 @@ std::optional<ChoicePoint> Options::selectChoice() {
   const bool byRank = now_.fair || now_.isLong();
   for (int i = 0; i < ranks * kUrgencies; ++i) {
     const int turn = byRank ? i / kUrgencies : i % ranks;
-    const int urgency = byRank ? i % kUrgencies : i / ranks;
-    const std::optional<ChoicePoint> point = selectFor((now_.nextTurn + turn) % ranks, urgency);
+    const RankId rank = (now_.nextTurn + turn) % ranks;
+    // Others can ask for a rank's service without end, so its own polls come first every other turn.
+    const int urgency = byRank ? (i + (now_.ranks[rank].servedLast ? 1 : 0)) % kUrgencies : i / ranks;
+    const std::optional<ChoicePoint> point = selectFor(rank, urgency);
     if (point)
       return urgency == kNoPoll && context_.settings.choosesFreely && !now_.fair ? preferSettled(*point)
                                                                                  : point;

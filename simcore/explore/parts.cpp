@@ -86,6 +86,8 @@ void searchInParts(SearchPath& path, std::span<const std::uint32_t> parts,
                    const std::function<PartResult(std::uint32_t)>& search,
                    const std::function<bool(const PartResult&)>& take) {
   constexpr int kMillisecondsBetweenLooks = 50;
+  // Or each part would free them, copying the pages that they lie on.
+  path.context.runner.forgetSteps();
   std::list<PartProcess> processes;  // of the parts from `next` on
   for (std::size_t next = 0; next < parts.size() && !path.mustStop();) {
     for (int working = takeReports(processes, 0);

@@ -29,37 +29,77 @@ bool ReceivePools::bufferSendsOf(RankId rank) {
   return false;
 }
 
-bool ReceivePools::bufferSendsTo(RankId rank, RequestId id) {
+// A receive may have been posted only because a send was buffered, so it is no room for that send.
+std::vector<RequestId> ReceivePools::poolOf(RankId rank, RequestId id) const {
   const World& world = now_.world;
   const RequestRecord& first = world.request(rank, id);
   const ProgramTraits& traits = context_.traits;
-  if (first.role != ReceiveRole::Plain || !traits.cancelledSites.empty() ||
-      traits.crowdedSites.contains(first.origin.site)) {
-    return false;
+  std::vector<RequestId> pool;
+  if (!context_.settings.choosesFreely || world.posted(rank).size() < 2 || first.role != ReceiveRole::Plain ||
+      !traits.cancelledSites.empty() || traits.crowdedSites.contains(first.origin.site)) {
+    return pool;
   }
-  std::size_t room = 0;
+  bool mayGrow = true;
+  world.unreceived(rank).forEach(
+      [&](const MatchQueue::Entry& entry) { mayGrow = mayGrow && now_.messages[entry.item].poolSite == 0; });
   world.posted(rank).forEach([&](const MatchQueue::Entry& entry) {
     const RequestRecord& receive = world.request(rank, entry.item);
-    room += entry.item != kProbe && entry.envelope == first.envelope && receive.promise == kUndecided &&
-                    receive.origin.site == first.origin.site
-                ? 1
-                : 0;
+    if (entry.item != kProbe && entry.envelope == first.envelope && receive.promise == kUndecided &&
+        receive.origin.site == first.origin.site && (mayGrow || now_.notesOn(rank, entry.item).inPool))
+      pool.push_back(entry.item);
   });
+  if (pool.size() < 2) pool.clear();
+  return pool;
+}
+
+std::vector<MessageId> ReceivePools::messagesFor(RankId rank, RequestId id) const {
   std::vector<MessageId> messages;
-  world.unreceived(rank).forEach([&](const MatchQueue::Entry& entry) {
-    if (entry.envelope.matches(first.envelope)) messages.push_back(entry.item);
+  now_.world.unreceived(rank).forEach([&](const MatchQueue::Entry& entry) {
+    if (entry.envelope.matches(now_.world.request(rank, id).envelope)) messages.push_back(entry.item);
   });
-  if (room < 2 || messages.size() > room) return false;
+  return messages;
+}
+
+// Only with one message from each sender can they be shared out in every way.
+void ReceivePools::noteIfFull(RankId rank, RequestId id) {
+  const World& world = now_.world;
+  const RequestRecord& first = world.request(rank, id);
+  const std::size_t room = poolOf(rank, id).size();
+  if (room != world.posted(rank).size() || now_.ranks[rank].pool.left > 0 ||
+      context_.traits.overtakenSites.contains(first.origin.site)) {
+    return;
+  }
+  const std::vector<MessageId> messages = messagesFor(rank, id);
+  std::set<RankId> senders;
+  for (const MessageId each : messages) senders.insert(world.message(each).source);
+  if (messages.size() != room || senders.size() != room) return;
+  for (RankId other = 0; other < world.size(); ++other) {
+    if (!now_.ranks[rank].pool.isOverFor(now_.causality.pastOf(other))) return;
+  }
+  context_.traits.fillsPools = true;
+  now_.ranks.edit(rank).pool = {first.origin.site, first.envelope, static_cast<std::uint32_t>(room)};
+  world.posted(rank).forEach(
+      [&](const MatchQueue::Entry& entry) { now_.editNotesOn(rank, entry.item).inFullPool = true; });
+}
+
+bool ReceivePools::bufferSendsTo(RankId rank, RequestId id) {
+  const World& world = now_.world;
+  const std::vector<RequestId> pool = poolOf(rank, id);
+  if (pool.empty()) return false;
+  std::vector<MessageId> messages = messagesFor(rank, id);
+  if (messages.size() > pool.size()) return false;
   std::erase_if(messages, [&](MessageId each) {
     const Message& message = world.message(each);
     return !message.hasRequest || message.head.mode != SendMode::Standard ||
            world.isComplete(message.source, message.head.request);
   });
+  if (messages.empty()) return false;
+  for (const RequestId each : pool) now_.editNotesOn(rank, each).inPool = true;
   for (const MessageId each : messages) {
-    now_.editMessageNotes(each).poolSite = first.origin.site;
+    now_.editMessageNotes(each).poolSite = world.request(rank, id).origin.site;
     scheduler_.completeEarly({world.message(each).source, world.message(each).head.request});
   }
-  return !messages.empty();
+  return true;
 }
 
 void ReceivePools::verify(RankId rank) {
@@ -70,8 +110,8 @@ void ReceivePools::verify(RankId rank) {
     bool hasRoom = false;
     world.posted(rank).forEach([&](const MatchQueue::Entry& entry) {
       const int promise = world.request(rank, entry.item).promise;
-      hasRoom = hasRoom ||
-                (entry.item != kProbe && entry.envelope.matches(message.envelope) && promise == kUndecided);
+      hasRoom = hasRoom || (entry.item != kProbe && message.envelope.matches(entry.envelope) &&
+                            promise == kUndecided && now_.notesOn(rank, entry.item).inPool);
     });
     if (!hasRoom) now_.crowdedSite = now_.messages[message.item].poolSite;
   });

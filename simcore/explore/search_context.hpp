@@ -18,26 +18,29 @@ class Script;
 // What the search has found out about the program. When it learns more, it starts again.
 struct ProgramTraits {
   std::set<Address> cancelledSites;
-  std::set<Address> crowdedSites;   // see ReceivePools
-  std::set<Address> recalledSites;  // see port::mayForget
+  std::set<Address> crowdedSites;    // see ReceivePools
+  std::set<Address> overtakenSites;  // likewise
+  std::set<Address> recalledSites;   // see port::mayForget
   FileTraits files;
   bool makesReadySends = false;
   bool makesBufferedSends = false;
   bool accessesResources = false;
+  bool fillsPools = false;
   std::uint32_t variationsUsed = 0;  // a bit for each
   bool readsClock = false;
   bool lingers = false;
 
   bool timeMatters() const { return readsClock && lingers; }
   bool knowledgeMatters() const {
-    return makesReadySends || makesBufferedSends || accessesResources || files.shared() > 0 || timeMatters();
+    return makesReadySends || makesBufferedSends || accessesResources || fillsPools || files.shared() > 0 ||
+           timeMatters();
   }
   // Of those that add choices.
   std::size_t choices() const { return cancelledSites.size() + files.contested(); }
   std::size_t size() const {
-    return choices() + crowdedSites.size() + recalledSites.size() + files.shared() + makesReadySends +
-           makesBufferedSends + accessesResources + std::popcount(variationsUsed) + readsClock +
-           timeMatters();
+    return choices() + crowdedSites.size() + overtakenSites.size() + fillsPools + recalledSites.size() +
+           files.shared() + makesReadySends + makesBufferedSends + accessesResources +
+           std::popcount(variationsUsed) + readsClock + timeMatters();
   }
 };
 

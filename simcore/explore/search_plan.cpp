@@ -68,6 +68,8 @@ void SearchPlan::carryOut() {
   if (prospect == Prospect::Complete) return concludeComplete(everything_->schedules(), true);
   if (path_.mustStop()) return;
   path_.partFromOtherShards();
+  tryAtRandom(path_, 0, budget_ / kQuickLook, naturalChoices_);
+  if (path_.mustStop()) return;
   if (nothingMerges()) return searchWithoutMerging();
 
   // The first forecast is rough, so a search that seems hopeless gets a second chance after the bounded
@@ -76,8 +78,6 @@ void SearchPlan::carryOut() {
   if (answersEarly) {
     giveBoundedAnswer();
     if (path_.job.search.shardCount > 1) return;
-  } else {
-    tryAtRandom(path_, 0, budget_ / kQuickLook, naturalChoices_);
   }
   prospect = Prospect::Open;
   for (const Checkpoint& checkpoint : kLaterCheckpoints) {
@@ -104,7 +104,6 @@ void SearchPlan::searchWithoutMerging() {
   everything_.reset();
   outcome_.shardsWouldHelp = true;
   outcome_.hopeless = budgets > kHopelessWithoutMerging * path_.job.search.shardCount;
-  if (!outcome_.hopeless) tryAtRandom(path_, 0, budget_ / kQuickLook, naturalChoices_);
   if (outcome_.hopeless || !searchEverythingInParts()) giveBoundedAnswer();
 }
 

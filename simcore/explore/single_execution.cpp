@@ -81,6 +81,7 @@ class Player {
     execution_->addReadyOptions(point, options_);
     ready_ = options_.size();
     if (!script_.empty() || pauses_ || ready_ == 0) execution_->addPromises(point, options_);
+    if (halt == Execution::Halt::Stuck) keepFirstScripted();
     const Option* option = scriptedOption();
     if (result_.misfit) return false;
     if (option == nullptr) {
@@ -106,6 +107,20 @@ class Player {
       finding.places.push_back(*firstBuffered_);
     }
     result_.findings.push_back(std::move(finding));
+  }
+
+  // Buffering one send can complete another, so they go in the order of the schedule.
+  void keepFirstScripted() {
+    const auto decisionOn = [&](const Option& option) {
+      return script_.find(option.key.rank, option.key.operation, option.key.kind);
+    };
+    const Decision* first = nullptr;
+    for (const Option& option : options_) {
+      const Decision* decision = decisionOn(option);
+      if (decision != nullptr && (first == nullptr || decision < first)) first = decision;
+    }
+    if (first != nullptr)
+      std::erase_if(options_, [&](const Option& each) { return decisionOn(each) != first; });
   }
 
   const Option* scriptedOption() {

@@ -124,7 +124,9 @@ void StateFingerprint::addPosition(RankId rank) {
   const RankPosition& position = now_.ranks[rank];
   const Waiting& waiting = now_.world.waiting(rank);
   words_.add(fingerprintOf(position.block()))
-      .add(waiting.pick, (waiting.polling ? 2 : 0) + (waiting.closed ? 1 : 0));
+      .add(waiting.pick, position.servedLast << 2U | waiting.polling << 1U | waiting.closed);
+  if (const FullPool& pool = position.pool; pool.site != 0)
+    words_.add(pool.site).add(pool.pattern.context).add(pool.pattern.tag, static_cast<int>(pool.left));
   for (std::size_t stream = 0; stream < position.printed.size() && context_.settings.reference != nullptr;
        ++stream)
     words_.add((*context_.settings.reference)[rank][stream].size() - position.printed[stream]);
@@ -138,7 +140,8 @@ void StateFingerprint::addRequests(RankId rank) {
   const World& world = now_.world;
   world.forEachRequest(rank, [&](RequestId id, const RequestRecord& each) {
     const int flags = static_cast<int>(each.kind) | each.is.complete << 4U | each.is.picked << 5U |
-                      (each.promise == kMatchWins) << 6U | now_.notesOn(rank, id).timesMissed << 8U;
+                      (each.promise == kMatchWins) << 6U | now_.notesOn(rank, id).inFullPool << 7U |
+                      now_.notesOn(rank, id).inPool << 24U | now_.notesOn(rank, id).timesMissed << 8U;
     words_.add(flags, static_cast<int>(id)).add(each.origin.site);
     if (each.is.complete) {
       words_.add(completionFingerprint(now_, each)).add(senderOf(world, each));

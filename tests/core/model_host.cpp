@@ -34,7 +34,9 @@ Needs needsOf(const Instruction& collective, RankId rank) {
   return collective.pattern == Pattern::Scan ? Needs::Earlier : Needs::Everyone;
 }
 
-Receive receiveOf(const Instruction& instruction, const Origin& origin) {
+Receive receiveOf(const Instruction& instruction, Origin origin) {
+  // As from one line in a loop, which makes them a pool.
+  if (instruction.op == Op::Receive && instruction.peer == kAny) origin.site = siteOf(kMostRanks, 0);
   return {instruction.op == Op::Claim ? kClaim : static_cast<RequestId>(instruction.slot),
           instruction.peer == kAny ? kAnySource : instruction.peer,
           kMessages,

@@ -7,7 +7,7 @@ namespace mpisim::model {
 namespace {
 
 // What a program has besides plain messages and collectives.
-enum class Theme : std::uint8_t { None, ReadySends, BufferedSends, Claims, Window, Files, Count };
+enum class Theme : std::uint8_t { None, ReadySends, BufferedSends, Claims, Window, Files, Pools, Count };
 
 class Generator {
  public:
@@ -19,8 +19,9 @@ class Generator {
 
   Program generate() {
     if (has(Theme::Files) && below(4) != 0) addFileUse(below(ranks_), FileUse::MakeFolder);
-    for (int events = has(Theme::Files) ? 1 + below(3) : 2 + below(ranks_ == 4 ? 3 : 4); events > 0;
-         --events) {
+    for (int pools = has(Theme::Pools) ? 1 + below(2) : 0; pools > 0; --pools) addPool();
+    for (int events = has(Theme::Files) || has(Theme::Pools) ? 1 + below(3) : 2 + below(ranks_ == 4 ? 3 : 4);
+         events > 0; --events) {
       if (has(Theme::Files)) addFileUses();
       if (has(Theme::Window) && below(3) != 0) addAccess();
       below(7) == 0 ? addCollective() : addMessage();
@@ -93,6 +94,15 @@ class Generator {
     if (!has(Theme::Claims) || below(2) == 0) return post(to, receive);
     program_[to].push_back({Op::Release});
     program_[to].push_back({Op::Claim, 0, receive.peer, receive.tag, polling()});
+  }
+
+  // A wildcard receive for each of two senders, which the messages that follow may overtake.
+  void addPool() {
+    const int to = busyRank();
+    for (int i = 0; i < 2; ++i) post(to, {Op::Receive, 0, kAny}, false);
+    const int first = below(ranks_);
+    for (int i = 0; i < 2; ++i) post((first + i) % ranks_, {below(6) == 0 ? Op::Ssend : Op::Send, 0, to});
+    if (below(2) == 0) addWait(to);
   }
 
   // What comes between the receive and the send may or may not order them.

@@ -11,7 +11,9 @@ int main(int argc, char **argv) {
   MPI_Win_create(cells, sizeof cells, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &win);
   MPI_Win_lock_all(0, win);
   if (rank == 0) {
+    MPI_Win_sync(win);
     cells[1] = 1;
+    MPI_Win_sync(win);
   } else {
     while (seen == 0) {
       MPI_Get(&seen, 1, MPI_INT, 0, 1, 1, MPI_INT, win);
