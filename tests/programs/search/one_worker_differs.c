@@ -1,4 +1,4 @@
-/* expect: crash ranks=6 code=assertion-failed */
+/* expect: crash ranks=6 code=assertion-failed only=check */
 /* The workers look alike, but the last one miscounts its fourth task. */
 #include <assert.h>
 #include <mpi.h>

@@ -1,4 +1,4 @@
-/* expect: crash ranks=3 code=assertion-failed */
+/* expect: crash ranks=3 code=assertion-failed only=check */
 /* Nothing keeps a sender's second message from the receives that were meant for the first round. */
 #include <assert.h>
 #include <mpi.h>

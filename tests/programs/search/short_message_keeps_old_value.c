@@ -1,4 +1,4 @@
-/* expect: crash ranks=4 code=assertion-failed */
+/* expect: crash ranks=4 code=assertion-failed only=check */
 /* The last message is short, so the second cell still holds what the one before it brought. */
 #include <assert.h>
 #include <mpi.h>
