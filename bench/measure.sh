@@ -21,7 +21,7 @@ build() {
     head -n 5 "$scratch/build.log" >&2
 }
 
-source_of() { find "$bench" -name "$1.c"; }
+source_of() { find "$bench"/{workloads,shapes,exploration} -name "$1.c"; }
 
 # Runs a command once. Sets $seconds (wall clock) and $output, and fails if the command does.
 measure_once() {

@@ -63,7 +63,8 @@ void SearchPlan::carryOut() {
   path_.context.reachedPollBound = false;
   everything_.emplace(path_, Exhaustive::Scope{});
   Prospect prospect = advance(budget_ / kFirstLook, kFirstCheckpoint.budgets);
-  if (prospect != Prospect::Complete && !path_.mustStop() && (isSpeedingUp_ || !nothingMerges()))
+  const bool isPlainlyForParts = !isSpeedingUp_ && nothingMerges() && budgetsWithoutMerging() * kFirstTry > 2;
+  if (prospect != Prospect::Complete && !path_.mustStop() && !isPlainlyForParts)
     prospect = advance(budget_ / kFirstCheckpoint.divisor, kFirstCheckpoint.budgets);
   if (prospect == Prospect::Complete) return concludeComplete(everything_->schedules(), true);
   if (path_.mustStop()) return;
@@ -97,10 +98,14 @@ bool SearchPlan::nothingMerges() const {
          naturalWork_ < budget_ / kQuickLook;
 }
 
+double SearchPlan::budgetsWithoutMerging() const {
+  return static_cast<double>(spentOnEverything_) / everything_->headway().shareOfTree /
+         static_cast<double>(budget_);
+}
+
 // Where every schedule takes work of its own, nothing is lost by searching in parts.
 void SearchPlan::searchWithoutMerging() {
-  const double budgets = static_cast<double>(spentOnEverything_) / everything_->headway().shareOfTree /
-                         static_cast<double>(budget_);
+  const double budgets = budgetsWithoutMerging();
   everything_.reset();
   outcome_.shardsWouldHelp = true;
   outcome_.hopeless = budgets > kHopelessWithoutMerging * path_.job.search.shardCount;

@@ -30,6 +30,7 @@ class SearchPlan {
   void coverFewDeviations();
   Prospect advance(std::uint64_t until, double hopelessAt);
   bool nothingMerges() const;
+  double budgetsWithoutMerging() const;
   void searchWithoutMerging();
   bool searchEverythingInParts();
   void coverGrowingBounds(std::uint64_t budget);
