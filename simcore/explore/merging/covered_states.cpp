@@ -10,7 +10,7 @@ constexpr std::size_t kMostExactStates = 1U << 23U;
 constexpr int kMostModelsTried = 8;
 constexpr std::size_t kStatesToTryPeersOn = 20'000;
 // Comparisons that fail may take this much, and a quarter of the search's effort.
-constexpr std::uint64_t kFreeEffort = 20'000;
+constexpr std::uint64_t kFreeEffort = 100'000;
 
 }  // namespace
 
@@ -83,8 +83,10 @@ std::optional<Covered> CoveredStates::findAlike(const ExecutionState& state, std
       peerSuccesses_ += reorders ? 1 : 0;
       return model.covered;
     }
-    wastedEffort_ += context_.runner.effort() - before;
-    peerFailures_ += reorders ? 1 : 0;
+    const std::uint64_t taken = context_.runner.effort() - before;
+    wastedEffort_ += taken;
+    // One that ran out of effort has not shown them to be unlike.
+    peerFailures_ += reorders && taken < allowance ? 1 : 0;
   }
   return std::nullopt;
 }

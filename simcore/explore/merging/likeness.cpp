@@ -52,7 +52,7 @@ bool Likeness::hold(std::span<const Claim> claims, std::uint32_t steps, std::uin
 bool Likeness::verify(const Claim& claim) {
   for (std::uint32_t turns = 1; !visits_.empty(); ++turns) {
     if (turns % 8 == 0) context_.runner.charge(1);
-    if (context_.runner.effort() > effortAtEnd_ || (turns % 256 == 0 && context_.shouldStop())) {
+    if (context_.runner.effort() >= effortAtEnd_ || (turns % 256 == 0 && context_.shouldStop())) {
       abandon(Pair::Status::Unsure);
       return false;
     }
@@ -177,7 +177,7 @@ void Likeness::doubt(PairId id) {
 bool Likeness::extend(PairId id, std::uint32_t steps) {
   Pair& pair = pairs_[id];
   if (pair.status != Pair::Status::Holds) return true;
-  if (pair.kept == kNone || context_.runner.effort() > effortAtEnd_) return false;
+  if (pair.kept == kNone || context_.runner.effort() >= effortAtEnd_) return false;
   const Claim claim = kept_[pair.kept].claim;
   const std::uint32_t before = pair.steps;
   open(claim, id, claim.step, claim.model, before == kForEver ? steps : before);
