@@ -119,6 +119,8 @@ void LibraryData::prepareFork() {
     page.writable = page.range.data();
     if (!page.hot) heat(index);
   }
+  // glibc 2.41 takes a lock in fork with all signals blocked, when a write to a protected page is fatal.
+  unprotect();
 }
 
 }  // namespace mpisim
