@@ -27,6 +27,7 @@ constexpr double kSteadyPace = 1.15;
 
 constexpr std::uint32_t kPartsOfEverything = 64;  // for each shard
 constexpr std::uint32_t kMostPartsOfASample = 32;
+constexpr std::uint64_t kSeedsApart = 1U << 20U;  // from those of the parts of a sample
 constexpr int kMostDeviations = 64;
 
 }  // namespace
@@ -69,7 +70,9 @@ void SearchPlan::carryOut() {
   if (prospect == Prospect::Complete) return concludeComplete(everything_->schedules(), true);
   if (path_.mustStop()) return;
   path_.partFromOtherShards();
-  tryAtRandom(path_, 0, budget_ / kQuickLook, naturalChoices_);
+  const SearchOptions& options = path_.job.search;
+  tryAtRandom(path_, (options.shard - 1) * kSeedsApart, budget_ / kQuickLook / options.shardCount,
+              naturalChoices_);
   if (path_.mustStop()) return;
   if (nothingMerges()) return searchWithoutMerging();
 
@@ -78,7 +81,7 @@ void SearchPlan::carryOut() {
   const bool answersEarly = outcome_.hopeless = prospect == Prospect::Hopeless;
   if (answersEarly) {
     giveBoundedAnswer();
-    if (path_.job.search.shardCount > 1) return;
+    if (options.shardCount > 1) return;
   }
   prospect = Prospect::Open;
   for (const Checkpoint& checkpoint : kLaterCheckpoints) {
