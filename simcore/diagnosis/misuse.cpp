@@ -65,6 +65,13 @@ Finding collectiveMismatch(const Collective& first, const Collective& second) {
     finding.places[0].label = fmt::format("says that the root is {}", other.root);
     finding.places[1].label = fmt::format("says that the root is {}", one.root);
     finding.fix = "Pass the same root on every rank. It is not each rank's own number.";
+  } else if (first.agreesWith(second)) {
+    const RankId root = first.members.worldRank(static_cast<int>(std::max(one.root, other.root)));
+    finding.message =
+        fmt::format("the other group takes rank {} for the root of this {}, but it passes MPI_PROC_NULL",
+                    root, first.origin.call());
+    finding.fix =
+        "In an intercommunicator, the root passes MPI_ROOT and the rest of its group MPI_PROC_NULL.";
   } else if (one.operation == other.operation) {
     finding.code = "misplaced-in-place";
     finding.message = fmt::format("only some ranks pass MPI_IN_PLACE to this {}", first.origin.call());

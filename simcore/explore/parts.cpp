@@ -86,6 +86,13 @@ void searchInParts(SearchPath& path, std::span<const std::uint32_t> parts,
                    const std::function<PartResult(std::uint32_t)>& search,
                    const std::function<bool(const PartResult&)>& take) {
   constexpr int kMillisecondsBetweenLooks = 50;
+  // The sample of a contrasting machine takes less time than forking.
+  if (path.job.machine.variation != Variation::None) {
+    for (const std::uint32_t part : parts) {
+      if (path.mustStop() || !take(search(part))) break;
+    }
+    return;
+  }
   // Or each part would free them, copying the pages that they lie on.
   path.context.runner.forgetSteps();
   std::list<PartProcess> processes;  // of the parts from `next` on

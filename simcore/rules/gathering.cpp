@@ -26,6 +26,13 @@ void Gathering::add(const Collective& operation, Ref<Blob> data, std::span<const
   result = combine(opener.combiner, parts, opener.combinerArgument);
 }
 
+// Only in an intercommunicator can a member name no root. The first to name one sets the opener's.
+bool Gathering::rootDeclines(const Collective& entering) const {
+  const std::int64_t named = entering.agreement.root;
+  if (named < 0) return opener.agreement.root == entering.member;
+  return opener.agreement.root < 0 && contributions[named].present;
+}
+
 std::vector<RankId> Gathering::absentRanks() const {
   std::vector<RankId> absent;
   for (int member = firstAbsent; member < opener.members.size(); ++member) {

@@ -26,6 +26,7 @@ struct Gathering : Shared<Gathering> {
   void add(const Collective& operation, Ref<Blob> data, std::span<const int> listed, Combine combine);
 
   std::vector<RankId> absentRanks() const;  // ascending
+  bool rootDeclines(const Collective& entering) const;
   // A member that one with these needs still lacks, or -1.
   int missingFor(int member, Needs needs) const;
   // Of all that a member with these needs may read.

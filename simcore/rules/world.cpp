@@ -245,7 +245,7 @@ const Collective* World::enter(RankId rank, const Collective& operation, Ref<Blo
   Ref<Gathering>& open = entry->second;
   if (!open) {
     open = new Gathering(operation);
-  } else if (!open->opener.agreesWith(operation)) {
+  } else if (!open->opener.agreesWith(operation) || open->rootDeclines(operation)) {
     return &open->opener;
   } else if (rewinds_ && open->use_count() > 1) {
     open = new Gathering(*open);
