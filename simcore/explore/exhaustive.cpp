@@ -235,7 +235,7 @@ std::uint64_t Exhaustive::schedules() const {
 }
 
 Headway Exhaustive::headway() const {
-  Headway headway{.schedules = schedules()};
+  Headway headway{.schedules = schedules(), .peersMerge = covered_ && covered_->peersMerge()};
   double share = 1;
   std::size_t untouched = 0;
   bool onFirstPath = true;

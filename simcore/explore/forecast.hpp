@@ -14,6 +14,7 @@ struct Headway {
   // Of other ranks, while all forks behind are of one. Nothing shows yet that their work multiplies.
   std::size_t forksElsewhere = 0;
   std::uint64_t schedules = 0;
+  bool peersMerge = false;
   double shareOfTree = 0;  // if no states merged, and all options led equally far
 };
 

@@ -64,7 +64,7 @@ void SearchPlan::carryOut() {
   path_.context.reachedPollBound = false;
   everything_.emplace(path_, Exhaustive::Scope{});
   Prospect prospect = advance(budget_ / kFirstLook, kFirstCheckpoint.budgets);
-  const bool isPlainlyForParts = !isSpeedingUp_ && nothingMerges() && budgetsWithoutMerging() * kFirstTry > 2;
+  const bool isPlainlyForParts = nothingMerges() && budgetsWithoutMerging() * kFirstTry > 2;
   if (prospect != Prospect::Complete && !path_.mustStop() && !isPlainlyForParts)
     prospect = advance(budget_ / kFirstCheckpoint.divisor, kFirstCheckpoint.budgets);
   if (prospect == Prospect::Complete) return concludeComplete(everything_->schedules(), true);
@@ -97,8 +97,8 @@ void SearchPlan::carryOut() {
 
 bool SearchPlan::nothingMerges() const {
   const Headway headway = everything_->headway();
-  return headway.schedules < spentOnEverything_ && headway.shareOfTree > 0 && headway.forksElsewhere == 0 &&
-         naturalWork_ < budget_ / kQuickLook;
+  return !isSpeedingUp_ && !headway.peersMerge && headway.schedules < spentOnEverything_ &&
+         headway.shareOfTree > 0 && headway.forksElsewhere == 0 && naturalWork_ < budget_ / kQuickLook;
 }
 
 double SearchPlan::budgetsWithoutMerging() const {

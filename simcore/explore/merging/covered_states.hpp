@@ -39,6 +39,7 @@ class CoveredStates {
   // For an execution whose fingerprint is `ticket.state`. `context` is whatever else decides its search.
   std::optional<Covered> find(Execution& execution, const Fingerprint& context, Ticket& ticket);
   void add(const Ticket& ticket, const Covered& covered);
+  bool peersMerge() const { return peerSuccesses_ > 0; }
 
  private:
   struct Model {
