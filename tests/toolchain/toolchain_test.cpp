@@ -92,7 +92,7 @@ TEST_F(Toolchain, CountsExactlyWhatTheProcessorExecutes) {
     const std::string build = "mpicxx -compile-info " + options +
                               " -fno-plt -Wl,-z,now,--no-as-needed -mno-red-zone shapes.cc '" HOOKS_ALONE "'";
     const std::string stepped =
-        succeed(build + " -DSINGLE_STEP | sed -E 's/ -fplugin=(\"[^\"]*\"|[^ ]*)//' | sh && ./a.out");
+        succeed(build + " -DSINGLE_STEP | sed -E 's/ -f(\"plugin=[^\"]*\"|plugin=[^ ]*)//' | sh && ./a.out");
     EXPECT_EQ(succeed(build + " | sh && ./a.out"), stepped) << options;
     EXPECT_EQ(succeed("WATCHING=1 ./a.out"), stepped) << options;
   }
