@@ -5,8 +5,8 @@
 namespace mpisim {
 namespace {
 
-// Beyond this, the work of a search depends on jobs and shards.
-constexpr std::uint64_t kMostWorkThatRepeats = 300'000;
+// More work than this on the plain machine earns the others no more.
+constexpr std::uint64_t kMostWorkThatCounts = 300'000;
 // More ranks than this show little that fewer do not, so they get only what is in proportion.
 constexpr int kFewRanks = 32;
 constexpr std::uint64_t kLoadForWholeExecutions = 120'000;
@@ -26,7 +26,7 @@ Allowance::Allowance(int ranks, const Outcome& plain, const Heartbeat& heartbeat
       plainComputed_(heartbeat.computed),
       manyRanks_(ranks > kFewRanks),
       longRun_(plain.schedules <= 1 && loadOf(plain.work, plainComputed_) > kMostLoadToCompare),
-      plainWork_(std::min(plain.work, kMostWorkThatRepeats)),
+      plainWork_(std::min(plain.work, kMostWorkThatCounts)),
       loadForWholeExecutions_(manyRanks_ ? 0 : kLoadForWholeExecutions) {}
 
 bool Allowance::isOverdrawn() const {

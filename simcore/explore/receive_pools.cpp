@@ -18,13 +18,9 @@ bool ReceivePools::bufferSendsOf(RankId rank) {
     if (send.kind != RequestKind::Send || send.is.complete || send.message == kNone) continue;
     const Message& message = world.message(send.message);
     const RankId receiver = message.head.destination;
-    RequestId pool = kNone;
-    world.posted(receiver).forEach([&](const MatchQueue::Entry& entry) {
-      if (pool == kNone && entry.item != kProbe && message.envelope().matches(entry.envelope))
-        pool = entry.item;
-    });
-    if (pool != kNone && world.request(receiver, pool).is.deferred && bufferSendsTo(receiver, pool))
-      return true;
+    const RequestId first = world.posted(receiver).first(message.envelope());
+    if (first == kNone || first == kProbe) continue;
+    if (world.request(receiver, first).is.deferred && bufferSendsTo(receiver, first)) return true;
   }
   return false;
 }

@@ -15,7 +15,6 @@ namespace mpisim {
 namespace {
 
 constexpr std::size_t kMostNaturalDecisions = 1000;
-constexpr std::uint64_t kWorkPerEffort = 4000;
 
 class Player {
  public:
@@ -181,7 +180,7 @@ class Player {
     return false;
   }
 
-  std::uint64_t work() const { return (context_.runner.effort() - effortAtStart_) * kWorkPerEffort; }
+  std::uint64_t work() const { return (context_.runner.effort() - effortAtStart_) * kInstructionsPerEffort; }
 
   bool goesInCircles() {
     if (!circle_ && watch_.wantsLook(work()) && !execution_->now.anyDead) {

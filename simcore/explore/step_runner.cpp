@@ -9,7 +9,6 @@ namespace {
 
 constexpr std::size_t kCheapToSave = 256U << 10U;
 constexpr std::uint64_t kCostlyEffort = 40;
-constexpr std::uint64_t kInstructionsPerEffort = 4000;
 constexpr std::uint64_t kBytesPerEffort = 8192;
 
 }  // namespace

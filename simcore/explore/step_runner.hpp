@@ -11,6 +11,8 @@ namespace mpisim {
 
 class StepGraph;
 
+constexpr std::uint64_t kInstructionsPerEffort = 4000;
+
 class StepRunner {
  public:
   StepRunner(const Job& job, RankHost& host, Heartbeat& heartbeat);
