@@ -56,6 +56,9 @@ void declareHardwareDetails(Options& options, HardwareOptions& hardware) {
                "How ranks fill nodes (default: block)");
   options.text("--latency", hardware.latency, "TIME", "Latency of a preset's links, such as 2us");
   options.text("--bandwidth", hardware.bandwidth, "RATE", "Bandwidth of a preset's links, such as 10Gbps");
+  options.text("--overhead", hardware.overhead, "TIME",
+               "What each message costs its sender, and again its receiver");
+  options.text("--gap", hardware.gap, "TIME", "Least time between two messages of a network card");
   options.text("--speed", hardware.speed, "RATE", "Instructions a second of a preset's cores, such as 3Gf");
   options.count("--cores", hardware.cores, "N", "Cores in each node of a preset");
 }

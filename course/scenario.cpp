@@ -130,7 +130,7 @@ const Texts kCaseKeys = {
     "mode", "seed", "strict", "silence", "time_limit", "spin_limit",
     "budget", "accept_bounded", "assume_buffering",
     "platform", "hostfile", "network", "placement", "latency", "bandwidth", "speed", "cores",
-    "hosts", "ranks_per_node",
+    "hosts", "ranks_per_node", "overhead", "gap",
     "verdict", "finding", "output", "output_file", "order", "tolerance", "relative_tolerance",
     "schedules", "forbidden", "required",
     "max_messages", "max_bytes", "max_simulated_seconds", "min_speedup", "speedup_from", "points", "hidden"};

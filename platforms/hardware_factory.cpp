@@ -25,6 +25,16 @@ Adjustments adjustmentsOf(const HardwareOptions& options) {
   return adjustments;
 }
 
+void adjustMessageCosts(const HardwareOptions& options, Platform& platform) {
+  if (!options.gap.empty()) platform.betweenNodes.gap = BySize::parse(options.gap, "--gap", parseLatency);
+  if (options.overhead.empty()) return;
+  const BySize overhead = BySize::parse(options.overhead, "--overhead", parseLatency);
+  platform.betweenNodes.sendOverhead = platform.betweenNodes.receiveOverhead = overhead;
+  // Shared memory stays ahead of the network, if there is one.
+  if (platform.nodes.size() == 1 || overhead.at(0) < platform.withinNode.sendOverhead.at(0))
+    platform.withinNode.sendOverhead = platform.withinNode.receiveOverhead = overhead;
+}
+
 Placement placementOf(const HardwareOptions& options) {
   const std::string name = lowerCase(options.placement);
   if (name.empty() || name == "block") return Placement::Block;
@@ -84,6 +94,7 @@ std::unique_ptr<Hardware> makeHardware(const HardwareOptions& options, int ranks
   const Placement placement = placementOf(options);
   const Hostfile hostfile = hostsOf(options, remarks);
   PlacedPlatform placed{platformOf(options, ranks, hostfile, remarks)};
+  adjustMessageCosts(options, placed.platform);
   placed.nodeOfRank = placeRanks(ranks, placed.platform.nodes, hostfile, placement, options.ranksPerNode);
   return (network == "flow" ? makeFlowNetwork : makeFastNetwork)(std::move(placed), events);
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "simcore/base/ids.hpp"
+#include "platforms/message_costs.hpp"
 
 namespace mpisim {
 
@@ -32,12 +32,15 @@ class Route {
     double secondsPerByte = 0;
   };
 
+  // The first ids are kept for links that no topology knows of.
+  void reserveIds(LinkId count) { reservedIds_ = count; }
   void clear() {
     hopCount_ = 0;
     latency_ = secondsPerByte_ = 0;
   }
   // Ids are small and dense, because the models index by them. An unshared link needs none.
-  void cross(const Link& link, LinkId id = 0) {
+  void cross(const Link& link, LinkId id = 0) { crossReserved(link, reservedIds_ + id); }
+  void crossReserved(const Link& link, LinkId id) {
     latency_ += link.latency;
     secondsPerByte_ = std::max(secondsPerByte_, link.secondsPerByte);
     if (!link.shared) return;
@@ -55,6 +58,7 @@ class Route {
 
   std::vector<Hop> hops_;
   std::size_t hopCount_ = 0;
+  LinkId reservedIds_ = 0;
   Seconds latency_ = 0;
   double secondsPerByte_ = 0;
 };
@@ -75,6 +79,8 @@ struct Node {
 struct Platform {
   std::vector<Node> nodes;
   std::unique_ptr<Topology> topology;
+  MessageCosts betweenNodes;
+  MessageCosts withinNode = MessageCosts::of(kSharedMemoryOverhead, 0);
 };
 
 // What the command line overrides.

@@ -66,21 +66,23 @@ std::unique_ptr<Topology> slowNodes(std::vector<Node>& nodes, Link link) {
 }
 
 constexpr Preset kPresets[] = {
-    {"cluster", "nodes on one switch that never congests", "2us", "1.25GBps", "1Gf", 1, kMostNodes, cluster},
-    {"laptop", "one multicore machine; messages share its memory bus", "200ns", "10GBps", "1Gf", 8, 1,
-     laptop},
-    {"ethernet", "a lab of PCs on a gigabit switch that carries 16 links' worth", "25us", "125MBps", "1Gf", 1,
-     kMostNodes, ethernet},
-    {"fat-tree", "InfiniBand, 16 nodes a leaf switch, full bisection bandwidth", "500ns", "12.5GBps", "1Gf",
-     1, kMostNodes, fatTree},
-    {"torus", "a 3-D torus; distant nodes are many hops apart", "500ns", "2GBps", "1Gf", 1, kMostNodes,
-     torus},
+    {"cluster", "nodes on one 100-gigabit switch that never congests", "500ns", "12.5GBps", "250ns", "50ns",
+     "1Gf", 1, kMostNodes, cluster},
+    {"laptop", "one multicore machine; messages share its memory bus", "200ns", "10GBps", "100ns", "0", "1Gf",
+     8, 1, laptop},
+    {"ethernet", "a lab of PCs on a gigabit switch that carries 16 links' worth", "25us", "125MBps", "5us",
+     "1us", "1Gf", 1, kMostNodes, ethernet},
+    {"fat-tree", "InfiniBand, 16 nodes a leaf switch, full bisection bandwidth", "400ns", "25GBps", "200ns",
+     "10ns", "1Gf", 1, kMostNodes, fatTree},
+    {"torus", "a 3-D torus; distant nodes are many hops apart", "200ns", "6.8GBps", "300ns", "50ns", "1Gf", 1,
+     kMostNodes, torus},
     {"dragonfly", "groups of routers, 4 nodes a router, one wide link between any two groups", "500ns",
-     "12.5GBps", "1Gf", 1, kMostNodes, dragonfly},
-    {"two-sites", "two clusters joined by a link of 5,000 times the latency and a tenth of the bandwidth",
-     "2us", "1.25GBps", "1Gf", 1, kMostNodes, twoSites},
-    {"slow-nodes", "a cluster whose nodes 1, 5, 9, ... run at half speed", "2us", "1.25GBps", "1Gf", 1,
-     kMostNodes, slowNodes},
+     "25GBps", "250ns", "10ns", "1Gf", 1, kMostNodes, dragonfly},
+    {"two-sites",
+     "two clusters on TCP, joined by a link of 5,000 times the latency and a tenth of the bandwidth", "500ns",
+     "12.5GBps", "4us", "200ns", "1Gf", 1, kMostNodes, twoSites},
+    {"slow-nodes", "a cluster whose nodes 1, 5, 9, ... run at half speed", "500ns", "12.5GBps", "250ns",
+     "50ns", "1Gf", 1, kMostNodes, slowNodes},
 };
 
 std::string plainName(std::string_view name) {
@@ -135,6 +137,10 @@ const Preset* findPreset(std::string_view name) {
   return nullptr;
 }
 
+MessageCosts messageCostsOf(const Preset& preset) {
+  return MessageCosts::of(parseLatency(preset.overhead, preset.name), parseLatency(preset.gap, preset.name));
+}
+
 Platform buildPreset(const Preset& preset, int ranks, const Adjustments& adjustments,
                      const Hostfile& hostfile) {
   const bool grows = preset.mostNodes > 1;
@@ -152,6 +158,7 @@ Platform buildPreset(const Preset& preset, int ranks, const Adjustments& adjustm
   const Link link{parseLatency(preset.latency, preset.name),
                   1 / parseBandwidth(preset.bandwidth, preset.name)};
   platform.topology = preset.connect(platform.nodes, adjustments.applyTo(link));
+  platform.betweenNodes = messageCostsOf(preset);
   return platform;
 }
 

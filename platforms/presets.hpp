@@ -15,6 +15,8 @@ struct Preset {
   // As they would be typed on the command line. Latency and bandwidth are those of each link.
   std::string_view latency;
   std::string_view bandwidth;
+  std::string_view overhead;  // of the sender, and again of the receiver
+  std::string_view gap;
   std::string_view speed;
   int cores = 1;
   int mostNodes = kMostNodes;
@@ -26,6 +28,9 @@ struct Preset {
 std::span<const Preset> presets();
 // Ignores letter case and hyphens. Null if there is none; the default for an empty name.
 const Preset* findPreset(std::string_view name);
+
+// Of a message between two nodes.
+MessageCosts messageCostsOf(const Preset& preset);
 
 // With a hostfile, the nodes are the hosts that it names.
 Platform buildPreset(const Preset& preset, int ranks, const Adjustments& adjustments,

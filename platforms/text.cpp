@@ -100,6 +100,12 @@ double parseSpeed(std::string_view text, std::string_view where) {
                  "a speed above zero, such as 2Gf (two billion instructions a second)");
 }
 
+double parseShare(std::string_view text, std::string_view where) {
+  const std::optional<double> share = quantity(text, {}, {});
+  return inRange(share <= 1.0 ? share : std::nullopt, kSmallestRate, text, where,
+                 "a share above 0 and up to 1, such as 0.8");
+}
+
 bool isZero(std::string_view quantity) {
   return takeNumber(quantity) == 0.0 && quantity.find_first_of(",0123456789") == std::string_view::npos;
 }

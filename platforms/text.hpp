@@ -21,6 +21,8 @@ int positiveCount(std::string_view text, std::string_view where);
 double parseLatency(std::string_view text, std::string_view where);
 double parseBandwidth(std::string_view text, std::string_view where);
 double parseSpeed(std::string_view text, std::string_view where);
+// Above 0, and at most 1.
+double parseShare(std::string_view text, std::string_view where);
 bool isZero(std::string_view quantity);
 // Splits a list of rates, unless a comma in it may be a decimal comma or mark thousands.
 std::vector<std::string_view> quantityList(std::string_view text, std::string_view separators,

@@ -14,14 +14,16 @@ struct HardwareText {
   const char* key;
   std::string HardwareOptions::*value;
 };
-constexpr std::array<HardwareText, 8> kHardwareTexts = {{{"platform", &HardwareOptions::platform},
-                                                         {"hostfile", &HardwareOptions::hostfile},
-                                                         {"hosts", &HardwareOptions::hosts},
-                                                         {"network", &HardwareOptions::network},
-                                                         {"placement", &HardwareOptions::placement},
-                                                         {"latency", &HardwareOptions::latency},
-                                                         {"bandwidth", &HardwareOptions::bandwidth},
-                                                         {"speed", &HardwareOptions::speed}}};
+constexpr std::array<HardwareText, 10> kHardwareTexts = {{{"platform", &HardwareOptions::platform},
+                                                          {"hostfile", &HardwareOptions::hostfile},
+                                                          {"hosts", &HardwareOptions::hosts},
+                                                          {"network", &HardwareOptions::network},
+                                                          {"placement", &HardwareOptions::placement},
+                                                          {"latency", &HardwareOptions::latency},
+                                                          {"bandwidth", &HardwareOptions::bandwidth},
+                                                          {"overhead", &HardwareOptions::overhead},
+                                                          {"gap", &HardwareOptions::gap},
+                                                          {"speed", &HardwareOptions::speed}}};
 
 struct ScheduleFile {
   std::string title;         // a comment at the top, such as "deadlock[wait-cycle]"

@@ -14,30 +14,37 @@ namespace mpisim {
 namespace {
 
 constexpr std::uint32_t kNoCrowd = std::numeric_limits<std::uint32_t>::max();
+constexpr double kBrief = 16;
 
 class FastNetwork final : public PlacedHardware, private EventTarget {
  public:
   FastNetwork(PlacedPlatform placed, EventQueue& events)
       : PlacedHardware(std::move(placed)), events_(events) {}
 
-  [[gnu::flatten]] void transfer(RankId from, RankId to, std::uint64_t bytes, Callback arrived) override {
-    const Route& route = routeBetween(nodeOf(from), nodeOf(to));
-    const auto size = static_cast<double>(bytes);
-    if (bytes == 0 || route.sharedHops().empty()) {
-      return events_.schedule(events_.now() + size * route.secondsPerByte() + route.latency(), arrived);
-    }
+  [[gnu::flatten]] void transfer(RankId from, RankId to, std::uint64_t bytes, Seconds delay,
+                                 Callback arrived) override {
+    const Departure departure = depart(from, to, bytes, events_.now());
+    const Route& route = departure.route;
+    const Seconds onLinks = departure.size * route.secondsPerByte();
+    delay += departure.wait;
+    if (!departure.meetsOthers())
+      return events_.schedule(events_.now() + delay + onLinks + route.latency(), arrived);
+    // A message that takes the links for a moment only may as well be delayed after them, which saves an
+    // event.
+    const Seconds delayAfter = onLinks * kBrief <= delay ? delay : 0;
     shortestLatency_ = std::min(shortestLatency_, route.latency());
     const std::uint32_t index = messages_.obtain();
     // Field by field: a temporary would be copied in wider pieces than it was stored in, which stalls.
     Message& message = messages_[index];
     message.arrived = arrived;
-    message.bytes = size;
-    message.lastLeg = shortestLatency_;
+    message.bytes = departure.size;
+    message.lastLeg = shortestLatency_ + delayAfter;
     message.from = from;
     message.to = to;
     message.overdue = false;
-    if (route.latency() == shortestLatency_) return enterLinks(index, route);
-    notifyAt(events_.now() + (route.latency() - shortestLatency_), Event::LinksReached, index);
+    const Seconds firstLeg = (route.latency() - shortestLatency_) + (delay - delayAfter);
+    if (firstLeg == 0) return enterLinks(index, route);
+    notifyAt(events_.now() + firstLeg, Event::LinksReached, index);
   }
 
  private:

@@ -20,15 +20,14 @@ class FlowNetwork final : public PlacedHardware, private EventTarget {
   FlowNetwork(PlacedPlatform placed, EventQueue& events)
       : PlacedHardware(std::move(placed)), events_(events) {}
 
-  void transfer(RankId from, RankId to, std::uint64_t bytes, Callback arrived) override {
-    const Route& route = routeBetween(nodeOf(from), nodeOf(to));
-    const auto size = static_cast<double>(bytes);
-    if (bytes == 0 || route.sharedHops().empty()) {
-      return events_.schedule(events_.now() + (route.latency() + size * route.secondsPerByte()), arrived);
-    }
+  void transfer(RankId from, RankId to, std::uint64_t bytes, Seconds delay, Callback arrived) override {
+    const Departure departure = depart(from, to, bytes, events_.now());
+    const Seconds start = events_.now() + (delay + departure.wait + departure.route.latency());
+    if (!departure.meetsOthers())
+      return events_.schedule(start + departure.size * departure.route.secondsPerByte(), arrived);
     const std::uint32_t index = waiting_.obtain();
-    waiting_[index] = {nodeOf(from), nodeOf(to), size, arrived};
-    notifyAt(events_.now() + route.latency(), Event::LatencyOver, index);
+    waiting_[index] = {nodeOf(from), nodeOf(to), departure.size, arrived};
+    notifyAt(start, Event::LatencyOver, index);
   }
 
  private:

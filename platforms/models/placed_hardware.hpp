@@ -16,31 +16,76 @@ class PlacedHardware : public Hardware {
   explicit PlacedHardware(PlacedPlatform placed)
       : platform_(std::move(placed.platform)),
         nodeOfRank_(std::move(placed.nodeOfRank)),
-        secondsPerInstruction_(platform_.nodes.size()) {
+        secondsPerInstruction_(platform_.nodes.size()),
+        cardFreeAt_(platform_.nodes.size()) {
     std::vector<double> ranksOn(platform_.nodes.size());
-    for (const int node : nodeOfRank_) ++ranksOn[node];
+    for (const int node : nodeOfRank_) sharesNodes_ |= ++ranksOn[node] > 1;
     for (std::size_t index = 0; index < ranksOn.size(); ++index) {
       const Node& node = platform_.nodes[index];
       secondsPerInstruction_[index] = std::max(1.0, ranksOn[index] / node.cores) / node.speed;
     }
+    if (sharesNodes_) route_.reserveIds(platform_.nodes.size());
   }
 
   Seconds secondsPerInstruction(RankId rank) const final { return secondsPerInstruction_[nodeOf(rank)]; }
   int nodeOf(RankId rank) const final { return nodeOfRank_[rank]; }
   const std::string& nodeName(int node) final { return platform_.nodes[node].name; }
+  Seconds sendOverhead(RankId from, RankId to, std::uint64_t bytes) const final {
+    return costsBetween(from, to).sendOverhead.at(bytes);
+  }
+  Seconds receiveOverhead(RankId from, RankId to, std::uint64_t bytes) const final {
+    return costsBetween(from, to).receiveOverhead.at(bytes);
+  }
 
  protected:
+  struct Departure {
+    const Route& route;  // valid until the next is asked for
+    double size = 0;     // the bytes' worth of bandwidth that it takes
+    Seconds wait = 0;    // for the gaps of earlier messages
+
+    bool meetsOthers() const { return size > 0 && !route.sharedHops().empty(); }
+  };
+
+  Departure depart(RankId from, RankId to, std::uint64_t bytes, Seconds now) {
+    const MessageCosts& costs = costsBetween(from, to);
+    const Seconds gap = costs.gap.at(bytes);
+    Seconds wait = 0;
+    if (gap > 0) {
+      Seconds& freeAt = &costs == &platform_.betweenNodes ? cardFreeAt_[nodeOf(from)] : rankFreeAt(from);
+      wait = std::max(freeAt - now, 0.0);
+      freeAt = now + wait + gap;
+    }
+    return {routeBetween(nodeOf(from), nodeOf(to), bytes > kMostPassedInCache),
+            static_cast<double>(bytes) / costs.efficiency.at(bytes), wait};
+  }
+
   // Valid until the next call.
-  const Route& routeBetween(int fromNode, int toNode) {
+  const Route& routeBetween(int fromNode, int toNode, bool throughMemory = true) {
     route_.clear();
     platform_.topology->route(fromNode, toNode, route_);
+    if (fromNode == toNode && throughMemory && sharesNodes_ && route_.sharedHops().empty())
+      route_.crossReserved({.secondsPerByte = route_.secondsPerByte() / kCopiesThatFillMemory}, fromNode);
     return route_;
   }
 
  private:
+  static constexpr std::uint64_t kMostPassedInCache = 1024;
+  static constexpr int kCopiesThatFillMemory = 4;
+
+  const MessageCosts& costsBetween(RankId from, RankId to) const {
+    return nodeOf(from) == nodeOf(to) ? platform_.withinNode : platform_.betweenNodes;
+  }
+  [[gnu::noinline]] Seconds& rankFreeAt(RankId rank) {
+    rankFreeAt_.resize(nodeOfRank_.size());
+    return rankFreeAt_[rank];
+  }
+
   Platform platform_;
   std::vector<int> nodeOfRank_;
   std::vector<Seconds> secondsPerInstruction_;  // by node
+  std::vector<Seconds> cardFreeAt_;             // by node
+  std::vector<Seconds> rankFreeAt_;             // for its next message within the node
+  bool sharesNodes_ = false;
   Route route_;
 };
 

@@ -13,6 +13,7 @@ namespace {
 using namespace platform_text;
 
 constexpr int kDeepestNesting = 200;
+constexpr std::string_view kOwnPrefix = "mpisim/";
 
 struct IgnoredFeature {
   std::string_view name;
@@ -108,6 +109,7 @@ void PlatformDocument::clean(pugi::xml_node element, int depth) {
     throw Refusal(fmt::format("{}: elements are nested more than {} deep", where(element), kDeepestNesting));
   }
   cleanAttributes(element);
+  keepOwnProperties(element);
   for (pugi::xml_node next = element.first_child(); !next.empty();) {
     const pugi::xml_node child = std::exchange(next, next.next_sibling());
     if (child.type() != pugi::node_element) {
@@ -118,10 +120,40 @@ void PlatformDocument::clean(pugi::xml_node element, int depth) {
     if (feature.empty() || isAccessPoint(child)) {
       clean(child, depth + 1);
     } else {
-      ignore(child, feature);
+      keepOwnProperties(child);
+      if (!isOneOf(child.name(), {"config"}) || !child.first_child().empty()) ignore(child, feature);
       element.remove_child(child);
     }
   }
+}
+
+// Takes them out of the element's children.
+void PlatformDocument::keepOwnProperties(pugi::xml_node element) {
+  for (pugi::xml_node next = element.child("prop"); !next.empty();) {
+    const pugi::xml_node property = std::exchange(next, next.next_sibling("prop"));
+    const std::string id = lowerCase(trimmed(property.attribute("id").value()));
+    if (!id.starts_with(kOwnPrefix)) continue;
+    const Property stated{property.attribute("value").value(), where(property, harmless(id))};
+    const Property& first = properties_.try_emplace(id, stated).first->second;
+    if (first.value != stated.value) {
+      throw Refusal(fmt::format("{}: it holds for the whole platform, and is already {}", stated.where,
+                                quoted(first.value)));
+    }
+    element.remove_child(property);
+  }
+}
+
+std::optional<PlatformDocument::Property> PlatformDocument::takeProperty(const std::string& name) {
+  auto found = properties_.extract(knownProperties_.emplace_back(std::string(kOwnPrefix) + name));
+  return found ? std::optional(std::move(found.mapped())) : std::nullopt;
+}
+
+void PlatformDocument::refuseOtherProperties() const {
+  if (properties_.empty()) return;
+  const auto& [id, property] = *properties_.begin();
+  const std::string closest = closestWord(id, knownProperties_);
+  throw Refusal(fmt::format("{}: there is no such property{}", property.where,
+                            closest.empty() ? "" : "; did you mean " + closest + "?"));
 }
 
 void PlatformDocument::cleanAttributes(pugi::xml_node element) {

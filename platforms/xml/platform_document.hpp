@@ -1,6 +1,7 @@
 // A well-formed platform file, cleared of the features that mpisim ignores.
 #pragma once
 
+#include <map>
 #include <pugixml.hpp>
 #include <set>
 #include <string_view>
@@ -20,6 +21,11 @@ struct SimGridInput {
 
 class PlatformDocument {
  public:
+  struct Property {
+    std::string value;
+    std::string where;  // to begin an error message
+  };
+
   // Throws Refusal.
   PlatformDocument(std::string_view text, std::string path, std::vector<std::string>& remarks);
 
@@ -31,11 +37,16 @@ class PlatformDocument {
   // The names of the hosts that an element declares itself.
   std::vector<std::string> hostNames(pugi::xml_node element) const;
   SimGridInput forSimGrid() const;
+  // <prop id="mpisim/NAME">, which holds for the whole platform wherever it stands.
+  std::optional<Property> takeProperty(const std::string& name);
+  // Throws Refusal if the file has one that nobody has taken.
+  void refuseOtherProperties() const;
 
  private:
   int lineAt(std::ptrdiff_t offset) const;
   void checkRoot();
   void clean(pugi::xml_node element, int depth);
+  void keepOwnProperties(pugi::xml_node element);
   void cleanAttributes(pugi::xml_node element);
   void checkQuantity(pugi::xml_node element, pugi::xml_attribute attribute);
   void checkHostCount(pugi::xml_node element, std::size_t hosts) const;
@@ -47,6 +58,8 @@ class PlatformDocument {
   pugi::xml_document document_;
   std::vector<std::string>& remarks_;
   std::set<std::string_view> ignored_;
+  std::map<std::string, Property> properties_;
+  std::vector<std::string> knownProperties_;
   std::size_t hosts_ = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include "platforms/text.hpp"
 #include "platforms/topologies/topologies.hpp"
+#include "platforms/xml/message_properties.hpp"
 #include "platforms/xml/platform_document.hpp"
 #include "platforms/xml/served_platform.hpp"
 #include "support/refusal.hpp"
@@ -90,12 +91,14 @@ class FlatCluster {
 
 Platform loadPlatformFile(std::string_view text, const std::string& path, const Adjustments& adjustments,
                           std::vector<std::string>& remarks, Routing routing) {
-  const PlatformDocument document(text, path, remarks);
+  PlatformDocument document(text, path, remarks);
   const std::optional<FlatCluster> cluster = FlatCluster::in(document);
   Platform platform = cluster && routing == Routing::Quickest
                           ? cluster->build(adjustments)
                           : servePlatform(document.forSimGrid(), adjustments);
   if (platform.nodes.empty()) throw Refusal(path + ": the platform has no host");
+  readMessageCosts(document, platform);
+  document.refuseOtherProperties();
   for (Node& node : platform.nodes) {
     node.speed = adjustments.speed.value_or(node.speed);
     node.cores = adjustments.cores.value_or(node.cores);

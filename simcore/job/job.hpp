@@ -29,6 +29,8 @@ struct HardwareOptions {
   int cores = 0;
   std::string hosts;  // such as "a:2,b:2"
   int ranksPerNode = 0;
+  std::string overhead;
+  std::string gap;
 };
 
 // The work after which a search gives a bounded answer, in the units of Outcome::work.

@@ -30,6 +30,7 @@ class TimedCollective : public EventTarget {
     group_ = first.members;
     toEnter_ = toLeave_ = group_.size();
     left_.resize(group_.size());
+    busyUntil_.assign(group_.size(), 0);
     prepare(first);
   }
 
@@ -43,30 +44,37 @@ class TimedCollective : public EventTarget {
 
   void fire(std::uint64_t token) final {
     const auto from = static_cast<int>(token & kMemberMask);
-    const auto to = static_cast<int>(token >> kMemberBits & kMemberMask);
+    const auto subject = static_cast<int>(token >> kMemberBits & kMemberMask);
     const auto label = static_cast<int>(token >> 2 * kMemberBits);
     if (label == kEntry) return entered(from);
-    arrived(from, to, label);
+    arrived(from, subject, label);
   }
 
  protected:
   virtual void prepare(const Collective& first) = 0;
   virtual void declare(const Collective& operation, const CollectiveLists& lists) = 0;
   virtual void entered(int member) = 0;
-  virtual void arrived(int from, int to, int label) = 0;
+  virtual void arrived(int from, int subject, int label) = 0;
 
   int size() const { return group_.size(); }
 
-  // `label` is below 255, and is handed to arrived().
-  void transmit(int from, int to, std::uint64_t bytes, int label) {
+  // `subject` and `label`, which is below 255, are handed to arrived().
+  void transmit(int from, int to, std::uint64_t bytes, int subject, int label) {
     ++wire_.traffic.messages;
     wire_.traffic.bytes += bytes;
-    wire_.hardware.transfer(group_.worldRank(from), group_.worldRank(to), bytes,
-                            {this, pack(from, to, label)});
+    const RankId source = group_.worldRank(from);
+    const RankId destination = group_.worldRank(to);
+    const Seconds departure = occupy(from, wire_.hardware.sendOverhead(source, destination, bytes));
+    wire_.hardware.transfer(source, destination, bytes, departure - wire_.events.now(),
+                            {this, pack(from, subject, label)});
+  }
+
+  void takeIn(int from, int to, std::uint64_t bytes) {
+    occupy(to, wire_.hardware.receiveOverhead(group_.worldRank(from), group_.worldRank(to), bytes));
   }
 
   void leave(int member) {
-    wire_.events.schedule(wire_.events.now(), left_[member]);
+    wire_.events.schedule(occupy(member, 0), left_[member]);
     if (--toLeave_ == 0) spares_.push_back(this);
   }
 
@@ -75,14 +83,20 @@ class TimedCollective : public EventTarget {
   static constexpr std::uint64_t kMemberMask = (std::uint64_t{1} << kMemberBits) - 1;
   static constexpr int kEntry = 255;
 
-  static std::uint64_t pack(std::uint64_t from, std::uint64_t to, std::uint64_t label) {
-    return from | to << kMemberBits | label << 2 * kMemberBits;
+  static std::uint64_t pack(std::uint64_t from, std::uint64_t subject, std::uint64_t label) {
+    return from | subject << kMemberBits | label << 2 * kMemberBits;
+  }
+
+  // Gives a member's processor more to do, and returns when that is done.
+  Seconds occupy(int member, Seconds duration) {
+    return busyUntil_[member] = std::max(busyUntil_[member], wire_.events.now()) + duration;
   }
 
   Wire& wire_;
   Spares& spares_;
   Group group_;
   std::vector<Callback> left_;
+  std::vector<Seconds> busyUntil_;
   int toEnter_ = 0;
   int toLeave_ = 0;
 };
@@ -99,6 +113,7 @@ class InRounds final : public TimedCollective {
 
   struct Member {
     std::uint64_t arrivedEarly = 0;  // by round
+    std::uint64_t sentBytes = 0;     // in this round
     int round = -1;
     bool sending = false;
     bool receiving = false;
@@ -120,6 +135,7 @@ class InRounds final : public TimedCollective {
     Member& receiver = members_[to];
     if (round == kEagerRounds || round == receiver.round) {
       receiver.receiving = false;
+      takeIn(from, to, members_[from].sentBytes);
       advance(to);
     } else {
       receiver.arrivedEarly |= std::uint64_t{1} << round;
@@ -141,20 +157,22 @@ class InRounds final : public TimedCollective {
   void send(int index, const Exchange& exchange) {
     Member& sender = members_[index];
     sender.sending = true;
+    sender.sentBytes = exchange.bytes;
     if (sender.round < kEagerRounds && exchange.bytes <= kEagerLimit) {
-      return transmit(index, exchange.to, exchange.bytes, sender.round);
+      return transmit(index, exchange.to, exchange.bytes, exchange.to, sender.round);
     }
     sender.awaitsReceiver = members_[exchange.to].round != sender.round;
-    if (!sender.awaitsReceiver) transmit(index, exchange.to, exchange.bytes, kEagerRounds);
+    if (!sender.awaitsReceiver) transmit(index, exchange.to, exchange.bytes, exchange.to, kEagerRounds);
   }
 
   void receive(int index, int from) {
     Member& receiver = members_[index];
     receiver.receiving = receiver.round >= kEagerRounds || (receiver.arrivedEarly >> receiver.round & 1) == 0;
+    if (!receiver.receiving) return takeIn(from, index, plan_.exchange(from, receiver.round).bytes);
     Member& sender = members_[from];
     if (sender.awaitsReceiver && sender.round == receiver.round) {
       sender.awaitsReceiver = false;
-      transmit(from, index, plan_.exchange(from, sender.round).bytes, kEagerRounds);
+      transmit(from, index, sender.sentBytes, index, kEagerRounds);
     }
   }
 
@@ -238,7 +256,10 @@ class Direct final : public TimedCollective {
     for (int member = 0; member < size(); ++member) settle(member);
   }
 
-  void arrived(int from, int to, int /*label*/) override {
+  void arrived(int from, int sendsFromEnd, int /*label*/) override {
+    const PeerBytes& send = sends_[members_[from].endOfSends - sendsFromEnd];
+    const auto to = static_cast<int>(send.member);
+    takeIn(from, to, send.bytes);
     sendNext(from);
     if (members_[to].pending > 0) settle(to);
     settle(from);
@@ -247,8 +268,9 @@ class Direct final : public TimedCollective {
   void sendNext(int index) {
     Member& member = members_[index];
     if (member.nextSend == member.endOfSends) return;
+    const auto sendsFromEnd = static_cast<int>(member.endOfSends - member.nextSend);
     const PeerBytes& send = sends_[member.nextSend++];
-    transmit(index, static_cast<int>(send.member), send.bytes, 0);
+    transmit(index, static_cast<int>(send.member), send.bytes, sendsFromEnd, 0);
   }
 
   void settle(int index) {

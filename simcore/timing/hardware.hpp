@@ -14,8 +14,11 @@ class Hardware {
  public:
   virtual ~Hardware() = default;
 
-  // Starts a transfer at the queue's present time; `arrived` fires from the queue when it is over.
-  virtual void transfer(RankId from, RankId to, std::uint64_t bytes, Callback arrived) = 0;
+  // Starts a transfer `delay` after the queue's present time; `arrived` fires from the queue when it is over.
+  virtual void transfer(RankId from, RankId to, std::uint64_t bytes, Seconds delay, Callback arrived) = 0;
+  // The processor time that a message takes before its transfer, and after it.
+  virtual Seconds sendOverhead(RankId from, RankId to, std::uint64_t bytes) const = 0;
+  virtual Seconds receiveOverhead(RankId from, RankId to, std::uint64_t bytes) const = 0;
   // Allows for ranks that share a core.
   virtual Seconds secondsPerInstruction(RankId rank) const = 0;
   virtual int nodeOf(RankId rank) const = 0;

@@ -14,6 +14,7 @@ void TimedScheduler::sent(MessageId id) {
   ++run_.outcome.summary.messages;
   run_.outcome.summary.bytes += bytes;
   ++inFlight_[rank];
+  run_.timeline.spend(rank, run_.hardware->sendOverhead(rank, head.destination, bytes), &RunSummary::waiting);
 
   const bool rendezvous = awaitsReceive(head, message.payload.size());
   Seconds departure = timeOf(rank);
@@ -110,6 +111,8 @@ void TimedScheduler::redeem(const Ticket& ticket) {
 
 void TimedScheduler::progressed(RequestRef which, const RequestRecord& request) {
   const RankId rank = which.rank;
+  if (request.kind == RequestKind::Receive && request.message != kNone)
+    run_.timeline.handleArrival(rank, transport_.receiveOverhead(request.message));
   const bool interrupts = request.role == ReceiveRole::Service;
   if (interrupts) [[unlikely]]
     serviceMessages_.emplace(rank, which.id);

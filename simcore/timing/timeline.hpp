@@ -39,13 +39,16 @@ class Timeline final : EventTarget {
     summary_.instructions += instructions;
   }
 
+  // A rank handles a message when it arrives, or else as soon as it has done what it ran ahead with.
+  void handleArrival(RankId rank, Seconds overhead) {
+    if (state(rank) == State::Ended || state(rank) == State::Dead) return;
+    waitUntilNow(rank);
+    spend(rank, overhead, &RunSummary::waiting);
+  }
+
   void wake(RankId rank) {
-    Entry& entry = ranks_[rank];
-    entry.state = State::Running;
-    if (entry.clock < events.now()) {
-      summary_.waiting += events.now() - entry.clock;
-      entry.clock = events.now();
-    }
+    setState(rank, State::Running);
+    waitUntilNow(rank);
     woken.push_back(rank);
   }
 
@@ -64,6 +67,13 @@ class Timeline final : EventTarget {
     Seconds secondsPerInstruction = 0;
     State state = State::Running;
   };
+
+  void waitUntilNow(RankId rank) {
+    Entry& entry = ranks_[rank];
+    if (entry.clock >= events.now()) return;
+    summary_.waiting += events.now() - entry.clock;
+    entry.clock = events.now();
+  }
 
   void fire(std::uint64_t token) override {
     idleWakes_ -= token & 1U;

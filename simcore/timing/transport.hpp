@@ -47,6 +47,11 @@ class Transport final : EventTarget {
 
   bool awaitsReceive(MessageId id) const { return transits_[id].rendezvous; }
 
+  Seconds receiveOverhead(MessageId id) const {
+    const Transit& transit = transits_[id];
+    return hardware_.receiveOverhead(transit.from, transit.to, transit.bytes);
+  }
+
   // From `time` on, moves the data of a message that has awaited its receive, and then redeems both tickets.
   [[gnu::noinline]] void handOver(MessageId id, Seconds time, const Ticket& receive, const Ticket& send) {
     const Event first = awaitsReceive(id) ? Event::Transfer : Event::Complete;
@@ -98,7 +103,7 @@ class Transport final : EventTarget {
 
   void depart(MessageId id) {
     const Transit& transit = transits_[id];
-    hardware_.transfer(transit.from, transit.to, transit.bytes, callback(Event::Arrive, id));
+    hardware_.transfer(transit.from, transit.to, transit.bytes, 0, callback(Event::Arrive, id));
   }
 
   void arrive(MessageId id) {
@@ -119,7 +124,7 @@ class Transport final : EventTarget {
 
   [[gnu::noinline]] void transfer(std::uint32_t handover) {
     const Handover& parties = handovers_[handover];
-    hardware_.transfer(parties.send.rank, parties.receive.rank, parties.bytes,
+    hardware_.transfer(parties.send.rank, parties.receive.rank, parties.bytes, 0,
                        callback(Event::Complete, handover));
   }
 

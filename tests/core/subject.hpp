@@ -20,8 +20,15 @@ inline std::uint64_t setting(const char* name, std::uint64_t otherwise) {
 class PlainHardware final : public Hardware {
  public:
   explicit PlainHardware(EventQueue& events) : events_(events) {}
-  void transfer(RankId /*from*/, RankId /*to*/, std::uint64_t /*bytes*/, Callback arrived) override {
-    events_.schedule(events_.now() + 1e-6, arrived);
+  void transfer(RankId /*from*/, RankId /*to*/, std::uint64_t /*bytes*/, Seconds delay,
+                Callback arrived) override {
+    events_.schedule(events_.now() + delay + 1e-6, arrived);
+  }
+  Seconds sendOverhead(RankId /*from*/, RankId /*to*/, std::uint64_t /*bytes*/) const override {
+    return 1e-7;
+  }
+  Seconds receiveOverhead(RankId /*from*/, RankId /*to*/, std::uint64_t /*bytes*/) const override {
+    return 1e-7;
   }
   Seconds secondsPerInstruction(RankId /*rank*/) const override { return 1e-9; }
   int nodeOf(RankId /*rank*/) const override { return 0; }

@@ -122,9 +122,9 @@ TEST(Routes, OfPresetsEqualSimGrids) {
   const auto compare = [](const char* name, int nodes, std::string_view attributes) {
     SCOPED_TRACE(name);
     const Preset& preset = *findPreset(name);
-    const std::string xml =
-        cluster(nodes, fmt::format(R"(bw="{}" lat="{}" loopback_bw="20GBps" loopback_lat="100ns" {})",
-                                   preset.bandwidth, preset.latency, attributes));
+    const std::string xml = cluster(
+        nodes, fmt::format(R"(bw="{}" lat="{}" loopback_bw="{}" loopback_lat="100ns" {})", preset.bandwidth,
+                           preset.latency, preset.bandwidth == "25GBps" ? "25GBps" : "20GBps", attributes));
     expectSameRoutes(buildPreset(preset, nodes, {}, {}), load(xml, Routing::AlwaysSimGrid),
                      nodes > 128 ? 37 : 1);
   };
@@ -161,6 +161,49 @@ TEST(Presets, ShareCoresOnlyWhenOversubscribed) {
   EXPECT_EQ(Testbed({.platform = "laptop"}, 8).hardware->secondsPerInstruction(7), 1e-9);
   EXPECT_EQ(Testbed({.platform = "Laptop"}, 16).hardware->secondsPerInstruction(7), 2e-9);
   EXPECT_EQ(Testbed({.platform = "slow_nodes"}, 8).hardware->secondsPerInstruction(5), 2e-9);
+}
+
+std::string clusterWith(std::string_view properties) {
+  return fmt::format(R"(<platform version="4.1"><zone id="z" routing="Full">
+{}
+<cluster id="c" prefix="n" suffix="" radical="0-1" speed="1Gf" core="2" bw="1GBps" lat="1us"/></zone></platform>)",
+                     properties);
+}
+
+TEST(MessageCosts, OfAFileSuitItsLinks) {
+  EXPECT_DOUBLE_EQ(load(cluster(2, R"(bw="1GBps" lat="2us")")).betweenNodes.sendOverhead.at(8), 250e-9);
+  EXPECT_DOUBLE_EQ(load(cluster(2, R"(bw="1GBps" lat="50us")")).betweenNodes.sendOverhead.at(8), 5e-6);
+  EXPECT_DOUBLE_EQ(load(kThreeHosts).betweenNodes.gap.at(8), 1e-6);
+}
+
+TEST(MessageCosts, CanBeStatedBySize) {
+  const TextFile file(clusterWith(R"(<prop id="mpisim/network/send-overhead" value="100:1us
+      300:3us"/> <prop id="MPISIM/node/receive-overhead" value="7 ns"/>
+      <prop id="mpisim/network/efficiency" value="0.5"/> <prop id="mpisim/node/gap" value="1ms"/>)"));
+  Testbed testbed({.platform = file.path()}, 4);
+  EXPECT_EQ(testbed.remarks, Names{});
+  EXPECT_DOUBLE_EQ(testbed.hardware->sendOverhead(0, 2, 0), 1e-6);
+  EXPECT_DOUBLE_EQ(testbed.hardware->sendOverhead(0, 2, 250), 2.5e-6);
+  EXPECT_DOUBLE_EQ(testbed.hardware->sendOverhead(0, 2, 5000), 3e-6);
+  EXPECT_DOUBLE_EQ(testbed.hardware->receiveOverhead(0, 2, 0), 250e-9);
+  EXPECT_DOUBLE_EQ(testbed.hardware->receiveOverhead(0, 1, 0), 7e-9);
+  testbed.send(0, 2, 1000);
+  EXPECT_DOUBLE_EQ(testbed.run(), 4e-6);
+  for (int i = 0; i < 3; ++i) testbed.send(0, 1, 0);
+  EXPECT_DOUBLE_EQ(testbed.run(), 4e-6 + 2e-3);
+}
+
+TEST(MessageCosts, MistakesAreNamed) {
+  const std::vector<std::pair<const char*, const char*>> cases = {
+      {R"(<prop id="mpisim/network/gaps" value="1us"/>)", "did you mean mpisim/network/gap?"},
+      {R"(<prop id="mpisim/network/gap" value="fast"/>)",
+       "p.xml:2: mpisim/network/gap: 'fast' is not a time"},
+      {R"(<prop id="mpisim/network/gap" value="8:1us 8:2us"/>)", "must rise"},
+      {R"(<prop id="mpisim/network/gap" value="8:1 us"/>)", "'us' is not BYTES:VALUE"},
+      {R"(<prop id="mpisim/node/efficiency" value="80"/>)", "up to 1"},
+      {R"(<prop id="mpisim/node/gap" value="1"/><prop id="mpisim/node/gap" value="2"/>)", "already '1'"},
+  };
+  for (const auto& one : cases) EXPECT_TRUE(isRefused([&] { load(clusterWith(one.first)); }, one.second));
 }
 
 TEST(Options, AdjustPresetsAndFiles) {

@@ -22,7 +22,7 @@ class Testbed : private EventTarget {
   }
   void send(
       int from, int to, std::uint64_t bytes, std::function<void()> arrived = [] {}) {
-    hardware->transfer(from, to, bytes, callback(std::move(arrived)));
+    hardware->transfer(from, to, bytes, 0, callback(std::move(arrived)));
   }
   void collective(int member, std::uint64_t sequence, CollectiveShape shape, std::uint64_t bytes,
                   std::function<void()> left) {

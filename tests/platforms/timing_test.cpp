@@ -14,9 +14,12 @@ namespace {
 using enum CollectiveShape;
 
 // Of the default platform.
-constexpr Seconds kLatency = 4e-6;
-constexpr double kBandwidth = 1.25e9;
+constexpr Seconds kLatency = 1e-6;
+constexpr Seconds kOverhead = 250e-9;
+constexpr Seconds kStartUp = kLatency + 2 * kOverhead;
+constexpr double kBandwidth = 12.5e9;
 constexpr Seconds lone(double bytes) { return kLatency + bytes / kBandwidth; }
+constexpr Seconds message(double bytes) { return kStartUp + bytes / kBandwidth; }
 
 #define EXPECT_CLOSE(actual, expected) EXPECT_NEAR((actual) / (expected), 1, 1e-9)
 
@@ -59,14 +62,14 @@ TEST_P(BothModels, LoneMessageTakesLatencyPlusBytesOverNarrowestBandwidth) {
   EXPECT_CLOSE(timeOf("", 0, 1000000), 100e-9 + 1e6 / 20e9);
   EXPECT_CLOSE(timeOf("laptop", 5, 1000000), 200e-9 + 1e6 / 10e9);
   EXPECT_CLOSE(timeOf("ethernet", 5, 1000000), 50e-6 + 1e6 / 125e6);
-  EXPECT_CLOSE(timeOf("fat-tree", 16, 1000000), 4 * 500e-9 + 1e6 / 12.5e9);
-  EXPECT_CLOSE(timeOf("torus", 2 + 4 * 3 + 16, 1000000), 4 * 500e-9 + 1e6 / 2e9);
-  EXPECT_CLOSE(timeOf("two-sites", 32, 1000000), kLatency + 10e-3 + 1e6 / 125e6);
+  EXPECT_CLOSE(timeOf("fat-tree", 16, 1000000), 4 * 400e-9 + 1e6 / 25e9);
+  EXPECT_CLOSE(timeOf("torus", 2 + 4 * 3 + 16, 1000000), 4 * 200e-9 + 1e6 / 6.8e9);
+  EXPECT_CLOSE(timeOf("two-sites", 32, 1000000), kLatency + 2.5e-3 + 1e6 / 1.25e9);
   EXPECT_CLOSE(Testbed({.network = GetParam()}, 16).ring(10), 160 * lone(8));
 }
 
 TEST_P(BothModels, MessagesShareALink) {
-  Testbed testbed({.network = GetParam()}, 4);
+  Testbed testbed({.network = GetParam(), .gap = "0"}, 4);
   std::vector<Seconds> ends(4);
   const auto send = [&](int index, int from, int to, std::uint64_t bytes) {
     testbed.send(from, to, bytes, [&, index] { ends[index] = testbed.events.now(); });
@@ -91,6 +94,18 @@ TEST_P(BothModels, LatecomerSlowsAMessageUnderWay) {
   EXPECT_CLOSE(firstEnd, lone(1500000));
 }
 
+TEST_P(BothModels, RanksOfANodeShareItsCardAndItsMemory) {
+  const auto timeOf = [](int senders, int firstReceiver, std::uint64_t bytes) {
+    Testbed testbed({.network = GetParam(), .cores = 16}, 32);
+    for (int from = 0; from < senders; ++from) testbed.send(from, firstReceiver + from, bytes);
+    return testbed.run();
+  };
+  EXPECT_CLOSE(timeOf(8, 16, 0), 7 * 50e-9 + kLatency);
+  EXPECT_CLOSE(timeOf(8, 16, 1000000), lone(8e6));
+  EXPECT_CLOSE(timeOf(4, 8, 1000000), 100e-9 + 1e6 / 20e9);
+  EXPECT_CLOSE(timeOf(8, 8, 1000000), 100e-9 + 8e6 / 80e9);
+}
+
 TEST_P(BothModels, EveryRandomMessageArrivesOnceAndNoSoonerThanAlone) {
   std::mt19937 random(2);
   for (const Preset& preset : presets()) {
@@ -103,7 +118,7 @@ TEST_P(BothModels, EveryRandomMessageArrivesOnceAndNoSoonerThanAlone) {
       const std::uint64_t bytes = random() % (std::uint64_t{2} << random() % 20);
       const auto arrived = [&, start, bytes] {
         ++count;
-        EXPECT_GT(testbed.events.now(), start + static_cast<double>(bytes) / 20e9);
+        EXPECT_GT(testbed.events.now(), start + static_cast<double>(bytes) / 25e9);
       };
       testbed.events.schedule(start,
                               testbed.callback([=, &testbed] { testbed.send(from, to, bytes, arrived); }));
@@ -114,7 +129,7 @@ TEST_P(BothModels, EveryRandomMessageArrivesOnceAndNoSoonerThanAlone) {
 }
 
 TEST(FlowModel, GivesBandwidthThatOneFlowCannotUseToAnother) {
-  Testbed testbed({.network = "flow"}, 5);
+  Testbed testbed({.network = "flow", .gap = "0"}, 5);
   for (const int from : {0, 1, 2}) testbed.send(from, 3, 9000000);
   Seconds end = 0;
   testbed.send(0, 4, 2000000, [&] { end = testbed.events.now(); });
@@ -147,23 +162,23 @@ TEST(CollectiveTimer, CostsWhatTheTextbookSays) {
   const auto timeOf = [](CollectiveShape shape, int ranks, std::uint64_t bytes) {
     return Testbed({}, ranks).repeat(1, shape, bytes);
   };
-  EXPECT_CLOSE(timeOf(Barrier, 13, 0), 4 * kLatency);
-  EXPECT_CLOSE(timeOf(Broadcast, 16, 1000), 4 * lone(1000));
-  EXPECT_CLOSE(timeOf(Broadcast, 16, 160000), 8 * kLatency + 2 * 150000 / kBandwidth);
-  EXPECT_CLOSE(timeOf(Broadcast, 16, 1600000), 19 * kLatency + 2 * 1500000 / kBandwidth);
-  EXPECT_CLOSE(timeOf(Reduce, 16, 1000), 4 * lone(1000));
-  EXPECT_CLOSE(timeOf(Reduce, 16, 160000), 8 * kLatency + 2 * 150000 / kBandwidth);
-  EXPECT_CLOSE(timeOf(Allreduce, 16, 1000), 4 * lone(1000));
-  EXPECT_CLOSE(timeOf(Allreduce, 16, 160000), 8 * kLatency + 2 * 150000 / kBandwidth);
-  EXPECT_CLOSE(timeOf(Allreduce, 10, 1000000), 18 * lone(100000));
-  EXPECT_CLOSE(timeOf(Gather, 16, 1000), 4 * kLatency + 15000 / kBandwidth);
-  EXPECT_CLOSE(timeOf(Scatter, 16, 1000), 4 * kLatency + 15000 / kBandwidth);
-  EXPECT_CLOSE(timeOf(Allgather, 13, 1000), 4 * kLatency + 12000 / kBandwidth);
-  EXPECT_CLOSE(timeOf(Allgather, 100, 10000), 99 * lone(10000));
-  EXPECT_CLOSE(timeOf(Alltoall, 16, 100), 4 * lone(800));
-  EXPECT_CLOSE(timeOf(Alltoall, 100, 1000), 99 * lone(1000));
-  EXPECT_CLOSE(timeOf(ReduceScatter, 16, 1000), 4 * kLatency + 15000 / kBandwidth);
-  EXPECT_CLOSE(timeOf(Scan, 16, 1000), 4 * lone(1000));
+  EXPECT_CLOSE(timeOf(Barrier, 13, 0), 4 * kStartUp);
+  EXPECT_CLOSE(timeOf(Broadcast, 16, 1000), 4 * message(1000));
+  EXPECT_CLOSE(timeOf(Broadcast, 16, 160000), 8 * kStartUp + 2 * 150000 / kBandwidth);
+  EXPECT_CLOSE(timeOf(Broadcast, 16, 1600000), 19 * kStartUp + 2 * 1500000 / kBandwidth);
+  EXPECT_CLOSE(timeOf(Reduce, 16, 1000), 4 * message(1000));
+  EXPECT_CLOSE(timeOf(Reduce, 16, 160000), 8 * kStartUp + 2 * 150000 / kBandwidth);
+  EXPECT_CLOSE(timeOf(Allreduce, 16, 1000), 4 * message(1000));
+  EXPECT_CLOSE(timeOf(Allreduce, 16, 160000), 8 * kStartUp + 2 * 150000 / kBandwidth);
+  EXPECT_CLOSE(timeOf(Allreduce, 10, 1000000), 18 * message(100000));
+  EXPECT_CLOSE(timeOf(Gather, 16, 1000), 4 * kStartUp + 15000 / kBandwidth);
+  EXPECT_CLOSE(timeOf(Scatter, 16, 1000), 4 * kStartUp + 15000 / kBandwidth);
+  EXPECT_CLOSE(timeOf(Allgather, 13, 1000), 4 * kStartUp + 12000 / kBandwidth);
+  EXPECT_CLOSE(timeOf(Allgather, 100, 10000), 99 * message(10000));
+  EXPECT_CLOSE(timeOf(Alltoall, 16, 100), 4 * message(800));
+  EXPECT_CLOSE(timeOf(Alltoall, 100, 1000), 99 * message(1000));
+  EXPECT_CLOSE(timeOf(ReduceScatter, 16, 1000), 4 * kStartUp + 15000 / kBandwidth);
+  EXPECT_CLOSE(timeOf(Scan, 16, 1000), 4 * message(1000));
   EXPECT_EQ(timeOf(Finalize, 16, 0), 0);
   EXPECT_EQ(timeOf(Allreduce, 1, 1000000), 0);
 }
@@ -189,9 +204,9 @@ TEST(CollectiveTimer, UnevenBlocksTravelAtTheirOwnSize) {
                           testbed.callback([&, member] { left[member] = testbed.events.now(); }));
     }
     testbed.run();
-    EXPECT_CLOSE(left[1], lone(1000000) + (shape == Scatter ? kLatency : 0));
+    EXPECT_CLOSE(left[1], message(1000000) + (shape == Scatter ? kOverhead + kLatency : 0));
     EXPECT_GE(left[3], 0);
-    EXPECT_LT(left[3], lone(100000));
+    EXPECT_LT(left[3], message(100000));
     EXPECT_EQ(testbed.timer.traffic().bytes, 1000000);
   }
 }

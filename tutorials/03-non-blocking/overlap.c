@@ -1,4 +1,4 @@
-/* Two ranks swap 10 MB and work for 10 ms. Usage: overlap after|during|spoil */
+/* Two ranks swap 10 MB and work for 1 ms. Usage: overlap after|during|spoil */
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 enum { BYTES = 10000000 };
 static char out[BYTES], in[BYTES];
 
-static void work(void) { usleep(10000); }
+static void work(void) { usleep(1000); }
 
 int main(int argc, char **argv) {
     int rank;
@@ -24,7 +24,7 @@ int main(int argc, char **argv) {
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
     if (strcmp(when, "after") == 0) work();
 
-    if (rank == 0) printf("%.0f ms\n", 1000 * (MPI_Wtime() - start));
+    if (rank == 0) printf("%.1f ms\n", 1000 * (MPI_Wtime() - start));
     MPI_Finalize();
     return 0;
 }
