@@ -140,6 +140,13 @@ bool LazyScheduler::knowsToBeComplete(RequestRef which) const {
 
 void LazyScheduler::noteEndOf(RequestRef which) {
   const RequestRecord& request = now_.world.request(which.rank, which.id);
+  const MessageId sent = request.kind == RequestKind::Send ? request.message : kNone;
+  if (sent != kNone && now_.world.message(sent).hold != Hold::None) {
+    // It can no longer be cancelled.
+    now_.broken = now_.broken || now_.world.message(sent).hold == Hold::UntilCancelled;
+    now_.editNotesOn(which.rank, which.id).cancellable = false;
+    rules.setHold(sent, Hold::None);
+  }
   if (const std::optional<RequestRef> send = bufferedSendOf(now_.world, request))
     now_.editNotesOn(send->rank, send->id).received = now_.causality.addFact(which.rank);
 }

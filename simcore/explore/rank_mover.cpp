@@ -157,13 +157,6 @@ void RankMover::perform(RankId rank, const action::Completes& completing) {
 }
 
 void RankMover::perform(RankId rank, const action::Releases& releasing) {
-  const RequestRecord& request = now_.world.request(rank, releasing.request);
-  const MessageId sent = request.kind == RequestKind::Send ? request.message : kNone;
-  if (sent != kNone && now_.world.message(sent).hold != Hold::None) {
-    // It can no longer be cancelled.
-    now_.broken = now_.broken || now_.world.message(sent).hold == Hold::UntilCancelled;
-    rules_.setHold(sent, Hold::None);
-  }
   scheduler_.noteEndOf({rank, releasing.request});
   rules_.release(rank, releasing.request);
 }
