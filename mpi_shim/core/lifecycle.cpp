@@ -113,11 +113,11 @@ void api::Finalize() {
 }
 
 void api::Abort(MPI_Comm /*comm*/, int errorcode) {
-  port::fail({.kind = FindingKind::Crash,
-              .code = "mpi-abort",
-              .message = fmt::format("the program calls MPI_Abort with code {}", errorcode),
-              .places = {here()},
-              .fix = "See what the program printed, and which condition leads to this call."},
+  port::fail(withException({.kind = FindingKind::Crash,
+                            .code = "mpi-abort",
+                            .message = fmt::format("the program calls MPI_Abort with code {}", errorcode),
+                            .places = {here()},
+                            .fix = "See what the program printed, and which condition leads to this call."}),
              errorcode);
 }
 

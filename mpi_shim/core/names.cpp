@@ -7,6 +7,8 @@
 #include <map>
 
 #include "mpi_shim/core/handles.hpp"
+#include "simcore/base/engine_scope.hpp"
+#include "simcore/link/source_lines.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -43,6 +45,29 @@ const char* constantName(std::uintptr_t value) {
 struct GivenNames {
   std::map<std::uintptr_t, std::string> byHandle;
 };
+
+int lineAt(Address site) {
+  const EngineScope engine;
+  return sourceLineOf(site).line;
+}
+
+// With as much as tells it from the rank's other objects: the line that made it, and its number among those
+// from that line.
+std::string describeByOrigin(const Object& object) {
+  const std::string plain = fmt::format("{} from {}", nounFor(object.kind), object.created.call());
+  std::vector<const Object*> alike;
+  std::ranges::copy_if(rankState().objects.items(), std::back_inserter(alike), [&](const Object* other) {
+    return other != nullptr && other->kind == object.kind &&
+           std::string_view(other->created.call()) == object.created.call();
+  });
+  if (alike.size() < 2) return plain;
+  const int line = lineAt(object.created.site);
+  std::erase_if(alike, [&](const Object* other) { return lineAt(other->created.site) != line; });
+  const std::string where = line == 0 ? "" : fmt::format(" at line {}", line);
+  if (alike.size() < 2) return plain + where;
+  return fmt::format("{} {} from {}{}", nounFor(object.kind),
+                     std::ranges::find(alike, &object) - alike.begin() + 1, object.created.call(), where);
+}
 
 std::string describeRank(int rank) {
   switch (rank) {
@@ -108,9 +133,7 @@ std::string describeHandle(HandleKind kind, std::uintptr_t handle) {
   if (const char* predefined = predefinedHandleName(handle)) return predefined;
   if (const std::string name = nameOf(handle); !name.empty())
     return fmt::format("{} \"{}\"", nounFor(kind), name);
-  if (const Object* object = findObject(kind, handle)) {
-    return fmt::format("{} from {}", nounFor(kind), object->created.call());
-  }
+  if (const Object* object = findObject(kind, handle)) return describeByOrigin(*object);
   return fmt::format("{} {}", idOf(kind, handle) < kIdsPerKind ? "freed" : "invalid", nounFor(kind));
 }
 

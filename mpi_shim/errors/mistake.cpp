@@ -9,15 +9,22 @@ namespace {
 
 Finding findingOf(FindingKind kind, Mistake&& mistake) {
   if (mistake.places.empty()) mistake.places.push_back(here());
-  return {.kind = kind,
-          .code = mistake.code,
-          .message = std::move(mistake.message),
-          .places = std::move(mistake.places),
-          .notes = std::move(mistake.notes),
-          .fix = std::move(mistake.fix)};
+  Finding finding{.kind = kind,
+                  .code = mistake.code,
+                  .message = std::move(mistake.message),
+                  .places = std::move(mistake.places),
+                  .notes = std::move(mistake.notes),
+                  .fix = std::move(mistake.fix)};
+  return finding.isFault() ? withException(std::move(finding)) : finding;
 }
 
 }  // namespace
+
+Finding withException(Finding finding) {
+  if (this_rank::pendingException == nullptr) return finding;
+  if (const std::optional<Thrown> thrown = this_rank::pendingException()) blameException(*thrown, finding);
+  return finding;
+}
 
 Place here(std::string label) {
   Place place = placeOf(currentCall().record, std::move(label));

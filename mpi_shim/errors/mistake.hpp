@@ -17,6 +17,9 @@ struct Mistake {
   std::vector<std::string> notes;
 };
 
+// Adds the throw, if the rank is unwinding from an exception or handling one.
+Finding withException(Finding finding);
+
 // The current call, with the user's stack.
 Place here(std::string label = "");
 // An earlier call of this rank.

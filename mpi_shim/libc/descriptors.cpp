@@ -62,6 +62,7 @@ long print(port::Stream stream, Bytes text) {
 
 long readInput(std::span<std::byte> into, std::int64_t offset) {
   if (this_rank::id() != 0) return 0;
+  reachOutside();
   port::write(port::Stream::Out, {});  // shows a prompt that has no line end
   std::size_t size = 0;
   {
@@ -229,6 +230,7 @@ bool isJobOutput(FILE* stream) {
 
 std::int64_t askFiles(const FileRequest& request, std::span<std::byte> reply) {
   if (!port::exploring()) {
+    reachOutside();
     ++this_rank::realFileUses;
     faultIn(reply, true);
     faultIn(std::as_bytes(std::span(request.data)), false);
@@ -388,6 +390,7 @@ std::optional<long> descriptorCall(const SystemCall& call) {
       return -EOPNOTSUPP;  // libc then writes zeros
     case SYS_fchmod:
       if (port::exploring() || file->kind != FileKind::Stored) return 0;
+      reachOutside();
       return machine::systemCall(SYS_fchmod, file->file, call.at<mode_t>(1));
     default:
       return 0;

@@ -1,5 +1,4 @@
 // How a rank starts and ends.
-#include <cxxabi.h>
 #include <fmt/core.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -148,8 +147,7 @@ std::string describeUncaughtException() {
   if (!type) return "a call to std::terminate";
   void* object = nullptr;
   currentException(&object);
-  const char* readable = abi::__cxa_demangle(type->name(), nullptr, nullptr, nullptr);
-  std::string text = fmt::format("an uncaught exception of type {}", readable ? readable : type->name());
+  std::string text = fmt::format("an uncaught exception of type {}", readableName(*type));
   if (typeid(std::exception).__do_catch(type, &object, 1)) {
     text += fmt::format(": {}", static_cast<const std::exception*>(object)->what());
   }
@@ -206,8 +204,8 @@ std::vector<Range> prepare(const ProgramLayout& layout, MainFunction main, char*
   program.main = main;
   copyArgumentsAndEnvironment(arguments);
 
-  for (const auto redirect :
-       {redirectAllocation, redirectSystemCalls, redirectLifetime, redirectIdentity, redirectSignals}) {
+  for (const auto redirect : {redirectAllocation, redirectSystemCalls, redirectLifetime, redirectExceptions,
+                              redirectIdentity, redirectSignals}) {
     redirect(runtimes);
   }
   runtimes.c.patch();

@@ -52,6 +52,7 @@ long mapMemory(const SystemCall& call) {
   const bool stored = file && file->kind == FileKind::Stored;
   const bool writesThrough = stored && flags & MAP_SHARED && protection & PROT_WRITE;
   if (stored && !port::exploring() && !(flags & MAP_FIXED) && (writesThrough || protection == PROT_READ)) {
+    reachOutside();
     this_rank::mapsRealFile = true;
     return machine::systemCall(SYS_mmap, placeForFile(wanted.size()), wanted.size(), protection, flags,
                                file->file, call.at<off_t>(5));

@@ -29,6 +29,7 @@ CommandResult runCommand(const char* function, const std::string& command) {
     refuse(std::string(function) + "() is not supported by `check`, which cannot undo what `" + command +
            "` does; it works under `run`");
   }
+  reachOutside();
   const std::string& directory = process().directory;
   rank_variables::putIntoEnvironment();
   this_rank::exposeMemoryToKernel();

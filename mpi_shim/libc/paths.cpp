@@ -139,10 +139,12 @@ long readLink(const std::string& path, char* buffer, std::size_t size) {
 
 long makeLink(long number, const std::string& target, const std::string& path) {
   if (port::exploring()) refuse("making a link to a file (link, symlink) is not supported by `check`");
+  reachOutside();
   return machine::systemCall(number, target.c_str(), path.c_str());
 }
 
 long changeMode(const std::string& path, mode_t mode) {
+  reachOutside();
   return port::exploring() ? checkAccess(path, F_OK) : machine::systemCall(SYS_chmod, path.c_str(), mode);
 }
 

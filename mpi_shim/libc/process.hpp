@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <typeinfo>
 #include <vector>
 
 #include "simcore/base/engine_scope.hpp"
@@ -31,6 +32,11 @@ struct SignalAction {
   sighandler_t handler;
 };
 
+struct LiveException {
+  const void* header;
+  std::vector<Address> stack;  // of its throw
+};
+
 // It lives in the rank's heap, and is made only when needed: most ranks never need it.
 struct Process {
   std::vector<std::shared_ptr<OpenFile>> descriptors;  // empty while they are the standard three
@@ -38,6 +44,7 @@ struct Process {
   std::vector<ExitHandler> exitHandlers;
   std::vector<ExitHandler> threadExitHandlers;
   std::vector<SignalAction> signalActions;
+  std::vector<LiveException> exceptions;  // the latest last
   std::vector<const void*> threadSpecifics;
   std::vector<std::pair<const void*, int>> commandStatuses;  // by the stream that popen returned
   std::vector<std::string> rankVariables;                    // the values that getenv has handed out
@@ -84,7 +91,10 @@ long withErrno(long result);
 
 // Ends the job, at the line of the user's program that led here.
 [[noreturn]] void refuse(const std::string& message);
+// Comes before anything that reaches outside the job, and ends the rank if its host is sealed.
+void reachOutside();
 
+std::string readableName(const std::type_info& type);
 void fillWithRandomBytes(std::span<std::byte> bytes);
 int processId();
 

@@ -58,6 +58,7 @@ struct Runtimes {
 void redirectAllocation(Runtimes& runtimes);
 void redirectSystemCalls(Runtimes& runtimes);
 void redirectLifetime(Runtimes& runtimes);
+void redirectExceptions(Runtimes& runtimes);
 void redirectIdentity(Runtimes& runtimes);
 void redirectSignals(Runtimes& runtimes);
 

@@ -110,6 +110,10 @@ void refuse(const std::string& message) {
   port::refuse(message, {programLayout->firstInUserCode(this_rank::backtrace()), 0});
 }
 
+void reachOutside() {
+  if (this_rank::sealed) refuse("the run is over");
+}
+
 long simulateSystemCall(long number, const long* arguments) {
   const SystemCall call(number, arguments);
   for (const auto topic :

@@ -3,150 +3,50 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "simcore/diagnosis/cycle_advice.hpp"
 #include "simcore/diagnosis/near_miss.hpp"
+#include "simcore/diagnosis/stuck_places.hpp"
 #include "simcore/diagnosis/wording.hpp"
 
 namespace mpisim {
 namespace {
 
-constexpr std::size_t kMostPlaces = 10;
-constexpr std::size_t kMostToldApart = 4;  // ranks on one line that wait for different things
-constexpr std::size_t kMostWaits = 4096;
-constexpr std::size_t kMostObstacles = 3;
+constexpr const char* kReceiveItOrDoNotSend = "Receive this message on the other rank, or do not send it.";
 
+// Says what the ranks of `cause` wait for, and where all stand.
 class Diagnosis {
  public:
-  explicit Diagnosis(const Scene& scene) : scene_(scene), world_(scene.world), ranks_(world_.size()) {
-    for (RankId rank = 0; rank < world_.size(); ++rank) survey(rank);
+  Diagnosis(const Scene& scene, const Knot& knot, std::span<const RankId> cause)
+      : scene_(scene), world_(scene.world), knot_(knot), cause_(cause) {
+    finding_.kind = FindingKind::Deadlock;
+    finding_.waits = knot.waits;
+    addStuckPlaces(scene, knot, cause, finding_);
   }
 
+  // As one that no buffering would end.
   Finding explain() {
-    findCause();
-    addPlaces();
-    classify();
-    if (!adviseOnWindows()) addNearMisses();
+    knot_.cyclic ? classifyCycle() : classifyDeadEnd();
+    classifyPolling();
+    adviseOnWindows();
+    return std::move(finding_);
+  }
+
+  Finding blameBuffering() {
+    say("send-needs-buffering", describeCycle() + " unless MPI buffers a send",
+        adviceOnCycle(scene_, knot_, cause_));
+    finding_.notes.emplace_back(
+        "A standard send may wait until its receive is posted. Libraries often buffer small messages, so "
+        "the program can seem to work until the messages grow or the machine changes.");
     return std::move(finding_);
   }
 
  private:
-  struct Position {
-    bool done = true;  // ended, or in MPI_Finalize
-    Address site = 0;
-    Obstacle obstacle;
-  };
-
-  void survey(RankId rank) {
-    const RankStatus status = scene_.statusOf(rank);
-    if (status.ended) return;
-    const std::vector<Obstacle> obstacles = obstaclesOf(world_, rank, status);
-    ranks_[rank] = {obstacles.front().finalizing, status.origin.site, obstacles.front()};
-    if (ranks_[rank].done) return;
-    stuck_.push_back(rank);
-    for (const Obstacle& obstacle : obstacles) {
-      if (obstacle.peer >= 0 && finding_.waits.size() < kMostWaits)
-        finding_.waits.push_back({rank, obstacle.peer});
-    }
-  }
-
-  // Follows the waits from the first stuck rank, into a cycle or to a rank that nobody can help.
-  void findCause() {
-    // All that are left wait in MPI_Finalize for a rank that ended without it.
-    for (RankId rank = 0; rank < world_.size() && stuck_.empty(); ++rank) {
-      if (ranks_[rank].obstacle.finalizing) stuck_.push_back(rank);
-    }
-    std::vector<bool> seen(world_.size());
-    RankId rank = stuck_.front();
-    while (!seen[rank]) {
-      seen[rank] = true;
-      const RankId next = ranks_[rank].obstacle.peer;
-      if (next < 0 || ranks_[next].done) {
-        cause_ = {rank};
-        return;
-      }
-      rank = next;
-    }
-    cyclic_ = true;
-    for (RankId member = rank; cause_.empty() || member != rank; member = ranks_[member].obstacle.peer) {
-      cause_.push_back(member);
-    }
-    const auto bufferable =
-        std::find_if(cause_.begin(), cause_.end(), [&](RankId r) { return inStandardSend(r); });
-    const auto robbed =
-        std::find_if(cause_.begin(), cause_.end(), [&](RankId r) { return lostItsMessage(r); });
-    const auto blamed = bufferable != cause_.end() ? bufferable : robbed;
-    if (blamed != cause_.end()) std::rotate(cause_.begin(), blamed, cause_.end());
-  }
-
-  bool inStandardSend(RankId rank) const {
-    const Obstacle& obstacle = ranks_[rank].obstacle;
-    return obstacle.kind == RequestKind::Send && world_.request(rank, obstacle.id).mode == SendMode::Standard;
-  }
+  const Obstacle& obstacleOf(RankId rank) const { return knot_.positions[rank].obstacle; }
 
   bool lostItsMessage(RankId rank) const {
-    const Obstacle& obstacle = ranks_[rank].obstacle;
+    const Obstacle& obstacle = obstacleOf(rank);
     return obstacle.kind == RequestKind::Receive && scene_.takenFrom(rank, obstacle.envelope) != nullptr;
-  }
-
-  std::string labelOf(RankId rank) const { return describeStatus(world_, rank, scene_.statusOf(rank)); }
-
-  void addPlace(std::vector<RankId> ranks, const std::string& label) {
-    if (finding_.places.size() >= kMostPlaces) {
-      unlisted_ += ranks.size();
-      return;
-    }
-    const RankId first = ranks.front();
-    Place place = scene_.placeOf(first, scene_.statusOf(first).origin, label);
-    std::sort(ranks.begin(), ranks.end());
-    place.ranks = std::move(ranks);
-    finding_.places.push_back(std::move(place));
-  }
-
-  void addGroup(const std::vector<RankId>& group) {
-    const RankId first = group.front();
-    const bool alike = std::all_of(group.begin(), group.end(), [&](RankId rank) {
-      const Obstacle& one = ranks_[rank].obstacle;
-      const Obstacle& other = ranks_[first].obstacle;
-      return one.kind == other.kind && one.peer == other.peer && one.envelope.tag == other.envelope.tag;
-    });
-    if (alike) {
-      addPlace(group, labelOf(first));
-    } else if (group.size() <= kMostToldApart) {
-      for (const RankId rank : group) addPlace({rank}, labelOf(rank));
-    } else {
-      addPlace(group, fmt::format("all stuck here; rank {}, for one, {}", first, labelOf(first)));
-    }
-  }
-
-  void addPlaces() {
-    std::vector<std::vector<RankId>> groups;
-    std::map<Address, std::size_t> bySite;
-    std::vector<bool> placed(world_.size());
-    for (const std::vector<RankId>* list : {&cause_, &stuck_}) {
-      for (const RankId rank : *list) {
-        if (placed[rank]) continue;
-        placed[rank] = true;
-        const auto [entry, isNew] = bySite.try_emplace(ranks_[rank].site, groups.size());
-        if (isNew) groups.emplace_back();
-        groups[entry->second].push_back(rank);
-      }
-    }
-    for (const std::vector<RankId>& group : groups) addGroup(group);
-    if (unlisted_ > 0) finding_.notes.push_back(fmt::format("{} more ranks are stuck elsewhere.", unlisted_));
-
-    const RankId blamed = cause_.front();
-    const RankStatus status = scene_.statusOf(blamed);
-    std::vector<Obstacle> obstacles = obstaclesOf(world_, blamed, status);
-    obstacles.resize(std::min(obstacles.size(), kMostObstacles));
-    for (const Obstacle& obstacle : obstacles) {
-      if (obstacle.id == kNone || world_.request(blamed, obstacle.id).origin.site == status.origin.site)
-        continue;
-      finding_.places.push_back(
-          scene_.placeOfRequest(blamed, obstacle.id, "started a request that never completes"));
-    }
-    const RankId peer = ranks_[blamed].obstacle.peer;
-    if (peer >= 0 && ranks_[peer].obstacle.finalizing) addPlace({peer}, "has already finished its work");
   }
 
   std::string cycleText() const {
@@ -165,28 +65,27 @@ class Diagnosis {
     finding_.fix = std::move(fix);
   }
 
-  void classifyCycle() {
-    std::vector<RankId> sorted = cause_;
+  // Returns the words for the headline.
+  std::string describeCycle() {
+    if (cause_.size() == 1) return fmt::format("rank {} waits for itself", cause_.front());
+    finding_.notes.push_back(cycleText());
+    std::vector<RankId> sorted(cause_.begin(), cause_.end());
     std::sort(sorted.begin(), sorted.end());
-    const std::string who = cause_.size() == 1 ? fmt::format("rank {} waits for itself", cause_.front())
-                                               : fmt::format("{} wait for each other", rankList(sorted));
-    if (cause_.size() > 1) finding_.notes.push_back(cycleText());
+    return fmt::format("{} wait for each other", rankList(sorted));
+  }
+
+  void classifyCycle() {
+    const std::string who = describeCycle();
     const auto collective = std::find_if(cause_.begin(), cause_.end(), [&](RankId rank) {
-      return ranks_[rank].obstacle.kind == RequestKind::Collective;
+      return obstacleOf(rank).kind == RequestKind::Collective;
     });
-    if (inStandardSend(cause_.front())) {
-      say("send-needs-buffering", who + " unless MPI buffers a send",
-          "Receive before sending on one side, or use MPI_Sendrecv, or post MPI_Irecv before the send.");
-      finding_.notes.emplace_back(
-          "A standard send may wait until its receive is posted. Libraries often buffer small messages, so "
-          "the program can seem to work until the messages grow or the machine changes.");
-    } else if (collective != cause_.end() && lostItsMessage(cause_.front())) {
+    if (collective != cause_.end() && lostItsMessage(cause_.front())) {
       say("receive-never-matched",
           fmt::format("rank {} waits for {}, which never comes", cause_.front(),
-                      describeObstacle(world_, cause_.front(), ranks_[cause_.front()].obstacle)),
+                      describeObstacle(world_, cause_.front(), obstacleOf(cause_.front()))),
           "");
     } else if (collective != cause_.end()) {
-      const Obstacle& obstacle = ranks_[*collective].obstacle;
+      const Obstacle& obstacle = obstacleOf(*collective);
       const RequestRecord& request = world_.request(*collective, obstacle.id);
       say("collective-not-joined",
           fmt::format("{}: rank {} is in {}, which rank {} does not reach", who, *collective,
@@ -200,21 +99,19 @@ class Diagnosis {
                         request.origin.call()));
       }
     } else {
-      say("wait-cycle", who + " for ever",
-          "Break the cycle: have one of these ranks send before it receives, or use MPI_Sendrecv or "
-          "MPI_Irecv.");
+      say("wait-cycle", who + " for ever", adviceOnCycle(scene_, knot_, cause_));
     }
   }
 
   void classifyDeadEnd() {
     const RankId rank = cause_.front();
-    const Obstacle& obstacle = ranks_[rank].obstacle;
+    const Obstacle& obstacle = obstacleOf(rank);
     const std::string what = describeObstacle(world_, rank, obstacle);
     const std::string why =
         obstacle.peer < 0 ? "none will" : fmt::format("rank {} has finished", obstacle.peer);
     const std::string message = fmt::format("rank {} waits for {}, but {}", rank, what, why);
     if (obstacle.kind == RequestKind::Send) {
-      say("send-never-matched", message, "Receive this message on the other rank, or do not send it.");
+      say("send-never-matched", message, kReceiveItOrDoNotSend);
     } else if (obstacle.kind == RequestKind::Collective) {
       say("collective-not-joined", message,
           "Have every rank of the communicator make this call, equally often, outside any branch on the "
@@ -226,9 +123,7 @@ class Diagnosis {
     }
   }
 
-  void classify() {
-    finding_.kind = FindingKind::Deadlock;
-    cyclic_ ? classifyCycle() : classifyDeadEnd();
+  void classifyPolling() {
     const RankId rank = cause_.front();
     const RankStatus status = scene_.statusOf(rank);
     if (!status.polling) return;
@@ -240,8 +135,8 @@ class Diagnosis {
           "instead.";
       return;
     }
-    finding_.message = fmt::format("rank {} polls for ever for {}", rank,
-                                   describeObstacle(world_, rank, ranks_[rank].obstacle));
+    finding_.message =
+        fmt::format("rank {} polls for ever for {}", rank, describeObstacle(world_, rank, obstacleOf(rank)));
     if (status.gaveUpAfter > 0) {
       finding_.notes.push_back(
           fmt::format("No other rank could move, and the loop was stopped after {} polls. If it does end by "
@@ -251,40 +146,84 @@ class Diagnosis {
     }
   }
 
-  bool adviseOnWindows() {
+  void adviseOnWindows() {
     for (const RankId rank : cause_) {
-      const char* fix = windowWording(world_, rank, ranks_[rank].obstacle).fix;
+      const char* fix = windowWording(world_, rank, obstacleOf(rank)).fix;
       if (fix == nullptr || !scene_.statusOf(rank).file.empty()) continue;
       finding_.fix = fix;
-      return true;
-    }
-    return false;
-  }
-
-  void addNearMisses() {
-    constexpr std::size_t kMostRanks = 64;
-    for (std::size_t i = 0; i < std::min(cause_.size(), kMostRanks); ++i) {
-      const std::size_t notesBefore = finding_.notes.size();
-      const std::vector<Obstacle> obstacles = obstaclesOf(world_, cause_[i], scene_.statusOf(cause_[i]));
-      for (std::size_t k = 0; k < std::min(obstacles.size(), kMostObstacles); ++k) {
-        explainNearMiss(scene_, cause_[i], obstacles[k], finding_);
-      }
-      if (finding_.notes.size() > notesBefore) return;
+      return;
     }
   }
 
   const Scene& scene_;
   const World& world_;
-  std::vector<Position> ranks_;
-  std::vector<RankId> stuck_;
-  std::vector<RankId> cause_;  // the rank to blame first
-  bool cyclic_ = false;
-  std::size_t unlisted_ = 0;
+  const Knot& knot_;
+  std::span<const RankId> cause_;  // the rank to blame first
   Finding finding_;
 };
 
+void blameUnreceived(const BufferingTrial& trial, Finding& finding) {
+  finding.code = "send-never-matched";
+  finding.message =
+      fmt::format("rank {} waits for rank {} to receive its message with tag {}, which it never does",
+                  trial.rank, trial.receiver, trial.tag);
+  finding.notes = {fmt::format("Buffering would only hide this: rank {} then finishes without the message.",
+                               trial.receiver)};
+  finding.fix = kReceiveItOrDoNotSend;
+  std::ranges::stable_partition(finding.places, [&](const Place& place) {
+    return std::ranges::binary_search(place.ranks, trial.rank);
+  });
+}
+
+// The scene is where the ranks stop once their sends are buffered, which tells what is really wrong.
+void addLaterDeadlock(const Scene& scene, RankId suspect, Finding& finding) {
+  const Knot knot(scene, suspect);
+  Finding later = Diagnosis(scene, knot, knot.cause).explain();
+  finding.notes.push_back(fmt::format("Buffering would not end this: then {}.", later.message));
+  finding.fix = later.fix;
+  Place& next = later.places.front();
+  next.label = "with the sends buffered, " + next.label;
+  addPlaceOnce(finding, std::move(next));
+  explainNearMisses(scene, knot.cause, finding);
+}
+
+Finding explainKnot(const Scene& scene, const Knot& knot, Sequel& sequel) {
+  Finding plain = Diagnosis(scene, knot, knot.cause).explain();
+  Finding asItStands = plain;
+  explainNearMisses(scene, knot.cause, asItStands);
+  if (knot.cycleOfSend.empty()) return asItStands;
+
+  Finding ofSend = Diagnosis(scene, knot, knot.cycleOfSend).blameBuffering();
+  const BufferingTrial trial = tryBuffering(scene, knot.cycleOfSend, sequel);
+  switch (trial.verdict) {
+    case BufferingTrial::Verdict::EndsDeadlock:
+      return ofSend;
+    case BufferingTrial::Verdict::NeverReceived:
+      blameUnreceived(trial, ofSend);
+      return ofSend;
+    case BufferingTrial::Verdict::StuckAgain:
+      addLaterDeadlock(scene, trial.rank, plain);
+      return plain;
+    case BufferingTrial::Verdict::Unknown:
+      break;
+  }
+  asItStands.notes.push_back(
+      fmt::format("Rank {}'s send is not buffered here. Whether buffering would end this could not be tried.",
+                  knot.cycleOfSend.front()));
+  return asItStands;
+}
+
 }  // namespace
 
-Finding explainDeadlock(const Scene& scene) { return Diagnosis(scene).explain(); }
+Finding explainDeadlock(const Scene& scene, const Knot& knot, Sequel& sequel) {
+  std::vector<RankId> suspects = knot.cause;
+  for (RankId rank = 0; rank < scene.world.size(); ++rank) {
+    if (knot.positions[rank].site != 0) suspects.push_back(rank);
+  }
+  const std::optional<Thrown> thrown = exceptionAmong(scene, suspects);
+  Finding finding = explainKnot(scene, knot, sequel);
+  if (thrown) blameException(*thrown, finding);
+  return finding;
+}
 
 }  // namespace mpisim

@@ -5,15 +5,6 @@
 #include "simcore/diagnosis/silence.hpp"
 
 namespace mpisim {
-namespace {
-
-void tidy(std::vector<RankId>& ranks) {
-  std::sort(ranks.begin(), ranks.end());
-  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
-}
-
-}  // namespace
-
 std::uint64_t causeOf(const Finding& finding) {
   Fingerprint print = Fingerprint::of(std::as_bytes(std::span(finding.code)));
   if (finding.places.empty()) return print.low;
@@ -50,10 +41,8 @@ bool FindingLog::isNew(const Finding& finding) const {
 Evidence* FindingLog::add(const Finding& finding) {
   if (const auto known = positions_.find(causeOf(finding)); known != positions_.end()) {
     if (finding.places.empty()) return nullptr;
-    std::vector<RankId>& ranks = entries_[known->second].finding.places.front().ranks;
-    const std::vector<RankId>& more = finding.places.front().ranks;
-    ranks.insert(ranks.end(), more.begin(), more.end());
-    if (ranks.size() > 2 * static_cast<std::size_t>(job_.ranks) + 1024) tidy(ranks);
+    const Place& first = entries_[known->second].finding.places.front();
+    repeats_.try_emplace(known->second, first).first->second.add(finding.places.front());
     return nullptr;
   }
   if (!isNew(finding)) return nullptr;
@@ -63,11 +52,10 @@ Evidence* FindingLog::add(const Finding& finding) {
 }
 
 std::vector<Evidence> FindingLog::take() {
-  for (Evidence& evidence : entries_) {
-    if (!evidence.finding.places.empty()) tidy(evidence.finding.places.front().ranks);
-  }
+  for (const auto& [position, group] : repeats_) entries_[position].finding.places.front() = group.joined();
+  repeats_.clear();
   positions_.clear();
-  return std::move(entries_);
+  return std::exchange(entries_, {});
 }
 
 }  // namespace mpisim

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "simcore/base/fingerprint.hpp"
+#include "simcore/diagnosis/place_group.hpp"
 #include "simcore/job/job.hpp"
 #include "simcore/job/outcome.hpp"
 
@@ -33,6 +34,7 @@ class FindingLog {
   const Job& job_;
   std::vector<Evidence> entries_;
   std::unordered_map<std::uint64_t, std::size_t> positions_;
+  std::unordered_map<std::size_t, PlaceGroup> repeats_;  // by position
   bool hasFault_ = false;
 };
 

@@ -4,10 +4,17 @@
 
 #include <algorithm>
 
+#include "simcore/diagnosis/place_group.hpp"
 #include "simcore/diagnosis/wording.hpp"
 
 namespace mpisim {
 namespace {
+
+Place sendOf(const Message& message) {
+  return placeAt(message.source, message.head.origin,
+                 fmt::format("sent {} bytes with tag {} to rank {}", message.payload.size(), message.head.tag,
+                             message.head.destination));
+}
 
 Finding neverReceived(const Message& message) {
   const RankId receiver = message.head.destination;
@@ -15,9 +22,7 @@ Finding neverReceived(const Message& message) {
       FindingKind::Error,
       "message-never-received",
       fmt::format("rank {} ended without receiving a message that rank {} sent it", receiver, message.source),
-      {placeAt(message.source, message.head.origin,
-               fmt::format("sent {} bytes with tag {} to rank {}", message.payload.size(), message.head.tag,
-                           receiver))},
+      {},
       {"Every message must be received before MPI_Finalize. If MPI does not buffer this one, its send "
        "never completes."},
       "Receive the message, or do not send it. Check that the sender's and the receiver's loops run "
@@ -90,6 +95,7 @@ Finding collectiveMismatch(const Collective& first, const Collective& second) {
 
 std::vector<Finding> leftovers(const World& world) {
   std::vector<Finding> findings;
+  std::vector<PlaceGroup> senders;
   std::map<Address, std::size_t> bySite;
   for (RankId rank = 0; rank < world.size(); ++rank) {
     world.unreceived(rank).forEach([&](const MatchQueue::Entry& entry) {
@@ -97,10 +103,12 @@ std::vector<Finding> leftovers(const World& world) {
       // The shim answers for its own protocols.
       if (message.head.mode == SendMode::Immediate) return;
       const auto [known, isNew] = bySite.try_emplace(message.head.origin.site, findings.size());
-      if (isNew) findings.push_back(neverReceived(message));
-      findings[known->second].places.front().ranks.push_back(message.source);
+      if (!isNew) return senders[known->second].add(sendOf(message));
+      findings.push_back(neverReceived(message));
+      senders.emplace_back(sendOf(message));
     });
   }
+  for (std::size_t i = 0; i < findings.size(); ++i) findings[i].places = {senders[i].joined()};
   if (!world.openGatherings().empty())
     findings.push_back(neverJoined(*world.openGatherings().begin()->second));
   return findings;

@@ -35,11 +35,13 @@ class NearMiss {
   void ofSend(RankId rank, RequestId id) {
     const Message& message = world_.message(world_.request(rank, id).message);
     const RankId receiver = message.head.destination;
-    bool found = false;
-    world_.posted(receiver).forEach([&](const MatchQueue::Entry& entry) {
-      if (world_.request(receiver, entry.item).role != ReceiveRole::Plain) return;
-      found = found || compare(message, receiver, entry.envelope);
-    });
+    // A receive that its rank is not waiting for may well be meant for another message.
+    for (const Obstacle& obstacle : obstaclesOf(world_, receiver, scene_.statusOf(receiver))) {
+      if (obstacle.kind != RequestKind::Receive ||
+          world_.request(receiver, obstacle.id).role != ReceiveRole::Plain)
+        continue;
+      if (compare(message, receiver, obstacle.envelope)) return;
+    }
   }
 
   void ofCollective(RankId rank, const Obstacle& obstacle) {
@@ -92,15 +94,7 @@ class NearMiss {
   }
 
  private:
-  // Returns the placeholder for the place's line.
-  std::string add(Place place) {
-    auto& places = finding_.places;
-    auto known = std::find_if(places.begin(), places.end(), [&](const Place& other) {
-      return other.stack.front() == place.stack.front() && other.ranks.front() == place.ranks.front();
-    });
-    if (known == places.end()) known = places.insert(known, std::move(place));
-    return fmt::format("{{@{}}}", known - places.begin());
-  }
+  std::string add(Place place) { return addPlaceOnce(finding_, std::move(place)); }
 
   void note(std::string text) {
     if (std::find(finding_.notes.begin(), finding_.notes.end(), text) != finding_.notes.end()) return;
@@ -191,13 +185,34 @@ class NearMiss {
 
 }  // namespace
 
-void explainNearMiss(const Scene& scene, RankId rank, const Obstacle& obstacle, Finding& finding) {
+void explainNearMisses(const Scene& scene, std::span<const RankId> ranks, Finding& finding) {
+  constexpr std::size_t kMostRanks = 64;
+  ranks = ranks.first(std::min(ranks.size(), kMostRanks));
+  const auto waitsOnWindow = [&](RankId rank) {
+    return windowWording(scene.world, rank, firstObstaclesOf(scene, rank).front()).fix != nullptr;
+  };
+  if (std::ranges::any_of(ranks, waitsOnWindow)) return;
   NearMiss nearMiss(scene, finding);
-  if (obstacle.kind == RequestKind::Send) nearMiss.ofSend(rank, obstacle.id);
-  if (obstacle.kind == RequestKind::Collective) nearMiss.ofCollective(rank, obstacle);
-  if (obstacle.kind == RequestKind::Receive || obstacle.kind == RequestKind::Peek) {
-    nearMiss.ofReceive(rank, obstacle.envelope);
+  const std::size_t notesBefore = finding.notes.size();
+  for (const RankId rank : ranks) {
+    for (const Obstacle& obstacle : firstObstaclesOf(scene, rank)) {
+      if (obstacle.kind == RequestKind::Send) nearMiss.ofSend(rank, obstacle.id);
+      if (obstacle.kind == RequestKind::Collective) nearMiss.ofCollective(rank, obstacle);
+      if (obstacle.kind == RequestKind::Receive || obstacle.kind == RequestKind::Peek)
+        nearMiss.ofReceive(rank, obstacle.envelope);
+    }
+    if (finding.notes.size() > notesBefore) return;
   }
+}
+
+std::string addPlaceOnce(Finding& finding, Place place) {
+  std::vector<Place>& places = finding.places;
+  auto known = std::ranges::find_if(places, [&](const Place& other) {
+    return other.stack.front() == place.stack.front() &&
+           std::ranges::binary_search(other.ranks, place.ranks.front());
+  });
+  if (known == places.end()) known = places.insert(known, std::move(place));
+  return fmt::format("{{@{}}}", known - places.begin());
 }
 
 }  // namespace mpisim

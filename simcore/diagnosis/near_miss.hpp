@@ -4,7 +4,10 @@
 
 namespace mpisim {
 
-// Adds what almost matched an obstacle to a deadlock's places and notes. It may set a more precise fix.
-void explainNearMiss(const Scene& scene, RankId rank, const Obstacle& obstacle, Finding& finding);
+// Adds what almost matched to a deadlock's places and notes, for the first of the ranks that has any such. It
+// may set a more precise fix.
+void explainNearMisses(const Scene& scene, std::span<const RankId> ranks, Finding& finding);
+// Adds the place unless the rank is shown there already. Returns the placeholder for its line.
+std::string addPlaceOnce(Finding& finding, Place place);
 
 }  // namespace mpisim

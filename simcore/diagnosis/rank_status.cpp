@@ -77,6 +77,27 @@ std::vector<Obstacle> obstaclesOf(const World& world, RankId rank, const RankSta
   return obstacles;
 }
 
+std::vector<Obstacle> firstObstaclesOf(const Scene& scene, RankId rank) {
+  constexpr std::size_t kMost = 3;
+  std::vector<Obstacle> obstacles = obstaclesOf(scene.world, rank, scene.statusOf(rank));
+  obstacles.resize(std::min(obstacles.size(), kMost));
+  return obstacles;
+}
+
+std::optional<Thrown> exceptionAmong(const Scene& scene, std::span<const RankId> ranks) {
+  for (const RankId rank : ranks) {
+    scene.load(rank);
+    if (std::optional<Thrown> thrown = scene.host.exceptionOf(rank)) return thrown;
+  }
+  return std::nullopt;
+}
+
+void explainMismatchByException(const Scene& scene, Finding& finding) {
+  if (finding.code != "collective-mismatch") return;
+  const std::array callers{finding.places[0].ranks.front(), finding.places[1].ranks.front()};
+  if (const std::optional<Thrown> thrown = exceptionAmong(scene, callers)) blameException(*thrown, finding);
+}
+
 WindowWording windowWording(const World& world, RankId rank, const Obstacle& obstacle) {
   if (obstacle.kind == RequestKind::Local) {
     return {"another rank to change its memory",

@@ -67,6 +67,12 @@ struct Obstacle {
 };
 
 std::vector<Obstacle> obstaclesOf(const World& world, RankId rank, const RankStatus& status);
+// As many as a report looks into.
+std::vector<Obstacle> firstObstaclesOf(const Scene& scene, RankId rank);
+// The first of these ranks that is unwinding from an exception or handling one.
+std::optional<Thrown> exceptionAmong(const Scene& scene, std::span<const RankId> ranks);
+// For a scene that a mismatch of collective calls has ended. Other findings are left as they are.
+void explainMismatchByException(const Scene& scene, Finding& finding);
 // Both null unless the obstacle belongs to one-sided communication, whose messages mean nothing to users.
 struct WindowWording {
   const char* awaited = nullptr;  // "{}" stands for the peer

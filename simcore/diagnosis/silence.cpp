@@ -1,22 +1,9 @@
 #include "simcore/diagnosis/silence.hpp"
 
-#include <unordered_map>
-
-#include "simcore/link/command_link.hpp"
-#include "simcore/link/questions.hpp"
+#include "simcore/link/source_lines.hpp"
 
 namespace mpisim {
 namespace {
-
-const FileAndLine& lineOf(Address returnAddress) {
-  static auto& known = *new std::unordered_map<Address, FileAndLine>;
-  const auto [place, isNew] = known.try_emplace(returnAddress);
-  if (isNew) {
-    const std::string reply = command_link::ask(wire::encode(Question{Topic::Line, returnAddress}));
-    if (!reply.empty()) place->second = wire::decode<FileAndLine>(reply);
-  }
-  return place->second;
-}
 
 // "b.c", "./b.c" and "../a/b.c" all name /a/b.c.
 bool namesFile(std::string_view given, const std::string& path) {
@@ -26,7 +13,7 @@ bool namesFile(std::string_view given, const std::string& path) {
 
 bool covers(const Silence& silence, const Place& place) {
   for (const Address address : place.stack) {
-    const FileAndLine& where = lineOf(address);
+    const FileAndLine& where = sourceLineOf(address);
     if (where.file.empty()) continue;
     return namesFile(silence.file, where.file) && (silence.line == 0 || silence.line == where.line);
   }

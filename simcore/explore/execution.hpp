@@ -37,6 +37,8 @@ class Execution {
     if (!pools_.isFull(point)) options_.add(point, Options::Wanted::Promised, options);
   }
   void take(const Option& option);
+  void buffer(RequestRef send) { scheduler_.completeEarly(send); }
+  void traceInto(TraceSink* sink) { scheduler_.rules.tracer = Tracer(sink); }
 
   Fingerprint fingerprint() { return fingerprint_.update(); }
   const StateFingerprint& prints() const { return fingerprint_; }

@@ -4,9 +4,9 @@
 
 #include <ctime>
 
-#include "simcore/diagnosis/deadlock.hpp"
 #include "simcore/diagnosis/misuse.hpp"
 #include "simcore/explore/single_execution.hpp"
+#include "simcore/explore/stuck_execution.hpp"
 
 namespace mpisim {
 namespace {
@@ -102,11 +102,18 @@ Execution::Halt SearchPath::proceed() {
   for (const Ref<SharedFinding>& each : now.unreported) found(each->finding);
   now.unreported.clear();
   if (halt == Execution::Halt::Finished) noteOutput([this] { return schedule(); });
-  if (halt == Execution::Halt::Stuck && !now.anyDead) {
-    execution_->fingerprint();
-    found(explainDeadlock(execution_->scene()));
-  }
+  if (halt == Execution::Halt::Stuck && !now.anyDead) noteDeadlock();
   return halt;
+}
+
+void SearchPath::noteDeadlock() {
+  execution_->fingerprint();
+  const Scene scene = execution_->scene();
+  const Knot knot(scene);
+  // Once for each line is enough, since the search goes on behind the deadlock anyway.
+  if (!knot.cycleOfSend.empty() && !sendsTried_.insert(knot.positions[knot.cycleOfSend.front()].site).second)
+    return;
+  found(explainStuck(*execution_, context, knot));
 }
 
 void SearchPath::noteOutput(const std::function<Schedule()>& itsSchedule) {

@@ -69,11 +69,13 @@ class SearchPath {
 
   bool atLimit();
   void found(const Finding& finding);
+  void noteDeadlock();
 
   const Surroundings& surroundings_;
   std::optional<Execution> execution_;
   std::vector<Taken> path_;
   std::set<std::vector<std::string>> knownOutputs_;
+  std::set<Address> sendsTried_;  // with buffering, at a deadlock
   std::size_t traitsAtBegin_ = 0;
   std::optional<std::size_t> choicesAtParting_;
   std::optional<std::uint64_t> stretchStart_;

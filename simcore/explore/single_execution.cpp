@@ -6,9 +6,9 @@
 #include <bit>
 
 #include "simcore/choice/script.hpp"
-#include "simcore/diagnosis/deadlock.hpp"
 #include "simcore/diagnosis/misuse.hpp"
 #include "simcore/diagnosis/repeat_watch.hpp"
+#include "simcore/explore/stuck_execution.hpp"
 #include "simcore/rules/line_buffers.hpp"
 
 namespace mpisim {
@@ -101,6 +101,7 @@ class Player {
   }
 
   void add(Finding finding) {
+    if (execution_->now.halted) explainMismatchByException(execution_->scene(), finding);
     // A reader who assumes that calls wait for each other would not believe the finding otherwise.
     if (firstBuffered_ && finding.kind != FindingKind::Warning && finding.kind != FindingKind::Error) {
       finding.places.push_back(*firstBuffered_);
@@ -162,7 +163,7 @@ class Player {
 
   void reportDeadlock() {
     result_.stuck = true;
-    if (!execution_->now.anyDead) add(explainDeadlock(execution_->scene()));
+    if (!execution_->now.anyDead) add(explainStuck(*execution_, context_, Knot(execution_->scene())));
   }
 
   bool pause() {

@@ -174,7 +174,8 @@ std::optional<Fingerprint> Fibers::printMemory(Address stackPointer, std::size_t
   return fingerprint;
 }
 
-std::string Fibers::describeCall(RankId rank, std::optional<RequestId> request) {
+template <class Read>
+auto Fibers::lookInto(RankId rank, Read read) {
   const EngineScope scope;
   const RankId outer = std::exchange(current_, rank);
   if (running_ >= 0) collectInstructions();
@@ -182,10 +183,24 @@ std::string Fibers::describeCall(RankId rank, std::optional<RequestId> request) 
   // A running rank cannot give up the stack that it stands on.
   if (running_ < 0) memory_.stacks().bringIn(rank);
   memory_.data().bringIn(rank);
-  std::string call = this_rank::describeCall(request);
+  auto answer = read();
   current_ = outer;
   if (running_ >= 0) memory_.data().bringIn(running_);
-  return call;
+  return answer;
+}
+
+std::string Fibers::describeCall(RankId rank, std::optional<RequestId> request) {
+  return lookInto(rank, [&] { return this_rank::describeCall(request); });
+}
+
+std::optional<Thrown> Fibers::exceptionOf(RankId rank) {
+  if (this_rank::pendingException == nullptr || fibers_[rank].life != Life::Alive) return std::nullopt;
+  return lookInto(rank, this_rank::pendingException);
+}
+
+bool Fibers::seal() {
+  this_rank::sealed = true;
+  return !this_rank::mapsRealFile;
 }
 
 std::vector<Address> Fibers::backtrace(RankId rank) {

@@ -22,6 +22,8 @@ class Fibers final : public RankHost {
   void restore(RankId rank, const Snapshot& saved) override;
   std::size_t stateSize(RankId rank) const override;
   std::string describeCall(RankId rank, std::optional<RequestId> request) override;
+  std::optional<Thrown> exceptionOf(RankId rank) override;
+  bool seal() override;
   std::vector<Address> backtrace(RankId rank) override;
   Address siteOf(RankId rank) override { return memory_.layout().firstInUserCode(backtrace(rank)); }
   bool staysInPlace(Bytes memory) const override;
@@ -61,6 +63,9 @@ class Fibers final : public RankHost {
   void prepareExploredTurn(RankId rank);
   void bury(RankId rank);
   void collectInstructions();
+  // Calls `read` with the rank's memory in place.
+  template <class Read>
+  auto lookInto(RankId rank, Read read);
 
   RankId running_ = -1;
   RankId current_ = -1;

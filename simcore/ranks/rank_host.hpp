@@ -5,7 +5,7 @@
 
 #include "simcore/base/fingerprint.hpp"
 #include "simcore/base/shared.hpp"
-#include "simcore/findings/finding.hpp"
+#include "simcore/findings/thrown.hpp"
 
 namespace mpisim {
 
@@ -49,6 +49,10 @@ class RankHost {
   virtual int exitStatus() const = 0;
   virtual Finding crash() const = 0;
 
+  // For the end of a run: from now on, a rank that turns to anything outside the job, such as a real file, is
+  // refused. False if the host cannot promise that.
+  virtual bool seal() { return false; }
+
   // Puts a rank back to before its first instruction.
   virtual void reset(RankId rank) = 0;
   // Works in every mode. `previous`, an earlier snapshot of the rank or null, lends its unchanged parts.
@@ -61,6 +65,8 @@ class RankHost {
   // A call of a suspended rank with its arguments, or empty: the one that made `request`, else the one that
   // the rank is in. Such as "MPI_Recv(count=100, MPI_FLOAT, source=1, tag=0, MPI_COMM_WORLD)".
   virtual std::string describeCall(RankId rank, std::optional<RequestId> request) = 0;
+  // Of a rank that has not ended, if the host can tell.
+  virtual std::optional<Thrown> exceptionOf(RankId /*rank*/) { return std::nullopt; }
   // Return addresses of a suspended rank, innermost first, without mpisim's own.
   virtual std::vector<Address> backtrace(RankId rank) = 0;
   // The innermost of them in the user's code, or 0.

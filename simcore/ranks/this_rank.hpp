@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "simcore/base/ids.hpp"
+#include "simcore/findings/thrown.hpp"
 
 namespace mpisim::this_rank {
 
@@ -17,6 +17,8 @@ inline void* mpiState = nullptr;
 inline void (*atExit)(int status) = nullptr;
 // Likewise. Answers RankHost::describeCall, with the rank's memory in place, and only reads.
 inline std::string (*describeCall)(std::optional<RequestId> request) = nullptr;
+// Likewise for RankHost::exceptionOf. Null unless the program has a C++ runtime.
+inline std::optional<Thrown> (*pendingException)() = nullptr;
 
 // Likewise. The counts by which a suspended rank numbers its collectives, each once.
 inline std::vector<std::uint64_t*> (*talliesOf)(RankId rank) = nullptr;
@@ -26,6 +28,8 @@ void* mpiStateOf(RankId rank);
 // Under `run`, what lies outside the job may change: the uses of real files, and whether one is mapped.
 inline std::uint64_t realFileUses = 0;
 inline bool mapsRealFile = false;
+// See RankHost::seal.
+inline bool sealed = false;
 
 // True on a host that was made for exploring, and while a run is watched for a state that repeats.
 inline bool scrubbing = false;

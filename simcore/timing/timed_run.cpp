@@ -15,9 +15,10 @@ namespace {
 constexpr Seconds kGraceAfterFailure = 1e-3;
 constexpr std::uint32_t kEventsBetweenLooks = 1024;
 constexpr std::uint64_t kInstructionsPerEvent = 300;
+constexpr std::uint64_t kMostWorkOfASequel = 10'000'000'000;
 
 // Fires events and resumes ranks until nothing is left to do, and says how that ended.
-class TimedRun final : TurnOrder {
+class TimedRun final : TurnOrder, Sequel {
  public:
   TimedRun(const Job& job, const Surroundings& surroundings)
       : job_(job),
@@ -27,6 +28,7 @@ class TimedRun final : TurnOrder {
         run_(job, surroundings),
         engine_(job, surroundings_, run_) {
     surroundings_.print = [this, &surroundings](RankId rank, int stream, std::string_view text) {
+      if (sequel_) return;
       lastLines_.note(rank, text);
       surroundings.print(rank, stream, text);
     };
@@ -44,11 +46,7 @@ class TimedRun final : TurnOrder {
       } while (canGoOn(rank));
     }
     timeline.othersCanRun = false;
-    do {
-      for (host_.resumeInTurn(nextTurn(-1), *this); untilLook_ == 0; host_.resumeInTurn(nextTurn(-1), *this))
-        look();
-    } while (timeline.events.empty() && !heartbeat_.interrupted && unparkForLastLook());
-    mpisim_current_rank = -1;
+    moveRanks();
     if (heartbeat_.interrupted) run_.outcome.coverage = Coverage::Interrupted;
     conclude();
     return std::move(run_.outcome);
@@ -56,6 +54,38 @@ class TimedRun final : TurnOrder {
 
  private:
   using State = Timeline::State;
+
+  struct Trial {
+    std::uint64_t endsAt = 0;  // in work
+    std::function<bool()> enough;
+  };
+
+  void moveRanks() {
+    do {
+      for (host_.resumeInTurn(nextTurn(-1), *this); untilLook_ == 0; host_.resumeInTurn(nextTurn(-1), *this))
+        look();
+    } while (run_.timeline.events.empty() && !heartbeat_.interrupted && unparkForLastLook());
+    mpisim_current_rank = -1;
+  }
+
+  // The run is over, so nothing has to be undone. A debugger would stop at its breakpoints.
+  bool goOn(std::span<const RequestRef> sends, const std::function<bool()>& enough) override {
+    if (job_.underDebugger || !host_.seal()) return false;
+    sequel_ = {sequel_ ? sequel_->endsAt : work() + kMostWorkOfASequel, enough};
+    engine_.scheduler.rules.tracer = Tracer(nullptr);
+    untilLook_ = stride_ = 1;
+    for (const RequestRef& send : sends) engine_.scheduler.rules.complete(send);
+    moveRanks();
+    return cameToRest();
+  }
+
+  bool cameToRest() const {
+    const Timeline& timeline = run_.timeline;
+    return timeline.events.empty() && timeline.deadline > timeline.events.now() && !anyDead_ &&
+           !run_.outcome.refusal && !heartbeat_.interrupted;
+  }
+
+  std::uint64_t work() const { return fired_ * kInstructionsPerEvent + run_.outcome.summary.instructions; }
 
   [[gnu::flatten]] RankId after(RankId rank, Stop stop) override {
     noteStop(rank, stop);
@@ -101,10 +131,14 @@ class TimedRun final : TurnOrder {
     heartbeat_.messages = run_.outcome.summary.messages;
     heartbeat_.simulatedSeconds = events.now();
     fired_ += stride_;
-    const std::uint64_t work = fired_ * kInstructionsPerEvent + run_.outcome.summary.instructions;
-    if (repeats_.wantsLook(work) && !anyDead_) {
+    if (sequel_) {
+      if (sequel_->enough() || work() > sequel_->endsAt) run_.timeline.deadline = -1;
+      untilLook_ = 1;
+      return;
+    }
+    if (repeats_.wantsLook(work()) && !anyDead_) {
       const auto endless =
-          repeats_.look(scene(), {work, run_.idle.outside(), events.now(), events.lastTime()});
+          repeats_.look(scene(), {work(), run_.idle.outside(), events.now(), events.lastTime()});
       if (endless && (std::exchange(parkedHadLook_, true) || !unparkForLastLook())) {
         report(*endless);
         run_.timeline.deadline = -1;
@@ -172,8 +206,7 @@ class TimedRun final : TurnOrder {
   void conclude() {
     Outcome& outcome = run_.outcome;
     const Timeline& timeline = run_.timeline;
-    const bool ranToTheEnd = timeline.events.empty() && timeline.deadline > timeline.events.now() &&
-                             !anyDead_ && !outcome.refusal && outcome.coverage == Coverage::Complete;
+    const bool ranToTheEnd = cameToRest();
     bool allEnded = true;
     for (RankId rank = 0; rank < job_.ranks; ++rank) {
       outcome.simulatedSeconds = std::max(outcome.simulatedSeconds, timeline.clock(rank));
@@ -184,13 +217,28 @@ class TimedRun final : TurnOrder {
     if (outcome.standstill) outcome.standstill->lastLines = lastLines_.all();
 
     if (ranToTheEnd) outcome.refusal = run_.choices.script().firstNotDone();
-    if (ranToTheEnd && !outcome.refusal) allEnded ? reportLeftovers() : report(explainDeadlock(scene()));
+    if (ranToTheEnd && !outcome.refusal && allEnded) reportLeftovers();
     const Traffic traffic = engine_.scheduler.collectiveTraffic();
     outcome.summary.messages += traffic.messages;
     outcome.summary.bytes += traffic.bytes;
     outcome.schedule = run_.choices.made();
+    if (ranToTheEnd && !outcome.refusal && !allEnded) reportDeadlock();
     outcome.findings = run_.findings.take();
-    for (Evidence& evidence : outcome.findings) evidence.schedule = outcome.schedule;
+    for (Evidence& evidence : outcome.findings) {
+      evidence.schedule = outcome.schedule;
+      explainMismatchByException(scene(), evidence.finding);
+    }
+  }
+
+  // What happens in a sequel is no part of the run.
+  void reportDeadlock() {
+    Outcome outcome = run_.outcome;
+    const std::vector<Evidence> earlier = run_.findings.take();
+    const Finding deadlock = explainDeadlock(scene(), Knot(scene()), *this);
+    run_.outcome = std::move(outcome);
+    run_.findings.take();
+    for (const Evidence& evidence : earlier) run_.findings.add(evidence.finding);
+    report(deadlock);
   }
 
   void reportLeftovers() {
@@ -217,6 +265,7 @@ class TimedRun final : TurnOrder {
   std::uint64_t fired_ = 0;
   std::uint32_t stride_ = kEventsBetweenLooks;
   std::uint32_t untilLook_ = stride_;
+  std::optional<Trial> sequel_;
   bool parkedHadLook_ = false;
   bool anyDead_ = false;
 };

@@ -1,6 +1,6 @@
 # Holds a program, or the two examples of a lesson, to the expectation in its first line:
 #
-#   expect: KIND ranks=N [code=CODE] [only=run|check] [schedules=N] [saying="TEXT"]
+#   expect: KIND ranks=N [code=CODE] [only=run|check] [schedules=N] [saying="TEXT"] [fix="TEXT"] [avoiding="TEXT"]
 #
 # It must hold under both run and check, unless `only` names one.
 #   ok                                 No finding, not even a warning, and every rank returns 0.
@@ -8,6 +8,8 @@
 #                                      names a line marked "<- here", if there is one, and contains TEXT. A fault
 #                                      must replay.
 #   refused                            The program compiles, and mpisim's refusal contains TEXT.
+# The finding's fix must contain the words of `fix`, and no part of it those of `avoiding`. A program that
+# mentions the macro REPAIRED is held once more with that defined, and must then be ok.
 cmake_minimum_required(VERSION 3.25)
 
 macro(mpisim)
@@ -33,7 +35,7 @@ macro(read_expectation)
   separate_arguments(settings UNIX_COMMAND "${settings}")
   set(only run check)
   foreach(setting ${settings})
-    if(NOT setting MATCHES "^(ranks|code|only|schedules|saying)=(.+)")
+    if(NOT setting MATCHES "^(ranks|code|only|schedules|saying|fix|avoiding)=(.+)")
       message(FATAL_ERROR "${source} has the unknown setting ${setting}")
     endif()
     set(${CMAKE_MATCH_1} "${CMAKE_MATCH_2}")
@@ -59,7 +61,7 @@ function(compile)
   if(text MATCHES "(#pragma |!\\$)omp ")
     set(flags -fopenmp)
   endif()
-  mpisim(${compiler} ${flags} ${source} -o program -lm)
+  mpisim(${compiler} ${flags} ${ARGN} ${source} -o program -lm)
   if(NOT status STREQUAL "0")
     fail("does not compile")
   endif()
@@ -155,11 +157,32 @@ function(hold_under mode)
   if(at LESS 0)
     fail("the finding does not say: ${saying}")
   endif()
+  if(fix)
+    string(JSON its_fix GET "${found}" fix)
+    string(FIND "${its_fix}" "${fix}" at)
+    if(at LESS 0)
+      fail("the fix does not say: ${fix}")
+    endif()
+  endif()
+  string(FIND "${found}" "${avoiding}" at)
+  if(avoiding AND at GREATER_EQUAL 0)
+    fail("the finding says: ${avoiding}")
+  endif()
   if(is_fault)
     string(JSON schedule GET "${found}" replay)
     expect_verdict(${kind} 1 replay ${schedule})
     expect_findings()
   endif()
+endfunction()
+
+function(hold_repaired)
+  set(kind ok)
+  foreach(setting marked schedules saying fix avoiding)
+    set(${setting} "")
+  endforeach()
+  compile(-DREPAIRED)
+  hold_under(run)
+  hold_under(check)
 endfunction()
 
 # A further argument is what the kind and code of the expectation must match, as "KIND CODE".
@@ -172,6 +195,9 @@ function(hold source)
   foreach(mode ${only})
     hold_under(${mode})
   endforeach()
+  if(text MATCHES "#if[a-z]* REPAIRED")
+    hold_repaired()
+  endif()
 endfunction()
 
 function(hold_example part about)
