@@ -1,0 +1,77 @@
+// One thread of a rank. Like all that the shim keeps, it is hashed with the rank, and so holds no history.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "simcore/base/ids.hpp"
+
+namespace mpisim::threads {
+
+// The lowest that is free when the thread starts.
+using ThreadId = std::uint32_t;
+constexpr ThreadId kMainThread = 0;
+constexpr ThreadId kNoThread = ~ThreadId{};
+constexpr Seconds kForever = std::numeric_limits<Seconds>::infinity();
+
+// What a thread is about to do, at a point where another may run first.
+struct Step {
+  enum class Kind : std::uint64_t {
+    Take,    // locks, tries to, or counts a semaphore down: the order on `object` matters
+    Give,    // unlocks, signals or posts
+    Meet,    // starts or joins a thread, or reaches a barrier: the order does not matter
+    Share,   // takes a piece of OpenMP's work, which any thread of its team might get
+    Mpi,     // begins an MPI call
+    Clock,   // reads a clock
+    Slice,   // has had a long turn, and may be waiting for another thread
+    Yield,   // is waiting in a loop: it has polled in vain, spins, or says so
+    Blocked  // it cannot go on, or has ended
+  };
+
+  Kind kind = Kind::Blocked;
+  const void* object = nullptr;
+  const char* call = "";  // such as "pthread_mutex_lock" or "omp critical"
+};
+
+struct Wait {
+  enum class For : std::uint32_t {
+    Nothing,
+    Lock,
+    Condition,
+    Semaphore,
+    Futex,
+    Barrier,
+    Join,
+    Tasks,  // of OpenMP
+    Turn,   // in an ordered loop
+    Time,
+    Mpi,
+    Team,  // an idle thread of OpenMP's pool, which the program does not know of
+    Ever,  // it has ended
+  };
+
+  For what = For::Nothing;
+  ThreadId holder = kNoThread;  // of a lock, or the thread that is joined
+  const void* object = nullptr;
+  const char* call = "";
+};
+
+struct MpiWait;
+
+struct Thread {
+  bool isReady() const { return wait.what == Wait::For::Nothing && workLeft == 0; }
+  bool hasEnded() const { return wait.what == Wait::For::Ever; }
+
+  ThreadId id = kMainThread;
+  Step step;  // what it does next
+  Wait wait;
+  Seconds timeLeft = kForever;  // until its wait ends by itself
+  Seconds workLeft = 0;         // under `run`: what it has computed, and the rank's clock has yet to pass
+  bool timedOut = false;
+  bool hasYielded = false;  // under `check`: since the rank last looked outside
+  MpiWait* mpiWait = nullptr;
+  Address startedAt = 0;  // the return address of the call that made it
+};
+
+}  // namespace mpisim::threads
