@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "platforms/message_costs.hpp"
+#include "simcore/computing/processor.hpp"
 
 namespace mpisim {
 
@@ -72,8 +73,9 @@ class Topology {
 
 struct Node {
   std::string name;
-  double speed = 0;  // instructions a second on each core
+  double speed = 0;  // typical instructions a second on each core
   int cores = 1;
+  std::shared_ptr<const Processor> processor;  // null for the default one
 };
 
 struct Platform {

@@ -1,5 +1,5 @@
 # Data that the worker and the command both handle.
-mpisim_sources(sources base findings choice job link)
+mpisim_sources(sources base computing findings choice job link)
 add_library(simcore_data STATIC ${sources})
 target_link_libraries(simcore_data PUBLIC support)
 

@@ -1,7 +1,7 @@
 // What the network models have in common: a platform, and where the ranks are on it.
 #pragma once
 
-#include "platforms/platform.hpp"
+#include "platforms/models/node_cores.hpp"
 #include "simcore/timing/hardware.hpp"
 
 namespace mpisim {
@@ -16,18 +16,15 @@ class PlacedHardware : public Hardware {
   explicit PlacedHardware(PlacedPlatform placed)
       : platform_(std::move(placed.platform)),
         nodeOfRank_(std::move(placed.nodeOfRank)),
-        secondsPerInstruction_(platform_.nodes.size()),
+        cores_(platform_.nodes, nodeOfRank_),
         cardFreeAt_(platform_.nodes.size()) {
-    std::vector<double> ranksOn(platform_.nodes.size());
-    for (const int node : nodeOfRank_) sharesNodes_ |= ++ranksOn[node] > 1;
-    for (std::size_t index = 0; index < ranksOn.size(); ++index) {
-      const Node& node = platform_.nodes[index];
-      secondsPerInstruction_[index] = std::max(1.0, ranksOn[index] / node.cores) / node.speed;
-    }
-    if (sharesNodes_) route_.reserveIds(platform_.nodes.size());
+    if (cores_.anyShared()) route_.reserveIds(platform_.nodes.size());
   }
 
-  Seconds secondsPerInstruction(RankId rank) const final { return secondsPerInstruction_[nodeOf(rank)]; }
+  Seconds secondsPerInstruction(RankId rank) const final {
+    return cores_.of(nodeOf(rank)).secondsPerInstruction;
+  }
+  const Core& coreOf(RankId rank) const final { return cores_.of(nodeOf(rank)).core; }
   int nodeOf(RankId rank) const final { return nodeOfRank_[rank]; }
   const std::string& nodeName(int node) final { return platform_.nodes[node].name; }
   Seconds sendOverhead(RankId from, RankId to, std::uint64_t bytes) const final {
@@ -63,7 +60,7 @@ class PlacedHardware : public Hardware {
   const Route& routeBetween(int fromNode, int toNode, bool throughMemory = true) {
     route_.clear();
     platform_.topology->route(fromNode, toNode, route_);
-    if (fromNode == toNode && throughMemory && sharesNodes_ && route_.sharedHops().empty())
+    if (fromNode == toNode && throughMemory && cores_.anyShared() && route_.sharedHops().empty())
       route_.crossReserved({.secondsPerByte = route_.secondsPerByte() / kCopiesThatFillMemory}, fromNode);
     return route_;
   }
@@ -82,10 +79,9 @@ class PlacedHardware : public Hardware {
 
   Platform platform_;
   std::vector<int> nodeOfRank_;
-  std::vector<Seconds> secondsPerInstruction_;  // by node
-  std::vector<Seconds> cardFreeAt_;             // by node
-  std::vector<Seconds> rankFreeAt_;             // for its next message within the node
-  bool sharesNodes_ = false;
+  NodeCores cores_;
+  std::vector<Seconds> cardFreeAt_;  // by node
+  std::vector<Seconds> rankFreeAt_;  // for its next message within the node
   Route route_;
 };
 

@@ -29,6 +29,7 @@ struct RunSummary {
   std::uint64_t messages = 0;
   std::uint64_t bytes = 0;
   std::uint64_t instructions = 0;
+  Seconds stalled = 0;  // the part of `computing` that was spent waiting for memory
 };
 
 enum class Coverage : std::uint8_t {

@@ -5,6 +5,7 @@
 
 #include "simcore/base/fingerprint.hpp"
 #include "simcore/base/shared.hpp"
+#include "simcore/computing/processor.hpp"
 #include "simcore/findings/thrown.hpp"
 
 namespace mpisim {
@@ -75,6 +76,10 @@ class RankHost {
   virtual bool staysInPlace(Bytes memory) const = 0;
   // Instructions that the running rank, or the one that just stopped, executed since the last call.
   virtual std::uint64_t takeInstructions() = 0;
+  // Before a rank starts: has its computation priced on this core, which outlives the run.
+  virtual void setCore(RankId /*rank*/, const Core& /*core*/) {}
+  // Instead of takeInstructions, for a rank that has a core.
+  virtual Work takeWork() { return Work::typical(takeInstructions()); }
   // Bytes that the engine has allocated and not freed, snapshots included.
   virtual std::size_t engineMemory() const = 0;
 };

@@ -69,6 +69,15 @@ void Tracer::slept(Seconds time, RankId rank, Seconds duration) const {
                  .bytes = static_cast<std::uint64_t>(duration * 1e9)});
 }
 
+void Tracer::ended(Seconds time, const World& world, RankId rank, Seconds stalled) const {
+  sink_->record({.kind = TraceKind::Exit,
+                 .rank = rank,
+                 .time = time,
+                 .operation = world.operations(rank),
+                 .bytes = static_cast<std::uint64_t>(stalled * 1e9),
+                 .origin = traced({})});
+}
+
 void Tracer::wrote(Seconds time, RankId rank, int stream, std::string_view text) const {
   sink_->record({.kind = TraceKind::Output, .rank = rank, .time = time, .tag = stream, .text = text});
 }

@@ -19,6 +19,7 @@ class Tracer {
   void mark(TraceKind kind, Seconds time, const World& world, RankId rank, const Origin& origin = {}) const;
   void found(Seconds time, RankId rank, std::string_view code) const;
   void slept(Seconds time, RankId rank, Seconds duration) const;
+  void ended(Seconds time, const World& world, RankId rank, Seconds stalled) const;
   void wrote(Seconds time, RankId rank, int stream, std::string_view text) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "simcore/computing/processor.hpp"
 #include "simcore/timing/event_queue.hpp"
 
 namespace mpisim {
@@ -21,6 +22,7 @@ class Hardware {
   virtual Seconds receiveOverhead(RankId from, RankId to, std::uint64_t bytes) const = 0;
   // Allows for ranks that share a core.
   virtual Seconds secondsPerInstruction(RankId rank) const = 0;
+  virtual const Core& coreOf(RankId rank) const = 0;
   virtual int nodeOf(RankId rank) const = 0;
   virtual const std::string& nodeName(int node) = 0;
 };

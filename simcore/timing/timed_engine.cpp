@@ -19,14 +19,14 @@ TimedEngine::TimedEngine(const Job& job, const Surroundings& surroundings, RunSt
 }
 
 std::uint64_t TimedEngine::charge() {
-  const std::uint64_t instructions = host.takeInstructions();
-  run_.timeline.execute(mpisim_current_rank, instructions);
-  if (PollingLoop* loop = run_.idle.loopOf(mpisim_current_rank)) loop->quietWork += instructions;
-  return instructions;
+  const Work work = host.takeWork();
+  run_.timeline.execute(mpisim_current_rank, work);
+  if (PollingLoop* loop = run_.idle.loopOf(mpisim_current_rank)) loop->quietWork += work.instructions;
+  return work.instructions;
 }
 
 void TimedEngine::beginOperation(const Origin& origin) {
-  run_.timeline.execute(mpisim_current_rank, host.takeInstructions());
+  run_.timeline.execute(mpisim_current_rank, host.takeWork());
   surroundings_.heartbeat.lastSite = origin.site;
   run_.idle.noteActivity(mpisim_current_rank);
 }

@@ -39,6 +39,7 @@ class TimedRun final : TurnOrder, Sequel {
     Timeline& timeline = run_.timeline;
     for (RankId rank = 0; rank < job_.ranks && !run_.outcome.refusal && !heartbeat_.interrupted; ++rank) {
       timeline.setSpeed(rank, run_.hardware->secondsPerInstruction(rank));
+      host_.setCore(rank, run_.hardware->coreOf(rank));
       mpisim_current_rank = rank;
       do {
         beginTurn(rank);
@@ -169,7 +170,8 @@ class TimedRun final : TurnOrder, Sequel {
     Timeline& timeline = run_.timeline;
     engine_.beginOperation({});
     engine_.output.flush(rank);
-    engine_.scheduler.rules.trace(TraceKind::Exit, rank);
+    if (const Tracer& tracer = engine_.scheduler.rules.tracer)
+      tracer.ended(timeline.clock(rank), run_.world, rank, timeline.stalled(rank));
     if (stop != Stop::Suspended) {
       if (run_.outcome.programStatus == 0) run_.outcome.programStatus = host_.exitStatus();
       const std::optional<Finding> failure = failureOf(host_, rank, stop);

@@ -4,6 +4,7 @@
 // anything that does, it lets the queue catch up with it.
 #pragma once
 
+#include "simcore/computing/work.hpp"
 #include "simcore/job/outcome.hpp"
 #include "simcore/timing/event_queue.hpp"
 
@@ -33,11 +34,19 @@ class Timeline final : EventTarget {
   Seconds timeFor(RankId rank, double instructions) const {
     return instructions * ranks_[rank].secondsPerInstruction;
   }
-  void execute(RankId rank, std::uint64_t instructions) {
-    spend(rank, timeFor(rank, static_cast<double>(static_cast<std::int64_t>(instructions))),
-          &RunSummary::computing);
-    summary_.instructions += instructions;
+  // The one place where computation becomes time.
+  void execute(RankId rank, const Work& work) {
+    const auto timeOf = [&](Ticks ticks) {
+      return timeFor(rank, static_cast<double>(ticks) / kTicksPerInstruction);
+    };
+    spend(rank, timeOf(work.ticks), &RunSummary::computing);
+    summary_.instructions += work.instructions;
+    if (work.stalled == 0) return;
+    ranks_[rank].stalled += timeOf(work.stalled);
+    summary_.stalled += timeOf(work.stalled);
   }
+  // How much of the rank's computing so far was waiting for memory.
+  Seconds stalled(RankId rank) const { return ranks_[rank].stalled; }
 
   // A rank handles a message when it arrives, or else as soon as it has done what it ran ahead with.
   void handleArrival(RankId rank, Seconds overhead) {
@@ -65,6 +74,7 @@ class Timeline final : EventTarget {
   struct Entry {
     Seconds clock = 0;
     Seconds secondsPerInstruction = 0;
+    Seconds stalled = 0;
     State state = State::Running;
   };
 

@@ -16,8 +16,8 @@ enum class TraceKind : std::uint8_t {
   Resume,      // the wait is over
   Sleep,       // for `bytes` nanoseconds
   Output,      // `text`, on stream `tag`
-  Exit,
-  Finding,  // the rank reported one; `text` is its code
+  Exit,        // `bytes` nanoseconds of the rank's computing were spent waiting for memory
+  Finding,     // the rank reported one; `text` is its code
 };
 
 // As Origin, for readers that have no table of calls.

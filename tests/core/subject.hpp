@@ -32,11 +32,13 @@ class PlainHardware final : public Hardware {
   }
   Seconds secondsPerInstruction(RankId /*rank*/) const override { return 1e-9; }
   int nodeOf(RankId /*rank*/) const override { return 0; }
+  const Core& coreOf(RankId /*rank*/) const override { return core_; }
   const std::string& nodeName(int /*node*/) override { return name_; }
 
  private:
   EventQueue& events_;
   std::string name_;
+  Core core_;
 };
 
 struct Subject {
