@@ -10,7 +10,7 @@ target_compile_definitions(mpisim PRIVATE MPISIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mpisim PRIVATE course report toolchain platforms CLI11::CLI11 spdlog::spdlog
                       report_pictures)
 target_link_options(mpisim PRIVATE LINKER:--as-needed)
-add_dependencies(mpisim mpicc)
+add_dependencies(mpisim mpicc mpisim_interfaces)
 
 foreach(name mpiexec mpirun)
   add_custom_command(TARGET mpisim POST_BUILD

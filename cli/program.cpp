@@ -38,7 +38,7 @@ std::string locate(const std::string& name, const std::string& folder) {
   throw Refusal("cannot find the program " + here + ": no such file");
 }
 
-void requireBuiltForMpisim(const std::string& name, const std::string& path) {
+MpiLinkage requireBuiltForMpi(const std::string& name, const std::string& path) {
   if (access(path.c_str(), R_OK) != 0) throw Refusal("cannot read " + name + ": permission denied");
   const DebugInfo file(path);
   if (!file.isElf()) {
@@ -50,12 +50,11 @@ void requireBuiltForMpisim(const std::string& name, const std::string& path) {
     return std::any_of(libraries.begin(), libraries.end(),
                        [prefix](const std::string& library) { return library.starts_with(prefix); });
   };
-  const std::string advice =
-      "; build it with `mpisim cc`, `mpisim cxx` or `mpisim fort`, or name its source file";
-  if (!needs("libmpisim")) {
-    const bool otherMpi = needs("libmpi") || needs("libsimgrid");
-    throw Refusal(name + (otherMpi ? " was built against another MPI" : " was not built for mpisim") +
-                  advice);
+  MpiLinkage linkage = inspectMpiLinkage(path, name);
+  if (!linkage.linksMpi) {
+    throw Refusal(name +
+                  " was not built for mpisim; build it with `mpisim cc`, `mpisim cxx` or `mpisim fort`, or "
+                  "name its source file");
   }
   if (needs("libasan") || needs("libtsan") || needs("liblsan")) {
     throw Refusal(name +
@@ -63,6 +62,7 @@ void requireBuiltForMpisim(const std::string& name, const std::string& path) {
                   "thread or leak");
   }
   if (access(path.c_str(), X_OK) != 0) throw Refusal("cannot run " + name + ": it is not marked executable");
+  return linkage;
 }
 
 std::string withoutFolder(std::string text, const std::string& folder) {
@@ -133,7 +133,7 @@ void Program::find(const std::vector<std::string>& words, std::string folder) {
 Program::Program(const std::vector<std::string>& words, std::string folder) {
   find(words, std::move(folder));
   if (!toolchain::languageOf(name_) || DebugInfo(file_).isElf()) {
-    requireBuiltForMpisim(name_, file_);
+    linkage_ = requireBuiltForMpi(name_, file_);
     executable_ = file_;
     return;
   }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/foreign_mpi.hpp"
 #include "simcore/job/job.hpp"
 
 namespace mpisim {
@@ -41,6 +42,7 @@ class Program {
   const std::string& file() const { return file_; }
   // Of that file, when it was found.
   const std::string& fingerprint() const { return fingerprint_; }
+  const MpiLinkage& linkage() const { return linkage_; }
   // What the program sees as argv[0]: never a temporary path.
   std::string ownName() const;
   // The paths of all that a run is known or likely to read.
@@ -57,6 +59,7 @@ class Program {
   std::string file_;
   std::string fingerprint_;
   std::string executable_;
+  MpiLinkage linkage_{.linksMpi = true};
   struct Build;
   std::shared_ptr<Build> build_;
 };

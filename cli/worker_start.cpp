@@ -19,10 +19,11 @@
 namespace mpisim {
 namespace {
 
-std::vector<std::string> workerEnvironment(const WorkerLink& link) {
+std::vector<std::string> workerEnvironment(const WorkerLink& link, const std::vector<std::string>& loading) {
   // Libraries read these before mpisim gets control.
   std::vector<std::string> entries = {link.environmentEntry(), "LD_BIND_NOW=1", "OMP_THREAD_LIMIT=1",
                                       "GFORTRAN_UNBUFFERED_PRECONNECTED=y", "GFORTRAN_ERROR_BACKTRACE=0"};
+  entries.insert(entries.end(), loading.begin(), loading.end());
   const std::size_t imposed = entries.size();
   if (std::getenv("OMP_NUM_THREADS") == nullptr) entries.emplace_back("OMP_NUM_THREADS=1");
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -109,7 +110,9 @@ void becomeWorker(const Program& program, const LaunchOptions& options, const Wo
   if (!wrapped) std::signal(SIGINT, SIG_IGN);
   fixAddresses();
   allowManyOpenFiles();
-  std::vector<std::string> environment = workerEnvironment(link);
+  // A debugger must not become the worker itself.
+  std::vector<std::string> environment =
+      workerEnvironment(link, wrapped ? std::vector<std::string>{} : program.linkage().environment);
   if (chdir(program.folder().c_str()) == 0) {
     execvpe(file.c_str(), toolchain::argumentVector(words).data(),
             toolchain::argumentVector(environment).data());

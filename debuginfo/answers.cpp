@@ -194,6 +194,7 @@ std::string Answers::to(std::string_view question) {
     const SourceLine where = symbolizer_.lineOf(address);
     return where.line == 0 ? "" : wire::encode(FileAndLine{absolutePath(where.file), where.line});
   }
+  if (topic == Topic::Caller) return symbolizer_.isUsersCode(address) ? "user" : "";
   if (topic == Topic::Source) return computesSourceAt(address) ? "computed" : "";
   std::string reply = wire::encode(topic == Topic::Frame ? frameAt(address) : globalAt(address));
   return reply.size() <= command_link::kLongestQuestion ? reply : "";

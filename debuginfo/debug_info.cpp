@@ -87,6 +87,16 @@ std::vector<std::string> DebugInfo::neededLibraries() const {
   return names;
 }
 
+std::vector<std::string> DebugInfo::dynamicNames() const {
+  std::vector<std::string> names;
+  forEachEntry(elf_, SHT_DYNSYM, [&](Elf_Data* /*symbols*/, int index, std::size_t strings) {
+    if (index != 0) return;
+    for (std::size_t at = 0; const char* name = elf_strptr(elf_, strings, at); at += names.back().size() + 1)
+      names.emplace_back(name);
+  });
+  return names;
+}
+
 bool DebugInfo::contains(Address address) const {
   GElf_Phdr segment;
   for (int i = 0; gelf_getphdr(elf_, i, &segment) != nullptr; ++i) {

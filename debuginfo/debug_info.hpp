@@ -28,6 +28,8 @@ class DebugInfo {
 
   bool isElf() const;
   std::vector<std::string> neededLibraries() const;
+  // The symbols, versions and libraries that it names to the loader.
+  std::vector<std::string> dynamicNames() const;
   bool contains(Address address) const;
   // The function's name in the symbol table, which needs no debug information.
   std::string symbolAt(Address address) const;

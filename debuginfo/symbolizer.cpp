@@ -142,4 +142,9 @@ SourceLine Symbolizer::lineOf(Address returnAddress) {
   return frames.empty() ? SourceLine{} : frames.front();
 }
 
+bool Symbolizer::isUsersCode(Address returnAddress) {
+  const SourceLine where = lineOf(returnAddress);
+  return where.line != 0 || (!where.file.empty() && fileAt(returnAddress - 1) == files_.data());
+}
+
 }  // namespace mpisim

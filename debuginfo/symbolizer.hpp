@@ -41,6 +41,8 @@ class Symbolizer {
   std::vector<SourceLine> stack(const std::vector<Address>& returnAddresses);
   // The innermost of those for one return address; all empty if there is none.
   SourceLine lineOf(Address returnAddress);
+  // Whether it has a line of the user's or, lacking any, lies in the executable.
+  bool isUsersCode(Address returnAddress);
 
   // One of the user's files and where it is loaded.
   struct LoadedFile {

@@ -1,6 +1,6 @@
 # libmpisim.so: the MPI library that users link, with the engine inside it.
 mpisim_sources(sources .)
-list(FILTER sources EXCLUDE REGEX "/mpi_shim/(\\./)?(generator|fortran|cxx)/")
+list(FILTER sources EXCLUDE REGEX "/mpi_shim/(\\./)?(generator|fortran|cxx|abi/libraries)/")
 add_library(mpisim_runtime SHARED ${sources})
 set_target_properties(mpisim_runtime PROPERTIES OUTPUT_NAME mpisim
                       LIBRARY_OUTPUT_DIRECTORY ${MPISIM_PRIVATE_DIR})
@@ -17,3 +17,4 @@ include(libc/system_call_names.cmake)
 include(generate.cmake)
 add_subdirectory(fortran)
 add_subdirectory(cxx)
+add_subdirectory(abi/libraries)

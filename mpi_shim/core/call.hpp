@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 
 #include "mpi_shim/core/object.hpp"
@@ -35,12 +36,31 @@ struct Frame {
   Address callerStackPointer() const { return reinterpret_cast<Address>(this + 1); }
 };
 
+// What a call from code that was built for another binary interface brings along.
+struct ForeignCall {
+  // An array of the caller's, and the translation that the call gets in its place.
+  struct Copy {
+    void* original;
+    void* translated;
+    std::size_t count;
+    std::size_t originalElementSize;
+  };
+
+  const Frame* frame = nullptr;
+  Address site = 0;  // in the user's code, which may have called through a library
+  std::span<const Copy> copies;
+};
+
+// Applies to the next MPI call of this rank.
+void callFrom(const ForeignCall& foreign);
+
 struct Call {
   CallRecord record;
   const Frame* frame = nullptr;  // of the function that the user's code called
   // Whose handler takes this call's errors. Null for MPI_COMM_SELF's.
   Ref<ErrorSource> errorSource;
   Call* outer = nullptr;  // the call whose callback made this one
+  const ForeignCall* foreign = nullptr;
   bool heardFromOthers = false;
   bool throughBinding = false;  // then its arrays of handles are copies, which last only for the call
 };

@@ -14,6 +14,7 @@ namespace {
 
 // Set by a binding and taken by the call that follows at once, so it is no part of any rank's state.
 const void* bindingFrame = nullptr;
+const ForeignCall* nextForeignCall = nullptr;
 
 [[noreturn, gnu::noinline]] void rejectOutsideMpi() {
   const RankState& state = rankState();
@@ -38,22 +39,32 @@ template <class Result>
   return result;
 }
 
+void takeFromBinding(Call& call) {
+  const auto* frame = static_cast<const Frame*>(std::exchange(bindingFrame, nullptr));
+  call.throughBinding = true;
+  call.foreign = std::exchange(nextForeignCall, nullptr);
+  call.frame = call.foreign != nullptr ? call.foreign->frame : frame;
+  call.record.site = call.foreign != nullptr ? call.foreign->site : frame->returnAddress;
+}
+
 [[gnu::always_inline]] inline void makeCurrent(Call& call, const void* frame) {
   if (this_rank::scrubbing) {
     deliverOpenRuns();
     this_rank::scrubDeadStack();
   }
-  if (bindingFrame != nullptr) {
-    frame = std::exchange(bindingFrame, nullptr);
-    call.throughBinding = true;
-  }
-  if (this_rank::mpiState == nullptr) createRankState();
   call.frame = static_cast<const Frame*>(frame);
   call.record.site = call.frame->returnAddress;
+  if (bindingFrame != nullptr) takeFromBinding(call);
+  if (this_rank::mpiState == nullptr) createRankState();
   call.outer = std::exchange(rankState().call, &call);
 }
 
 }  // namespace
+
+void callFrom(const ForeignCall& foreign) {
+  bindingFrame = foreign.frame;
+  nextForeignCall = &foreign;
+}
 
 void Entry::beginAnyTime(const void* frame) { makeCurrent(call, frame); }
 

@@ -1,6 +1,7 @@
 // Datatypes for parts of arrays of several dimensions.
 #include <fmt/core.h>
 
+#include "mpi_shim/abi/dialect.hpp"
 #include "mpi_shim/api/datatypes.hpp"
 #include "mpi_shim/datatypes/builder.hpp"
 #include "mpi_shim/datatypes/layout.hpp"
@@ -55,8 +56,9 @@ MPI_Count blockSizeOf(const Distribution& d) {
   }
   const MPI_Count least = d.method == MPI_DISTRIBUTE_BLOCK ? (d.size + d.processes - 1) / d.processes : 1;
   if (d.argument == MPI_DISTRIBUTE_DFLT_DARG) return least;
-  if (d.argument >= least) return d.argument;
-  rejectArgument(MPI_ERR_ARG, fmt::format("blocks of {} elements do not cover the array", d.argument),
+  const int size = d.argument == abi::kBlocksOfNineteen ? MPI_DISTRIBUTE_DFLT_DARG : d.argument;
+  if (size >= least) return size;
+  rejectArgument(MPI_ERR_ARG, fmt::format("blocks of {} elements do not cover the array", size),
                  fmt::format("Pass at least {} in array_of_dargs, or MPI_DISTRIBUTE_DFLT_DARG.", least));
 }
 

@@ -1,7 +1,9 @@
 # The Fortran entry points are C++ inside libmpisim.so. mpif.h and the modules only declare them.
-add_executable(mpisim_fortran_generator generator/main.cpp generator/routine.cpp generator/entry_points.cpp
-                                        generator/declarations.cpp)
-target_link_libraries(mpisim_fortran_generator PRIVATE mpisim_table)
+add_library(mpisim_fortran_routines STATIC generator/routine.cpp)
+target_link_libraries(mpisim_fortran_routines PUBLIC mpisim_table)
+target_compile_options(mpisim_fortran_routines PRIVATE -O0)
+add_executable(mpisim_fortran_generator generator/main.cpp generator/entry_points.cpp generator/declarations.cpp)
+target_link_libraries(mpisim_fortran_generator PRIVATE mpisim_fortran_routines)
 target_compile_options(mpisim_fortran_generator PRIVATE -O0)
 set_target_properties(mpisim_fortran_generator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

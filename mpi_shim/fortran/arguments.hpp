@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "mpi_shim/attributes/attributes.hpp"
 #include "mpi_shim/core/call.hpp"
 
 namespace mpisim::fortran {
@@ -119,6 +120,7 @@ class StringOut {
   std::string text_;
 };
 
+const shim::KeyvalAdapter& keyvalAdapter(int valueBytes);
 // These follow the C call that made the object, so that its callbacks are called as Fortran's are.
 void adaptKeyval(const int* keyval, int valueBytes);
 void adaptErrorHandler(const int* errhandler);

@@ -73,8 +73,12 @@ int cancelRequest(void* state, int complete) {
 
 }  // namespace
 
+const shim::KeyvalAdapter& keyvalAdapter(int valueBytes) {
+  return valueBytes == sizeof(int) ? kKeyvalAdapter<int> : kKeyvalAdapter<MPI_Aint>;
+}
+
 void adaptKeyval(const int* keyval, int valueBytes) {
-  mpisim_adapt_keyval(*keyval, valueBytes == sizeof(int) ? &kKeyvalAdapter<int> : &kKeyvalAdapter<MPI_Aint>);
+  mpisim_adapt_keyval(*keyval, &keyvalAdapter(valueBytes));
 }
 
 void adaptErrorHandler(const int* errhandler) {

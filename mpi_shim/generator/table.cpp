@@ -12,13 +12,13 @@ namespace mpisim::table {
 namespace {
 
 constexpr auto kKinds = std::to_array<Kind>({
-    {"buffer", "void"},
+    {"buffer", "void", "", false, "Buffer"},
     {"count", "int", "MPI_Count"},
     {"number", "int", "MPI_Count"},
     {"displacement", "int", "MPI_Aint"},
     {"extent", "MPI_Aint", "MPI_Count"},
     {"int", "int"},
-    {"keyval", "int"},
+    {"keyval", "int", "", false, "Keyval"},
     {"natural", "int"},
     {"flag", "int"},
     {"index", "int"},
@@ -26,24 +26,24 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"offset", "MPI_Offset"},
     {"bigcount", "MPI_Count"},
     {"size", "MPI_Aint"},
-    {"dest", "int"},
-    {"source", "int"},
-    {"root", "int"},
-    {"rank", "int"},
-    {"tag", "int"},
-    {"anytag", "int"},
-    {"comm", "MPI_Comm", "", true},
-    {"type", "MPI_Datatype", "", true},
-    {"anytype", "MPI_Datatype", "", true},
-    {"op", "MPI_Op", "", true},
-    {"group", "MPI_Group", "", true},
-    {"info", "MPI_Info", "", true},
-    {"win", "MPI_Win", "", true},
-    {"file", "MPI_File", "", true},
-    {"request", "MPI_Request", "", true},
-    {"message", "MPI_Message", "", true},
-    {"errhandler", "MPI_Errhandler", "", true},
-    {"status", "MPI_Status"},
+    {"dest", "int", "", false, "Rank"},
+    {"source", "int", "", false, "Rank"},
+    {"root", "int", "", false, "Rank"},
+    {"rank", "int", "", false, "Rank"},
+    {"tag", "int", "", false, "Tag"},
+    {"anytag", "int", "", false, "Tag"},
+    {"comm", "MPI_Comm", "", true, "Comm"},
+    {"type", "MPI_Datatype", "", true, "Datatype"},
+    {"anytype", "MPI_Datatype", "", true, "Datatype"},
+    {"op", "MPI_Op", "", true, "Op"},
+    {"group", "MPI_Group", "", true, "Group"},
+    {"info", "MPI_Info", "", true, "Info"},
+    {"win", "MPI_Win", "", true, "Win"},
+    {"file", "MPI_File", "", true, "File"},
+    {"request", "MPI_Request", "", true, "Request"},
+    {"message", "MPI_Message", "", true, "Message"},
+    {"errhandler", "MPI_Errhandler", "", true, "Errhandler"},
+    {"status", "MPI_Status", "", false, "Status"},
     {"string", "char"},
     {"ranges", "int"},
     {"pointer", "void"},
@@ -53,35 +53,6 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"argv", "char***"},
     {"arguments", "char**"},
 });
-
-std::vector<std::string> piecesOf(std::string_view text, std::string_view separator) {
-  const std::vector<std::string_view> pieces = split(text, separator);
-  return {pieces.begin(), pieces.end()};
-}
-
-// Removes `separator` and what follows from `text`, and returns what followed.
-std::string cutAt(std::string& text, char separator) {
-  const std::size_t at = text.find(separator);
-  if (at == std::string::npos) return "";
-  std::string rest = text.substr(at + 1);
-  text.resize(at);
-  return rest;
-}
-
-// Without comments, and with indented lines joined to the one before.
-std::vector<std::string> rowsOf(const std::string& path) {
-  std::vector<std::string> rows;
-  const std::string text = readFile(path);
-  for (const std::string_view line : linesOf(text)) {
-    if (trimmed(line).empty() || line[0] == '#') continue;
-    if (line[0] == ' ' && !rows.empty()) {
-      rows.back() += line;
-    } else {
-      rows.emplace_back(line);
-    }
-  }
-  return rows;
-}
 
 Parameter parseParameter(const std::string& text) {
   std::vector<std::string> words = piecesOf(text, " ");
@@ -97,8 +68,10 @@ Parameter parseParameter(const std::string& text) {
   parameter.nullable = std::erase(kind, '?') > 0;
   parameter.unchecked = std::erase(kind, '!') > 0;
   parameter.callbackType = cutAt(kind, ':');
+  parameter.domain = cutAt(kind, '/');
   parameter.kind = std::find_if(kKinds.begin(), kKinds.end(), [&](const Kind& k) { return k.name == kind; });
   if (parameter.kind == kKinds.end()) throw std::runtime_error("unknown kind '" + kind + "'");
+  if (parameter.domain.empty()) parameter.domain = parameter.kind->domain;
   parameter.name = words.size() == 2 ? words[1] : kind;
   return parameter;
 }
@@ -201,6 +174,33 @@ std::vector<Constant> readConstants(const std::string& path) {
 }
 
 }  // namespace
+
+std::vector<std::string> piecesOf(std::string_view text, std::string_view separator) {
+  const std::vector<std::string_view> pieces = split(text, separator);
+  return {pieces.begin(), pieces.end()};
+}
+
+std::string cutAt(std::string& text, char separator) {
+  const std::size_t at = text.find(separator);
+  if (at == std::string::npos) return "";
+  std::string rest = text.substr(at + 1);
+  text.resize(at);
+  return rest;
+}
+
+std::vector<std::string> rowsOf(const std::string& path) {
+  std::vector<std::string> rows;
+  const std::string text = readFile(path);
+  for (const std::string_view line : linesOf(text)) {
+    if (trimmed(line).empty() || line[0] == '#') continue;
+    if (line[0] == ' ' && !rows.empty()) {
+      rows.back() += line;
+    } else {
+      rows.emplace_back(line);
+    }
+  }
+  return rows;
+}
 
 std::string Parameter::valueType(bool large) const {
   if (!callbackType.empty()) return callbackType;

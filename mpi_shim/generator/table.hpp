@@ -18,6 +18,7 @@ struct Kind {
   std::string_view type;       // of one value in C
   std::string_view largeType;  // in the large-count form, if it differs
   bool isHandle = false;
+  std::string_view domain;  // unless the parameter names its own
 };
 
 struct Parameter {
@@ -27,6 +28,7 @@ struct Parameter {
   bool nullable = false;
   bool unchecked = false;
   std::string length;        // empty unless it is an array, or a string that is written
+  std::string domain;        // of its constants, such as "Rank"; empty if it has none
   std::string callbackType;  // such as "MPI_User_function"
 
   bool is(std::string_view kindName) const { return kind->name == kindName; }
@@ -84,6 +86,11 @@ struct Table {
 
 // These throw std::runtime_error, naming the file and row.
 Table readTable(const std::string& folder);
+// Without comments, and with indented lines joined to the one before.
+std::vector<std::string> rowsOf(const std::string& path);
+std::vector<std::string> piecesOf(std::string_view text, std::string_view separator);
+// Removes `separator` and what follows from `text`, and returns what followed.
+std::string cutAt(std::string& text, char separator);
 // Leaves a file that already has this text untouched, so that nothing is rebuilt for it.
 void writeIfChanged(const std::string& path, const std::string& text);
 

@@ -242,6 +242,14 @@ MPI_Count check::receiveRoom(const Buffer& buffer, const char* name) {
 
 void check::array(const void* elements, MPI_Count count, std::size_t elementSize, const char* name) {
   if (!rankState().thorough || count <= 0) return;
+  if (const ForeignCall* foreign = currentCall().foreign) {
+    const auto copy = std::ranges::find(foreign->copies, elements, &ForeignCall::Copy::translated);
+    if (copy != foreign->copies.end()) {
+      elements = copy->original;
+      elementSize = copy->originalElementSize;
+      count = std::min<MPI_Count>(count, static_cast<MPI_Count>(copy->count));
+    }
+  }
   const auto address = reinterpret_cast<Address>(elements);
   const Home home(address);
   const Address room = home.roomFrom(address) / elementSize;

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "mpi_shim/abi/dialect.hpp"
 #include "mpi_shim/api/p2p.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 
@@ -43,15 +44,15 @@ struct AttachedBuffer {
   }
 
   bool hasRoomFor(MPI_Count bytes) const {
-    return isAutomatic() || used + bytes + MPI_BSEND_OVERHEAD <= size;
+    return isAutomatic() || used + bytes + abi::bsendOverhead() <= size;
   }
 
   // Whether the message would fit with a leaner library. It would not if the size was computed from
   // MPI_BSEND_OVERHEAD, since the size would then shrink too.
   bool fitsElsewhere(MPI_Count bytes) const {
-    const MPI_Count payload = used - std::ssize(sends) * MPI_BSEND_OVERHEAD + bytes;
+    const MPI_Count payload = used - std::ssize(sends) * abi::bsendOverhead() + bytes;
     for (MPI_Count messages = 1; messages <= std::ssize(sends) && bytes > 0; ++messages) {
-      const MPI_Count rest = size - messages * MPI_BSEND_OVERHEAD;
+      const MPI_Count rest = size - messages * abi::bsendOverhead();
       if (rest > 0 && rest <= payload && rest % bytes == 0) return false;
     }
     return payload + (std::ssize(sends) + 1) * kLeanOverhead <= size;
@@ -103,7 +104,7 @@ Mistake lackOfRoom(const AttachedBuffer* buffer, MPI_Count bytes) {
   if (buffer != nullptr) {
     mistake.message =
         fmt::format("the message needs {} bytes plus MPI_BSEND_OVERHEAD ({}), but the attached buffer has {}",
-                    bytes, MPI_BSEND_OVERHEAD, std::max<MPI_Count>(buffer->size - buffer->used, 0));
+                    bytes, abi::bsendOverhead(), std::max<MPI_Count>(buffer->size - buffer->used, 0));
     if (buffer->used > 0) {
       mistake.message += " left";
       mistake.notes.push_back(
@@ -200,7 +201,7 @@ void sendBuffered(const Communicator& comm, PeerAndTag to, const Buffer& data, c
     return freeRequestId(id);
   }
   buffer->sends.push_back(id);
-  buffer->sizes.push_back(bytes + MPI_BSEND_OVERHEAD);
+  buffer->sizes.push_back(bytes + abi::bsendOverhead());
   buffer->used += buffer->sizes.back();
 }
 

@@ -73,7 +73,7 @@ MPI_Op createOperation(Function* function, int commute) {
 }
 
 void callUser(const UserOperation& user, const Buffer& in, const Buffer& inout, MPI_Datatype type) {
-  if (user.takesLargeCount) {
+  if (user.takesLargeCount && user.adapter == nullptr) {
     MPI_Count length = in.count;
     reinterpret_cast<MPI_User_function_c*>(user.function)(in.at(0), inout.at(0), &length, &type);
     return;

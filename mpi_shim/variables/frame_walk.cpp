@@ -29,8 +29,11 @@ using Walk = std::vector<StackFrame>;
 struct Wanted {
   Address holding = 0;
   Address resumingAt = 0;
+  Address above = 0;
+  bool (*accepts)(Address returnAddress) = nullptr;
 
   bool operator()(const StackFrame& frame) const {
+    if (accepts != nullptr) return frame.stackPointer >= above && accepts(frame.resumesAt);
     return frame.resumesAt == resumingAt || (frame.stackPointer <= holding && holding < frame.frameAddress);
   }
 };
@@ -79,6 +82,10 @@ std::optional<StackFrame> frameHolding(Address address) { return findFrame({.hol
 
 std::optional<StackFrame> frameResumingAt(Address returnAddress) {
   return findFrame({.resumingAt = returnAddress});
+}
+
+std::optional<StackFrame> frameAbove(Address stackPointer, bool (*accepts)(Address returnAddress)) {
+  return findFrame({.above = stackPointer, .accepts = accepts});
 }
 
 }  // namespace mpisim

@@ -17,5 +17,7 @@ struct StackFrame {
 
 std::optional<StackFrame> frameHolding(Address address);
 std::optional<StackFrame> frameResumingAt(Address returnAddress);
+// The innermost above `stackPointer` whose return address is accepted.
+std::optional<StackFrame> frameAbove(Address stackPointer, bool (*accepts)(Address returnAddress));
 
 }  // namespace mpisim

@@ -18,6 +18,14 @@ Layouts askFor(Topic topic, Address address) {
   return reply.empty() ? Layouts{} : wire::decode<Layouts>(reply);
 }
 
+template <Topic kTopic>
+bool holdsFor(Address site) {
+  static auto& known = *new std::unordered_map<Address, bool>;
+  const auto [place, isNew] = known.try_emplace(site);
+  if (isNew) place->second = !command_link::ask(wire::encode(Question{kTopic, site})).empty();
+  return place->second;
+}
+
 const Layouts& layoutsOf(const StackFrame& frame) {
   static auto& known = *new std::unordered_map<Address, Layouts>;
   const auto [place, isNew] = known.try_emplace(frame.resumesAt);
@@ -121,10 +129,14 @@ std::optional<DeclaredVariable> variableAt(const void* address) {
 
 bool computesSource(Address site) {
   const EngineScope engine;
-  static auto& known = *new std::unordered_map<Address, bool>;
-  const auto [place, isNew] = known.try_emplace(site);
-  if (isNew) place->second = !command_link::ask(wire::encode(Question{Topic::Source, site})).empty();
-  return place->second;
+  return holdsFor<Topic::Source>(site);
+}
+
+Address siteInUsersCode(Address site, Address stackPointer) {
+  const EngineScope engine;
+  if (holdsFor<Topic::Caller>(site)) return site;
+  const std::optional<StackFrame> frame = frameAbove(stackPointer, holdsFor<Topic::Caller>);
+  return frame ? frame->resumesAt : site;
 }
 
 std::vector<DeclaredVariable> variablesOfFrame(Address site) {

@@ -63,4 +63,8 @@ std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin
 // Whether the program's text shows that the receive or probe at `site` does not get MPI_ANY_SOURCE.
 bool computesSource(Address site);
 
+// The call in the user's code that led, maybe through a library, to the call at `site`, which was made with
+// this stack pointer. `site` itself if there is none.
+Address siteInUsersCode(Address site, Address stackPointer);
+
 }  // namespace mpisim

@@ -14,6 +14,7 @@ enum class Topic : std::uint8_t {
   Global,  // an address in a program file: the Layouts of the variable there
   Line,    // a return address: its FileAndLine, which is empty outside the user's code
   Source,  // a return address of a receive: not empty if its source is sure not to be MPI_ANY_SOURCE
+  Caller,  // a return address: not empty if it has a line of the user's, or is the executable's own code
 };
 
 struct Question {

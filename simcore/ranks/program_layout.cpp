@@ -35,7 +35,8 @@ bool isSystemLibrary(std::string_view path) {
   for (const char* runtime : {"libc.", "libm.", "libstdc++.", "libgcc_s.", "libgfortran.", "libgomp."}) {
     if (name.starts_with(runtime)) return true;
   }
-  return path.starts_with("/lib") || path.starts_with("/usr/lib");
+  return path.starts_with("/lib") || path.starts_with("/usr/lib") ||
+         path.find("/lib/mpisim/abi/") != std::string_view::npos;
 }
 
 // In the order in which they are listed, after the single function of the old style.
