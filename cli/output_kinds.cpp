@@ -59,6 +59,10 @@ OutputKind scalingTable() {
                 "program,platform,ranks,verdict,seconds,speedup,efficiency,waiting,");
 }
 
+OutputKind scalingFigures() {
+  return marked("figures from mpisim scale", R"({"version":1,"series":)", {R"("serial_seconds":)"});
+}
+
 OutputKind junit() {
   return marked("a JUnit file of mpisim's",
                 R"(<?xmlversion="1.0"encoding="UTF-8"?><testsuitesname="mpisim")");

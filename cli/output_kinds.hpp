@@ -19,6 +19,7 @@ OutputKind combinedReport();
 OutputKind page();
 OutputKind trace();
 OutputKind scalingTable();
+OutputKind scalingFigures();
 OutputKind junit();
 OutputKind sarif();
 OutputKind schedule();

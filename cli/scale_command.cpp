@@ -1,16 +1,19 @@
-// mpisim scale: one run for each number of ranks, program and platform.
+// mpisim scale: one run for each number of ranks and threads, program and platform.
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <iomanip>
-#include <set>
+#include <map>
 #include <sstream>
 
+#include "cli/count_list.hpp"
+#include "cli/growing_sizes.hpp"
 #include "cli/job_options.hpp"
 #include "cli/launch.hpp"
 #include "cli/outputs.hpp"
-#include "report/html/scaling.hpp"
+#include "report/html/page.hpp"
+#include "report/html/scaling_formats.hpp"
 #include "report/text_report.hpp"
 #include "report/words.hpp"
 #include "support/refusal.hpp"
@@ -19,112 +22,157 @@
 namespace mpisim {
 namespace {
 
-constexpr std::size_t kMostRankCounts = 1000;
+constexpr const char* kThreadsVariable = "OMP_NUM_THREADS";
 
-std::vector<std::string> splitAtCommas(const std::string& text) {
-  const std::vector<std::string_view> parts = split(text, ",");
-  return {parts.begin(), parts.end()};
-}
+// Declares options elsewhere, and keeps those that are given as they were typed.
+class NotedOptions final : public Options {
+ public:
+  NotedOptions(Options& options, std::string& typed) : options_(options), typed_(typed) {}
 
-// Carries on a list such as 1,2,4 or 10,20 while it stays below `last`.
-void continuePattern(std::vector<std::int64_t>& counts, int last) {
-  const std::size_t size = counts.size();
-  if (size < 2 || counts[size - 1] <= counts[size - 2])
-    throw Refusal("\"...\" must follow two rising numbers");
-  const std::int64_t step = counts[size - 1] - counts[size - 2];
-  const std::int64_t factor = counts[size - 1] / counts[size - 2];
-  const bool adds = size == 2 || counts[size - 3] + step == counts[size - 2];
-  if (!adds &&
-      (counts[size - 3] * factor != counts[size - 2] || counts[size - 2] * factor != counts[size - 1])) {
-    throw Refusal("the numbers before \"...\" must rise by a constant step or factor");
+  void each(const std::string& names, std::function<void(const std::string&)> take,
+            const std::string& placeholder, const std::string& help) override {
+    const auto noteAndTake = [&typed = typed_, names, take](const std::string& value) {
+      take(value);
+      typed += (typed.empty() ? "" : " ") + names + " " + shellWord(value);
+    };
+    options_.each(names, noteAndTake, placeholder, help);
   }
-  while (counts.size() <= kMostRankCounts) {
-    const std::int64_t next = adds ? counts.back() + step : counts.back() * factor;
-    if (next >= last) return;
-    counts.push_back(next);
+  void flag(const std::string& names, bool& value, const std::string& help) override {
+    options_.flag(names, value, help);
   }
-}
+  void positionals(const std::string& name, std::vector<std::string>& values,
+                   const std::string& help) override {
+    options_.positionals(name, values, help);
+  }
+  void rest(std::vector<std::string>& words, const std::string& usage) override {
+    options_.rest(words, usage);
+  }
+  void group(const std::string& heading) override { options_.group(heading); }
 
-std::vector<std::int64_t> parseRankCounts(const std::string& text) {
-  refuseThousandsCommas(text, "");
-  const std::vector<std::string> parts = splitAtCommas(text);
-  std::vector<std::int64_t> counts;
-  for (std::size_t index = 0; index < parts.size(); ++index) {
-    if (parts[index] != "...") {
-      counts.push_back(parseCount(parts[index]));
-    } else if (index + 1 < parts.size()) {
-      continuePattern(counts, parseCount(parts[index + 1]));
-    } else {
-      throw Refusal("give a last number after \"...\", as in 1,2,4,...,64");
-    }
-  }
-  if (counts.size() > kMostRankCounts) throw Refusal(fmt::format("at most {} numbers", kMostRankCounts));
-  for (const std::int64_t count : counts) {
-    if (count > kMostRanks) throw Refusal("mpisim runs at most " + counted(kMostRanks, "rank"));
-  }
-  return counts;
+ private:
+  Options& options_;
+  std::string& typed_;
+};
+
+int inheritedThreads() {
+  const char* value = std::getenv(kThreadsVariable);
+  return value == nullptr ? 1 : static_cast<int>(std::clamp(std::strtol(value, nullptr, 10), 1L, 1L << 20));
 }
 
 class Scale : public Command {
  public:
   void declare(Options& options) override {
-    const auto takeCounts = [this](const std::string& text) {
-      for (const std::int64_t count : parseRankCounts(text)) rankCounts_.insert(static_cast<int>(count));
+    const auto takeRanks = [this](const std::string& text) {
+      rankCounts_.merge(parseCountList(text));
+      if (*rankCounts_.rbegin() > kMostRanks)
+        throw Refusal("mpisim runs at most " + counted(kMostRanks, "rank"));
     };
     const auto takePlatforms = [this](const std::string& text) {
-      for (const std::string& name : pathExists(text) ? std::vector{text} : splitAtCommas(text)) {
-        platforms_.push_back(name);
-      }
+      if (pathExists(text)) return platforms_.push_back(text);
+      for (const std::string_view name : split(text, ",")) platforms_.emplace_back(name);
     };
     declareProgram(options, words_);
-    options.each("-n,--ranks", takeCounts, "LIST", "Numbers of ranks, such as 1,2,4,8 or 1,2,4,...,1024");
+    options.each("-n,--ranks", takeRanks, "LIST", "Numbers of ranks, such as 1,2,4,8 or 1,2,4,...,1024");
+    options.each(
+        "--threads", [this](const std::string& text) { threadCounts_.merge(parseCountList(text)); }, "LIST",
+        "Values of OMP_NUM_THREADS to try on each number of ranks");
+    options.text("--baseline", baseline_, "'PROGRAM [ARG...]'",
+                 "The serial program that speed-up is measured against");
+    options.flag("--weak", weak_,
+                 "The problem grows with the n cores, by itself or by an argument such as '{1000*n}'");
     options.each(
         "--compare", [this](const std::string& text) { compared_.push_back(text); }, "'PROGRAM [ARG...]'",
         "Measure this too; without arguments it gets those of the main program. May be repeated");
     options.text("--csv", table_.path, "FILE", "Write the figures as CSV; - is standard output");
+    options.text("--json", figures_.path, "FILE", "Write the figures as JSON; - is standard output");
     options.text("--html", page_.path, "FILE", "Write a page of plots");
-    declareHardwareDetails(options, job_.hardware);
+    NotedOptions noted(options, hardwareOptions_);
+    declareHardwareDetails(noted, job_.hardware);
     options.each("--platform", takePlatforms, "NAME|FILE", "A preset or a SimGrid platform. May be repeated");
     declareFindingOptions(options, job_);
   }
 
   int execute() override {
     if (rankCounts_.empty()) throw Refusal("say on how many ranks to run, as in -n 1,2,4,8");
+    if (threadCounts_.empty()) threadCounts_ = {inheritedThreads()};
     if (platforms_.empty()) platforms_.emplace_back();
+    preparePrograms();
+    std::map<std::string, ScalingBaseline> baselines;
+    for (const std::string& platform : serial_ ? platforms_ : std::vector<std::string>()) {
+      const Report report = run(*serial_, blankSeries(*serial_, platform), {});
+      if (status_ != kExitOk) {
+        tell("mpisim: the baseline must succeed on one rank, so nothing was measured\n");
+        return status_;
+      }
+      baselines[platform] = {commandLineOf(report.program, report.arguments), report.simulatedSeconds};
+    }
     std::vector<ScalingSeries> all;
-    for (const Program& program : preparePrograms()) {
+    for (const Program& program : programs_) {
       for (const std::string& platform : platforms_) {
         if (interrupted_) break;
-        all.push_back(measure(program, platform));
-        if (table_.path != "-" && page_.path != "-")
-          writeStandardOutput((all.size() > 1 ? "\n" : "") + scalingTable(all.back()));
+        ScalingSeries& series = all.emplace_back(blankSeries(program, platform));
+        if (serial_) series.baseline = baselines[platform];
+        measure(program, series);
+        if (table_.path != "-" && figures_.path != "-" && page_.path != "-")
+          writeStandardOutput((all.size() > 1 ? "\n" : "") + scalingTable(series));
       }
     }
     if (table_.wanted()) table_.write(scalingCsv(all));
+    if (figures_.wanted()) figures_.write(scalingJson(all));
     if (page_.wanted()) page_.write(scalingPage(all));
     return status_;
   }
 
  private:
-  std::vector<std::string> wordsOf(const std::string& compared) const {
+  std::vector<std::string> wordsOf(const std::string& command) const {
     std::vector<std::string> words;
-    std::istringstream stream(compared);
+    std::istringstream stream(command);
     for (std::string word; stream >> std::quoted(word);) words.push_back(word);
-    if (words.empty() || isRegularFile(compared)) words = {compared};
+    if (words.empty() || isRegularFile(command)) words = {command};
     if (words.size() == 1) words.insert(words.end(), words_.begin() + 1, words_.end());
     return words;
   }
 
-  std::vector<Program> preparePrograms() const {
-    std::vector<Program> programs;
-    programs.emplace_back(words_);
-    for (const std::string& compared : compared_) programs.emplace_back(wordsOf(compared));
-    std::vector<std::string> inputs = platforms_;
-    for (const Program& program : programs) {
-      for (const std::string& path : program.possibleInputs(job_.hardware)) inputs.push_back(path);
+  std::vector<ScalingShape> shapes() const {
+    std::vector<ScalingShape> all;
+    for (const int threads : threadCounts_) {
+      for (const int ranks : rankCounts_) all.push_back({ranks, threads});
     }
-    checkOutputs({table_, page_}, inputs);
-    return programs;
+    std::ranges::stable_sort(all, {}, &ScalingShape::cores);
+    return all;
+  }
+
+  Program sizedFor(const Program& program, ScalingShape shape) const {
+    std::vector<std::string> words{program.name()};
+    for (const std::string& argument : program.arguments()) {
+      if (!weak_ && hasGrowingSize(argument))
+        throw Refusal("the size in " + shellWord(argument) + " grows with the ranks, which needs --weak");
+      words.push_back(weak_ ? withSizesFor(argument, shape.cores()) : argument);
+    }
+    return Program::builtFrom(words, program.folder(), program.executable());
+  }
+
+  void preparePrograms() {
+    std::vector<std::string> inputs = platforms_;
+    const auto prepare = [&](const std::vector<std::string>& words) {
+      Program program(words);
+      for (const ScalingShape shape : weak_ ? shapes() : std::vector<ScalingShape>(1)) {
+        std::ranges::copy(sizedFor(program, shape).possibleInputs(job_.hardware), std::back_inserter(inputs));
+      }
+      return program;
+    };
+    programs_.push_back(prepare(words_));
+    for (const std::string& compared : compared_) programs_.push_back(prepare(wordsOf(compared)));
+    if (!baseline_.empty()) serial_ = prepare(wordsOf(baseline_));
+    checkOutputs({table_, figures_, page_}, inputs);
+  }
+
+  ScalingSeries blankSeries(const Program& program, const std::string& platform) const {
+    const std::string options = hardwareOptions_ + (job_.assumesBuffering ? " --assume-buffering" : "");
+    return {.program = commandLineOf(program.name(), program.arguments()),
+            .platform = platform,
+            .options = std::string(trimmed(options)),
+            .weak = weak_};
   }
 
   // What every run has to say is said once.
@@ -139,37 +187,48 @@ class Scale : public Command {
     return told_.size() > before;
   }
 
-  ScalingSeries measure(const Program& program, const std::string& platform) {
-    ScalingSeries series{.platform = platform};
-    job_.hardware.platform = platform;
-    for (const int ranks : rankCounts_) {
-      job_.ranks = ranks;
-      const Execution execution = launch(program, job_, {.output = OutputUse::Discard, .input = input_});
-      const Report& report = execution.report;
-      if (execution.input.size() > input_.size()) input_ = execution.input;
-      // A later refusal, such as too many ranks, must not cost the figures so far.
-      if (report.refusal && !std::exchange(measuredAny_, true)) throw Refusal(*report.refusal);
-      measuredAny_ = true;
-      series.add(report);
-      if (hasNews(report)) {
-        tell(fmt::format("{}, {}:\n{}", harmless(series.name()), counted(ranks, "rank"),
-                         findingsText(report, wantsColour(STDERR_FILENO))));
-      }
-      if (status_ == kExitOk) status_ = report.exitStatus();
-      interrupted_ = report.coverage == Coverage::Interrupted;
-      if (interrupted_) break;
+  Report run(const Program& program, const ScalingSeries& series, ScalingShape shape) {
+    job_.hardware.platform = series.platform;
+    job_.ranks = shape.ranks;
+    setenv(kThreadsVariable, std::to_string(shape.threads).c_str(), 1);
+    Execution execution =
+        launch(sizedFor(program, shape), job_, {.output = OutputUse::Discard, .input = input_});
+    const Report& report = execution.report;
+    if (execution.input.size() > input_.size()) input_ = execution.input;
+    // A later refusal, such as too many ranks, must not cost the figures so far.
+    if (report.refusal && !measuredAny_) throw Refusal(*report.refusal);
+    measuredAny_ = true;
+    if (hasNews(report)) {
+      tell(fmt::format("{}, {}:\n{}", harmless(series.name()), shape.inWords(),
+                       findingsText(report, wantsColour(STDERR_FILENO))));
     }
-    return series;
+    if (status_ == kExitOk) status_ = report.exitStatus();
+    interrupted_ = report.coverage == Coverage::Interrupted;
+    return std::move(execution.report);
+  }
+
+  void measure(const Program& program, ScalingSeries& series) {
+    for (const ScalingShape shape : shapes()) {
+      series.add(shape, run(program, series, shape));
+      if (interrupted_) return;
+    }
   }
 
   std::vector<std::string> words_;
   std::vector<std::string> compared_;
+  std::string baseline_;
   std::vector<std::string> platforms_;
+  std::string hardwareOptions_;
   std::set<int> rankCounts_;
+  std::set<int> threadCounts_;
+  bool weak_ = false;
   OutputFile table_{"--csv", output_kind::scalingTable()};
+  OutputFile figures_{"--json", output_kind::scalingFigures()};
   OutputFile page_{"--html", output_kind::page()};
   Job job_;
 
+  std::vector<Program> programs_;
+  std::optional<Program> serial_;
   std::string input_;  // every run reads the same
   std::set<std::string> told_;
   int status_ = kExitOk;
@@ -180,8 +239,10 @@ class Scale : public Command {
 const CommandEntry scaleEntry(
     {.name = "scale",
      .position = 50,
-     .summary = "Measure how a program speeds up with more ranks",
-     .examples = "mpisim scale -n 1,2,4,8 heat.c\n"
+     .summary = "Measure how a program speeds up with more ranks and threads",
+     .examples = "mpisim scale -n 2,4,8 --baseline serial.c farm.c\n"
+                 "mpisim scale -n 1,4,16,64 --weak heat.c '{1000*n}'\n"
+                 "mpisim scale -n 1,2,4 --threads 1,2,4 hybrid.c\n"
                  "mpisim scale -n 2,4,8,...,256 --compare tree.c --html plots.html ring.c"},
     make<Scale>);
 

@@ -84,10 +84,11 @@ class PageData {
   explicit PageData(const Report& report) : report_(report) {}
 
   json build(const std::vector<PicturedExecution>& executions, const std::vector<Scene>& scenes) {
-    json data = {{"version", kDataVersion},       {"title", titleOf(report_)},
-                 {"ranks", report_.ranks},        {"verdict", report_.verdict()},
-                 {"summary", summaryOf(report_)}, {"remarks", report_.remarks},
-                 {"findings", json::array()}};
+    json data = {
+        {"version", kDataVersion},       {"title", commandLineOf(report_.program, report_.arguments)},
+        {"ranks", report_.ranks},        {"verdict", report_.verdict()},
+        {"summary", summaryOf(report_)}, {"remarks", report_.remarks},
+        {"findings", json::array()}};
     if (report_.refusal) data["remarks"].push_back(*report_.refusal);
     for (std::size_t index = 0; index < scenes.size(); ++index) {
       data["findings"].push_back(findingData(report_.findings[index], scenes[index]));

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/report.hpp"
 #include "support/text.hpp"
 
 // clang-format off
@@ -32,10 +31,9 @@ std::string renderPage(Page page, const nlohmann::json& data) {
   return html.append(text.substr(slot + kSlot.size()));
 }
 
-std::string titleOf(const Report& report) {
-  std::string title = report.program;
-  for (const std::string& argument : report.arguments) title += " " + shellWord(argument);
-  return title;
+std::string commandLineOf(std::string program, const std::vector<std::string>& arguments) {
+  for (const std::string& argument : arguments) program += " " + shellWord(argument);
+  return program;
 }
 
 }  // namespace mpisim

@@ -2,10 +2,9 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <vector>
 
 namespace mpisim {
-
-struct Report;
 
 enum class Page : unsigned char { Execution, Scaling };
 
@@ -13,6 +12,6 @@ enum class Page : unsigned char { Execution, Scaling };
 std::string renderPage(Page page, const nlohmann::json& data);
 
 // The program and its arguments, as the user would type them.
-std::string titleOf(const Report& report);
+std::string commandLineOf(std::string program, const std::vector<std::string>& arguments);
 
 }  // namespace mpisim

@@ -3,98 +3,90 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "report/csv.hpp"
-#include "report/html/page.hpp"
 #include "report/words.hpp"
-#include "support/text.hpp"
 
 namespace mpisim {
 namespace {
 
-using nlohmann::json;
-
-constexpr int kScalingDataVersion = 1;
+constexpr double kClearlyAboveIdeal = 1.05;
 
 std::optional<double> ratio(double part, double whole) {
   return whole > 0 ? std::optional(part / whole) : std::nullopt;
 }
 
-const ScalingPoint* baseOf(const std::vector<ScalingPoint>& points) {
-  const auto base =
-      std::find_if(points.begin(), points.end(), [](const auto& point) { return point.seconds > 0; });
-  return base == points.end() ? nullptr : &*base;
+const ScalingPoint* smallestSuccess(const std::vector<ScalingPoint>& points) {
+  const auto found = std::ranges::find_if(points, [](const auto& point) { return point.seconds > 0; });
+  return found == points.end() ? nullptr : &*found;
 }
 
-std::string percent(std::optional<double> share) {
-  return share ? fmt::format("{:.0f}%", 100 * *share) : "-";
-}
-std::string csvNumber(std::optional<double> value) { return value ? fmt::format("{:.9g}", *value) : ""; }
-json numberOrNull(std::optional<double> value) { return value ? json(*value) : json(); }
+// In multiples of the problem that one core gets.
+double problemSize(bool weak, ScalingShape shape) { return weak ? static_cast<double>(shape.cores()) : 1; }
 
 }  // namespace
 
-void ScalingSeries::add(const Report& report) {
-  program = titleOf(report);
-  points.push_back({.ranks = report.ranks, .verdict = report.verdict(), .summary = report.summary});
+std::string ScalingShape::inWords() const {
+  return counted(ranks, "rank") + (threads > 1 ? " of " + counted(threads, "thread") : "");
+}
+
+std::string ScalingSeries::name() const {
+  return program + (platform.empty() ? "" : " on " + platform) + (options.empty() ? "" : " with " + options);
+}
+
+bool ScalingSeries::hasThreads() const {
+  return std::ranges::any_of(points, [](const ScalingPoint& point) { return point.shape.threads > 1; });
+}
+
+std::optional<Seconds> ScalingSeries::serialSeconds() const {
+  if (baseline) return baseline->seconds;
+  const ScalingPoint* first = smallestSuccess(points);
+  if (first == nullptr) return std::nullopt;
+  // Ranks that only wait, as a farm's manager does, must not count as work that one core would have to do.
+  const Seconds work =
+      first->shape.ranks == 1 ? *first->seconds : first->summary.computing + first->summary.sleeping;
+  return work * first->shape.threads / problemSize(weak, first->shape);
+}
+
+void ScalingSeries::add(ScalingShape shape, const Report& report) {
+  points.push_back({.shape = shape, .verdict = report.verdict(), .summary = report.summary});
   if (report.exitStatus() != kExitOk) return;
   ScalingPoint& point = points.back();
   const RunSummary& summary = report.summary;
-  point.seconds = report.simulatedSeconds;
+  const Seconds seconds = report.simulatedSeconds;
+  point.seconds = seconds;
   point.waiting = ratio(summary.waiting, summary.computing + summary.waiting + summary.sleeping);
-  if (const ScalingPoint* base = baseOf(points)) {
-    point.speedUp = ratio(*base->seconds, report.simulatedSeconds);
-    point.efficiency = ratio(*base->seconds * base->ranks, report.simulatedSeconds * report.ranks);
-  }
+  const ScalingPoint* first = smallestSuccess(points);
+  if (first == nullptr) return;
+  const Seconds reference = baseline ? baseline->seconds : *first->seconds / problemSize(weak, first->shape);
+  const double size = problemSize(weak, shape);
+  point.speedUp = ratio(reference * size, seconds);
+  point.efficiency = ratio(*serialSeconds() * size, seconds * static_cast<double>(shape.cores()));
 }
 
-std::string scalingTable(const ScalingSeries& series) {
-  constexpr const char* kRow = "{:>9} {:>11} {:>10} {:>11} {:>8}\n";
-  std::string text = harmless(series.name()) + "\n";
-  text += fmt::format(kRow, "ranks", "time", "speed-up", "efficiency", "waiting");
-  for (const ScalingPoint& point : series.points) {
-    text += fmt::format(kRow, withCommas(point.ranks),
-                        point.seconds ? durationInWords(*point.seconds) : point.verdict,
-                        point.speedUp ? fmt::format("{:.2f}", *point.speedUp) : "-",
-                        percent(point.efficiency), percent(point.waiting));
+std::vector<std::string> ScalingSeries::notes() const {
+  std::vector<std::string> notes;
+  const ScalingPoint* first = smallestSuccess(points);
+  if (first == nullptr) return notes;
+  if (weak) {
+    notes.emplace_back(
+        "Weak scaling: the problem grows with the cores, so the ideal time is constant and speed-up is "
+        "scaled.");
   }
-  const ScalingPoint* base = baseOf(series.points);
-  if (base && base->ranks > 1) {
-    text += fmt::format("Speed-up and efficiency are relative to {}.\n", counted(base->ranks, "rank"));
+  if (baseline) {
+    notes.push_back(fmt::format("Speed-up and efficiency are relative to {}, which takes {}.",
+                                baseline->program, durationInWords(baseline->seconds)));
+  } else if (first->shape.cores() > 1) {
+    notes.push_back(fmt::format("Speed-up is relative to {}.", first->shape.inWords()));
+    notes.push_back(fmt::format(
+        "Efficiency supposes that one core would take {}, from that run's work; --baseline measures it.",
+        durationInWords(*serialSeconds())));
   }
-  return text;
-}
-
-std::string scalingCsv(const std::vector<ScalingSeries>& all) {
-  std::string text = "program,platform,ranks,verdict,seconds,speedup,efficiency,waiting,messages,bytes\n";
-  for (const ScalingSeries& series : all) {
-    for (const ScalingPoint& point : series.points) {
-      text += fmt::format("{},{},{},{},{},{},{},{},{},{}\n", csvText(series.program),
-                          csvText(series.platform), point.ranks, point.verdict, csvNumber(point.seconds),
-                          csvNumber(point.speedUp), csvNumber(point.efficiency), csvNumber(point.waiting),
-                          point.summary.messages, point.summary.bytes);
-    }
+  if (std::ranges::any_of(points, [](const auto& point) { return point.efficiency > kClearlyAboveIdeal; })) {
+    notes.emplace_back(weak ? "Efficiency is above 100%: check that the problem grows as fast as the cores."
+                            : "Efficiency is above 100%: smaller parts fit into the caches, or the larger "
+                              "runs do less work.");
   }
-  return text;
-}
-
-std::string scalingPage(const std::vector<ScalingSeries>& all) {
-  json data = {{"version", kScalingDataVersion},
-               {"title", all.size() == 1 ? "Scaling of " + all[0].name() : "Scaling compared"}};
-  for (const ScalingSeries& series : all) {
-    json points = json::array();
-    for (const ScalingPoint& point : series.points) {
-      points.push_back({{"ranks", point.ranks},
-                        {"failure", point.seconds ? "" : point.verdict},
-                        {"seconds", numberOrNull(point.seconds)},
-                        {"speedUp", numberOrNull(point.speedUp)},
-                        {"efficiency", numberOrNull(point.efficiency)},
-                        {"waiting", numberOrNull(point.waiting)}});
-    }
-    data["series"].push_back({{"name", series.name()}, {"points", points}});
-  }
-  return renderPage(Page::Scaling, data);
+  return notes;
 }
 
 }  // namespace mpisim

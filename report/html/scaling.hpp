@@ -1,12 +1,21 @@
-// What `mpisim scale` measures, as a table, as CSV and as a page of plots.
+// What `mpisim scale` measures.
 #pragma once
 
 #include "report/report.hpp"
 
 namespace mpisim {
 
-struct ScalingPoint {
+struct ScalingShape {
   int ranks = 1;
+  int threads = 1;  // in each rank
+
+  std::int64_t cores() const { return std::int64_t{ranks} * threads; }
+  // "4 ranks", "4 ranks of 2 threads"
+  std::string inWords() const;
+};
+
+struct ScalingPoint {
+  ScalingShape shape;
   std::string verdict;
   // The rest is empty unless the verdict is "ok", and a ratio also where it would divide by zero.
   std::optional<Seconds> seconds;
@@ -16,19 +25,29 @@ struct ScalingPoint {
   RunSummary summary;
 };
 
+// A serial program that solves the same problem; in weak scaling, the problem of one core.
+struct ScalingBaseline {
+  std::string program;  // with its arguments
+  Seconds seconds = 0;
+};
+
 // One program on one platform.
 struct ScalingSeries {
   std::string program;   // with its arguments
   std::string platform;  // empty for the default
+  std::string options;   // that change the times, as typed
+  bool weak = false;
+  std::optional<ScalingBaseline> baseline;
   std::vector<ScalingPoint> points;
 
-  std::string name() const { return platform.empty() ? program : program + " on " + platform; }
-  // Call with rising numbers of ranks. Ratios are to the first run that succeeded.
-  void add(const Report& report);
+  std::string name() const;
+  bool hasThreads() const;
+  // Call with rising numbers of cores.
+  void add(ScalingShape shape, const Report& report);
+  // What one core would take, which efficiency is measured against.
+  std::optional<Seconds> serialSeconds() const;
+  // Sentences on what the ratios are measured against; none where that is a plain run on one rank.
+  std::vector<std::string> notes() const;
 };
-
-std::string scalingTable(const ScalingSeries& series);
-std::string scalingCsv(const std::vector<ScalingSeries>& all);
-std::string scalingPage(const std::vector<ScalingSeries>& all);
 
 }  // namespace mpisim

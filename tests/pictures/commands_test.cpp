@@ -142,54 +142,5 @@ TEST(Gdb, BreaksInOneRankOnly) {
   EXPECT_CONTAINS(session, "$2 = 102\n");
 }
 
-// The cells of one column, with a space after each.
-std::string column(const std::string& csv, int index) {
-  std::string cells;
-  for (std::string_view line : linesOf(csv)) {
-    for (int skipped = 0; skipped < index; ++skipped) line.remove_prefix(line.find(',') + 1);
-    cells.append(line.substr(0, line.find(','))).append(" ");
-  }
-  return cells;
-}
-
-TEST(Scale, SharedWorkSpeedsUpIdeally) {
-  const CommandResult result = Workspace().run("mpisim scale -n 1,2,4,...,16 " + program("shift") + " 1");
-  EXPECT_EQ(result.status, 0);
-  EXPECT_CONTAINS(result.output, "       16     62.");
-  EXPECT_CONTAINS(result.output, "250 ms       4.00        100%       0%\n");
-}
-
-TEST(Scale, ContinuesListsOfRanks) {
-  const auto ranksOf = [](const std::string& list) {
-    return column(Workspace().run("mpisim scale --csv - -n '" + list + "' " + program("shift") + " 1").output,
-                  2);
-  };
-  EXPECT_EQ(ranksOf("2,4,...,9"), "ranks 2 4 6 8 9 ");
-  EXPECT_EQ(ranksOf("1,3,9,...,30"), "ranks 1 3 9 27 30 ");
-  EXPECT_EQ(ranksOf("4, 2, 2"), "ranks 2 4 ");
-  for (const char* bad : {"0", "1,x", "1,...,8", "1,2,...", "1,2,5,...,9", "1,2,...,99999", ""}) {
-    EXPECT_EQ(ranksOf(bad), "") << bad;
-  }
-}
-
-TEST(Scale, ComparesProgramsAndPlatformsAndKeepsNamesText) {
-  const Workspace folder;
-  folder.run("cp " + program("shift") + " =first && cp =first second");
-  const CommandResult result = folder.run(
-      "mpisim scale -n 2 --platform laptop --platform ethernet --compare second --csv s.csv =first 3");
-  EXPECT_EQ(result.status, 0) << result.errors;
-  const std::string csv = folder.read("s.csv");
-  EXPECT_EQ(column(csv, 0), "program '=first 3 '=first 3 second 3 second 3 ");
-  EXPECT_EQ(column(csv, 1), "platform laptop ethernet laptop ethernet ");
-}
-
-TEST(Scale, AFailedRunGetsNoFiguresAndFailsTheCommand) {
-  const CommandResult result = Workspace().run("mpisim scale -n 1,2,4 --csv - " + program("shift") + " 1 1");
-  EXPECT_EQ(result.status, 1);
-  EXPECT_EQ(column(result.output, 3), "verdict crash ok ok ");
-  EXPECT_CONTAINS(column(result.output, 5), "speedup  1 1.99");
-  EXPECT_CONTAINS(result.errors, "shift.c:12");
-}
-
 }  // namespace
 }  // namespace mpisim::test

@@ -4,6 +4,7 @@
 const data = JSON.parse(document.getElementById('data').textContent);
 
 const formatCount = d3.format(',');
+const formatShare = d3.format('.0%');
 
 function formatSeconds(seconds) {
   if (seconds === 0) return '0 s';

@@ -1,85 +1,84 @@
-// The page of `mpisim scale`: four plots against the ideal, and their table.
+// The page of `mpisim scale`: four plots and their table.
 'use strict';
 
-const COLOURS = ['var(--accent)', 'var(--fault)', 'var(--good)', 'var(--collective)', 'var(--waiting)', 'var(--ink)'];
-const [WIDTH, HEIGHT] = [460, 220];
-const percent = d3.format('.0%');
 const ratio = d3.format(',.3~r');
 const briefSeconds = seconds => formatSeconds(Number(seconds.toPrecision(4)));
+const isWeak = data.series[0].scaling === 'weak';
 
-// `ideal` gets a number of ranks and the first point of the series.
+// The ideal is what a run would give at an efficiency of 100%.
 const PLOTS = [
-  {title: 'Simulated time', key: 'seconds', format: briefSeconds, logarithmic: true,
-   ideal: (ranks, first) => first.seconds * first.ranks / ranks},
-  {title: 'Speed-up', key: 'speedUp', format: ratio, logarithmic: true, ideal: (ranks, first) => ranks / first.ranks},
-  {title: 'Efficiency', key: 'efficiency', format: percent, ideal: () => 1},
-  {title: 'Share of time spent waiting', key: 'waiting', format: percent, ideal: () => 0},
+  {title: 'Simulated time', column: 'Time', key: 'seconds', format: briefSeconds, logarithmic: true,
+   ideal: run => run.seconds * run.efficiency},
+  {title: isWeak ? 'Scaled speed-up' : 'Speed-up', column: 'Speed-up', key: 'speedup', format: ratio, logarithmic: true,
+   ideal: run => run.speedup / run.efficiency},
+  {title: 'Efficiency', column: 'Efficiency', key: 'efficiency', format: formatShare, ideal: () => 1},
+  {title: 'Share of time spent waiting', column: 'Waiting', key: 'waiting', format: formatShare, ideal: () => 0},
 ];
 
-// Six colours and seven shapes, so that 42 series look different.
-const colourOf = index => COLOURS[index % COLOURS.length];
-const shapeOf = index => d3.symbol().size(48).type(d3.symbols[index % d3.symbols.length])();
-
-function spaced(values, scale, gap) {
-  const kept = [];
-  for (const value of values) if (!kept.length || Math.abs(scale(value) - scale(kept.at(-1))) >= gap) kept.push(value);
-  return kept;
+// Where both ranks and threads vary, each number of threads has a curve of its own.
+function curvesOf({name, runs}) {
+  const valuesOf = key => [...new Set(runs.map(run => run[key]))].sort(d3.ascending);
+  if (valuesOf('ranks').length === 1 || valuesOf('threads').length === 1) return [{name, runs}];
+  return valuesOf('threads').map(threads => ({name: `${name}, ${plural(threads, 'thread')} a rank`,
+                                              runs: runs.filter(run => run.threads === threads)}));
 }
 
-function drawPlot({title, key, format, logarithmic, ideal}) {
-  const curves = data.series.map(({name, points}, index) => {
-    const drawable = points.filter(point => point[key] !== null && (!logarithmic || point[key] > 0));
-    return {name, index, points: drawable.map(point => [point.ranks, point[key]]),
-            ideal: drawable.map(point => [point.ranks, ideal(point.ranks, drawable[0])])};
-  });
-  const values = curves.flatMap(curve => [...curve.points, ...curve.ideal]).map(point => point[1]);
-  const counts = [...new Set(data.series.flatMap(({points}) => points.map(point => point.ranks)))].sort(d3.ascending);
-  const x = d3.scaleLog().domain([counts[0] / 1.15, counts.at(-1) * 1.15]).range([0, WIDTH]);
-  const y = logarithmic ? d3.scaleLog().domain([(d3.min(values) ?? 1) / 1.3, (d3.max(values) ?? 1) * 1.3])
-                        : d3.scaleLinear().domain([0, d3.max([1, ...values])]).nice(5);
-  y.range([HEIGHT, 0]);
-  const round = y.ticks().filter(tick => /^[125]e/.test(tick.toExponential(0)));
-  const ticks = logarithmic ? spaced(round.length > 2 ? round : y.ticks(), y, 20) : y.ticks(5);
+// A note that does not hold for all series names its own.
+function notesOf(all) {
+  const holdsForAll = note => all.every(({notes}) => notes.includes(note));
+  return [...new Set(all.flatMap(({name, notes}) => notes.map(note => holdsForAll(note) ? note : `${name}: ${note}`)))];
+}
 
-  const section = d3.select('#plots').append('section');
-  section.append('h2').text(title);
-  const svg = section.append('svg').attr('viewBox', [-60, -10, WIDTH + 80, HEIGHT + 48]).attr('role', 'img')
-                  .attr('aria-label', title);
-  svg.append('g').attr('class', 'grid').call(d3.axisLeft(y).tickValues(ticks).tickSize(-WIDTH).tickFormat(''));
-  svg.append('g').attr('class', 'axis').call(d3.axisLeft(y).tickValues(ticks).tickSizeOuter(0).tickFormat(format));
-  svg.append('g').attr('class', 'axis').attr('transform', `translate(0,${HEIGHT})`)
-      .call(d3.axisBottom(x).tickValues(spaced(counts, x, 34)).tickSizeOuter(0).tickFormat(formatCount))
-      .append('text').attr('x', WIDTH / 2).attr('y', 34).text('ranks');
-  const line = d3.line().x(point => x(point[0])).y(point => y(point[1]));
-  for (const curve of curves) {
-    const group = svg.append('g').style('color', colourOf(curve.index));
-    group.append('path').attr('class', 'ideal').attr('d', line(curve.ideal))
-        .style('color', key === 'seconds' ? null : 'var(--quiet)');
-    group.append('path').attr('class', 'curve').attr('d', line(curve.points));
-    group.selectAll('.point').data(curve.points).join('path').attr('class', 'point').attr('d', shapeOf(curve.index))
-        .attr('transform', ([ranks, value]) => `translate(${x(ranks)},${y(value)})`)
-        .append('title').text(([ranks, value]) => `${curve.name} on ${plural(ranks, 'rank')}: ${format(value)}`);
+const curves = data.series.flatMap(curvesOf).map((curve, index) => ({...curve, index}));
+const notes = notesOf(data.series);
+
+function showLegend() {
+  const items = d3.select('#legend').selectAll('li').data(legendOf(curves)).join('li');
+  items.append('svg').attr('width', 30).attr('height', 14).attr('viewBox', '-15 -7 30 14')
+      .each((entry, index, nodes) => drawSample(d3.select(nodes[index]), entry));
+  items.append('span').text(entry => entry.name);
+  d3.select('#notes').selectAll('p').data(notes).join('p').text(note => note);
+}
+
+function addPlots() {
+  const sections = d3.select('#plots').selectAll('section').data(PLOTS).join('section');
+  const headings = sections.append('div').attr('class', 'heading');
+  headings.append('h2').text(plot => plot.title);
+  for (const [format, save] of [['SVG', saveSvg], ['PNG', savePng]]) {
+    headings.append('button').attr('type', 'button').attr('class', `save-${format.toLowerCase()}`).text(`Save ${format}`)
+        .attr('aria-label', plot => `Save ${plot.title} as ${format}`)
+        .on('click', plot => save(`scaling-${plot.key}`, svg => drawFigure(svg, plot, curves, notes)));
   }
+  sections.append('svg').attr('width', '100%').attr('height', PLOT_HEIGHT).attr('role', 'img').attr('aria-label', plot => plot.title);
 }
 
-function addToLegend(name, colour, lineClass, shape) {
-  const item = d3.select('#legend').append('li');
-  const svg = item.append('svg').attr('width', 30).attr('height', 14).attr('viewBox', '-15 -7 30 14').style('color', colour);
-  svg.append('path').attr('class', lineClass).attr('d', 'M-15,0H15');
-  if (shape) svg.append('path').attr('class', 'point').attr('d', shape);
-  item.append('span').text(name);
+function drawPlots() {
+  d3.selectAll('#plots svg').text('').each(
+      (plot, index, nodes) => drawPlot(d3.select(nodes[index]), plot, curves, nodes[index].getBoundingClientRect().width));
 }
 
-function cellsOf(name, point) {
-  const figures = PLOTS.map(({key, format}) => point[key] === null ? '' : format(point[key]));
-  return [name, formatCount(point.ranks), point.failure || figures[0], ...figures.slice(1)];
+function showFigures() {
+  const counts = [{column: 'Ranks', key: 'ranks', format: formatCount}];
+  if (curves.some(({runs}) => runs.some(run => run.threads > 1))) counts.push({column: 'Threads', key: 'threads', format: formatCount});
+  const columns = [...counts, ...PLOTS];
+  const cellOf = (run, {key, format}) => {
+    if (run[key] !== null) return {text: format(run[key])};
+    return key === 'seconds' ? {text: run.verdict, failed: true} : {text: ''};
+  };
+  const table = d3.select('#figures');
+  table.append('thead').append('tr').selectAll('th').data(columns).join('th').text(({column}) => column);
+  const groups = table.selectAll('tbody').data(data.series).join('tbody');
+  groups.append('tr').append('th').attr('scope', 'rowgroup').attr('colspan', columns.length).text(({name}) => name);
+  groups.selectAll('.run').data(({runs}) => runs).join('tr').attr('class', 'run')
+      .selectAll('td').data(run => columns.map(column => cellOf(run, column))).join('td')
+      .text(({text}) => text).classed('failed', ({failed}) => failed);
+  d3.select('#save-csv').on('click', () => saveFile('scaling.csv', new Blob([data.csv], {type: 'text/csv'})));
 }
 
 setUpTheme();
-setTitle(data.title);
-data.series.forEach(({name}, index) => addToLegend(name, colourOf(index), 'curve', shapeOf(index)));
-addToLegend('ideal', 'var(--quiet)', 'ideal');
-PLOTS.forEach(drawPlot);
-d3.select('#rows').selectAll('tr').data(data.series.flatMap(({name, points}) => points.map(point => cellsOf(name, point))))
-    .join('tr').selectAll('td').data(cells => cells).join('td').text(text => text);
-d3.select('#method').text('Speed-up and efficiency are relative to the smallest run of each series that succeeded.');
+setTitle(`${isWeak ? 'Weak scaling' : 'Scaling'} ${data.series.length === 1 ? `of ${data.series[0].name}` : 'compared'}`);
+showLegend();
+addPlots();
+showFigures();
+drawPlots();
+addEventListener('resize', drawPlots);
