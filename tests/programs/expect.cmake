@@ -10,6 +10,8 @@
 #   refused                            The program compiles, and mpisim's refusal contains TEXT.
 # The finding's fix must contain the words of `fix`, and no part of it those of `avoiding`. A program that
 # mentions the macro REPAIRED is held once more with that defined, and must then be ok.
+#
+# With -DOTHER_MPI=mpich or openmpi, the program is built by that MPI's own compilers.
 cmake_minimum_required(VERSION 3.25)
 
 macro(mpisim)
@@ -61,7 +63,12 @@ function(compile)
   if(text MATCHES "(#pragma |!\\$)omp ")
     set(flags -fopenmp)
   endif()
-  mpisim(${compiler} ${flags} ${ARGN} ${source} -o program -lm)
+  if(OTHER_MPI)
+    set(command mpi${compiler}.${OTHER_MPI} -g ${flags} ${ARGN} ${source} -o program -lm)
+    execute_process(COMMAND ${command} WORKING_DIRECTORY ${SCRATCH} RESULT_VARIABLE status ERROR_VARIABLE said)
+  else()
+    mpisim(${compiler} ${flags} ${ARGN} ${source} -o program -lm)
+  endif()
   if(NOT status STREQUAL "0")
     fail("does not compile")
   endif()
