@@ -1,6 +1,7 @@
 #include <cmath>
 #include <string>
 
+#include "mpi_shim/core/call.hpp"
 #include "simcore/protocol/port.hpp"
 
 #pragma GCC visibility push(default)

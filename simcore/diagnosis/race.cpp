@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "simcore/diagnosis/broken_condition.hpp"
 #include "simcore/diagnosis/file_race.hpp"
 #include "simcore/diagnosis/misuse.hpp"
+#include "simcore/protocol/conditions.hpp"
 #include "simcore/protocol/file_accesses.hpp"
 
 namespace mpisim {
@@ -65,6 +67,8 @@ Finding falseAssertion(std::string message, std::vector<Place> places) {
 
 Finding raceBetween(const RankAccess& earlier, const RankAccess& later) {
   if (later.access.kind == kFileAccess) return fileRaceBetween(earlier, later);
+  if (later.access.kind == kSectionAccess) return overlapOfSections(earlier, later);
+  if (later.access.kind == kAgreementAccess) return disagreementBetween(earlier, later);
   const auto place = [](const RankAccess& each, const char* label) {
     return placeAt(each.rank, each.access.origin, label);
   };

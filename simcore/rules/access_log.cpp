@@ -5,6 +5,7 @@
 #include <optional>
 #include <tuple>
 
+#include "simcore/protocol/conditions.hpp"
 #include "simcore/protocol/file_accesses.hpp"
 
 namespace mpisim {
@@ -154,7 +155,8 @@ void AccessLog::add(RankId caller, std::span<const ResourceAccess> accesses, con
     // Observing may change the rank's past, but not where it is kept.
     const Past& before = beginning ? *beginning : causality_.pastOf(later.rank);
     compare(resource, later, before, race, rivals);
-    if (beginning || access.kind == static_cast<std::uint32_t>(WindowUse::Lock))
+    if (beginning || access.kind == static_cast<std::uint32_t>(WindowUse::Lock) ||
+        access.kind == kSectionAccess)
       dropSuperseded(resource, access, before);
     insert(resource, later, before, now);
   }
