@@ -12,8 +12,8 @@
 #include "cli/workbench/folder_workbench.hpp"
 #include "cli/workbench/pool.hpp"
 #include "course/examination.hpp"
+#include "course/intake/submission.hpp"
 #include "course/result.hpp"
-#include "course/submission.hpp"
 #include "report/text_report.hpp"
 #include "report/words.hpp"
 #include "simcore/link/wire.hpp"
@@ -139,13 +139,20 @@ class TestCommand : public Command {
             .summary = harmless(why)};
   }
 
+  // The files are then picked and copied as `mpisim grade` does it.
+  bool isStaged(const Scenario& scenario) const { return !submission_.empty() || scenario.freedoms.any(); }
+
   void prepare(Scenario scenario) {
     std::string folder = folderOf(scenario.path);
-    if (!submission_.empty()) {
+    const bool staged = isStaged(scenario);
+    if (staged) {
       requireExercise(scenario);
-      const Files submitted = readSubmission(scenario, absolutePath(submission_));
+      const HandIn handIn = submission_.empty() ? handInBeside(scenario) : readHandIn(submission_);
+      Submission submission = readSubmission(scenario, handIn, scratch_.path());
+      for (const std::string& remark : submission.remarks) tell("mpisim: note: " + harmless(remark) + "\n");
       folder = joinPaths(scratch_.path(), std::to_string(suites_.size()));
-      for (const Case& tested : scenario.cases) writeFiles(filesFor(scenario, tested, submitted), folder);
+      writeSubmission(submission, folder);
+      scenario = std::move(submission.exercise);
     }
     for (Case& tested : scenario.cases) {
       if (timeLimit_ > 0) tested.job.search.timeLimit = timeLimit_;
@@ -156,7 +163,7 @@ class TestCommand : public Command {
     Suite& suite = suites_.emplace_back(Suite{std::move(scenario)});
     using Names = FolderWorkbench::Names;
     suite.workbench.emplace(folder, scratch_.path(),
-                            submission_.empty() ? Names::FromCurrentFolder : Names::FromOwnFolder);
+                            staged ? Names::FromOwnFolder : Names::FromCurrentFolder);
     const std::size_t firstBuild = builders_.size();
     for (const Test& test : testsOf(suite.scenario)) {
       std::size_t build = firstBuild;
@@ -217,13 +224,14 @@ class TestCommand : public Command {
     ScheduleFile file = scheduleFileFor(entry.workbench->programFor(tested, built, trial), trial.job,
                                         trial.job.schedule, trial.job.machine, trial.input);
     file.title = result.evidenceTitle;
+    if (isStaged(*entry.test.scenario)) file.folder = folderOf(entry.test.scenario->path);
     try {
       if (!submission_.empty()) return;
       if (result.status == Status::Passed) return renew(entry.test, file);
       if (result.status != Status::Failed) return;
       const std::string name = fitForFileName(stemOf(trial.name) + "-" + result.rule);
       // Replay compiles one source without flags; anything else has to be kept as an executable.
-      if (tested.recipe.sources.size() > 1 || !tested.recipe.flags.empty()) {
+      if (!built.product.empty()) {
         file.program = relativePath(keepExecutable(built.executable, name), file.folder);
         file.fingerprint = fingerprintOfProgram(built.executable);
       }

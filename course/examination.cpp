@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
-#include "course/calls.hpp"
+#include "course/call_rules.hpp"
+#include "course/compiler_messages.hpp"
+#include "course/excerpt.hpp"
 #include "report/schedule_file.hpp"
 #include "report/words.hpp"
 #include "support/files.hpp"
@@ -15,19 +17,8 @@ namespace mpisim {
 namespace {
 
 constexpr int kMostOutputs = 50'000;
-constexpr std::size_t kMostCompilerLines = 100;
-constexpr std::size_t kLongestLineShown = 300;
-
-std::string excerpt(const std::string& heading, const std::string& text, std::size_t mostLines = 20) {
-  const std::vector<std::string_view> lines = linesOf(text);
-  if (trimmed(text).empty()) return "";
-  std::string shown = heading + "\n";
-  for (std::size_t i = 0; i < std::min(lines.size(), mostLines); ++i) {
-    shown += "  " + harmless(lines[i].substr(0, kLongestLineShown)) + "\n";
-  }
-  if (lines.size() > mostLines) shown += "  and " + counted(lines.size() - mostLines, "more line") + "\n";
-  return shown;
-}
+// A search leaves no files, so a written one is judged in the plain run and in this many seeded ones.
+constexpr int kSeededRuns = 4;
 
 std::string outputByRank(const std::vector<std::string>& byRank) {
   std::string text;
@@ -58,8 +49,8 @@ class Examination {
 
   TestResult perform() {
     try {
-      [[maybe_unused]] const bool passed =
-          compiles() && keepsToCalls() && survivesSavedSchedules() && survivesSearch() && keepsToLimits();
+      [[maybe_unused]] const bool passed = compiles() && keepsToCalls() && survivesSavedSchedules() &&
+                                           survivesSearch() && writesWhatItShould() && keepsToLimits();
     } catch (const Refusal& refusal) {
       end(Status::Untested, "not-tested", refusal.what());
     }
@@ -80,50 +71,19 @@ class Examination {
   bool compiles() {
     if (!built_.executable.empty()) return true;
     return end(Status::Untested, "compile-error", "the program does not compile",
-               excerpt("The compiler said:", built_.messages, kMostCompilerLines));
-  }
-
-  // The code that comes with an exercise may use what its students may not.
-  bool isJudged(const Import& import) const {
-    const std::vector<std::string>& submit = test_.scenario->submit;
-    return submit.empty() || std::count(submit.begin(), submit.end(), import.file) > 0 ||
-           std::find_first_of(submit.begin(), submit.end(), case_.recipe.sources.begin(),
-                              case_.recipe.sources.end()) == submit.end();
-  }
-
-  const Import* useOf(const std::string& pattern) const {
-    for (const Import& import : built_.imports) {
-      const std::string call = callNamedBy(import.symbol);
-      if (!call.empty() && isJudged(import) && callMatches(pattern, call)) return &import;
-    }
-    return nullptr;
+               "The compiler said:\n" + messagesToShow(built_.messages));
   }
 
   bool keepsToCalls() {
-    for (const std::string& pattern : case_.forbidden) {
-      if (const Import* use = useOf(pattern)) {
-        return end(Status::Failed, "forbidden-call",
-                   fmt::format("{} uses {}, which is forbidden here", use->file, callNamedBy(use->symbol)));
-      }
-    }
-    for (const Import& import : built_.imports) {
-      if (case_.forbidden.empty() || !isJudged(import) ||
-          (import.symbol != "dlsym" && import.symbol != "dlvsym"))
-        continue;
-      return end(Status::Failed, "forbidden-call",
-                 fmt::format("{} uses {}, which could reach a forbidden call", import.file, import.symbol));
-    }
-    for (const std::string& pattern : case_.required) {
-      if (useOf(pattern) == nullptr)
-        return end(Status::Failed, "required-call", "the program must use " + pattern);
-    }
-    return true;
+    const std::optional<BrokenCallRule> broken = findBrokenCallRule(*test_.scenario, case_, built_);
+    if (!broken) return true;
+    result_.spots = broken->spots;
+    return end(Status::Failed, broken->rule, broken->summary, broken->details);
   }
 
   Trial trialOn(int ranks, Mode mode) const {
-    const Recipe& recipe = case_.recipe;
-    Trial trial{recipe.sources.empty() ? recipe.program : recipe.sources.back(), case_.arguments, case_.input,
-                case_.job};
+    Trial trial{case_.recipe.mainFile(), case_.arguments, case_.input, case_.job};
+    if (case_.written && mode == Mode::Run) trial.collected = case_.written->name;
     trial.job.ranks = ranks;
     trial.job.mode = mode;
     if (case_.workingFolder == ".") return trial;
@@ -135,7 +95,15 @@ class Examination {
     return trial;
   }
 
-  Observation observe(const Trial& trial) { return workbench_.observe(case_, built_, trial); }
+  Observation observe(const Trial& trial) {
+    Observation seen = workbench_.observe(case_, built_, trial);
+    if (!test_.forMarks) return seen;
+    keepSchedule(trial, trial.job.schedule, trial.job.machine, "");
+    // How far it came depends on the machine, and marks and feedback must not.
+    if (seen.outcome.coverage == Coverage::OutOfTime || seen.outcome.coverage == Coverage::OutOfMemory)
+      seen.bound = seen.standstill = "";
+    return seen;
+  }
 
   void keepSchedule(const Trial& trial, const Schedule& schedule, Machine machine, const std::string& title) {
     Job& job = result_.evidence.emplace(trial).job;
@@ -200,7 +168,7 @@ class Examination {
     const bool searched = trial.job.mode == Mode::Check;
     OutputRules rules = case_.outputRules;
     rules.anyOrder |= !searched;
-    const auto [fit, why] = compareOutput(*case_.output, byRank, rules);
+    const auto [fit, why, marked] = compareOutput(*case_.output, byRank, rules);
     if (fit == OutputComparison::Fit::Yes) return true;
     if (fit == OutputComparison::Fit::Undecided) return end(Status::Incomplete, "incomplete", why);
     if (!isUtf8(*case_.output) && std::all_of(byRank.begin(), byRank.end(), isUtf8))
@@ -210,7 +178,7 @@ class Examination {
     keepSchedule(trial, schedule, trial.job.machine, "wrong output");
     return end(
         Status::Failed, "wrong-output", opening + "wrong output: " + why,
-        excerpt("This happens when:", choices) + excerpt("Expected:", *case_.output) +
+        marked + excerpt("This happens when:", choices) + excerpt("Expected:", *case_.output) +
             (searched ? excerpt("Printed, by rank:", outputByRank(byRank)) : excerpt("Printed:", byRank[0])));
   }
 
@@ -324,6 +292,30 @@ class Examination {
           " (only the first " + counted(seen.outcome.outputs.size(), "different output") + " were compared)";
   }
 
+  bool writesWhatItShould() {
+    if (!case_.written) return true;
+    const auto& [name, expected] = *case_.written;
+    const int runs = case_.job.mode == Mode::Check ? 1 + kSeededRuns : 1;
+    for (int run = 0; run < runs; ++run) {
+      Trial trial = trialOn(test_.ranks(), Mode::Run);
+      trial.job.seed += run;
+      const Observation seen = observe(trial);
+      if (!wentWell(trial, seen, "in a timed run, ")) return false;
+      const auto [fit, why, marked] = seen.collected
+                                          ? compareFile(expected, *seen.collected, case_.outputRules)
+                                          : OutputComparison{OutputComparison::Fit::No, "it was not written"};
+      if (fit == OutputComparison::Fit::Yes) continue;
+      if (fit == OutputComparison::Fit::Undecided) return end(Status::Incomplete, "incomplete", why);
+      keepSchedule(trial, seen.outcome.schedule, trial.job.machine, "wrong file");
+      const std::string both =
+          excerpt("Expected:", expected) + excerpt("Written:", seen.collected.value_or(""));
+      return end(Status::Failed, "wrong-file", "wrong file " + name + ": " + why,
+                 isText(expected) ? marked + both : "");
+    }
+    result_.summary += ", the right " + harmless(name) + " in " + counted(runs, "run");
+    return true;
+  }
+
   std::optional<Outcome> timedRun(int ranks) {
     const Trial trial = trialOn(ranks, Mode::Run);
     Observation seen = observe(trial);
@@ -359,6 +351,7 @@ class Examination {
         isWithin(case_.mostSeconds, time, true, [](double it) { return durationInWords(it); });
     if (!within || case_.leastSpeedup.empty()) return within;
     const std::optional<Outcome> base = timedRun(case_.speedupFrom);
+    if (base && test_.forMarks) keepSchedule(trialOn(test_.ranks(), Mode::Run), {}, {}, "");
     return base && isWithin(case_.leastSpeedup, time > 0 ? base->simulatedSeconds / time : 1, false,
                             [](double it) { return fmt::format("a speed-up of {:.2f}", it); });
   }

@@ -82,19 +82,26 @@ std::string sarifJson(const std::vector<TestResult>& results) {
 
 std::string gradescopeJson(const Marks& marks) {
   Json tests = Json::array();
-  for (const CaseMark& one : marks.cases) {
-    tests.push_back(
-        {{"name", one.name},
-         {"name_format", "text"},
-         {"score", one.points},
-         {"max_score", one.possible},
-         {"status", one.status == Status::Passed ? "passed" : "failed"},
-         {"output", one.summary + (one.summary.empty() || one.details.empty() ? "" : "\n") + one.details},
-         {"output_format", "text"}});
+  for (std::size_t i = 0; i < marks.cases.size(); ++i) {
+    const CaseMark& one = marks.cases[i];
+    std::string output = one.summary + (one.summary.empty() || one.details.empty() ? "" : "\n") + one.details;
+    // Gradescope hands out no files.
+    if (!one.schedule.empty()) output += "\nThe text of " + scheduleNameFor(i) + ":\n" + one.schedule;
+    tests.push_back({{"name", one.name},
+                     {"name_format", "text"},
+                     {"score", one.points},
+                     {"max_score", one.possible},
+                     {"status", one.status == Status::Passed ? "passed" : "failed"},
+                     {"output", output},
+                     {"output_format", "text"}});
   }
+  std::string notices;
+  for (const Notice& notice : marks.notices) notices += notice.heading + ":\n" + notice.text;
   return textOf({{"score", marks.points()},
                  {"stdout_visibility", "hidden"},
                  {"extra_data", {{"version", 1}}},
+                 {"output", notices},
+                 {"output_format", "text"},
                  {"tests", tests}});
 }
 

@@ -1,6 +1,7 @@
-// What a submission earned, for the instructor, the student and Gradescope.
+// What a submission earned, for the instructor, the student and the sites that they use.
 #pragma once
 
+#include "course/intake/roster.hpp"
 #include "course/result.hpp"
 
 namespace mpisim {
@@ -11,12 +12,26 @@ struct CaseMark {
   double points = 0;
   double possible = 0;
   Status status = Status::Passed;
-  std::string summary;  // these two are for the student, so they give nothing of a hidden case away
+  // These three are for the instructor, and empty for a pass.
+  std::string cause;  // the same for all who made this kind of mistake
+  std::string reason;
+  std::string failedTest;  // the name, with the number of ranks if one was tried
+  // The rest is for the student, so it gives nothing of a hidden case away.
+  std::string summary;
   std::string details;
+  std::string schedule;  // the text of a file that `details` refers to, or empty
+};
+
+// For the student, on the submission as a whole.
+struct Notice {
+  std::string heading;
+  std::string text;
+  std::string gist;  // one line; empty unless it costs marks
 };
 
 struct Marks {
-  std::string student;
+  Student student;
+  std::vector<Notice> notices;
   std::vector<CaseMark> cases;
   std::string note;  // for the instructor: why the mark may deserve a look
 
@@ -24,10 +39,13 @@ struct Marks {
   double possible() const;
 };
 
-// `results` holds, for each case, its first result that did not pass, or else its last.
-Marks marksFor(const std::string& student, const Scenario& exercise, const std::vector<TestResult>& results);
+// For a submission that could not be tested at all.
+Marks noMarks(const Student& student, const Scenario& exercise, const std::string& cause,
+              const std::string& reason);
 
-std::string marksCsv(const std::vector<Marks>& all);
+// Of the schedule of the case with this index.
+std::string scheduleNameFor(std::size_t index);
+
 std::string feedbackPage(const std::string& title, const Marks& marks);
 std::string gradescopeJson(const Marks& marks);
 

@@ -1,12 +1,13 @@
 #include "course/output_match.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
-#include <optional>
+#include <numeric>
 #include <unordered_set>
 #include <utility>
 
+#include "course/output_line.hpp"
+#include "report/words.hpp"
 #include "support/text.hpp"
 
 namespace mpisim {
@@ -14,99 +15,23 @@ namespace {
 
 using Fit = OutputComparison::Fit;
 
-constexpr std::string_view kAnyNumber = "<number>";
 constexpr std::size_t kNone = SIZE_MAX;
 // Lines that fit each other in very many ways can make either search long.
 constexpr std::uint64_t kMostComparisons = 50'000'000;
-
-struct Number {
-  long double value = 0;
-  bool any = false;
-  std::string_view digits;  // if there are too many for `value` to tell apart
-
-  bool operator<(const Number& other) const { return value < other.value; }
-};
-
-struct Line {
-  std::string_view text;
-  std::string words;  // with a line end in place of each number
-  std::vector<Number> numbers;
-};
-
-bool isDigit(std::string_view text, std::size_t at) {
-  return at < text.size() && text[at] >= '0' && text[at] <= '9';
-}
-
-// 0 if the text does not start with one. Fortran writes exponents with a D too.
-std::size_t lengthOfNumber(std::string_view text) {
-  const auto isOneOf = [text](std::size_t at, std::string_view letters) {
-    return at < text.size() && letters.find(text[at]) != std::string_view::npos;
-  };
-  const auto afterDigits = [text](std::size_t at) {
-    while (isDigit(text, at)) ++at;
-    return at;
-  };
-  const std::size_t start = isOneOf(0, "+-") ? 1 : 0;
-  std::size_t end = afterDigits(start);
-  if (isOneOf(end, ".") && isDigit(text, end + 1)) end = afterDigits(end + 1);
-  if (end == start) return 0;
-  const std::size_t exponent = end + (isOneOf(end + 1, "+-") ? 2 : 1);
-  return isOneOf(end, "eEdD") && isDigit(text, exponent) ? afterDigits(exponent) : end;
-}
-
-Number numberOf(std::string_view text) {
-  constexpr std::size_t kExactDigits = 18;
-  std::string spelled = lowerCase(text);
-  std::replace(spelled.begin(), spelled.end(), 'd', 'e');
-  const long double value = std::strtold(spelled.c_str(), nullptr);
-  const bool longWhole = text.size() > kExactDigits && spelled.find_first_of(".e") == std::string::npos;
-  return {.value = value, .digits = longWhole || std::isinf(value) ? text : std::string_view()};
-}
-
-Line lineOf(std::string_view text, bool expected) {
-  Line line{.text = text};
-  bool inWord = false;
-  while (!text.empty()) {
-    const bool any = expected && text.starts_with(kAnyNumber);
-    if (const std::size_t length = any ? kAnyNumber.size() : inWord ? 0 : lengthOfNumber(text)) {
-      // Padding varies with a number's width.
-      if (line.words.ends_with(' ')) line.words.pop_back();
-      line.words += '\n';
-      line.numbers.push_back(any ? Number{.any = true} : numberOf(text.substr(0, length)));
-      text.remove_prefix(length);
-      inWord = true;
-      continue;
-    }
-    const char letter = text[0] == '\t' ? ' ' : text[0];
-    if (letter != ' ' || !line.words.ends_with(' ')) line.words += letter;
-    inWord = std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-    text.remove_prefix(1);
-  }
-  return line;
-}
-
-void addLines(const std::string& text, bool expected, std::vector<Line>& lines) {
-  for (const std::string_view line : linesOf(text)) {
-    if (!trimmed(line).empty()) lines.push_back(lineOf(trimmed(line), expected));
-  }
-}
-
-std::string quoted(const Line& line) {
-  constexpr std::size_t kLongestShown = 120;
-  return "'" + harmless(line.text.substr(0, kLongestShown)) +
-         (line.text.size() > kLongestShown ? "...'" : "'");
-}
 
 class Matcher {
  public:
   Matcher(const std::string& expected, const std::vector<std::string>& byRank, const OutputRules& rules)
       : rules_(rules) {
+    for (const std::string& pattern : rules.ignored) ignored_.push_back(compilePattern(pattern));
     addLines(expected, true, expected_);
     for (const std::string& text : byRank) {
       const std::size_t start = printed_.size();
       addLines(text, false, printed_);
       if (printed_.size() > start) ranks_.push_back({start, printed_.size()});
     }
+    allPrinted_.resize(printed_.size());
+    std::iota(allPrinted_.begin(), allPrinted_.end(), 0);
     partnerOfExpected_.assign(expected_.size(), kNone);
     partnerOfPrinted_.assign(printed_.size(), kNone);
   }
@@ -131,25 +56,19 @@ class Matcher {
 
   bool exhausted() const { return comparisons_ > kMostComparisons; }
 
-  bool equal(const Number& wanted, const Number& got) const {
-    if (wanted.any) return true;
-    const long double allowed =
-        std::max<long double>(rules_.tolerance, rules_.relativeTolerance * std::fabs(wanted.value));
-    if (allowed == 0 || std::isinf(wanted.value)) {
-      return wanted.value == got.value &&
-             (wanted.digits.empty() || got.digits.empty() || wanted.digits == got.digits);
+  void addLines(const std::string& text, bool expected, std::vector<OutputLine>& lines) const {
+    for (const std::string_view whole : linesOf(text)) {
+      const std::string_view part = trimmed(whole);
+      if (part.empty()) continue;
+      OutputLine line = expected ? OutputLine::expected(part, rules_) : OutputLine::printed(part);
+      if (line.pattern || std::ranges::none_of(ignored_, [&line](const auto& it) { return line.holds(*it); }))
+        lines.push_back(std::move(line));
     }
-    // A difference of exactly the tolerance passes, though neither is exact in binary.
-    return std::fabs(wanted.value - got.value) <= allowed * (1 + 1e-9L);
   }
 
   bool fits(std::size_t expected, std::size_t printed) {
     ++comparisons_;
-    const Line& wanted = expected_[expected];
-    const Line& got = printed_[printed];
-    return wanted.words == got.words &&
-           std::equal(wanted.numbers.begin(), wanted.numbers.end(), got.numbers.begin(),
-                      [this](const Number& one, const Number& other) { return equal(one, other); });
+    return expected_[expected].accepts(printed_[printed], rules_);
   }
 
   void pair(std::size_t expected, std::size_t printed) {
@@ -159,7 +78,7 @@ class Matcher {
 
   // Nearly always right, and quick.
   void pairInSortedOrder(Group& group) {
-    const auto sort = [](std::vector<std::size_t>& indices, const std::vector<Line>& lines) {
+    const auto sort = [](std::vector<std::size_t>& indices, const std::vector<OutputLine>& lines) {
       std::stable_sort(indices.begin(), indices.end(), [&](std::size_t one, std::size_t other) {
         return lines[one].numbers < lines[other].numbers;
       });
@@ -177,12 +96,13 @@ class Matcher {
   }
 
   // Finds a partner for one more line, moving others if need be: an augmenting path.
-  bool pairOneMore(std::size_t single, const Group& group) {
+  bool pairOneMore(std::size_t single) {
     std::map<std::size_t, std::size_t> reachedFrom;
     std::vector<std::size_t> queue = {single};
     for (std::size_t i = 0; i < queue.size() && !exhausted(); ++i) {
       const std::size_t wanted = queue[i];
-      for (std::size_t got : group.printed) {
+      const OutputLine& line = expected_[wanted];
+      for (std::size_t got : line.pattern ? allPrinted_ : groups_[line.words].printed) {
         if (!fits(wanted, got) || !reachedFrom.emplace(got, wanted).second) continue;
         if (partnerOfPrinted_[got] != kNone) {
           queue.push_back(partnerOfPrinted_[got]);
@@ -200,35 +120,42 @@ class Matcher {
 
   // Are the same lines there, in whatever order?
   OutputComparison pairLines() {
-    std::map<std::string_view, Group> groups;
-    for (std::size_t i = 0; i < expected_.size(); ++i) groups[expected_[i].words].expected.push_back(i);
-    for (std::size_t i = 0; i < printed_.size(); ++i) groups[printed_[i].words].printed.push_back(i);
-    for (auto& entry : groups) pairInSortedOrder(entry.second);
     for (std::size_t i = 0; i < expected_.size(); ++i) {
-      if (partnerOfExpected_[i] != kNone || pairOneMore(i, groups[expected_[i].words])) continue;
-      const Line* instead = unpairedLineLike(&expected_[i]);
-      return {Fit::No, "expected the line " + quoted(expected_[i]) +
-                           (instead != nullptr ? ", but got " + quoted(*instead) : ", but it is missing")};
+      if (!expected_[i].pattern) groups_[expected_[i].words].expected.push_back(i);
     }
-    if (const Line* extra = unpairedLineLike(nullptr))
-      return {Fit::No, "did not expect the line " + quoted(*extra)};
-    return {};
+    for (std::size_t i = 0; i < printed_.size(); ++i) groups_[printed_[i].words].printed.push_back(i);
+    for (auto& entry : groups_) pairInSortedOrder(entry.second);
+    for (std::size_t i = 0; i < expected_.size(); ++i) {
+      if (partnerOfExpected_[i] == kNone && !pairOneMore(i)) return describeLackOf(expected_[i]);
+    }
+    const auto extra = std::ranges::find(partnerOfPrinted_, kNone);
+    if (extra == partnerOfPrinted_.end() || rules_.ignoresOthers) return {};
+    return {Fit::No, "did not expect the line " + printed_[extra - partnerOfPrinted_.begin()].quoted()};
   }
 
-  const Line* unpairedLineLike(const Line* model) const {
-    const Line* best = nullptr;
-    std::ptrdiff_t longest = -1;
+  OutputComparison describeLackOf(const OutputLine& wanted) const {
+    if (wanted.pattern) return {Fit::No, "expected a line that matches " + harmless(wanted.text)};
+    const OutputLine* likest = nullptr;
+    std::size_t longest = 0;
     for (std::size_t i = 0; i < printed_.size(); ++i) {
       if (partnerOfPrinted_[i] != kNone) continue;
-      const std::string_view text = printed_[i].text;
-      const std::string_view like = model != nullptr ? model->text : "";
-      const std::ptrdiff_t shared =
-          std::mismatch(text.begin(), text.end(), like.begin(), like.end()).first - text.begin();
-      if (shared <= longest) continue;
-      longest = shared;
-      best = &printed_[i];
+      const std::size_t length = wanted.lengthInCommon(printed_[i], rules_) +
+                                 (wanted.words == printed_[i].words ? wanted.words.size() : 0);
+      if (length <= longest && (likest != nullptr || rules_.ignoresOthers)) continue;
+      longest = length;
+      likest = &printed_[i];
     }
-    return best;
+    if (likest != nullptr) return describeDifference(wanted, *likest, rules_);
+    return {Fit::No, "expected the line " + wanted.quoted() + ", but it is missing"};
+  }
+
+  // The line that a rank would give for an expected one, or its end.
+  std::size_t nextFitting(std::size_t expected, const Rest& rest) {
+    for (std::size_t line = rest.next; line < rest.end; ++line) {
+      if (fits(expected, line)) return line;
+      if (!rules_.ignoresOthers) break;
+    }
+    return rest.end;
   }
 
   // Equal for lines that are equal and are followed by equal lines in their ranks.
@@ -245,7 +172,8 @@ class Matcher {
   }
 
   // Depth first: each expected line in turn takes the next line of some rank. Ranks with the same lines
-  // left are interchangeable, so a position is known by the sum of their hashes.
+  // left are interchangeable, so a position is known by the sum of their hashes and the number of lines
+  // dealt.
   OutputComparison dealLines() {
     const std::vector<std::uint64_t> hashes = hashesOfRests();
     const auto hashOf = [&hashes](const Rest& rest) { return rest.next < rest.end ? hashes[rest.next] : 0; };
@@ -256,36 +184,41 @@ class Matcher {
       position += hashOf(rest);
     };
     std::unordered_set<std::uint64_t> seen;
-    std::vector<std::size_t> taken;
+    std::vector<std::pair<std::size_t, std::size_t>> taken;  // a rank, and its next line before that
     std::size_t deepest = 0;
     for (std::size_t rank = 0; taken.size() < expected_.size() && !exhausted(); ++rank) {
       if (rank == ranks_.size()) {
         if (taken.empty()) break;
-        rank = taken.back();
+        rank = taken.back().first;
+        move(ranks_[rank], taken.back().second);
         taken.pop_back();
-        move(ranks_[rank], ranks_[rank].next - 1);
         continue;
       }
       Rest& rest = ranks_[rank];
-      if (rest.next == rest.end || !fits(taken.size(), rest.next)) continue;
+      const std::size_t before = rest.next;
+      const std::size_t line = nextFitting(taken.size(), rest);
+      if (line == rest.end) continue;
       constexpr int kCostOfRemembering = 20;
       comparisons_ += kCostOfRemembering;
-      move(rest, rest.next + 1);
-      if (seen.insert(position).second) {
-        taken.push_back(std::exchange(rank, kNone));
+      move(rest, line + 1);
+      if (seen.insert(position + taken.size()).second) {
+        taken.emplace_back(std::exchange(rank, kNone), before);
         deepest = std::max(deepest, taken.size());
       } else {
-        move(rest, rest.next - 1);
+        move(rest, before);
       }
     }
     if (taken.size() == expected_.size()) return {};
     return {Fit::No,
-            "the line " + quoted(expected_[deepest]) + " is printed too late, after others of its rank"};
+            "the line " + expected_[deepest].quoted() + " is printed too late, after others of its rank"};
   }
 
   const OutputRules& rules_;
-  std::vector<Line> expected_;
-  std::vector<Line> printed_;  // rank by rank
+  std::vector<OutputLine> expected_;
+  std::vector<OutputLine> printed_;  // rank by rank
+  std::vector<std::size_t> allPrinted_;
+  std::map<std::string_view, Group> groups_;  // by their words
+  std::vector<std::shared_ptr<const re2::RE2>> ignored_;
   std::vector<Rest> ranks_;
   std::vector<std::size_t> partnerOfExpected_;
   std::vector<std::size_t> partnerOfPrinted_;
@@ -297,6 +230,20 @@ class Matcher {
 OutputComparison compareOutput(const std::string& expected, const std::vector<std::string>& byRank,
                                const OutputRules& rules) {
   return Matcher(expected, byRank, rules).compare();
+}
+
+bool isText(const std::string& content) { return content.find('\0') == std::string::npos && isUtf8(content); }
+
+OutputComparison compareFile(const std::string& expected, const std::string& written, OutputRules rules) {
+  rules.ignoresOthers = false;
+  rules.ignored.clear();
+  if (isText(expected)) return compareOutput(expected, {written}, rules);
+  if (written == expected) return {};
+  const auto [wanted, got] = std::ranges::mismatch(expected, written);
+  if (wanted == expected.end() || got == written.end())
+    return {Fit::No,
+            "expected " + counted(expected.size(), "byte") + ", but got " + withCommas(written.size())};
+  return {Fit::No, "the first wrong byte is at offset " + withCommas(got - written.begin())};
 }
 
 }  // namespace mpisim

@@ -1,5 +1,5 @@
 // What passes between the processes that test and grade.
-#include "course/result.hpp"
+#include "course/marks.hpp"
 #include "simcore/link/wire_codec.hpp"
 
 namespace mpisim {
@@ -7,6 +7,6 @@ namespace mpisim {
 MPISIM_WIRE_VALUE(Built);
 MPISIM_WIRE_VALUE(Observation);
 MPISIM_WIRE_VALUE(TestResult);
-MPISIM_WIRE_VALUE(std::vector<TestResult>);
+MPISIM_WIRE_VALUE(Marks);
 
 }  // namespace mpisim

@@ -7,15 +7,30 @@
 
 namespace mpisim {
 
+// Of a compiler, and of a program's standard error.
+constexpr std::size_t kMostMessagesKept = 65536;
+
 struct Import {
   std::string file;  // one of the sources, or the program
   std::string symbol;
+};
+
+struct CallSite {
+  std::string symbol;
+  std::string file;
+  int line = 0;
+  std::string text;  // of that line
 };
 
 struct Built {
   std::string executable;  // a path that only its workbench can use; empty if the build failed
   std::string messages;
   std::vector<Import> imports;
+  std::vector<CallSite> callSites;  // as far as they are known
+  // How a user builds it, and what they then give mpisim. Both are empty if the main file will do.
+  std::string command;
+  std::string product;
+  bool withoutMakefile = false;  // it was built from its sources, as its Makefile failed
 };
 
 struct Trial {
@@ -23,6 +38,7 @@ struct Trial {
   std::vector<std::string> arguments;
   std::string input;
   Job job;
+  std::string collected;  // a file to bring back; the program then runs in a fresh folder
 };
 
 // A trial's time limit counts processor time, so that a busy machine changes no result. This is the real time
@@ -58,6 +74,7 @@ struct Observation {
   std::string printed;     // these two: by a run, a replay or a faulty schedule
   std::string errors;
   Outcome outcome;  // without its findings and modules
+  std::optional<std::string> collected;
 };
 
 class Workbench {

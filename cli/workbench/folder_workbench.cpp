@@ -5,12 +5,16 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <set>
+#include <filesystem>
 
 #include "cli/launch.hpp"
 #include "cli/lessons.hpp"
 #include "cli/process.hpp"
+#include "cli/workbench/make_build.hpp"
+#include "cli/workbench/source_build.hpp"
 #include "course/calls.hpp"
+#include "course/languages.hpp"
+#include "course/object_files.hpp"
 #include "report/summary.hpp"
 #include "report/text_report.hpp"
 #include "report/words.hpp"
@@ -21,10 +25,9 @@
 namespace mpisim {
 namespace {
 
-using toolchain::Language;
 using toolchain::Words;
 
-constexpr std::size_t kMostMessagesKept = 65536;
+constexpr std::size_t kLargestCollected = std::size_t{16} << 20;
 
 class CurrentFolder {
  public:
@@ -56,75 +59,97 @@ Sighting sightingOf(const ReportedFinding& finding) {
   return seen;
 }
 
+// For a program that was linked out of sight.
+std::vector<Import> importsByFile(const Built& built) {
+  std::vector<Import> imports;
+  for (const Import& import : built.imports) {
+    const std::size_t before = imports.size();
+    for (const CallSite& site : built.callSites) {
+      if (site.symbol == import.symbol) imports.push_back({site.file, site.symbol});
+    }
+    if (imports.size() == before) imports.push_back(import);
+  }
+  return imports;
+}
+
 }  // namespace
 
 FolderWorkbench::FolderWorkbench(const std::string& folder, std::string scratch, Names names)
     : folder_(absolutePath(folder)), scratch_(std::move(scratch)), names_(names) {}
 
-// One source at a time, so that each one's calls are known.
+std::string FolderWorkbench::newFolder() const {
+  std::string place = joinPaths(scratch_, "work-XXXXXX");
+  if (mkdtemp(place.data()) == nullptr) throw Refusal("cannot create a folder in " + scratch_);
+  return place;
+}
+
+std::string FolderWorkbench::copyOfFiles(const Case& tested) const {
+  std::string copy = newFolder();
+  for (const std::string& name : tested.programFiles()) {
+    std::error_code error;
+    makeFolders(folderOf(joinPaths(copy, name)));
+    std::filesystem::copy_file(joinPaths(folder_, name), joinPaths(copy, name),
+                               std::filesystem::copy_options::skip_existing, error);
+    if (error) refuseFile("copy", name, error.value());
+  }
+  return copy;
+}
+
 Built FolderWorkbench::build(const Case& tested) {
   const Recipe& recipe = tested.recipe;
-  Built built;
-  const auto noteImports = [&built](const std::string& name, const std::string& path) {
-    for (std::string& symbol : importedSymbols(path)) built.imports.push_back({name, std::move(symbol)});
-  };
-  if (recipe.sources.empty()) {
-    built.executable = Program({recipe.program}, folder_).executable();
-    noteImports(recipe.program, built.executable);
+  if (isScript(recipe.mainFile())) return {.executable = joinPaths(folder_, recipe.mainFile())};
+  if (!recipe.needsBuilding()) {
+    Built built{.executable = Program({recipe.program}, folder_).executable()};
+    for (const std::string& symbol : symbolsOf(built.executable).imported)
+      built.imports.push_back({recipe.program, symbol});
     return built;
   }
-  std::string place = joinPaths(scratch_, "build-XXXXXX");
-  if (mkdtemp(place.data()) == nullptr) throw Refusal("cannot create a folder in " + scratch_);
-  const auto run = [&](Language language, Words words) {
-    words.insert(words.end(), recipe.flags.begin(), recipe.flags.end());
-    const Compilation compilation = runCompiler(toolchain::compilerCommand(language, words), folder_, place);
-    built.messages += compilation.messages.substr(0, kMostMessagesKept);
-    return compilation.succeeded;
-  };
-  std::set<Language> languages;
-  Words objects;
-  for (const std::string& source : recipe.sources) {
-    const Language language = *toolchain::languageOf(source);
-    languages.insert(language);
-    objects.push_back(joinPaths(place, std::to_string(objects.size()) + "-" + stemOf(source) + ".o"));
-    Words words = {"-c", source.starts_with('-') ? "./" + source : source, "-o", objects.back()};
-    if (language == Language::Fortran) words.insert(words.end(), {"-w", "-J" + place});
-    if (!run(language, words)) {
-      try {
-        requireReadableSource(joinPaths(folder_, source), source);
-      } catch (const Refusal& refusal) {
-        built.messages = refusal.what();
-      }
-      return built;
-    }
-    noteImports(source, objects.back());
+  const bool hasMakefile = !recipe.makefile.empty();
+  Built built = hasMakefile ? buildWithMake(recipe, folder_, copyOfFiles(tested), newFolder()) : Built{};
+  const bool isMade = !built.executable.empty();
+  if (!isMade && !recipe.sources.empty()) {
+    // A Makefile may be right for the student's machine only.
+    Built direct = buildFromSources(recipe, folder_, newFolder());
+    direct.withoutMakefile = hasMakefile && !direct.executable.empty();
+    if (direct.withoutMakefile)
+      direct.messages =
+          built.messages + "So the sources were compiled without the Makefile.\n" + direct.messages;
+    if (direct.withoutMakefile || !hasMakefile) built = std::move(direct);
   }
-  const std::string executable = joinPaths(place, "program");
-  objects.insert(objects.end(), {"-o", executable, "-lm"});
-  if (languages.contains(Language::Cxx)) objects.emplace_back("-lstdc++");
-  if (run(*languages.rbegin(), objects)) built.executable = executable;
+  if (built.executable.empty()) return built;
+  const CurrentFolder current(folder_);
+  built.callSites = callSitesIn(built.executable);
+  if (isMade) built.imports = importsByFile(built);
   return built;
 }
 
 Program FolderWorkbench::programFor(const Case& tested, const Built& built, const Trial& trial) const {
+  return programIn(absolutePath(joinPaths(folder_, tested.workingFolder)), tested, built, trial);
+}
+
+Program FolderWorkbench::programIn(const std::string& folder, const Case& tested, const Built& built,
+                                   const Trial& trial) {
   Words words = trial.arguments;
   words.insert(words.begin(), trial.name);
-  const std::string folder = absolutePath(joinPaths(folder_, tested.workingFolder));
-  return tested.recipe.sources.empty() ? Program(words, folder)
-                                       : Program::builtFrom(words, folder, built.executable);
+  return tested.recipe.needsBuilding() ? Program::builtFrom(words, folder, built.executable)
+                                       : Program(words, folder);
 }
 
 Observation FolderWorkbench::observe(const Case& tested, const Built& built, const Trial& trial) {
   const CurrentFolder current(names_ == Names::FromOwnFolder ? folder_ : ".");
   Job job = trial.job;
   job.search.timeLimit = realTimeLimit(trial);
-  Execution execution = launch(programFor(tested, built, trial), job,
-                               {.output = OutputUse::Capture,
-                                .input = trial.input,
-                                .thenOwnInput = false,
-                                .timeLimit = job.search.timeLimit,
-                                .processorLimit = trial.job.search.timeLimit,
-                                .progress = false});
+  // No other test may write the file, and none may be left from an earlier one.
+  const std::string fresh = trial.collected.empty() ? "" : copyOfFiles(tested);
+  const std::string collected = joinPaths(fresh, trial.collected);
+  Execution execution =
+      launch(fresh.empty() ? programFor(tested, built, trial) : programIn(fresh, tested, built, trial), job,
+             {.output = OutputUse::Capture,
+              .input = trial.input,
+              .thenOwnInput = false,
+              .timeLimit = job.search.timeLimit,
+              .processorLimit = trial.job.search.timeLimit,
+              .progress = false});
   const Report& report = execution.report;
   Observation seen{.verdict = report.verdict(),
                    .refusal = report.refusal.value_or(""),
@@ -134,6 +159,12 @@ Observation FolderWorkbench::observe(const Case& tested, const Built& built, con
                    .printed = std::move(execution.output),
                    .errors = execution.errors.substr(0, kMostMessagesKept),
                    .outcome = std::move(execution.outcome)};
+  if (!fresh.empty()) {
+    // What is cut off is more than any expected file holds.
+    if (isRegularFile(collected)) seen.collected = readStart(collected, kLargestCollected + 1);
+    std::error_code ignored;
+    std::filesystem::remove_all(fresh, ignored);
+  }
   seen.outcome.findings.clear();
   seen.outcome.modules.clear();
   for (const ReportedFinding& finding : report.findings) {

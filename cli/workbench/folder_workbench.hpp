@@ -19,6 +19,11 @@ class FolderWorkbench : public Workbench {
   Program programFor(const Case& tested, const Built& built, const Trial& trial) const;
 
  private:
+  static Program programIn(const std::string& folder, const Case& tested, const Built& built,
+                           const Trial& trial);
+  std::string newFolder() const;
+  std::string copyOfFiles(const Case& tested) const;
+
   std::string folder_;
   std::string scratch_;
   Names names_;

@@ -11,9 +11,11 @@
 #include <array>
 #include <cstdio>
 #include <ctime>
+#include <set>
 
 #include "cli/process.hpp"
 #include "cli/workbench/folder_workbench.hpp"
+#include "course/languages.hpp"
 #include "report/words.hpp"
 #include "simcore/link/wire_codec.hpp"
 #include "support/text.hpp"
@@ -29,7 +31,9 @@ constexpr rlim_t kMostProcesses = 32;
 constexpr rlim_t kMostOpenFiles = 1024;
 constexpr rlim_t kLargestFile = rlim_t{64} << 20;  // standard output counts as one
 constexpr std::size_t kDiskSize = std::size_t{128} << 20;
-constexpr double kCompileSeconds = 60;
+// Of processor time for each tool, so that a busy machine changes no mark, and of real time for all.
+constexpr rlim_t kCompileSeconds = 60;
+constexpr double kRealCompileSeconds = 300;
 // The inner mpisim allows itself 10 s to stop a program, and then reports.
 constexpr double kGraceSeconds = 15;
 constexpr int kTickMilliseconds = 20;
@@ -118,12 +122,12 @@ void limit(int resource, rlim_t most) {
 
 class SandboxWorkbench : public Workbench {
  public:
-  SandboxWorkbench(const Sandbox& sandbox, const Scenario& exercise, Files submitted)
-      : sandbox_(sandbox), exercise_(exercise), submitted_(std::move(submitted)) {}
+  SandboxWorkbench(const Sandbox& sandbox, const Submission& submission)
+      : sandbox_(sandbox), submission_(submission) {}
 
   // Its `executable` is the file's content.
   Built build(const Case& tested) override {
-    const Sandbox::Answer answer = sandbox_.ask(wire::encode(requestFor(tested)), kCompileSeconds);
+    const Sandbox::Answer answer = sandbox_.ask(wire::encode(requestFor(tested)), kRealCompileSeconds);
     return answer.bytes ? wire::decode<Built>(*answer.bytes) : Built{.messages = answer.complaint};
   }
 
@@ -139,13 +143,19 @@ class SandboxWorkbench : public Workbench {
 
  private:
   Request requestFor(const Case& tested) const {
-    return {filesFor(exercise_, tested, submitted_), tested.recipe};
+    return {filesFor(submission_.exercise, tested, submission_.files), tested.recipe};
   }
 
   const Sandbox& sandbox_;
-  const Scenario& exercise_;
-  Files submitted_;
+  const Submission& submission_;
 };
+
+File correctProgramIn(const std::string& language) {
+  if (language == kPython) return {"trial.py", "from mpi4py import MPI\n"};
+  if (language == "fortran") return {"trial.f90", "use mpi\ncall MPI_Init(i)\ncall MPI_Finalize(i)\nend\n"};
+  return {language == "c" ? "trial.c" : "trial.cpp",
+          "#include <mpi.h>\nint main() { MPI_Init(0, 0); return MPI_Finalize(); }\n"};
+}
 
 }  // namespace
 
@@ -170,17 +180,16 @@ Sandbox::Sandbox(const Scenario& exercise, std::uint64_t mostMemory, const std::
     root_ = copy_.path();
     chmod(root_.c_str(), 0755);
   }
-  tryOut(exercise);
+  std::set<std::string> languages(exercise.freedoms.languages.begin(), exercise.freedoms.languages.end());
+  languages.insert(languageNameOf(exercise.cases[0].recipe.mainFile()));
+  for (const std::string& language : languages) tryOut(correctProgramIn(language), false);
+  if (exercise.freedoms.makefile) tryOut(correctProgramIn("c"), true);
 }
 
-void Sandbox::tryOut(const Scenario& exercise) const {
-  const std::string& model = exercise.cases[0].recipe.sources.back();
-  const File source = toolchain::languageOf(model) == toolchain::Language::Fortran
-                          ? File{"trial.f90", "use mpi\ncall MPI_Init(i)\ncall MPI_Finalize(i)\nend\n"}
-                          : File{fileNameOf(model),
-                                 "#include <mpi.h>\nint main() { MPI_Init(0, 0); return MPI_Finalize(); }\n"};
-  const Case tested{.recipe = {.sources = {source.name}}};
-  SandboxWorkbench trial(*this, exercise, {source});
+void Sandbox::tryOut(const File& source, bool withMake) const {
+  const Submission submission{.files = {source, {"Makefile", "trial:\n"}}};
+  const Case tested{.recipe = withMake ? Recipe{.makefile = "Makefile"} : Recipe{.sources = {source.name}}};
+  SandboxWorkbench trial(*this, submission);
   const Built built = trial.build(tested);
   std::string complaint = built.messages;
   if (!built.executable.empty()) {
@@ -190,13 +199,14 @@ void Sandbox::tryOut(const Scenario& exercise) const {
     complaint = seen.refusal.empty() ? "a correct program got the verdict " + seen.verdict : seen.refusal;
   }
   throw Refusal(
-      "the sandbox does not work here, so nothing was graded: " + std::string(trimmed(complaint)) +
+      "the sandbox does not work here, so nothing was graded: " + source.name + ": " +
+      std::string(trimmed(complaint)) +
       "\nIt needs bubblewrap 0.8 or later, and user namespaces. If this machine is itself disposable "
       "and holds no secrets, --no-sandbox grades without it.");
 }
 
-std::unique_ptr<Workbench> Sandbox::workbench(const Scenario& exercise, Files submitted) const {
-  return std::make_unique<SandboxWorkbench>(*this, exercise, std::move(submitted));
+std::unique_ptr<Workbench> Sandbox::workbench(const Submission& submission) const {
+  return std::make_unique<SandboxWorkbench>(*this, submission);
 }
 
 Sandbox::Answer Sandbox::ask(const std::string& request, double seconds) const {
@@ -246,13 +256,15 @@ int serveInsideSandbox() {
   const auto request = wire::decode<Request>(readFile("/proc/self/fd/0"));
   writeFiles(request.files, ".");
   FolderWorkbench workbench(".", "/tmp", FolderWorkbench::Names::FromOwnFolder);
-  const Case tested{.recipe = request.recipe};
+  Case tested{.recipe = request.recipe};
+  for (const File& file : request.files) tested.files.push_back(file.name);
   std::string answer;
   if (request.trial) {
     writeFile(kExecutable, request.executable);
     chmod(kExecutable, 0555);
     answer = wire::encode(workbench.observe(tested, {.executable = kExecutable}, *request.trial));
   } else {
+    limit(RLIMIT_CPU, kCompileSeconds);
     Built built = workbench.build(tested);
     if (!built.executable.empty()) built.executable = readFile(built.executable);
     answer = wire::encode(built);

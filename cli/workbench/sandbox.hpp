@@ -8,7 +8,7 @@
 
 #include <memory>
 
-#include "course/submission.hpp"
+#include "course/intake/submission.hpp"
 #include "course/workbench.hpp"
 #include "support/files.hpp"
 
@@ -19,11 +19,12 @@ constexpr const char* kInsideSandbox = "--inside-sandbox";
 
 class Sandbox {
  public:
-  // Tries it out with a program in the exercise's language. Throws Refusal if that fails, or if one of
-  // `secrets` lies in a folder that the sandbox shows.
+  // Tries it out with a program in each of the exercise's languages. Throws Refusal if that fails, or if one
+  // of `secrets` lies in a folder that the sandbox shows.
   Sandbox(const Scenario& exercise, std::uint64_t mostMemory, const std::vector<std::string>& secrets);
 
-  std::unique_ptr<Workbench> workbench(const Scenario& exercise, Files submitted) const;
+  // The submission must outlive it.
+  std::unique_ptr<Workbench> workbench(const Submission& submission) const;
 
   struct Answer {
     Coverage coverage = Coverage::Complete;  // or the limit that was reached
@@ -33,7 +34,7 @@ class Sandbox {
   Answer ask(const std::string& request, double seconds) const;
 
  private:
-  void tryOut(const Scenario& exercise) const;
+  void tryOut(const File& source, bool withMake) const;
 
   TemporaryFolder copy_;
   std::string root_;  // of the mpisim that goes inside

@@ -137,7 +137,8 @@ TEST_F(Outputs, OfGradeScenarioAndStepKeepTheUsersFiles) {
       "mpisim grade --single --no-sandbox --out old/outputs old/exercise old/exercise/greet.c";
   EXPECT_EQ(run(grade).status, 0);
   EXPECT_EQ(run(grade).status, 0);
-  EXPECT_FALSE(has("old/outputs/marks-earlier-1.csv"));
+  EXPECT_TRUE(has("old/outputs/marks-earlier-1.csv"));  // it has fewer columns
+  EXPECT_FALSE(has("old/outputs/marks-earlier-2.csv"));
   write("old/outputs/feedback.html", "<!DOCTYPE html><p>My remarks");
   expectRefused(grade, "will not write over old/outputs/feedback.html");
 

@@ -7,6 +7,7 @@
 #include "course/calls.hpp"
 #include "course/scenario.hpp"
 #include "support/refusal.hpp"
+#include "support/text.hpp"
 #include "tests/support/command.hpp"
 
 namespace mpisim::test {
@@ -99,6 +100,14 @@ TEST(ScenarioFormat, NamesTheLineOfAMistake) {
       {"arguments = '10 20'", "4: arguments: should be a list"},
       {"verdict = 'crash'\noutput = 'x'", "5: output: is compared only"},
       {"stdin = 'x'\nstdin_file = 'y'", "4: give stdin or stdin_file, not both"},
+      {"languages = ['cobol']", "4: languages: should be c, c++, fortran or python"},
+      {"[[case]]\nmakefile = true", "5: 'makefile' belongs above"},
+      {"languages = 'Python'\nforbidden = 'MPI_Bcast'", "5: forbidden: calls are read from compiled code"},
+      {"ignore_lines = ['ok', '(']", "4: ignore_lines: '(' is not a regular expression"},
+      {"patterns = true\noutput = '/a[/'", "5: output: 'a[' is not a regular expression"},
+      {"writes = 'r.txt'", "4: writes: give what the file should hold"},
+      {"written = '1'", "1: name the file that the program writes"},
+      {"writes = '../r.txt'\nwritten = '1'", "4: writes: ../r.txt must be a relative path"},
       {"name = x", "4: this is not valid TOML"},
       {"[[case]]\nname = 'a'\n[[case]]\nname = 'a'", "6: an earlier case is named 'a'"}};
   for (const auto& [line, complaint] : mistakes)
@@ -173,6 +182,59 @@ TEST(OutputMatch, NumbersCountByValue) {
   EXPECT_EQ(fit("1e9", {"1000001100"}, {.relativeTolerance = 1e-6}), Fit::No);
 }
 
+TEST(OutputMatch, SpacingCountsOnlyWhereItPartsWordsOrNumbers) {
+  for (const char* line : {"mean=50.78 ms,rank 3", "mean =50.78ms , rank3", "mean\t=  50.780 ms, rank  3"})
+    EXPECT_EQ(fit("mean = 50.78 ms, rank 3", {line}), Fit::Yes) << line;
+  EXPECT_EQ(fit("a[1]: (2, -3)", {"a [ 1 ] : ( 2,-3 )"}), Fit::Yes);
+  EXPECT_EQ(fit("ab c", {"a bc"}), Fit::No);
+  EXPECT_EQ(fit("1 23", {"12 3"}), Fit::No);
+  EXPECT_EQ(fit("node1", {"node2"}, {.tolerance = 1}), Fit::No);
+  EXPECT_EQ(fit("sum a1e3", {"sum a1000"}), Fit::No);
+}
+
+TEST(OutputMatch, LinesCanBeIgnoredOrMatchedByPattern) {
+  const Texts chatty = {"debug 1\nsum 3\ntook 5 s\nend", "debug 2"};
+  EXPECT_EQ(fit("sum 3\nend", chatty), Fit::No);
+  EXPECT_EQ(fit("sum 3\nend", chatty, {.ignoresOthers = true}), Fit::Yes);
+  EXPECT_EQ(fit("end\nsum 3", chatty, {.ignoresOthers = true}), Fit::No);
+  EXPECT_EQ(fit("sum 3\nsum 3", chatty, {.ignoresOthers = true}), Fit::No);
+  EXPECT_EQ(compareOutput("sum 4", chatty, {.ignoresOthers = true}).why,
+            "expected the line 'sum 4', but got 'sum 3'");
+  EXPECT_EQ(fit("debug 9\nsum 3\nend", chatty, {.ignored = {"^debug", "took"}}), Fit::Yes);
+  EXPECT_EQ(fit("sum 3\nend", chatty, {.ignored = {"^debug"}}), Fit::No);
+  // The pattern must leave "a 1" to the line that takes nothing else.
+  EXPECT_EQ(fit("/^a \\d$/\n/1/", {"a 1", "a 2"}, {.patterns = true}), Fit::Yes);
+  EXPECT_EQ(fit("/a/\na 1", {"a 1", "a 2"}, {.patterns = true}), Fit::Yes);
+  EXPECT_EQ(compareOutput("/^b/", {"ab"}, {.patterns = true}).why, "expected a line that matches /^b/");
+  EXPECT_EQ(fit("/tmp/", {"tmp"}), Fit::No);
+}
+
+TEST(OutputMatch, ALongLineIsShownWhereItDiffers) {
+  std::string expected;
+  std::string got;
+  for (int i = 0; i < 200; ++i) {
+    expected += std::to_string(i) + ".0, ";
+    got += std::to_string(i == 150 ? 777 : i) + ",";
+  }
+  const OutputComparison result = compareOutput(expected, {got}, {});
+  EXPECT_CONTAINS(result.why, "149.0, 150.0, 151.0");
+  EXPECT_CONTAINS(result.why, "149,777,151");
+  EXPECT_CONTAINS(result.why, "at character 491");
+  const std::vector<std::string_view> rows = linesOf(result.marked);
+  ASSERT_EQ(rows.size(), 3U);
+  EXPECT_EQ(rows[0].find("150.0"), rows[2].find('^'));
+  EXPECT_EQ(rows[1].find("777"), rows[2].find('^'));
+}
+
+TEST(OutputMatch, AWrittenFileIsTextOrBytes) {
+  EXPECT_EQ(compareFile("1.5\n2", "1.50\r\n2\r\n", {}).fit, Fit::Yes);
+  EXPECT_EQ(compareFile("1.5", "1.5\nmore", {.ignoresOthers = true}).fit, Fit::No);
+  const std::string bytes("\1\0 \2", 4);
+  EXPECT_EQ(compareFile(bytes, bytes, {}).fit, Fit::Yes);
+  EXPECT_EQ(compareFile(bytes, bytes + " ", {}).why, "expected 4 bytes, but got 5");
+  EXPECT_EQ(compareFile(bytes, std::string("\1\0 \3", 4), {}).why, "the first wrong byte is at offset 3");
+}
+
 TEST(OutputMatch, ManyRanksWithTheSameLinesAreQuickToJudge) {
   std::string expected;
   for (int i = 0; i < 1000; ++i) expected = "start\n" + expected + "end\n";
@@ -184,13 +246,15 @@ TEST(OutputMatch, ManyRanksWithTheSameLinesAreQuickToJudge) {
 
 using Numbers = std::vector<int>;
 
-bool canBeDealt(const Numbers& expected, std::vector<Numbers> ranks, std::size_t next) {
+bool canBeDealt(const Numbers& expected, std::vector<Numbers> ranks, std::size_t next, bool skips = false) {
   if (next == expected.size()) return true;
   for (Numbers& rank : ranks) {
-    if (rank.empty() || std::abs(rank.front() - expected[next]) > 1) continue;
+    if (rank.empty()) continue;
     const Numbers before = rank;
     rank.erase(rank.begin());
-    if (canBeDealt(expected, ranks, next + 1)) return true;
+    if (std::abs(before.front() - expected[next]) <= 1 && canBeDealt(expected, ranks, next + 1, skips))
+      return true;
+    if (skips && canBeDealt(expected, ranks, next, skips)) return true;
     rank = before;
   }
   return false;
@@ -216,6 +280,10 @@ TEST(OutputMatch, AgreesWithTryingEveryMixture) {
     ASSERT_EQ(fit(text, byRank, {.tolerance = 1}) == Fit::Yes, right) << round;
     ASSERT_EQ(fit(text, byRank, {.anyOrder = true, .tolerance = 1}) == Fit::Yes,
               canBeDealt(expected, singles, 0))
+        << round;
+    expected.resize(4);
+    ASSERT_EQ(fit(text.substr(0, 8), byRank, {.tolerance = 1, .ignoresOthers = true}) == Fit::Yes,
+              canBeDealt(expected, ranks, 0, true))
         << round;
   }
   EXPECT_GT(fitting, 300);

@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include "report/csv.hpp"
 #include "tests/course/programs.hpp"
+#include "tests/course/sandbox_probe.hpp"
 #include "tests/support/command.hpp"
 
 namespace mpisim::test {
@@ -36,10 +38,7 @@ class Grading : public testing::Test {
 
 class SandboxedGrading : public Grading {
   void SetUp() override {
-    const std::string user = geteuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups " : "";
-    const CommandResult probe = work.run(
-        user + "bwrap --unshare-all --unshare-user --disable-userns --ro-bind / / --proc /proc true");
-    if (probe.status != 0) GTEST_SKIP() << "bubblewrap does not work here: " << probe.errors;
+    if (const std::string why = whySandboxFails(); !why.empty()) GTEST_SKIP() << why;
   }
 };
 
@@ -60,23 +59,25 @@ TEST_F(Grading, FindsFilesAsStudentsHandThemIn) {
   work.write("in/nested/Homework 1/TIMES.c", "\xEF\xBB\xBF" + programWith(kRight));
   work.write("in/nested/__MACOSX/times.c", "junk");
   submit("sly", kRight + std::string("__asm__(\"\");"));
-  work.write("in/two/a.c", "");
+  work.write("in/two/a.c", "int a;");
   work.write("in/two/b.c", "");
-  work.write("in/zipped/times.zip", "");
   work.write("in/.DS_Store", "");
   work.write("grades/marks.csv", "edited by hand");
   work.run(
       "mkdir in/link && ln -s ../../course/solution/times.c in/link/ && ln -s ../course/solution in/linked");
   EXPECT_EQ(work.run("mpisim grade --no-sandbox course in").status, 0);
+  const std::string isLink = "is a link or a device, which is not followed";
+  const auto lost = [](const std::string& name, const std::string& why) {
+    return name + ",0,3,0,0," + csvText(why) + ",,," + csvText("[open, closed] " + why) + "\n";
+  };
   EXPECT_EQ(work.read("grades/marks.csv"),
-            "\xEF\xBB\xBFstudent,points,possible,open,closed,note\n"
-            "\"'=1+1, \"\"x\"\"\",3,3,1,2,\n"
-            "link,0,3,0,0,the submission has no file times.c\n"
-            "linked,0,3,0,0,\"the submission is a link or a device, not a file or a folder\"\n"
-            "nested,3,3,1,2,\n"
-            "sly,3,3,1,2,read this one: '__asm' can reach into the simulator\n"
-            "two,0,3,0,0,it is not clear whether a.c or b.c is meant as times.c\n"
-            "zipped,0,3,0,0,\"the submission has no file times.c; archives must be unpacked first\"\n");
+            "\xEF\xBB\xBFstudent,points,possible,open,closed,note,id,late,reasons\n"
+            "\"'=1+1, \"\"x\"\"\",3,3,1,2,,,,\n" +
+                lost("link", "the submission has no file times.c; times.c " + isLink) +
+                lost("linked", "the submission has no file times.c; linked " + isLink) +
+                "nested,3,3,1,2,,,,\n"
+                "sly,3,3,1,2,read this one: '__asm' can reach into the simulator,,,\n" +
+                lost("two", "it is not clear whether a.c or b.c is meant as times.c"));
   EXPECT_EQ(work.read("grades/marks-earlier-1.csv"), "edited by hand");
 }
 
@@ -134,7 +135,8 @@ TEST_F(SandboxedGrading, ASubmissionSeesNothingOfTheHost) {
   EXPECT_CONTAINS(feedback("read"), "[]");
   EXPECT_CONTAINS(feedback("forge"), "wrong output");
   EXPECT_CONTAINS(feedback("spawn"), "fork");
-  EXPECT_EQ(work.run("grep -rlE 'secret|777111|unlimited|reached' grades").output, "");
+  EXPECT_EQ(work.run("grep -rlE 'secret|unlimited|reached' grades; grep -rl 777111 grades/students").output,
+            "");
 }
 
 }  // namespace

@@ -71,6 +71,39 @@ case = [
   }
 }
 
+TEST(TestCommand, JudgesAWrittenFileInAFreshFolder) {
+  const Workspace work;
+  work.write(
+      "t/p.c",
+      programWith(std::string(kRace) +
+                  R"(if (rank == 0 && argc > 1) fprintf(fopen("out", "w"), "%d", argc > 2 ? last : 2);)"));
+  work.write("t/out", "2");
+  work.write("t/scenario.toml", R"(version = 1
+sources = "p.c"
+ranks = 3
+writes = "out"
+written_file = "out"
+case = [{name = "right", arguments = 1}, {name = "stale"}, {name = "racy", arguments = [1, 2]}])");
+  const std::string said = work.run("mpisim test t").errors;
+  EXPECT_CONTAINS(said, "the right out in 5 runs");
+  EXPECT_CONTAINS(said, "FAILED  stale on 3 ranks: wrong file out: it was not written");
+  EXPECT_CONTAINS(said, "FAILED  racy on 3 ranks: wrong file out: expected the line '2', but got '1'");
+  EXPECT_EQ(work.read("t/out"), "2");
+}
+
+TEST(TestCommand, TakesAStudentsOwnFilesButNotThoseOfOthersBelow) {
+  const Workspace work;
+  work.write("exercise.toml", "version = 1\nsubmit = 'p.c'\nmakefile = true\nranks = 1\noutput = '7'");
+  work.write("mine.c", programWith(R"(int seven(void); printf("%d\n", seven());)"));
+  work.write("src/seven.c", "int seven(void) { return 7; }");
+  work.write("submissions/s1/p.c", "oops");
+  work.write("submissions/s1/Makefile", "p:\n\tfalse\n");
+  EXPECT_EQ(work.run("mpisim test exercise.toml").status, 0);
+  work.write("src/seven.c", "int seven(void) { return 8; }");
+  EXPECT_EQ(work.run("mpisim test exercise.toml").status, 1);
+  EXPECT_EQ(work.run("mpisim replay mpisim-schedules/*.schedule").output, "8\n");
+}
+
 TEST(TestCommand, AnUnfinishedSearchOrRunIsNoPass) {
   const Workspace work;
   work.write("p.c", programWith("for (long i = 0; i >= 0; i++) MPI_Allreduce(&i, &(long){0}, 1, MPI_LONG, "

@@ -82,7 +82,8 @@ TEST(Version1, ScenariosPassAndFailAsBefore) {
 TEST(Version1, AnExerciseGivesTheSameMarks) {
   const CommandResult result = samples().run("mpisim grade --single --no-sandbox exercise exercise/greet.c");
   ASSERT_EQ(result.status, 0) << result.errors;
-  EXPECT_EQ(samples().read("grades/marks.csv"), samples().read("outputs/marks.csv"));
+  // Later columns come behind those of version 1.
+  EXPECT_EQ(samples().run("cut -d, -f1-6 grades/marks.csv").output, samples().read("outputs/marks.csv"));
 }
 
 }  // namespace
