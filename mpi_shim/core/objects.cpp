@@ -23,8 +23,11 @@ std::uint32_t stampedId(std::uint32_t id, const CallRecord& maker, std::uint64_t
 std::uintptr_t publishObject(Object& object) {
   intrusive_ptr_add_ref(&object);
   object.created = currentOrigin();
-  // What a collective makes differs even from what the same line made before.
   const Call& call = currentCall();
+  // The user cannot free what a library keeps for itself.
+  const bool isLibrarys = call.foreign != nullptr && call.foreign->site != call.frame->returnAddress;
+  if (isLibrarys && object.kind != HandleKind::Message) object.mustBeFreed = false;
+  // What a collective makes differs even from what the same line made before.
   const bool isCollective =
       object.kind == HandleKind::Comm || object.kind == HandleKind::Win || object.kind == HandleKind::File;
   const auto* parent = isCollective ? dynamic_cast<const Communicator*>(call.errorSource.get()) : nullptr;

@@ -77,6 +77,19 @@ std::string fortranRefuser(const std::string& cName, const std::string& reason) 
   return refuser("p" + name, cName, reason) + aliases("p" + name, otherFortranNames(name));
 }
 
+// MPI_SIZEOF has a procedure for each type and rank of array. `type` is NAME=BYTES.
+std::string sizeFunctions(std::string type) {
+  constexpr int kMostDimensions = 15;
+  const std::string bytes = cutAt(type, '=');
+  const std::string start = "mpi_sizeof_" + type;
+  Strings names = {start + "_scalar_"};
+  for (int rank = 1; rank <= kMostDimensions; ++rank) {
+    for (const char* prefix : {"", "p"}) names.push_back(prefix + start + "_r" + std::to_string(rank) + "_");
+  }
+  return "void p" + names[0] + "(void*, int* size, int* ierror) { *size = " + bytes + "; *ierror = 0; }\n" +
+         aliases("p" + names[0], names);
+}
+
 template <class Refuser>
 std::string refusers(const table::Table& table, Refuser make) {
   std::string text;
@@ -100,7 +113,7 @@ class OwnPart {
         addEarlyName(word);
       } else if (section.name == "data") {
         expressionOf(word, section.detail);
-      } else {
+      } else if (section.name != "sizeof") {
         addValue(section, word);
       }
     }
@@ -165,12 +178,13 @@ std::string cEntryPoints(const table::Table& table) {
 }
 
 std::string fortranEntryPoints(const table::Table& table, const std::string& factsFile) {
-  std::string text = refusers(table, fortranRefuser);
+  std::string text = refusers(table, fortranRefuser) + "void ompi_f_sync_reg_f() {}\n";
   Strings earlyNames;
   for (const Section& section : sectionsOf(factsFile)) {
     if (section.name == "early") earlyNames = section.words;
     for (const std::string& name : section.words) {
       if (section.name == "refuse" && name.starts_with("MPI")) text += fortranRefuser(name, section.detail);
+      if (section.name == "sizeof") text += sizeFunctions(name);
     }
   }
   int index = -1;
