@@ -40,6 +40,8 @@ class Grade : public Command {
 
   int execute() override {
     if (inside_) return serveInsideSandbox();
+    // As in the sandbox, so that the compilers' messages are the same for every instructor.
+    setenv("LC_ALL", "C", 1);
     readExercise();
     const std::vector<HandIn> handIns = single_ ? std::vector{readHandIn(submissions_)}
                                                 : readClass(submissions_, scratch_.path(), plainNames_);

@@ -18,6 +18,10 @@
 namespace mpisim {
 namespace {
 
+// Reports need the lines that -s would remove.
+constexpr const char* kLeaveOutStripping =
+    R"(for word; do shift; [ "$word" = -s ] || set -- "$@" "$word"; done; )";
+
 std::string asShellWords(const std::vector<std::string>& words) {
   std::string line;
   for (const std::string& word : words) line += " " + shellWord(word);
@@ -33,7 +37,8 @@ void writeTools(const std::string& folder, const std::vector<std::string>& flags
     }
   };
   const auto compiler = [&flags](const char* command) {
-    return fmt::format(R"(exec {} {} "$@"{})",
+    return kLeaveOutStripping +
+           fmt::format(R"(exec {} {} "$@"{})",
                        shellWord(toolchain::Layout::ofRunningProgram().bin() + "/mpisim"), command,
                        asShellWords(flags));
   };

@@ -16,7 +16,9 @@ namespace {
 using toolchain::Language;
 using toolchain::Words;
 
-std::string notAnOption(const std::string& path) { return path.starts_with('-') ? "./" + path : path; }
+std::string notAnOption(const std::string& path) {
+  return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
+}
 
 class SourceBuild {
  public:
@@ -149,12 +151,15 @@ class SourceBuild {
     for (const Unit* unit : compiled_) words.push_back(unit->object);
     words.insert(words.end(), {"-o", executable, "-lm"});
     if (uses(Language::Cxx)) words.emplace_back("-lstdc++");
-    // A stripped program has no lines to show, and the linker refuses to do both.
-    if (!isIn(flags_, "-s")) words.emplace_back(kKeepRelocations);
-    const Compilation linking = run(uses(Language::Fortran) ? Language::Fortran
-                                    : uses(Language::Cxx)   ? Language::Cxx
-                                                            : Language::C,
-                                    words);
+    const Language driver = uses(Language::Fortran) ? Language::Fortran
+                            : uses(Language::Cxx)   ? Language::Cxx
+                                                    : Language::C;
+    // The linker cannot both strip a program and keep these.
+    const auto strips = [](const std::string& flag) {
+      return flag == "-s" || flag.ends_with(",-s") || flag.ends_with("-strip-all");
+    };
+    if (std::ranges::none_of(flags_, strips)) words.emplace_back(kKeepRelocations);
+    const Compilation linking = run(driver, words);
     built_.messages += (linking.succeeded ? "" : errorsOfExtras()) + linking.messages;
     if (linking.succeeded) built_.executable = executable;
   }

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <climits>
 #include <clocale>
 #include <filesystem>
 #include <fstream>
@@ -18,6 +19,7 @@ namespace mpisim {
 namespace {
 
 constexpr std::size_t kChunk = 65536;
+constexpr std::size_t kLongestPath = 1024;
 
 // libarchive gives names in the encoding of the locale.
 class NamesInUtf8 {
@@ -54,10 +56,15 @@ std::unique_ptr<archive, int (*)(archive*)> openArchive(const std::string& path)
   return reader;
 }
 
+bool isTooLong(const std::string& name) {
+  return name.size() > kLongestPath ||
+         std::ranges::any_of(split(name, "/"), [](std::string_view part) { return part.size() > NAME_MAX; });
+}
+
 // Empty for clutter and for the archive's own top.
 std::string nameWithin(std::string name) {
   std::ranges::replace(name, '\\', '/');
-  if (leavesFolder(name)) return name;
+  if (leavesFolder(name) || isTooLong(name)) return name;
   std::string plain;
   for (const std::filesystem::path& part : std::filesystem::path(name)) {
     if (part == "." || part.empty()) continue;
@@ -97,6 +104,8 @@ Entries Unpacker::unpack(const std::string& path) {
 
 Entry Unpacker::entryFor(archive_entry* header, std::string name) const {
   if (name.empty()) return {};
+  if (isTooLong(name))
+    return {name.substr(0, NAME_MAX) + "...", Entry::Kind::Unusable, "", "has too long a name"};
   if (leavesFolder(name)) return {name, Entry::Kind::Unusable, "", "lies outside the archive's folder"};
   if (archive_entry_filetype(header) == AE_IFDIR) return {name, Entry::Kind::Folder};
   if (archive_entry_filetype(header) != AE_IFREG || archive_entry_hardlink(header) != nullptr)

@@ -121,6 +121,8 @@ TEST_F(Intake, ArchivesHaveLimits) {
   EXPECT_EQ(filesOf("submit = 'a.c'"), "a.c=deep ");
   work.run("tar cf in/s/3.tar 3.tar");
   EXPECT_CONTAINS(filesOf("submit = 'a.c'"), "1.tar was not unpacked: it lies within 3 other archives");
+  work.run("tar cf in/s/3.tar --transform 's|^|" + std::string(300, 'n') + "/|' a.c");
+  EXPECT_CONTAINS(filesOf("submit = 'a.c'"), "... has too long a name");
   work.write("in/s/3.tar", "not an archive");
   EXPECT_CONTAINS(filesOf("submit = 'a.c'"), "3.tar was not unpacked: it is damaged");
   work.write("in/s/a.c", "loose");
