@@ -99,7 +99,8 @@ class Gallery {
          .faulty = faulty,
          .deadlocked = std::any_of(findings.begin(), findings.end(), isDeadlock),
          // A random schedule deviates all over, and no search has told which choice matters.
-         .decisive = job_.seed ? Schedule() : deviationsOf(execution.outcome.schedule)});
+         .decisive = job_.seed ? Schedule() : deviationsOf(execution.outcome.schedule),
+.findings = findings});
     choices_.push_back({deviationsOf(asked), execution.outcome.schedule, machine});
   }
 

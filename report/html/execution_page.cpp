@@ -55,6 +55,12 @@ json trafficData(const Traffic& traffic) {
   return {{"ranksPerCell", traffic.ranksPerCell}, {"cells", cells}};
 }
 
+json rankTimesData(const RankTimes& times) {
+  json rows = json::array();
+  for (const RankTime& row : times.rows) rows.push_back({row.alive, row.waiting, row.sleeping, row.stalled});
+  return {{"ranksPerRow", times.ranksPerRow}, {"rows", rows}};
+}
+
 json overviewData(const Overview& overview) {
   return {{"until", overview.until},
           {"ranksPerRow", overview.ranksPerRow},
@@ -157,6 +163,8 @@ class PageData {
            {"operation", decision.key.kind == ChoiceKind::File ? json() : json(decision.key.operation)},
            {"text", describe(decision, where)}});
     }
+    json findings = json::array();
+    for (const ReportedFinding& finding : execution.findings) findings.push_back(findingData(finding, {}));
     return {{"timed", execution.timed},
             {"faulty", execution.faulty},
             {"deadlocked", execution.deadlocked},
@@ -169,6 +177,8 @@ class PageData {
             {"startCut", recording.startCut},
             {"outputCut", recording.outputCut},
             {"choices", choices},
+{"findings", findings},
+{"rankTimes", rankTimesData(recording.rankTimes)},
             {"overview", recording.overview ? overviewData(*recording.overview) : json()},
             {"traffic", trafficData(recording.traffic)}};
   }

@@ -16,6 +16,7 @@ struct PicturedExecution {
   bool faulty = false;
   bool deadlocked = false;
   Schedule decisive;  // the choices to mark
+  std::vector<ReportedFinding> findings;  // all that it shows, whatever it was recorded for
 };
 
 // The executions that show one finding, by index.

@@ -56,7 +56,7 @@ class ColumnWriter {
 
 }  // namespace
 
-Recorder::Recorder(int ranks, std::uint64_t eventLimit) : ranks_(ranks), eventLimit_(eventLimit) {
+Recorder::Recorder(int ranks, std::uint64_t eventLimit) : ranks_(ranks), eventLimit_(eventLimit), rankTimes_(ranks) {
   Traffic& traffic = recording_.traffic;
   traffic.ranksPerCell = groupsOf(ranks, kTrafficSide);
   traffic.side = groupsOf(ranks, traffic.ranksPerCell);
@@ -66,6 +66,7 @@ Recorder::Recorder(int ranks, std::uint64_t eventLimit) : ranks_(ranks), eventLi
 void Recorder::record(const TraceEvent& event) {
   const NumberedEvent numbered{recording_.eventCount++, event};
   countTraffic(event);
+  rankTimes_.record(event);
   if (event.kind == TraceKind::Output) {
     keepOutput(numbered);
   } else if (event.kind == TraceKind::Finding) {
@@ -98,6 +99,7 @@ Recording Recorder::finish() {
   for (; other != others.end(); ++other) columns.append(other->event);
   latest_ = {};
   if (overview_) recording_.overview = overview_->finish();
+  recording_.rankTimes = rankTimes_.finish();
   return std::move(recording_);
 }
 

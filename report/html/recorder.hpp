@@ -7,6 +7,7 @@
 
 #include "report/html/latest_events.hpp"
 #include "report/html/overview_builder.hpp"
+#include "report/html/rank_times.hpp"
 #include "report/html/recording.hpp"
 
 namespace mpisim {
@@ -31,6 +32,7 @@ class Recorder final : public TraceSink {
   int ranks_;
   std::uint64_t eventLimit_;
   Recording recording_;
+  RankTimesBuilder rankTimes_;
   LatestEvents latest_;
   Moment start_;  // events before it are left out
   std::optional<OverviewBuilder> overview_;

@@ -41,12 +41,26 @@ struct Traffic {
   std::vector<TrafficCell> cells;
 };
 
+struct RankTime {
+  Seconds alive = 0;  // the others are parts of this
+  Seconds waiting = 0;
+  Seconds sleeping = 0;
+  Seconds stalled = 0;  // waiting for memory
+};
+
+// Of the whole execution. A row is the average of its ranks.
+struct RankTimes {
+  int ranksPerRow = 1;
+  std::vector<RankTime> rows;
+};
+
 struct Recording {
   EventColumns events;
   std::vector<TraceOrigin> origins;
   std::vector<std::string> texts;    // of the events that carry one, in order
   std::optional<Overview> overview;  // if early events were left out
   Traffic traffic;
+  RankTimes rankTimes;
   std::uint64_t eventCount = 0;  // kept or not
   bool complete = true;          // as the TraceReader says
   bool startCut = false;

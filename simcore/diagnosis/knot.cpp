@@ -14,6 +14,7 @@ void beginWith(std::vector<RankId>& cycle, const std::function<bool(RankId)>& wa
 
 Knot::Knot(const Scene& scene, std::optional<RankId> suspect) : positions(scene.world.size()) {
   for (RankId rank = 0; rank < scene.world.size(); ++rank) survey(scene, rank);
+  addWaitsForAbsentMembers(scene);
   // All that are left wait in MPI_Finalize for a rank that ended without it.
   for (RankId rank = 0; rank < scene.world.size() && stuck.empty(); ++rank) {
     if (positions[rank].obstacle.finalizing) stuck.push_back(rank);
@@ -35,7 +36,23 @@ void Knot::survey(const Scene& scene, RankId rank) {
   if (positions[rank].done) return;
   stuck.push_back(rank);
   for (const Obstacle& obstacle : obstacles) {
-    if (obstacle.peer >= 0 && waits.size() < kMostWaits) waits.push_back({rank, obstacle.peer});
+    const bool namesAnyRank = obstacle.peer == kAnySource && obstacle.kind != RequestKind::Local;
+    if ((obstacle.peer >= 0 || namesAnyRank) && waits.size() < kMostWaits)
+      waits.push_back({rank, obstacle.peer});
+  }
+}
+
+// These come last, as they may be so many that they would crowd out the cycle.
+void Knot::addWaitsForAbsentMembers(const Scene& scene) {
+  for (const RankId rank : stuck) {
+    for (const Obstacle& obstacle : obstaclesOf(scene.world, rank, scene.statusOf(rank))) {
+      if (waits.size() >= kMostWaits) return;
+      if (obstacle.kind != RequestKind::Collective) continue;
+      for (const RankId absent :
+           scene.world.openGathering(scene.world.request(rank, obstacle.id))->absentRanks()) {
+        if (absent != obstacle.peer && waits.size() < kMostWaits) waits.push_back({rank, absent});
+      }
+    }
   }
 }
 

@@ -27,6 +27,7 @@ class Knot {
 
  private:
   void survey(const Scene& scene, RankId rank);
+  void addWaitsForAbsentMembers(const Scene& scene);
   void findCause(std::optional<RankId> suspect);
   // Up to a rank that waits for no stuck rank in particular, or for one that has been seen.
   std::vector<RankId> waitsFrom(RankId rank, std::vector<bool>& seen) const;

@@ -146,7 +146,7 @@ void RankMover::perform(RankId rank, const action::Sends& sending) {
 void RankMover::perform(RankId rank, const action::Enters& entering) {
   const Collective* other = rules_.enter(rank, entering.operation, entering.data, {entering.needed});
   if (other == nullptr) return;
-  scheduler_.note(collectiveMismatch(*other, entering.operation));
+  scheduler_.note(rank, new SharedFinding(collectiveMismatch(*other, entering.operation)));
   now_.halted = true;
   now_.status = 1;
 }

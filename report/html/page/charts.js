@@ -47,12 +47,17 @@ function showWaits(finding, execution, onPick) {
       });
   const groups = svg.selectAll('g').data([...nodes.values()]).join('g')
                      .attr('transform', node => `translate(${node.x},${node.y})`)
-                     .classed('ended', node => node.call?.kind === EXIT).on('click', node => onPick(node.call));
+                     .classed('ended', ({id, call}) => id === ANY_SOURCE || (call && !isStuck(execution, call)))
+                     .on('click', node => onPick(node.call));
   groups.append('circle').attr('r', nodeRadius);
   groups.append('title').text(node => node.call ? describeCall(execution, node.call) : '');
-  groups.append('text').attr('class', 'name').attr('y', 4).text(node => roomy && node.id < 100 ? `rank ${node.id}` : node.id);
+  groups.append('text').attr('class', 'name').attr('y', 4)
+      .text(({id}) => id === ANY_SOURCE ? 'any' : roomy && id < 100 ? `rank ${id}` : id);
   if (!roomy) return;
-  const linesOf = ({call}) => !call ? [] : call.kind === EXIT ? ['has ended'] : [nameOf(call), lineOf(call.origin)];
+  const linesOf = ({call}) => {
+    if (!call) return [];
+    return call.kind === EXIT || hasFinished(call) ? ['has finished'] : [nameOf(call), lineOf(call.origin)];
+  };
   groups.selectAll('.place').data(node => linesOf(node).map((text, row) => ({text, row, above: node.y < -1})))
       .join('text').attr('class', 'place').attr('y', ({row, above}) => (above ? -44 : 40) + row * 14).text(({text}) => text);
 }
@@ -66,11 +71,10 @@ function showTraffic({traffic}) {
   const place = d3.scaleLinear().domain([0, side]).range([0, size]);
   const most = d3.max(cells, cell => cell[unit]);
   const format = unit === 'bytes' ? formatBytes : formatCount;
-  const name = index => ranksPerCell === 1 ? `rank ${index}` :
-      `ranks ${index * ranksPerCell} to ${Math.min(data.ranks, (index + 1) * ranksPerCell) - 1}`;
+  const name = index => nameOfGroup(index, ranksPerCell);
 
   const svg = d3.select('#traffic').text('').attr('viewBox', `-70 -40 ${size + 100} ${size + 44}`)
-                  .attr('height', size + 44).attr('display', cells.length ? null : 'none');
+                  .attr('height', size + 44).attr('hidden', cells.length ? null : '');
   const ticks = place.ticks(Math.min(side, 5)).filter(tick => Number.isInteger(tick) && tick < side).map(tick => tick + 0.5);
   for (const axis of [d3.axisTop, d3.axisLeft]) {
     svg.append('g').attr('class', 'axis')

@@ -12,6 +12,8 @@ function formatSeconds(seconds) {
   return d3.format('.6~s')(seconds).replace(/(\D*)$/, ' $1s');
 }
 
+const briefSeconds = seconds => formatSeconds(Number(seconds.toPrecision(4)));
+
 function formatBytes(bytes) {
   return d3.format('.3~s')(bytes).replace(/(\D*)$/, ' $1B');
 }

@@ -1,46 +1,22 @@
 // The page of an execution: which finding, timeline and step are shown, and the controls for them.
 'use strict';
 
-const MOST_MARKS_PER_PLACE = 8;
 const NARROWEST_LOGICAL_STEP = 12;  // pixels; a fault that would be drawn smaller starts zoomed in on the end
+const NARROWEST_STEP_BESIDE = 48;  // pixels
 
 const page = {executions: [], finding: null, axis: 'logical', timelines: [], active: null, lastLit: null};
 
-// The call that a place of a finding means for one rank. Of several on that line, it is the one in which
-// the rank reported the finding, or else the latest before that or before the end.
-function callOfPlace(execution, finding, place, id) {
-  const calls = execution.rankById.get(id)?.calls ?? [];
-  const [blamed] = finding.places;
-  const isAt = ({source, line}) => call => line && call?.origin.line === line && call.origin.source === source;
-  // Arguments are checked before a call, and what it received after.
-  const neighbours = at => [calls[at + 1], calls[at - 1]].filter(isAt(blamed));
-  const reports = execution.reports.filter(call => call.rank === id && call.detail === finding.code).map(call => calls.indexOf(call));
-  const at = reports.find(index => neighbours(index).length) ?? reports[0];
-  if (at === undefined) return place === blamed && finding.kind === 'crash' ? calls.at(-1) : calls.findLast(isAt(place));
-  if (place !== blamed) return calls.slice(0, at).findLast(isAt(place));
-  return neighbours(at).length === 1 ? neighbours(at)[0] : calls[at];
-}
-
-function marksOf(execution, finding) {
-  const marks = execution.choices.filter(choice => choice.call).map(
-      ({call}) => ({call, style: 'choice', text: `\u25c6 ${execution.choices.length > 1 ? 'choice' : 'decisive choice'}`}));
-  finding?.places.forEach((place, index) => {
-    if (data.ranks > 64 && place.ranks.length > MOST_MARKS_PER_PLACE) return;
-    for (const id of place.ranks) {
-      const call = callOfPlace(execution, finding, place, id);
-      const fatal = index === 0 && finding.kind === 'crash';
-      if (fatal && call) marks.push({call, style: 'fatal', text: `\u2716 crash${place.line ? ` at ${lineOf(place)}` : ''}`});
-      else if (call) marks.push({call, style: 'place', text: `${index + 1}`});
-    }
-  });
-  return marks;
-}
-
 function addTimeline(execution, finding, compared) {
-  if (execution.axis !== page.axis) layOut(execution, page.axis);
   const row = execution.axis === 'logical' && execution.end > 20 && !compared ? 130 : 84;
   const height = Math.min(compared ? 280 : 460, data.ranks * row);
-  const timeline = new Timeline(d3.select('#timelines'), execution, {height, onPick: pick});
+  const timeline = new Timeline(d3.select('#timelines'), execution, {
+    height,
+    onPick: ({call, message}) => pick(timeline, call, message),
+    onFocus: () => {
+      activate(timeline);
+      refresh();
+    },
+  });
   timeline.waits = finding?.waits ?? [];
   timeline.marks = marksOf(execution, finding);
   if (compared) {
@@ -51,7 +27,7 @@ function addTimeline(execution, finding, compared) {
   return timeline;
 }
 
-function showScene() {
+function buildTimelines() {
   const {finding} = page;
   const shown = [finding?.execution ?? 0, finding?.contrast].map(index => page.executions[index]).filter(Boolean);
   const timed = shown.every(execution => execution.timed);
@@ -60,11 +36,12 @@ function showScene() {
   d3.select('#axis-time').property('disabled', !timed).attr('title', timed ? null : 'Only "mpisim run" simulates time');
   for (const axis of ['logical', 'time']) d3.select(`#axis-${axis}`).attr('aria-pressed', page.axis === axis);
 
-  d3.select('#timelines').text('');
+  for (const execution of shown) if (execution.axis !== page.axis) layOut(execution, page.axis);
+  const frame = d3.select('#timelines').text('');
   const isItsOwn = finding?.execution !== null;
   page.timelines = shown.map((execution, index) => addTimeline(execution, index === 0 && isItsOwn ? finding : null, shown.length > 1));
   if (!isItsOwn) page.timelines[0].caption.text('The schedule of this finding is not in the page. Replay it with --html.');
-  d3.select('#timelines').classed('beside', shown.length > 1 && shown.every(({end}) => end * 150 < innerWidth));
+  frame.classed('beside', shown.length > 1 && shown.every(({end}) => 2 * (end * NARROWEST_STEP_BESIDE + MARGIN.left) < frame.node().clientWidth));
   for (const timeline of page.timelines) {
     timeline.measure();
     const {end, faulty} = timeline.execution;
@@ -74,10 +51,14 @@ function showScene() {
     timeline.draw();
   }
   page.active = null;
-  activate(page.timelines[0]);
   showWaits(finding, isItsOwn ? shown[0] : null, call => select(page.timelines[0], call));
+}
+
+function showFinding(finding) {
+  page.finding = finding;
+  buildTimelines();
   if (finding?.places.length) showPlace(finding.places[0]);
-  else refresh();
+  else select(page.timelines[0], finding && page.timelines[0].execution.choices[0]?.call);
 }
 
 function activate(timeline) {
@@ -87,42 +68,70 @@ function activate(timeline) {
   offerOutputRanks(timeline.execution);
   showTraffic(timeline.execution);
   showCosts(timeline.execution, call => pick(timeline, call));
+  showRankTimes(timeline.execution, selectRank);
 }
 
-function refresh(place = page.active.selected?.origin) {
+function refresh() {
   const timeline = page.active;
-  const {execution, step, selected} = timeline;
+  const {execution, step, selected, message, place} = timeline;
   const time = page.axis === 'time' ? `, ${formatSeconds(execution.steps[step - 1]?.x ?? 0)}` : '';
   d3.select('#slider').attr('max', execution.steps.length).property('value', step);
   d3.select('#position').text(`step ${formatCount(step)} of ${formatCount(execution.steps.length)}${time}`);
-  d3.select('#selection').text(selected ? describeCall(execution, selected) : 'Click a call, or step with the arrow keys.');
+  d3.select('#selection').text(timeline.describe(selected, message) || 'Click a call or a message, or step with the arrow keys.');
   timeline.drawCursor();
   if (place?.line) page.lastLit = place;
   showSource(place, page.lastLit ?? execution.origins.find(origin => origin.line), page.finding?.places ?? []);
-  showRanks(timeline, call => select(timeline, call));
+  showRanks(timeline, selectRank);
   showOutput(timeline, call => pick(timeline, call));
 }
 
 // Selects a call without changing the step.
-function select(timeline, call, place) {
+function select(timeline, call, {message = null, place = (message?.call ?? call)?.origin} = {}) {
   activate(timeline);
-  timeline.selected = call ?? null;
-  if (call) timeline.reveal(call.left, call.rank);
-  refresh(place);
+  Object.assign(timeline, {selected: call ?? null, message, place});
+  if (call) timeline.reveal(call);
+  refresh();
 }
 
 function showPlace(place) {
   const [timeline] = page.timelines;
-  const isItsOwn = page.finding.execution !== null;
-  select(timeline, isItsOwn ? callOfPlace(timeline.execution, page.finding, place, place.ranks[0]) : null, place);
+  const call = timeline.execution.callsOfPlace.get(place)?.[0];
+  // So that stepping back and on returns to it.
+  if (call && isFatal(call)) timeline.step = call.firstStep;
+  select(timeline, call, {place});
+}
+
+// A part of the critical path stands for all the calls on its line, so the longest of those is selected.
+function showPartOfPath(part) {
+  const timeline = page.active;
+  const calls = timeline.execution.ranks.filter(({id}) => part.rank === null || id === part.rank)
+                    .flatMap(rank => rank.calls.filter(standsAt(part)));
+  select(timeline, calls[d3.scan(calls, (a, b) => b.ended - b.began - (a.ended - a.began))], {place: part});
+}
+
+function selectRank(id) {
+  const timeline = page.active;
+  const rank = timeline.execution.rankById.get(id);
+  if (rank) select(timeline, callAtStep(rank, timeline.step) ?? rank.calls[0]);
+}
+
+function selectNeighbour(direction) {
+  const {execution: {ranks}, selected} = page.active;
+  selectRank(ranks[selected ? byId.left(ranks, selected.rank) + direction : 0]?.id);
+}
+
+// After the last of the selected call's messages comes the call itself again.
+function selectNextMessage() {
+  const {selected, message} = page.active;
+  const messages = selected ? messagesOf(selected) : [];
+  select(page.active, selected, {message: messages[messages.indexOf(message) + 1]});
 }
 
 // Selects a call and goes to the step at which it begins; for one that never returns, to the end.
-function pick(timeline, call) {
-  activate(timeline);
-  timeline.selected = call;
-  if (call) timeline.step = call.unfinished ? timeline.execution.steps.length : call.firstStep;
-  refresh();
+function pick(timeline, call, message) {
+  const step = message?.match ? message.match.completedBy.lastStep : call?.firstStep;
+  if (call) timeline.step = call.unfinished ? timeline.execution.steps.length : Math.min(step, timeline.execution.steps.length);
+  select(timeline, call, {message});
 }
 
 function goTo(step) {
@@ -130,9 +139,8 @@ function goTo(step) {
   const {steps} = timeline.execution;
   timeline.step = Math.max(0, Math.min(steps.length, step));
   const moment = steps[timeline.step - 1];
-  timeline.selected = moment?.call ?? null;
-  timeline.reveal(moment?.x ?? 0, moment?.call.rank ?? 0);
-  refresh();
+  timeline.revealPoint(moment?.x ?? 0, moment?.call.rank ?? 0);
+  select(timeline, moment?.call);
 }
 
 function stepBy(direction, withinRank) {
@@ -142,9 +150,21 @@ function stepBy(direction, withinRank) {
   if (!withinRank || steps[next - 1]) goTo(next);
 }
 
+// The two axes put the steps in different orders, so it is the moment that is kept, and not its number.
 function setAxis(axis) {
+  const before = page.timelines.map(timeline => {
+    const {execution: {steps}, step} = timeline;
+    return {timeline, moment: steps[step - 1], atEnd: step === steps.length, active: timeline === page.active};
+  });
   page.axis = axis;
-  showScene();
+  buildTimelines();
+  for (const {timeline: old, moment, atEnd} of before.sort((a, b) => a.active - b.active)) {
+    const timeline = page.timelines.find(({execution}) => execution === old.execution);
+    if (!atEnd) timeline.step = moment?.call[moment.isEnd ? 'lastStep' : 'firstStep'] ?? 0;
+    timeline.y.domain(old.y.domain());
+    timeline.draw();
+    select(timeline, old.selected, old);
+  }
 }
 
 function setUpControls() {
@@ -169,12 +189,18 @@ function setUpControls() {
     '=': () => zoomBy(2),
     '-': () => zoomBy(0.5),
     '0': showAll,
+    'm': selectNextMessage,
   };
+  // Elsewhere these scroll the page.
+  const timelineKeys = {'ArrowUp': () => selectNeighbour(-1), 'ArrowDown': () => selectNeighbour(1)};
   addEventListener('keydown', event => {
-    if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey || event.target.tagName === 'SELECT') return;
+    const action = keys[event.key] ?? (event.target.matches('.timeline') ? timelineKeys[event.key] : null);
+    if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.matches('select, .scroll')) return;
     event.preventDefault();
-    keys[event.key](event);
+    action(event);
   });
+  // Whoever has picked a row with the mouse goes on stepping from there.
+  d3.selectAll('.scroll:not(#source)').on('click', () => page.active.root.node().focus({preventScroll: true}));
   d3.select('#slider').on('input', () => goTo(d3.event.target.valueAsNumber));
   d3.select('#output-rank').on('change', () => refresh());
   d3.select('#traffic-unit').on('change', () => showTraffic(page.active.execution));
@@ -188,18 +214,13 @@ async function start() {
   d3.select('#summary').text(data.summary);
   d3.select('#remarks').selectAll('li').data(data.remarks).join('li').text(remark => remark);
   page.executions = await Promise.all(data.executions.map(loadExecution));
-  // A deadlock is what the picture explains best.
-  page.finding = data.findings.find(finding => finding.kind === 'deadlock' && finding.execution === 0) ??
-      data.findings.find(finding => finding.kind !== 'warning') ?? data.findings[0] ?? null;
+  page.executions.forEach((execution, index) => tieFindings(execution, data.findings.filter(finding => finding.execution === index)));
   page.axis = page.executions[0].faulty ? 'logical' : 'time';
-  showFindings({
-    onShow: finding => {
-      page.finding = finding;
-      showScene();
-    },
-    onPlace: showPlace,
-  });
-  showScene();
+  showFindings({onShow: showFinding, onPlace: showPlace});
+  showProfile(data.profile, showPartOfPath);
+  // A deadlock is what the picture explains best.
+  showFinding(data.findings.find(finding => finding.kind === 'deadlock' && finding.execution === 0) ??
+              data.findings.find(finding => finding.kind !== 'warning') ?? data.findings[0] ?? null);
   setUpControls();
   addEventListener('resize', redraw);
 }

@@ -3,7 +3,7 @@
 
 // In logical order: how wide a call is at least, and the room between two calls.
 const WIDTH_OF_KIND = {[SEND]: 0.8, [RECEIVE]: 0.8, [COLLECTIVE]: 0.8, [BLOCK]: 1, [SLEEP]: 1,
-                       [OUTPUT]: 0.1, [EXIT]: 0.1, [FINDING]: 0.1};
+                       [OUTPUT]: 0.1, [EXIT]: 0.1, [FINDING]: 0.1, [INFERRED]: 0.8};
 const GAP = 0.12;
 // The part of the picture that is given to calls that never return.
 const TAIL_SHARE = 0.2;
@@ -43,7 +43,7 @@ function placeLogically(execution, moments) {
   for (const {call, isEnd} of moments) {
     if (!isEnd) {
       call.left = (clocks.get(call.rank) ?? 0) + GAP;
-      call.right = call.left + WIDTH_OF_KIND[call.kind];
+      call.right = call.left + WIDTH_OF_KIND[isFatal(call) ? BLOCK : call.kind];
       for (const {meeting} of call.posted) if (meeting) meeting.reached = Math.max(meeting.reached, call.left);
     }
     if (isEnd || call.atOnce) finish(call);

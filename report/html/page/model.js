@@ -3,6 +3,8 @@
 
 // As TraceKind.
 const [SEND, RECEIVE, COLLECTIVE, BLOCK, COMPLETE, RESUME, SLEEP, OUTPUT, EXIT, FINDING] = d3.range(10);
+// A place of a finding that left no event.
+const INFERRED = 100;
 const ANY_SOURCE = -1;
 const ANY_TAG = -2;
 // Calls whose sends and receives are mpisim's own, and not the programmer's.
@@ -40,6 +42,7 @@ class Call {
     this.operation = 0;
     this.posted = this.completed = NOTHING;
     this.detail = null;  // of output, its text and stream; of a sleep, its length; of a finding, its code
+    this.verdict = null;  // of a finding's report: {finding, fatal}
     // Set by layOut().
     this.left = this.right = 0.5;
     this.firstStep = this.lastStep = 0;
@@ -54,6 +57,18 @@ class Call {
   }
 }
 
+const isFinalize = call => call.origin.call === 'MPI_Finalize' && call.kind === BLOCK;
+const isFatal = call => Boolean(call.verdict?.fatal);
+// A rank in MPI_Finalize has done its work, even if others keep it there.
+const isStuck = (execution, call) => call.unfinished && execution.deadlocked && !isFinalize(call);
+const hasFinished = call => call.unfinished && isFinalize(call);
+
+// The sends of the messages that leave or end in a call.
+function messagesOf({posted, completed}) {
+  return [...posted.filter(request => request.kind === SEND),
+          ...completed.filter(request => request.kind === RECEIVE && request.match).map(request => request.match)];
+}
+
 class MpiRequest {
   constructor(kind, call, events, i) {
     this.kind = kind;
@@ -64,6 +79,7 @@ class MpiRequest {
     this.tag = events.tag[i];
     this.bytes = events.bytes[i];
     this.completedBy = null;
+    this.completedAt = this.time;
     this.match = null;    // the other end of a message
     this.meeting = null;  // the requests of one collective
     this.lane = 0;
@@ -182,6 +198,7 @@ class ModelBuilder {
     if (call.unfinished) this.extend(call, i);
     call.add('completed', request);
     request.completedBy = call;
+    request.completedAt = this.events.time[i];
     const send = request.kind === RECEIVE && this.sends[this.events.link[i]];
     if (send) [request.match, send.match] = [send, request];
   }

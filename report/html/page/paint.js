@@ -18,9 +18,13 @@ function readColours() {
 
 function activityOf(execution, call) {
   if (call.kind !== BLOCK) return call.kind === SLEEP ? 'sleeping' : null;
-  if (call.unfinished && execution.deadlocked) return 'fault';
+  if (isStuck(execution, call)) return 'fault';
+  if (hasFinished(call)) return 'sleeping';
   return call.inCollective ? 'gathering' : 'waiting';
 }
+
+const isInstant = call => call.kind <= COLLECTIVE || call.kind === INFERRED;
+const isTick = call => call.kind > SLEEP && call.kind !== INFERRED && !isFatal(call);
 
 // `x` maps the axis to pixels, and `y` ranks to the tops of their rows.
 class Painter {
@@ -34,6 +38,7 @@ class Painter {
     const narrow = execution.axis === 'logical' && x(1) - x(0) < 56;
     this.bar = Math.min(narrow && this.row >= 110 ? 58 : 26, this.row * 0.62);
     this.notes = [];
+    this.arrows = new Map();  // the ends of each message that is drawn, by its send
     this.ranks = ranksBetween(execution, ...y.domain());
   }
 
@@ -48,9 +53,7 @@ class Painter {
             width: Math.max(call.kind === BLOCK ? 1 : 2, this.clampedX(call.right) - left)};
   }
 
-  isStuck(call) { return call.unfinished && this.execution.deadlocked; }
-
-  isAbandoned(request) { return !request.completedBy && !request.match && !request.isProtocol && this.execution.faulty; }
+  isAbandoned(request) { return request && !request.completedBy && !request.match && !request.isProtocol && this.execution.faulty; }
 
   // Returns how many calls are in view, and whether they were summarised.
   paint() {
@@ -84,7 +87,7 @@ class Painter {
   }
 
   colourOf(call) {
-    const other = call.kind <= COLLECTIVE ? 'instant' : call.kind === FINDING ? 'fault' : 'quiet';
+    const other = isInstant(call) ? 'instant' : call.kind === FINDING ? 'fault' : 'quiet';
     return this.colours[activityOf(this.execution, call) ?? other];
   }
 
@@ -93,22 +96,22 @@ class Painter {
     const {x, y, width, height} = this.box(call);
     context.fillStyle = this.colourOf(call);
     if (call.kind === OUTPUT) context.fillRect(x, y + height / 3, Math.min(width, 4), height / 3);
-    else context.fillRect(x, y, call.kind >= EXIT ? 2 : width, height);
-    if (call.kind > COLLECTIVE || height < 8) return;
+    else context.fillRect(x, y, isTick(call) ? 2 : width, height);
+    if (!isInstant(call) || height < 8) return;
     const [colour, thickness] = this.isAbandoned(call.posted[0]) ? [this.colours.fault, 1.5] : [this.colours.quiet, 0.5];
-    this.stroke(colour, thickness, [], () => context.rect(x, y, width, height));
+    this.stroke(colour, thickness, call.kind === INFERRED ? [3, 2] : [], () => context.rect(x, y, width, height));
   }
 
   paintLabel(call) {
     const {context} = this;
     const {x, width} = this.box(call);
-    if (width < 11 || call.kind > SLEEP) return;
+    if (width < 11 || isTick(call)) return;
     const left = Math.max(x, 0);
     const room = Math.min(x + width, this.width) - left;
-    const labels = labelsOf(call, this.isStuck(call));
+    const labels = labelsOf(this.execution, call);
     const label = labels.find(text => context.measureText(text).width < room - 8) ?? labels[labels.length - 1];
     const length = context.measureText(label).width;
-    context.fillStyle = this.isStuck(call) ? this.colours['on-fault'] : TEXT_ON_BARS;
+    context.fillStyle = isStuck(this.execution, call) || isFatal(call) ? this.colours['on-fault'] : TEXT_ON_BARS;
     if (length > room - 2 && this.bar > 26 && room >= 11) {
       context.save();
       context.translate(left + room / 2, this.middle(call.rank));
@@ -150,7 +153,7 @@ class Painter {
   }
 
   paintMeetings(calls) {
-    const meetings = new Set(calls.flatMap(call => call.posted.map(request => request.meeting)).filter(Boolean));
+    const meetings = new Set(calls.filter(call => !hasFinished(call)).flatMap(call => call.posted.map(request => request.meeting)).filter(Boolean));
     const [top, bottom] = this.y.domain();
     // Blocking members meet where they leave; the others, where they join.
     const place = member => member.call.kind === BLOCK ? member.call.right : anchorOf(this.execution, member);
@@ -185,11 +188,7 @@ class Painter {
   }
 
   paintMessages(calls) {
-    const sends = new Set();
-    for (const call of calls) {
-      for (const request of call.posted) if (request.kind === SEND) sends.add(request);
-      for (const request of call.completed) if (request.kind === RECEIVE && request.match) sends.add(request.match);
-    }
+    const sends = new Set(calls.flatMap(messagesOf));
     for (const send of sends) {
       const x = this.x(anchorOf(this.execution, send));
       const edge = (Math.sign(send.peer - send.call.rank) || 1) * this.bar / 2;
@@ -197,9 +196,11 @@ class Painter {
       if (send.isProtocol && send.peer === send.call.rank) continue;
       if (send.match) {
         const chosen = this.execution.choices.some(({call}) => call === send.match.completedBy);
-        this.paintArrow(x, y, this.x(send.match.completedBy.right), peerY, chosen ? 'accent' : 'ink');
+        this.arrows.set(send, [x, y, this.x(send.match.completedBy.right), peerY]);
+        this.paintArrow(...this.arrows.get(send), chosen ? 'accent' : 'ink');
       } else if (!send.isProtocol && !send.isHalfKnown) {
         const [endX, endY] = [x + Math.min(this.row, 40), y + Math.sign(edge) * (this.row - this.bar) * 0.3];
+        this.arrows.set(send, [x, y, endX, endY]);
         this.paintArrow(x, y, endX, endY, 'fault', [4, 3]);
         if (this.row >= 50 && sends.size <= 24) this.context.fillText('not received', endX + 5, endY);
       }
@@ -212,7 +213,7 @@ class Painter {
     const {context} = this;
     const spacing = Math.min(150, this.width * TAIL_SHARE / this.waits.length);
     this.waits.forEach(([from, to], index) => {
-      if (from === to) return;
+      if (from === to || to === ANY_SOURCE) return;
       const x = this.width - 12 - index * spacing;
       const edge = Math.sign(to - from) * this.bar / 2;
       this.paintArrow(x, this.middle(from) + edge, x, this.middle(to) - edge, 'fault');

@@ -1,21 +1,37 @@
 // The panels of text: findings, source, where the ranks stand, and output.
 'use strict';
 
-const SOURCE_LINES_AROUND = 400;
+const SOURCE_LINES_AROUND = 1000;
 const MOST_RANKS_LISTED = 16;
 const MOST_PENDING_LISTED = 8;
-const MOST_COSTS_LISTED = 7;
 const MOST_OUTPUT_LISTED = 1000;
+
+const MOST_FINDINGS_UNFOLDED = 4;
+
+// For the mouse and the keyboard alike.
+function actOnPress(selection, action) {
+  selection.attr('tabindex', 0).on('click', action).on('keydown', datum => d3.event.key === 'Enter' && action(datum));
+}
+
+// Moves that panel only, never the page.
+function scrollIntoPanel(panel, selector) {
+  const [frame, node] = [panel.node(), panel.select(selector).node()];
+  if (!node) return;
+  const {top, height} = node.getBoundingClientRect();
+  const offset = top - frame.getBoundingClientRect().top;
+  const room = frame.clientHeight - height;
+  const margin = Math.max(0, Math.min(2 * height, room / 4));
+  if (offset < margin || offset > room - margin) frame.scrollTop += offset - Math.max(0, room / 2);
+}
 
 function showFindings({onShow, onPlace}) {
   const faultsFirst = [...data.findings].sort((a, b) => (a.kind === 'warning') - (b.kind === 'warning'));
-  const cards = d3.select('#findings').selectAll('section').data(faultsFirst).join('section')
-                    .attr('class', finding => `finding ${finding.kind}`);
-  const headings = cards.append('h2').attr('tabindex', 0).text(finding => finding.message).on('click', onShow)
-                       .on('keydown', finding => d3.event.key === 'Enter' && onShow(finding));
+  const cards = d3.select('#findings').classed('many', faultsFirst.length > MOST_FINDINGS_UNFOLDED)
+                    .selectAll('section').data(faultsFirst).join('section').attr('class', finding => `finding ${finding.kind}`);
+  const headings = cards.append('h2').text(finding => finding.message).call(actOnPress, onShow);
   headings.append('code').attr('class', 'quiet').text(finding => `${finding.kind}: ${finding.code}`);
   const details = cards.append('div').attr('class', 'details');
-  const places = details.append('ol').selectAll('li').data(finding => finding.places).join('li').on('click', onPlace);
+  const places = details.append('ol').selectAll('li').data(finding => finding.places).join('li').call(actOnPress, onPlace);
   places.append('span').attr('class', 'number').text((place, index) => index + 1);
   places.append('span').text(place => [place.who, lineOf(place)].filter(Boolean).join(', '));
   places.append('code').text(place => place.call);
@@ -32,24 +48,14 @@ function showSource(place, fallback, blamed) {
   const file = data.sources[source];
   const panel = d3.select('#source');
   d3.select('#source-name').text(file ? `${file.name}${file.lines.length ? '' : ' could not be read'}` : 'is unknown: compile with -g');
+  d3.select('#selected-line').text(place?.line ? file.lines[line - 1]?.trim() : '');
   if (!file) return;
   const numbers = d3.range(Math.max(1, line - SOURCE_LINES_AROUND), Math.min(file.lines.length, line + SOURCE_LINES_AROUND) + 1);
   const isBlamed = number => blamed.some(other => data.sources[other.source] === file && other.line === number);
   panel.selectAll('div').data(numbers).join('div').attr('data-line', number => number)
       .text(number => file.lines[number - 1])
       .classed('lit', number => number === place?.line).classed('blamed', isBlamed);
-  const centre = panel.select(`[data-line="${line}"]`).node();
-  if (centre) panel.node().scrollTop = centre.offsetTop - panel.node().clientHeight / 2;
-}
-
-function describeState(execution, rank, step) {
-  const call = callAtStep(rank, step);
-  if (!call) return {text: 'at the start'};
-  const atEnd = step === execution.steps.length;
-  if (call.kind === EXIT) return {text: execution.faulty && !rank.calls.some(other => other.origin.call === 'MPI_Finalize') ? 'has ended early' : 'has ended'};
-  if (call.lastStep <= step) return {text: `${atEnd ? 'stopped' : 'running'} after ${nameAndLine(call)}`};
-  const stuck = call.unfinished && execution.deadlocked;
-  return {text: `${stuck ? 'stuck' : 'waiting'} in ${nameAndLine(call)}`, stuck};
+  scrollIntoPanel(panel, `[data-line="${line}"]`);
 }
 
 // Requests that read alike are counted, not repeated.
@@ -65,52 +71,19 @@ function listPending(rank, step) {
   return more > 0 ? [...lines.slice(0, MOST_PENDING_LISTED), `and ${formatCount(more)} more`] : lines;
 }
 
-function showRanks({execution, step, selected}, onPick) {
-  const around = byId.left(execution.ranks, selected?.rank ?? 0);
-  const first = Math.max(0, Math.min(around - 1, execution.ranks.length - MOST_RANKS_LISTED));
-  const ranks = execution.ranks.slice(first, first + MOST_RANKS_LISTED);
-  const partial = ranks.length < execution.ranks.length;
-  d3.select('#ranks-note').text(partial ? `${ranks.length} of ${formatCount(data.ranks)}, around the selected one`
-                                        : 'and their pending sends and receives');
-  const rows = d3.select('#ranks').text('').selectAll('tr').data(ranks).join('tr')
-                   .classed('lit', rank => rank.id === selected?.rank).on('click', rank => onPick(callAtStep(rank, step)));
-  rows.append('th').text(rank => `rank ${rank.id}`);
-  const cells = rows.append('td');
-  cells.append('div').datum(rank => describeState(execution, rank, step))
-      .text(state => state.text).classed('stuck', state => state.stuck);
-  cells.append('ul').selectAll('li').data(rank => listPending(rank, step)).join('li').text(text => text);
-}
-
-// The calls in which the ranks spend most of their time, added up over all ranks.
-function showCosts(execution, onPick) {
-  const shown = execution.timed && !execution.deadlocked;
-  d3.select('#costs-panel').attr('hidden', shown ? null : '');
-  if (!shown) return;
-  const start = execution.overview?.until ?? 0;
-  const lengthOf = (from, to) => Math.max(0, to - Math.max(start, from));
-  const costs = new Map();
-  const computing = {name: 'computing', activity: 'computing', seconds: 0};
-  for (const rank of execution.ranks) {
-    computing.seconds += lengthOf(0, rank.last.ended);
-    for (const call of rank.calls) {
-      const seconds = lengthOf(call.began, call.ended);
-      if (seconds === 0) continue;
-      if (!costs.has(call.origin)) {
-        costs.set(call.origin, {name: nameAndLine(call), activity: activityOf(execution, call), seconds: 0, call});
-      }
-      costs.get(call.origin).seconds += seconds;
-      computing.seconds -= seconds;
-    }
-  }
-  const all = [computing, ...costs.values()].sort((a, b) => b.seconds - a.seconds);
-  const total = d3.sum(all, cost => cost.seconds) || 1;
-  const share = cost => d3.format('.0%')(Math.max(0, cost.seconds) / total);
-  d3.select('#costs-note').text(start ? `after ${formatSeconds(start)}` : '');
-  const rows = d3.select('#costs').text('').selectAll('tr').data(all.slice(0, MOST_COSTS_LISTED)).join('tr')
-                   .on('click', cost => onPick(cost.call));
-  rows.append('th').text(share);
-  rows.append('td').text(cost => cost.name).append('i').style('width', share)
-      .style('background', cost => `var(--${cost.activity})`);
+function showRanks({execution, step, selected}, onRank) {
+  const first = Math.max(0, Math.min((selected?.rank ?? 0) - MOST_RANKS_LISTED / 2, data.ranks - MOST_RANKS_LISTED));
+  const ids = d3.range(first, Math.min(data.ranks, first + MOST_RANKS_LISTED));
+  d3.select('#ranks-note').text(ids.length < data.ranks ? `${ids.length} of ${formatCount(data.ranks)}, around the selected one`
+                                                        : 'and what they have pending');
+  const rows = d3.select('#ranks').selectAll('tr').data(ids).join('tr').text('')
+                   .classed('lit', id => id === selected?.rank).on('click', onRank);
+  rows.append('th').text(id => `rank ${id}`);
+  const cells = rows.append('td').datum(id => ({rank: execution.rankById.get(id)}));
+  cells.append('div').datum(({rank}) => describeState(execution, rank, step))
+      .text(state => state.text).classed('faulty', state => state.faulty);
+  cells.append('ul').selectAll('li').data(({rank}) => rank ? listPending(rank, step) : []).join('li').text(text => text);
+  scrollIntoPanel(d3.select('#ranks-frame'), '.lit');
 }
 
 function offerOutputRanks(execution) {
@@ -121,7 +94,7 @@ function offerOutputRanks(execution) {
 }
 
 // What is printed after the current step is faint.
-function showOutput({execution, step}, onPick) {
+function showOutput({execution, step, selected}, onPick) {
   const wanted = d3.select('#output-rank').property('value');
   const all = execution.outputs.filter(call => wanted === '' || call.rank === Number(wanted));
   const printed = d3.sum(all, call => call.firstStep <= step);
@@ -130,7 +103,9 @@ function showOutput({execution, step}, onPick) {
   const panel = d3.select('#output');
   panel.selectAll('div').data(shown).join('div').order().attr('data-rank', call => `rank ${call.rank}`)
       .text(call => call.detail.text.replace(/\n$/, '') || ' ').on('click', onPick)
-      .classed('error', call => call.detail.isError).classed('later', call => call.firstStep > step);
+      .classed('error', call => call.detail.isError).classed('later', call => call.firstStep > step)
+      .classed('lit', call => call === selected);
+  scrollIntoPanel(panel, '.lit');
   const notes = [];
   if (!all.length) notes.push('Nothing was printed.');
   if (shown.length < all.length) notes.push('Only the output around this step is listed.');

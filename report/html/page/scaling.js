@@ -2,7 +2,6 @@
 'use strict';
 
 const ratio = d3.format(',.3~r');
-const briefSeconds = seconds => formatSeconds(Number(seconds.toPrecision(4)));
 const isWeak = data.series[0].scaling === 'weak';
 
 // The ideal is what a run would give at an efficiency of 100%.

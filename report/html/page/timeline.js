@@ -1,9 +1,10 @@
 // One execution on the screen: the part in view, zooming and panning, axes, marks and the cursor.
 'use strict';
 
-const MARGIN = {left: 76, right: 10, top: 6, bottom: 24};
+const MARGIN = {left: 76, right: 18, top: 6, bottom: 24};
 const ROW_WHEN_ZOOMED_IN = 44;
 const WIDEST_LOGICAL_STEP = 160;
+const ARROW_REACH = 4;  // pixels
 
 // Scales [from, to] by 1 / factor around the point at `share` of it, moves it by `shift` of its length,
 // and keeps it within [0, limit].
@@ -13,18 +14,27 @@ function rescale([from, to], {factor, share, shift, shortest, limit}) {
   return [start, start + length];
 }
 
+function distanceToLine([px, py], [x0, y0, x1, y1]) {
+  const [dx, dy] = [x1 - x0, y1 - y0];
+  const along = Math.max(0, Math.min(1, ((px - x0) * dx + (py - y0) * dy) / (dx * dx + dy * dy || 1)));
+  return Math.hypot(x0 + along * dx - px, y0 + along * dy - py);
+}
+
 class Timeline {
-  // `onPick` gets this timeline and the call that was clicked, if any.
-  constructor(parent, execution, {height, onPick}) {
+  // `onPick` gets what was clicked, as from whatIsAt().
+  constructor(parent, execution, {height, onPick, onFocus}) {
     this.execution = execution;
     this.marks = [];
     this.waits = [];
     this.step = execution.steps.length;
     this.selected = null;
+    this.message = null;  // the send of one of the selected call's messages
+    this.place = null;    // the line to light
     this.x = d3.scaleLinear().domain([0, execution.end]);
     this.y = d3.scaleLinear().domain([0, data.ranks]).range([0, height]);
 
-    this.root = parent.append('div').attr('class', 'timeline');
+    this.root = parent.append('div').attr('class', 'timeline').attr('tabindex', 0).attr('role', 'group')
+                    .attr('aria-label', 'Timeline').on('focus', onFocus);
     this.caption = this.root.append('p').attr('class', 'caption');
     const stage = this.root.append('div').attr('class', 'stage')
                       .style('height', `${this.height + MARGIN.top + MARGIN.bottom}px`);
@@ -38,32 +48,27 @@ class Timeline {
     this.overlay.append('rect').attr('class', 'future').attr('height', this.height);
     this.overlay.append('line').attr('class', 'cursor').attr('y2', this.height);
     this.overlay.append('rect').attr('class', 'selected');
+    this.overlay.append('line').attr('class', 'message');
 
     const tooltip = svg.append('title');
-    const pointed = () => this.callAt(...d3.mouse(this.plot.node()));
-    svg.on('click', () => onPick(this, pointed())).on('mousemove', () => {
-      const call = pointed();
+    svg.on('mousemove', () => {
+      const {call, message} = this.whatIsAt([d3.event.clientX, d3.event.clientY]);
       svg.style('cursor', call ? 'pointer' : null);
-      tooltip.text(call ? describeCall(execution, call) : '');
+      tooltip.text(this.describe(call, message));
     });
-    this.followGestures(svg);
+    followGestures(svg.node(), {
+      click: point => onPick(this.whatIsAt(point)),
+      pan: ([dx, dy]) => this.zoom({shift: [-dx / this.width, -dy / this.height]}),
+      zoom: (factors, point) => this.zoom({factors, around: this.inPlot(point).map((at, axis) => at / (axis ? this.height : this.width))}),
+    });
   }
 
   get width() { return this.x.range()[1]; }
   get height() { return this.y.range()[1]; }
 
-  // The two axes have separate limits, so only the change of d3's transform is used.
-  followGestures(svg) {
-    let before = d3.zoomIdentity;
-    svg.call(d3.zoom().filter(() => !d3.event.button).clickDistance(4).on('zoom', () => {
-      const {transform, sourceEvent} = d3.event;
-      const factor = transform.k / before.k;
-      const [dx, dy] = [transform.x - before.x * factor, transform.y - before.y * factor];
-      before = transform;
-      if (factor === 1) return this.zoom({shift: [-dx / this.width, -dy / this.height]});
-      const around = [(dx / (1 - factor) - MARGIN.left) / this.width, (dy / (1 - factor) - MARGIN.top) / this.height];
-      this.zoom({factors: [sourceEvent?.shiftKey ? 1 : factor, sourceEvent?.altKey ? 1 : factor], around});
-    }));
+  describe(call, message) {
+    if (message) return describeMessage(this.execution, message);
+    return call ? describeCall(this.execution, call) : '';
   }
 
   zoom({factors = [1, 1], around = [0.5, 0.5], shift = [0, 0]}) {
@@ -84,11 +89,33 @@ class Timeline {
 
   showAll() { this.zoom({factors: [0, 0]}); }
 
-  // Pans if that is needed to see the point.
-  reveal(position, rank) {
+  // These two pan only if that is needed.
+  reveal({left, right, rank}) {
+    const [from, to] = this.x.domain();
+    this.revealPoint(right < from || left > to ? left : (from + to) / 2, rank);
+  }
+
+  revealPoint(position, rank) {
     const offBy = share => share < 0 || share > 1 ? share - 0.5 : 0;
     const shift = [offBy(this.x(position) / this.width), offBy(this.y(rank + 0.5) / this.height)];
     if (shift[0] || shift[1]) this.zoom({shift});
+  }
+
+  inPlot([x, y]) {
+    const corner = this.canvas.getBoundingClientRect();
+    return [x - corner.x - MARGIN.left, y - corner.y - MARGIN.top];
+  }
+
+  // For a point on the screen: {call, message}, with the call that sends the message if that is on an arrow.
+  whatIsAt(point) {
+    const [px, py] = this.inPlot(point);
+    const call = this.callAt(px, py);
+    const arrows = [...this.painter.arrows].map(([send, ends]) => ({send, distance: distanceToLine([px, py], ends)}));
+    const nearest = arrows[d3.scan(arrows, (a, b) => a.distance - b.distance)];
+    // Among many arrows a call must stay within reach.
+    const onBar = call && Math.abs(py - this.painter.middle(call.rank)) <= this.painter.bar / 2;
+    const onArrow = px >= 0 && nearest?.distance <= (onBar ? 1 : ARROW_REACH);
+    return onArrow ? {call: nearest.send.call, message: nearest.send} : {call, message: null};
   }
 
   callAt(px, py) {
@@ -181,7 +208,10 @@ class Timeline {
     const x = this.painter.clampedX(moment?.x ?? 0);
     this.overlay.select('.cursor').attr('x1', x).attr('x2', x).attr('display', atEnd ? 'none' : null);
     this.overlay.select('.future').attr('x', x).attr('width', atEnd ? 0 : this.width + 10 - x);
-    const outline = this.overlay.select('.selected').attr('display', this.selected ? null : 'none');
+    const outline = this.overlay.select('.selected').attr('display', this.selected && !this.message ? null : 'none');
     if (this.selected) for (const entry of Object.entries(this.painter.box(this.selected))) outline.attr(...entry);
+    const ends = this.painter.arrows.get(this.message);
+    const arrow = this.overlay.select('.message').attr('display', ends ? null : 'none');
+    if (ends) ['x1', 'y1', 'x2', 'y2'].forEach((name, index) => arrow.attr(name, ends[index]));
   }
 }

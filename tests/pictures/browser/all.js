@@ -7,5 +7,5 @@ const {start, stop} = require('./harness');
 describe(`pages in ${process.argv[2]}`, () => {
   before(() => start(process.argv[2]));
   after(stop);
-  for (const part of ['execution', 'scaling']) describe(part, () => { require(`./${part}`); });
+  for (const part of ['execution', 'faults', 'times', 'controls', 'scaling', 'feedback']) describe(part, () => { require(`./${part}`); });
 });

@@ -38,11 +38,11 @@ class Browser {
   // `name` is 'chromium' or 'firefox'. No step has a time limit, so that a busy machine fails no test.
   static async launch(name, downloads) {
     const application = await puppeteer.launch({...LAUNCH_OPTIONS[name](downloads), timeout: 0, protocolTimeout: 0});
-    return new Browser(application, await application.newPage(), downloads);
+    return new Browser(name, application, await application.newPage(), downloads);
   }
 
-  constructor(application, tab, downloads) {
-    Object.assign(this, {application, tab, downloads, errors: [], requests: []});
+  constructor(name, application, tab, downloads) {
+    Object.assign(this, {name, application, tab, downloads, errors: [], requests: []});
     tab.setDefaultTimeout(0);
     tab.on('pageerror', error => this.errors.push(error.message));
     tab.on('console', message => message.type() === 'error' && this.errors.push(message.text()));

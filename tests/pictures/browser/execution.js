@@ -3,30 +3,16 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const {ROOT, inFolder, run, program, pageOf, test} = require('./harness');
+const {race, ring, pointOf, lengthsInView} = require('./pages');
 
 const MARKUP_NAME = '<img src=x onerror=alert(1)>.c';
-const race = () => pageOf(1, 'check', '-n', '3', program('race'));
-const ring = () => pageOf(0, 'run', '-n', '4', program('shift'), '5');
-
-// Where on the screen a rank's nth call of that name is drawn.
-function pointOf(browser, rank, name, nth = 0) {
-  return browser.evaluate(`{
-    const [timeline] = page.timelines;
-    const call = timeline.execution.rankById.get(${rank}).calls.filter(call => nameOf(call) === '${name}')[${nth}];
-    const {x, y, width, height} = timeline.painter.box(call);
-    const corner = timeline.canvas.getBoundingClientRect();
-    [corner.x + MARGIN.left + x + width / 2, corner.y + MARGIN.top + y + height / 2];
-  }`);
-}
-
-const lengthsInView = browser => browser.evaluate('[page.active.x, page.active.y].map(s => s.domain()[1] - s.domain()[0])');
 
 test('explains a deadlock, and keeps markup as text', async browser => {
   fs.copyFileSync(`${__dirname}/../programs/faults.c`, inFolder(MARKUP_NAME));
   await browser.open(pageOf(1, 'check', '-n', '2', MARKUP_NAME, 'hang'));
   assert.equal(await browser.text('#verdict'), 'deadlock');
   assert.equal(await browser.text('#title'), `${MARKUP_NAME} hang`);
-  assert.deepEqual(await browser.texts('#ranks .stuck'), Array(2).fill('stuck in MPI_Recv at line 13'));
+  assert.deepEqual(await browser.texts('#ranks .faulty'), Array(2).fill('stuck in MPI_Recv at line 13'));
   assert.deepEqual(await browser.texts('#ranks li'), [1, 0].map(peer => `receive from rank ${peer}, tag 7 (line 13)`));
   assert.equal((await browser.texts('#waits .edge')).length, 2);
   assert.match(await browser.text('#source .lit'), /MPI_Recv/);
@@ -45,7 +31,7 @@ test('shows a race beside a passing schedule, and steps through it', async brows
 
   await browser.clickAt(await pointOf(browser, 1, 'MPI_Send'));
   assert.match(await browser.text('#source .lit'), /MPI_Send/);
-  assert.match(await browser.text('#selection'), /^Rank 1, MPI_Send at line 15: send of 4 B to rank 0/);
+  assert.match(await browser.text('#selection'), /^Rank 1, MPI_Send at line 15: send of 4 bytes to rank 0/);
   assert.match(await browser.text('#ranks .lit'), /not received yet/);
   await browser.press('Home');
   assert.match(await browser.text('#position'), /^step 0 /);
@@ -56,7 +42,7 @@ test('shows a race beside a passing schedule, and steps through it', async brows
   await browser.click('#slider');
   assert.doesNotMatch(await browser.text('#position'), /^step 1 /);
 
-  await browser.click('.timeline:last-child .stage');
+  await browser.click('.timeline:last-child .caption');
   assert.deepEqual(await browser.texts('#output div'), ['got 10', 'got 20']);
 });
 
@@ -77,7 +63,7 @@ test('draws a run in simulated time or logical order, light or dark, with the sa
   assert.match(await browser.text('.timeline .axis'), /200 ms/);
   await browser.click('#axis-logical');
   await browser.clickAt(await pointOf(browser, 2, 'MPI_Sendrecv', 1));
-  assert.match(await browser.text('#selection'), /got 16 B from rank 1's MPI_Sendrecv at line 15;.* at 100/);
+  assert.match(await browser.text('#selection'), /got 16 bytes from rank 1's MPI_Sendrecv at line 15;.* at 100/);
   const paper = () => browser.evaluate('page.active.painter.colours.paper');
   const first = await paper();
   await browser.click('#theme');

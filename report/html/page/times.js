@@ -1,0 +1,78 @@
+// The panels on a run's time: why it takes as long as it does, in which calls, and in which ranks.
+'use strict';
+
+const MOST_COSTS_LISTED = 7;
+const COLOUR_OF_CAUSE = {computing: 'computing', memory: 'accent', imbalance: 'gathering', latency: 'waiting', bandwidth: 'good',
+                         sleeping: 'sleeping'};
+
+// A part is {share, colour}, with the name of a colour.
+function appendBar(cells, partsOf) {
+  cells.append('span').attr('class', 'bar').selectAll('i').data(partsOf).join('i')
+      .style('width', part => `${100 * part.share}%`).style('background', part => `var(--${part.colour})`);
+}
+
+function showProfile(profile, onPart) {
+  d3.select('#profile').attr('hidden', profile ? null : '');
+  if (!profile) return;
+  const whole = d3.sum(profile.causes, cause => cause.seconds);
+  const withShare = part => Object.assign(part, {share: part.seconds / whole, colour: COLOUR_OF_CAUSE[part.cause]});
+  const causes = profile.causes.map(withShare).filter(({share}) => share >= 0.005).sort((a, b) => b.share - a.share);
+  d3.select('#profile-time').text(briefSeconds(whole));
+  appendBar(d3.select('#causes-bar'), causes);
+  const items = d3.select('#causes').selectAll('li').data(causes).join('li');
+  items.append('i').style('background', ({colour}) => `var(--${colour})`);
+  items.append('span').text(({cause, share}) => `${cause} ${formatShare(share)}`);
+  d3.select('#advice').text(profile.advice);
+  const rows = d3.select('#path').selectAll('tr').data(profile.path.map(withShare)).join('tr').call(actOnPress, onPart);
+  rows.append('th').text(({share}) => formatShare(share));
+  rows.append('td').text(({words}) => words);
+}
+
+// The calls in which the ranks spend most of their time, added up over all ranks.
+function showCosts(execution, onPick) {
+  const shown = execution.timed && !execution.deadlocked;
+  d3.select('#costs-panel').attr('hidden', shown ? null : '');
+  if (!shown) return;
+  const start = execution.overview?.until ?? 0;
+  const lengthOf = (from, to) => Math.max(0, to - Math.max(start, from));
+  const costs = new Map();
+  const computing = {name: 'computing', activity: 'computing', seconds: 0};
+  for (const rank of execution.ranks) {
+    computing.seconds += lengthOf(0, rank.last.ended);
+    for (const call of rank.calls) {
+      const seconds = lengthOf(call.began, call.ended);
+      if (seconds === 0) continue;
+      if (!costs.has(call.origin)) {
+        costs.set(call.origin, {name: nameAndLine(call), activity: activityOf(execution, call), seconds: 0, call});
+      }
+      costs.get(call.origin).seconds += seconds;
+      computing.seconds -= seconds;
+    }
+  }
+  const all = [computing, ...costs.values()].sort((a, b) => b.seconds - a.seconds);
+  const total = d3.sum(all, cost => cost.seconds) || 1;
+  const shareOf = cost => Math.max(0, cost.seconds) / total;
+  d3.select('#costs-note').text(start ? `after ${formatSeconds(start)}` : '');
+  const rows = d3.select('#costs').text('').selectAll('tr').data(all.slice(0, MOST_COSTS_LISTED)).join('tr');
+  rows.filter(cost => cost.call).call(actOnPress, cost => onPick(cost.call));
+  rows.append('th').text(cost => formatShare(shareOf(cost)));
+  appendBar(rows.append('td').text(cost => cost.name), cost => [{share: shareOf(cost), colour: cost.activity}]);
+}
+
+function showRankTimes({timed, rankTimes: {ranksPerRow, rows: times}}, onRank) {
+  d3.select('#rank-times-panel').attr('hidden', timed ? null : '');
+  if (!timed) return;
+  const all = times.map(([alive, waiting, sleeping, memory], index) => ({index, alive, waiting, sleeping, memory}));
+  const longest = d3.max(all, row => row.alive) || 1;
+  const [least, most] = [1, -1].map(sign => all[d3.scan(all, (a, b) => sign * (a.waiting - b.waiting))]);
+  const nameOfRow = ({index}) => nameOfGroup(index, ranksPerRow);
+  const extremes = most.waiting > least.waiting ? `Most waiting: ${nameOfRow(most)}. Least: ${nameOfRow(least)}.` : '';
+  d3.select('#rank-times-note').text(extremes + (ranksPerRow > 1 ? ' A row is the average of its ranks.' : ''));
+  const rows = d3.select('#rank-times').text('').selectAll('tr').data(all).join('tr').on('click', row => onRank(row.index * ranksPerRow));
+  rows.append('th').text(nameOfRow);
+  appendBar(rows.append('td'), ({alive, waiting, sleeping, memory}) => Object.entries(
+      {computing: alive - waiting - sleeping - memory, [COLOUR_OF_CAUSE.memory]: memory, waiting, sleeping})
+      .map(([colour, seconds]) => ({colour, share: Math.max(0, seconds) / longest})));
+  rows.append('td').text(row => briefSeconds(row.waiting));
+  rows.append('td').text(row => formatShare(row.waiting / (row.alive || 1)));
+}

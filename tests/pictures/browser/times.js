@@ -1,0 +1,28 @@
+// The page tells where a run's time goes.
+'use strict';
+
+const assert = require('node:assert/strict');
+const {test} = require('./harness');
+const {uneven, pointOf, arrowFrom} = require('./pages');
+
+const waitingByRank = async browser => (await browser.texts('#rank-times td:nth-of-type(2)')).map(
+    text => text.endsWith(' ms') ? Math.round(parseFloat(text)) : 0);
+
+test('describes the message whose arrow is clicked', async browser => {
+  await browser.open(uneven());
+  await browser.click('#axis-logical');
+  await browser.clickAt(await arrowFrom(browser, 0));
+  const message = /^Message from rank 0 to rank 1: tag 42, 12,345 bytes, 100(\.\d)? ms from send to receipt; sent by MPI_Isend at line 16 .*MPI_Irecv at line 14, which MPI_Waitall at line 18 completes/;
+  assert.match(await browser.text('#selection'), message);
+  assert.match(await browser.text('#source .lit'), /MPI_Isend/);
+  await browser.clickAt(await pointOf(browser, 1, 'MPI_Waitall'));
+  assert.match(await browser.text('#selection'), /^Rank 1, MPI_Waitall/);
+  await browser.press('m');
+  assert.match(await browser.text('#selection'), message);
+});
+
+test('gives the waiting time of each rank', async browser => {
+  await browser.open(uneven());
+  assert.deepEqual(await waitingByRank(browser), [200, 100, 0]);
+  assert.equal(await browser.text('#rank-times-note'), 'Most waiting: rank 0. Least: rank 2.');
+});
