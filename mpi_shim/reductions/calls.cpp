@@ -4,6 +4,7 @@
 #include "mpi_shim/communicators/creation.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/reductions/operation.hpp"
+#include "mpi_shim/reductions/rounds.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
@@ -12,6 +13,9 @@ namespace {
 // Where each rank folds for itself, the work is quadratic. Above this size a run does it once instead,
 // and makes ranks wait for one another, which MPI allows.
 constexpr int kMostRanksFoldingAlone = 64;
+
+// Above this size, a run spreads the calls of the program's own operation over the ranks.
+constexpr int kMostRanksWithoutRounds = 8;
 
 constexpr std::byte kUndefinedResult{0x5b};
 
@@ -69,9 +73,11 @@ class Reduction final : public Exchange {
   }
 
   // Comes last.
-  void findSources(const Communicator& comm) {
+  void perform(Communicator& comm, const Launch& how) {
+    if (suitsRounds(comm, how) && allHaveLikeOperands(comm)) return performInRounds(comm);
     const bool getsData = result_.type != nullptr && result_.bytes() > 0;
     if (!getsData || comm.isInter) needOnlySources(comm, [getsData](int /*peer*/) { return getsData; });
+    launch(comm, *this, how);
   }
 
   void post() const override {
@@ -110,6 +116,35 @@ class Reduction final : public Exchange {
     return labelled.subspan(sizeof(Label) + resultOffset_, result_.bytes());
   }
 
+  // A reduce-scatter spreads the work as it is, and a non-blocking call could not go on with its rounds.
+  bool suitsRounds(const Communicator& comm, const Launch& how) const {
+    return !op_.isPredefined() && comm.size() > kMostRanksWithoutRounds && !comm.isInter &&
+           !port::exploring() && how.form == Launch::Form::Blocking &&
+           operation.shape != CollectiveShape::ReduceScatter;
+  }
+
+  // Waits for all, so that a missing rank or another call is found as in any collective. That takes no time,
+  // as an all-to-all of nothing sends no message.
+  [[gnu::noinline]] bool allHaveLikeOperands(Communicator& comm) const {
+    Exchange meeting(comm, CollectiveShape::Alltoall);
+    meeting.operation.agreement = operation.agreement;
+    meeting.operation.combiner = idOf(Combiner::FoldAll);
+    meeting.takeTurn(comm);
+    meeting.contribute(asBytes(label()), {});
+    meeting.endTurn();
+    return !awaitCompletion().data.empty() && operation.bytes > 0;
+  }
+
+  [[gnu::noinline]] void performInRounds(const Communicator& comm) const {
+    ReductionRounds rounds(comm, op_, operand_);
+    const auto root = static_cast<int>(operation.agreement.root);
+    const ReductionRounds::Value value = operation.shape == CollectiveShape::Reduce ? rounds.reduce(root)
+                                         : operation.shape == CollectiveShape::Scan
+                                             ? rounds.scan(operands > comm.rank)
+                                             : rounds.allreduce();
+    if (result_.type != nullptr) unpack(value, result_);
+  }
+
   [[gnu::noinline]] void foldHere(const Completion& completion, const CallRecord* call) const {
     const Label own = label();
     std::vector<Bytes> parts;
@@ -145,22 +180,6 @@ void sendOperand(Reduction& reduction, const void* sendbuf, const void* recvbuf,
   reduction.send(inPlace ? recvbuf : sendbuf, inPlace);
 }
 
-// Rank 0 runs the program's function for all, and passes on the result.
-[[gnu::noinline]] void allreduceThroughFirstRank(Reduction& reduction, const Buffer& result,
-                                                 Communicator& comm) {
-  reduction.operation.shape = CollectiveShape::Reduce;
-  reduction.setRoot(0);
-  if (comm.rank == 0) {
-    launch(comm, reduction);
-  } else {
-    reduction.need(Needs::Nobody);
-    reduction.takeTurn(comm);
-    reduction.post();
-    awaitCompletion();
-  }
-  unpack(shareFromRoot(comm, 0, Packed(result).bytes()), result);
-}
-
 void reduceScatter(const void* sendbuf, void* recvbuf, MPI_Count total, MPI_Count first, MPI_Count count,
                    std::uint64_t division, const Buffer& counts, const Datatype& datatype, MPI_Op op,
                    Communicator& comm, const Launch& how) {
@@ -171,8 +190,7 @@ void reduceScatter(const void* sendbuf, void* recvbuf, MPI_Count total, MPI_Coun
   reduction.counts = counts;
   sendOperand(reduction, sendbuf, recvbuf, comm);
   reduction.receive(recvbuf, first, count);
-  reduction.findSources(comm);
-  launch(comm, reduction, how);
+  reduction.perform(comm, how);
 }
 
 void scan(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& datatype, MPI_Op op,
@@ -190,8 +208,7 @@ void scan(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& d
   const bool hasOwnBuffer = count > 0 && recvbuf != nullptr && recvbuf != sendbuf && sendbuf != MPI_IN_PLACE;
   if (operands > 0 || (hasOwnBuffer && port::machineHas(Variation::ExscanWritesFirstRank)))
     reduction.receive(recvbuf, 0, count);
-  reduction.findSources(comm);
-  launch(comm, reduction, how);
+  reduction.perform(comm, how);
 }
 
 }  // namespace
@@ -237,8 +254,7 @@ void api::Reduce(const void* sendbuf, void* recvbuf, MPI_Count count, const Data
   } else {
     reduction.need(Needs::Nobody);
   }
-  reduction.findSources(comm);
-  launch(comm, reduction, how);
+  reduction.perform(comm, how);
 }
 
 void api::Allreduce(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& datatype, MPI_Op op,
@@ -247,12 +263,7 @@ void api::Allreduce(const void* sendbuf, void* recvbuf, MPI_Count count, const D
   reduction.operation.agreement.inPlace = sendbuf == MPI_IN_PLACE && count > 0;
   sendOperand(reduction, sendbuf, recvbuf, comm);
   reduction.receive(recvbuf, 0, count);
-  if (!isPredefined(op) && how.form == Launch::Form::Blocking && foldsOnce(comm)) {
-    allreduceThroughFirstRank(reduction, {recvbuf, count, &datatype}, comm);
-  } else {
-    reduction.findSources(comm);
-    launch(comm, reduction, how);
-  }
+  reduction.perform(comm, how);
 }
 
 void api::Reduce_scatter(const void* sendbuf, void* recvbuf, Numbers recvcounts, const Datatype& datatype,

@@ -161,6 +161,13 @@ void Operation::fold(std::span<const Bytes> operands, const Buffer& result, Fold
   unpack(Packed(foldInOrder(order, operands, load, join).buffer()).bytes(), result);
 }
 
+std::vector<std::byte> Operation::joined(Bytes left, Bytes right, const Buffer& model) const {
+  const Scratch result(model);
+  fold(std::array{left, right}, result.buffer());
+  const Packed packed(result.buffer());
+  return {packed.bytes().begin(), packed.bytes().end()};
+}
+
 FoldOrder Operation::orderFor(int operands, const Datatype& type) const {
   const bool matters =
       user_ ? operands > (user_->commutative ? 1 : 2)

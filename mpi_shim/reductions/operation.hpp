@@ -41,6 +41,8 @@ class Operation {
   // Puts operands[0] op operands[1] op ... into `result`. Each operand is packed, and as long as `result`.
   void fold(std::span<const Bytes> operands, const Buffer& result,
             FoldOrder order = FoldOrder::FromFirst) const;
+  // left op right, for the program's own operation. All three are packed, and as long as `model`.
+  std::vector<std::byte> joined(Bytes left, Bytes right, const Buffer& model) const;
   // This machine's, if the order could change the result of so many operands.
   FoldOrder orderFor(int operands, const Datatype& type) const;
   // Warns if the program's own operation gives another result in this order. Overwrites `result`.

@@ -1,5 +1,5 @@
 /* expect: ok ranks=100 */
-/* On large communicators, scans and the program's own operations are worked out once for all ranks. */
+/* On large communicators, scans are worked out once for all ranks. */
 #include "concatenation.h"
 
 int main(int argc, char** argv) {
