@@ -33,8 +33,8 @@ class BySize {
 struct MessageCosts {
   BySize sendOverhead;
   BySize receiveOverhead;
-  BySize gap;             // from the start of this message to the start of the next
-  BySize efficiency = 1;  // the share of the links' bandwidth that reaches its data
+  BySize gap;            // from the start of this message to the start of the next
+  BySize inflation = 1;  // the bytes' worth of bandwidth that each of its bytes takes
 
   static MessageCosts of(Seconds overhead, Seconds gap) { return {overhead, overhead, gap}; }
 };

@@ -33,6 +33,9 @@ Seconds sinceStart() {
 
 Seconds wallTime() { return (skew() == Skew::Ahead ? kLead : 0) + sinceStart(); }
 
-Seconds calendarTime() { return (skew() == Skew::None ? 0 : kSkewedStart) + wallTime(); }
+Seconds calendarTime() {
+  if (!port::exploring()) return Engine::active->machineFor(Variation::SkewedClocks).version + wallTime();
+  return (skew() == Skew::None ? 0 : kSkewedStart) + wallTime();
+}
 
 }  // namespace mpisim::rank_clock

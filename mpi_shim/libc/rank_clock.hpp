@@ -9,6 +9,6 @@ namespace mpisim::rank_clock {
 // Reading any of them takes a little time. Only the first is sure to start at 0.
 Seconds sinceStart();
 Seconds wallTime();
-Seconds calendarTime();  // since the time at which every job starts
+Seconds calendarTime();  // since the time at which every job without a seed starts
 
 }  // namespace mpisim::rank_clock

@@ -15,36 +15,18 @@ namespace {
 
 constexpr std::uint32_t kNoCrowd = std::numeric_limits<std::uint32_t>::max();
 constexpr double kBrief = 16;
+constexpr double kFewBytes = 4;
 
 class FastNetwork final : public PlacedHardware, private EventTarget {
  public:
   FastNetwork(PlacedPlatform placed, EventQueue& events)
       : PlacedHardware(std::move(placed)), events_(events) {}
 
-  [[gnu::flatten]] void transfer(RankId from, RankId to, std::uint64_t bytes, Seconds delay,
-                                 Callback arrived) override {
+  [[gnu::flatten]] Seconds transfer(RankId from, RankId to, std::uint64_t bytes, Seconds delay,
+                                    Callback arrived) override {
     const Departure departure = depart(from, to, bytes, events_.now());
-    const Route& route = departure.route;
-    const Seconds onLinks = departure.size * route.secondsPerByte();
-    delay += departure.wait;
-    if (!departure.meetsOthers())
-      return events_.schedule(events_.now() + delay + onLinks + route.latency(), arrived);
-    // A message that takes the links for a moment only may as well be delayed after them, which saves an
-    // event.
-    const Seconds delayAfter = onLinks * kBrief <= delay ? delay : 0;
-    shortestLatency_ = std::min(shortestLatency_, route.latency());
-    const std::uint32_t index = messages_.obtain();
-    // Field by field: a temporary would be copied in wider pieces than it was stored in, which stalls.
-    Message& message = messages_[index];
-    message.arrived = arrived;
-    message.bytes = departure.size;
-    message.lastLeg = shortestLatency_ + delayAfter;
-    message.from = from;
-    message.to = to;
-    message.overdue = false;
-    const Seconds firstLeg = (route.latency() - shortestLatency_) + (delay - delayAfter);
-    if (firstLeg == 0) return enterLinks(index, route);
-    notifyAt(events_.now() + firstLeg, Event::LinksReached, index);
+    carry(from, to, departure, delay, arrived);
+    return departure.latency();
   }
 
  private:
@@ -84,6 +66,32 @@ class FastNetwork final : public PlacedHardware, private EventTarget {
     std::uint32_t alone = 0;
     std::uint32_t crowd = kNoCrowd;
   };
+
+  void carry(RankId from, RankId to, const Departure& departure, Seconds delay, Callback arrived) {
+    const Route& route = departure.route;
+    const Seconds onLinks = departure.size * route.secondsPerByte();
+    delay += departure.wait;
+    // On the nodes' own links, gaps and overheads keep so short a message apart from others.
+    const bool slipsThrough = onLinks * kFewBytes <= departure.gap && route.sharedHops().size() <= 2;
+    if (slipsThrough || !departure.meetsOthers())
+      return events_.schedule(events_.now() + delay + onLinks + route.latency(), arrived);
+    // A message that takes the links for a moment only may as well be delayed after them, which saves an
+    // event.
+    const Seconds delayAfter = onLinks * kBrief <= delay ? delay : 0;
+    shortestLatency_ = std::min(shortestLatency_, route.latency());
+    const std::uint32_t index = messages_.obtain();
+    // Field by field: a temporary would be copied in wider pieces than it was stored in, which stalls.
+    Message& message = messages_[index];
+    message.arrived = arrived;
+    message.bytes = departure.size;
+    message.lastLeg = shortestLatency_ + delayAfter;
+    message.from = from;
+    message.to = to;
+    message.overdue = false;
+    const Seconds firstLeg = (route.latency() - shortestLatency_) + (delay - delayAfter);
+    if (firstLeg == 0) return enterLinks(index, route);
+    notifyAt(events_.now() + firstLeg, Event::LinksReached, index);
+  }
 
   void notifyAt(Seconds time, Event event, std::uint32_t index) {
     events_.schedule(time, {this, static_cast<std::uint64_t>(event) << 32 | index});

@@ -20,14 +20,17 @@ class FlowNetwork final : public PlacedHardware, private EventTarget {
   FlowNetwork(PlacedPlatform placed, EventQueue& events)
       : PlacedHardware(std::move(placed)), events_(events) {}
 
-  void transfer(RankId from, RankId to, std::uint64_t bytes, Seconds delay, Callback arrived) override {
+  Seconds transfer(RankId from, RankId to, std::uint64_t bytes, Seconds delay, Callback arrived) override {
     const Departure departure = depart(from, to, bytes, events_.now());
-    const Seconds start = events_.now() + (delay + departure.wait + departure.route.latency());
-    if (!departure.meetsOthers())
-      return events_.schedule(start + departure.size * departure.route.secondsPerByte(), arrived);
-    const std::uint32_t index = waiting_.obtain();
-    waiting_[index] = {nodeOf(from), nodeOf(to), departure.size, arrived};
-    notifyAt(start, Event::LatencyOver, index);
+    const Seconds start = events_.now() + (delay + departure.latency());
+    if (departure.meetsOthers()) {
+      const std::uint32_t index = waiting_.obtain();
+      waiting_[index] = {nodeOf(from), nodeOf(to), departure.size, arrived};
+      notifyAt(start, Event::LatencyOver, index);
+    } else {
+      events_.schedule(start + departure.size * departure.route.secondsPerByte(), arrived);
+    }
+    return departure.latency();
   }
 
  private:

@@ -39,7 +39,9 @@ class PlacedHardware : public Hardware {
     const Route& route;  // valid until the next is asked for
     double size = 0;     // the bytes' worth of bandwidth that it takes
     Seconds wait = 0;    // for the gaps of earlier messages
+    Seconds gap = 0;     // its own
 
+    Seconds latency() const { return wait + route.latency(); }
     bool meetsOthers() const { return size > 0 && !route.sharedHops().empty(); }
   };
 
@@ -53,7 +55,7 @@ class PlacedHardware : public Hardware {
       freeAt = now + wait + gap;
     }
     return {routeBetween(nodeOf(from), nodeOf(to), bytes > kMostPassedInCache),
-            static_cast<double>(bytes) / costs.efficiency.at(bytes), wait};
+            static_cast<double>(bytes) * costs.inflation.at(bytes), wait, gap};
   }
 
   // Valid until the next call.

@@ -26,7 +26,9 @@ void readCosts(PlatformDocument& document, const std::string& level, MessageCost
   read("/send-overhead", costs.sendOverhead, platform_text::parseLatency);
   read("/receive-overhead", costs.receiveOverhead, platform_text::parseLatency);
   read("/gap", costs.gap, platform_text::parseLatency);
-  read("/efficiency", costs.efficiency, platform_text::parseShare);
+  read("/efficiency", costs.inflation, [](std::string_view text, std::string_view where) {
+    return 1 / platform_text::parseShare(text, where);
+  });
 }
 
 }  // namespace

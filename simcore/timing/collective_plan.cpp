@@ -40,18 +40,17 @@ std::uint64_t BlockSizes::sum(int first, int count) const {
   return bytes;
 }
 
-void CollectivePlan::choose(const Collective& operation) {
+void CollectivePlan::choose(CollectiveShape shape, int size, int root, std::uint64_t bytes) {
   using enum CollectiveShape;
-  shape_ = operation.shape;
+  shape_ = shape;
   sizedByVector_ = shape_ == Broadcast || shape_ == Reduce || shape_ == Allreduce || shape_ == Scan;
-  size_ = operation.members.size();
-  root_ = static_cast<int>(std::clamp<std::int64_t>(operation.agreement.root, 0, size_ - 1));
+  size_ = size;
+  root_ = root;
   depth_ = std::bit_width(static_cast<unsigned>(size_ - 1));
   extra_ = size_ - static_cast<int>(std::bit_floor(static_cast<unsigned>(size_)));
   phaseCount_ = rounds_ = 0;
   blocks_.reset(size_);
 
-  const std::uint64_t bytes = operation.bytes;
   const auto plan = [this](std::initializer_list<Pattern> patterns) {
     for (const Pattern pattern : patterns) append(pattern);
   };
@@ -66,7 +65,7 @@ void CollectivePlan::choose(const Collective& operation) {
     case Allreduce:
       if (bytes <= kShortReduction) return plan({Pattern::Fold, Pattern::RecursiveDoubling, Pattern::Unfold});
       if (bytes >= kLongRingBlock * size_ && size_ <= kLargestRing)
-        return plan({Pattern::Ring, Pattern::Ring});
+        return plan({Pattern::CombiningRing, Pattern::Ring});
       return plan({Pattern::Fold, Pattern::RecursiveHalving, Pattern::RecursiveGather, Pattern::Unfold});
     case Gather:
       return plan({Pattern::TreeGather});
@@ -117,6 +116,7 @@ int CollectivePlan::roundsOf(Pattern pattern) const {
     case Pattern::RecursiveGather:
       return extra_ > 0 ? depth_ - 1 : depth_;
     case Pattern::Ring:
+    case Pattern::CombiningRing:
     case Pattern::Pairwise:
       return size_ - 1;
     default:
@@ -128,7 +128,19 @@ Exchange CollectivePlan::exchange(int member, int round) const {
   int phase = phaseCount_ - 1;
   while (phases_[phase].firstRound > round) --phase;
   const Pattern pattern = phases_[phase].pattern;
-  const int step = round - phases_[phase].firstRound;
+  Exchange exchange = exchangeOf(pattern, member, round - phases_[phase].firstRound);
+  exchange.combines = combines(pattern);
+  return exchange;
+}
+
+bool CollectivePlan::combines(Pattern pattern) const {
+  using enum Pattern;
+  if (pattern == Pairwise) return shape_ == CollectiveShape::ReduceScatter;
+  return pattern == TreeReduce || pattern == Fold || pattern == RecursiveDoubling ||
+         pattern == RecursiveHalving || pattern == CombiningRing || pattern == Prefix;
+}
+
+Exchange CollectivePlan::exchangeOf(Pattern pattern, int member, int step) const {
   switch (pattern) {
     case Pattern::Dissemination:
       return shifted(member, 1 << step, 0);
@@ -161,6 +173,7 @@ Exchange CollectivePlan::exchange(int member, int round) const {
       return shifted(member, distance, blocks * blockBytes(member, 1));
     }
     case Pattern::Ring:
+    case Pattern::CombiningRing:
       return shifted(member, 1, blockBytes(wrap(member + size_ - step), 1));
     case Pattern::Pairwise:
       if (extra_ > 0) return shifted(member, step + 1, blockBytes(member, 1));

@@ -14,6 +14,7 @@ struct Exchange {
   int to = kNobody;
   int from = kNobody;
   std::uint64_t bytes = 0;  // of what is sent
+  bool combines = false;    // what is received is an operand of the reduction
 };
 
 // The members' block sizes. A member only ever forwards blocks whose size has been declared.
@@ -34,8 +35,9 @@ class BlockSizes {
 
 class CollectivePlan {
  public:
-  // Chooses the algorithm from what the first member to enter says.
-  void choose(const Collective& operation);
+  // `bytes` are as in Collective, and only choose the algorithm.
+  void choose(CollectiveShape shape, int size, int root, std::uint64_t bytes);
+  void declare(int member, std::uint64_t bytes) { blocks_.declare(member, bytes); }
   void declare(const Collective& operation, const CollectiveLists& lists);
 
   int rounds() const { return rounds_; }
@@ -56,6 +58,7 @@ class CollectivePlan {
     BruckGather,
     BruckAlltoall,
     Ring,
+    CombiningRing,
     Pairwise,
     Prefix,
   };
@@ -67,6 +70,8 @@ class CollectivePlan {
   void append(Pattern pattern);
   void appendAllgather(std::uint64_t totalBytes);
   int roundsOf(Pattern pattern) const;
+  bool combines(Pattern pattern) const;
+  Exchange exchangeOf(Pattern pattern, int member, int step) const;
   Exchange shifted(int member, int distance, std::uint64_t bytes) const;
   Exchange treeEdge(int member, int distance, bool towardsRoot, bool wholeVector) const;
   Exchange butterfly(int member, int distance, std::uint64_t bytes) const;

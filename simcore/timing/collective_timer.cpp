@@ -4,18 +4,23 @@
 #include <map>
 #include <tuple>
 
-#include "simcore/timing/collective_plan.hpp"
+#include "simcore/timing/layered_plan.hpp"
 
 namespace mpisim {
 namespace {
 
 class TimedCollective;
 
+// For each operand of eight bytes: two loads, the operation and a store.
+constexpr double kInstructionsPerReducedByte = 0.5;
+
 // What all collectives send their messages through.
 struct Wire {
   EventQueue& events;
   Hardware& hardware;
+  TeamFinder teams{hardware};
   Traffic traffic;
+  Cause causeOfLeaving;
 };
 
 using Spares = std::vector<TimedCollective*>;
@@ -29,16 +34,16 @@ class TimedCollective : public EventTarget {
   void begin(const Collective& first) {
     group_ = first.members;
     toEnter_ = toLeave_ = group_.size();
-    left_.resize(group_.size());
-    busyUntil_.assign(group_.size(), 0);
-    prepare(first);
+    processors_.assign(group_.size(), {});
+    prepare(first, wire_.teams);
   }
 
   // Returns whether this was the last member.
-  bool enter(const Collective& operation, const CollectiveLists& lists, Seconds time, Callback left) {
-    left_[operation.member] = left;
+  bool enter(const Collective& operation, const CollectiveLists& lists, const Cause& entry, Callback left) {
+    processors_[operation.member].left = left;
+    processors_[operation.member].hearOf(entry);
     declare(operation, lists);
-    wire_.events.schedule(time, {this, pack(operation.member, operation.member, kEntry)});
+    wire_.events.schedule(entry.since, {this, pack(operation.member, 0, kEntry)});
     return --toEnter_ == 0;
   }
 
@@ -47,41 +52,67 @@ class TimedCollective : public EventTarget {
     const auto subject = static_cast<int>(token >> kMemberBits & kMemberMask);
     const auto label = static_cast<int>(token >> 2 * kMemberBits);
     if (label == kEntry) return entered(from);
+    if (label == kExit) return exit(from);
     arrived(from, subject, label);
   }
 
+  void visitMarks(const MarkVisitor& visit) {
+    if (toLeave_ == 0) return;
+    for (Processor& processor : processors_) visit(processor.cause.chain);
+  }
+
  protected:
-  virtual void prepare(const Collective& first) = 0;
+  virtual void prepare(const Collective& first, TeamFinder& teams) = 0;
   virtual void declare(const Collective& operation, const CollectiveLists& lists) = 0;
   virtual void entered(int member) = 0;
   virtual void arrived(int from, int subject, int label) = 0;
 
   int size() const { return group_.size(); }
 
-  // `subject` and `label`, which is below 255, are handed to arrived().
-  void transmit(int from, int to, std::uint64_t bytes, int subject, int label) {
+  // `subject` and `label`, which is below 254, are handed to arrived(). The latency of a message that
+  // `overlaps` an earlier one holds up nobody.
+  void transmit(int from, int to, std::uint64_t bytes, int subject, int label, bool overlaps = false) {
     ++wire_.traffic.messages;
     wire_.traffic.bytes += bytes;
     const RankId source = group_.worldRank(from);
     const RankId destination = group_.worldRank(to);
-    const Seconds departure = occupy(from, wire_.hardware.sendOverhead(source, destination, bytes));
-    wire_.hardware.transfer(source, destination, bytes, departure - wire_.events.now(),
-                            {this, pack(from, subject, label)});
+    const Seconds overhead = wire_.hardware.sendOverhead(source, destination, bytes);
+    const Seconds latency =
+        wire_.hardware.transfer(source, destination, bytes, occupy(from, overhead) - wire_.events.now(),
+                                {this, pack(from, subject, label)});
+    processors_[from].cause.latency += static_cast<float>(overlaps ? overhead : overhead + latency);
   }
 
-  void takeIn(int from, int to, std::uint64_t bytes) {
-    occupy(to, wire_.hardware.receiveOverhead(group_.worldRank(from), group_.worldRank(to), bytes));
+  // From now on the member cannot be earlier than the other was.
+  void dependOn(int member, int other) { processors_[member].hearOf(processors_[other].cause); }
+
+  void takeIn(int from, int to, std::uint64_t bytes, bool combines = false) {
+    const RankId rank = group_.worldRank(to);
+    const Seconds overhead = wire_.hardware.receiveOverhead(group_.worldRank(from), rank, bytes);
+    const double instructions = combines ? kInstructionsPerReducedByte * static_cast<double>(bytes) : 0;
+    occupy(to, overhead + instructions * wire_.hardware.secondsPerInstruction(rank));
+    processors_[to].cause.latency += static_cast<float>(overhead);
   }
 
-  void leave(int member) {
-    wire_.events.schedule(occupy(member, 0), left_[member]);
-    if (--toLeave_ == 0) spares_.push_back(this);
-  }
+  void leave(int member) { wire_.events.schedule(occupy(member, 0), {this, pack(member, 0, kExit)}); }
 
  private:
   static constexpr int kMemberBits = 28;
   static constexpr std::uint64_t kMemberMask = (std::uint64_t{1} << kMemberBits) - 1;
   static constexpr int kEntry = 255;
+  static constexpr int kExit = 254;
+
+  struct Processor {
+    Callback left;
+    Seconds busyUntil = 0;
+    Cause cause;  // the last entry that it depends on, and the longest sum of latencies on the way to it
+
+    void hearOf(const Cause& other) {
+      const float latency = std::max(cause.latency, other.latency);
+      if (other.since >= cause.since) cause = other;
+      cause.latency = latency;
+    }
+  };
 
   static std::uint64_t pack(std::uint64_t from, std::uint64_t subject, std::uint64_t label) {
     return from | subject << kMemberBits | label << 2 * kMemberBits;
@@ -89,19 +120,26 @@ class TimedCollective : public EventTarget {
 
   // Gives a member's processor more to do, and returns when that is done.
   Seconds occupy(int member, Seconds duration) {
-    return busyUntil_[member] = std::max(busyUntil_[member], wire_.events.now()) + duration;
+    Seconds& busyUntil = processors_[member].busyUntil;
+    return busyUntil = std::max(busyUntil, wire_.events.now()) + duration;
+  }
+
+  void exit(int member) {
+    const Processor& processor = processors_[member];
+    wire_.causeOfLeaving = processor.cause;
+    if (--toLeave_ == 0) spares_.push_back(this);
+    processor.left.target->fire(processor.left.token);
   }
 
   Wire& wire_;
   Spares& spares_;
   Group group_;
-  std::vector<Callback> left_;
-  std::vector<Seconds> busyUntil_;
+  std::vector<Processor> processors_;  // by member
   int toEnter_ = 0;
   int toLeave_ = 0;
 };
 
-// Follows a CollectivePlan. A member ends a round once what it sent and what it expects have arrived.
+// Follows a LayeredPlan. A member ends a round once what it sent and what it expects have arrived.
 // A short message travels at once, and a bit remembers it if it is early. A long one, or one of a round
 // for which there is no bit, waits until its receiver has reached the same round.
 class InRounds final : public TimedCollective {
@@ -118,10 +156,11 @@ class InRounds final : public TimedCollective {
     bool sending = false;
     bool receiving = false;
     bool awaitsReceiver = false;
+    bool combines = false;  // what it receives in this round
   };
 
-  void prepare(const Collective& first) override {
-    plan_.choose(first);
+  void prepare(const Collective& first, TeamFinder& teams) override {
+    plan_.choose(first, teams);
     members_.assign(size(), {});
   }
 
@@ -133,9 +172,11 @@ class InRounds final : public TimedCollective {
 
   void arrived(int from, int to, int round) override {
     Member& receiver = members_[to];
+    dependOn(to, from);
+    if (round == kEagerRounds) dependOn(from, to);
     if (round == kEagerRounds || round == receiver.round) {
       receiver.receiving = false;
-      takeIn(from, to, members_[from].sentBytes);
+      takeIn(from, to, members_[from].sentBytes, receiver.combines);
       advance(to);
     } else {
       receiver.arrivedEarly |= std::uint64_t{1} << round;
@@ -147,8 +188,10 @@ class InRounds final : public TimedCollective {
   void advance(int index) {
     Member& member = members_[index];
     while (!member.sending && !member.receiving) {
-      if (++member.round == plan_.rounds()) return leave(index);
+      member.round = plan_.roundAfter(index, member.round);
+      if (member.round == plan_.rounds()) return leave(index);
       const Exchange exchange = plan_.exchange(index, member.round);
+      member.combines = exchange.combines;
       if (exchange.to != Exchange::kNobody) send(index, exchange);
       if (exchange.from != Exchange::kNobody) receive(index, exchange.from);
     }
@@ -168,7 +211,8 @@ class InRounds final : public TimedCollective {
   void receive(int index, int from) {
     Member& receiver = members_[index];
     receiver.receiving = receiver.round >= kEagerRounds || (receiver.arrivedEarly >> receiver.round & 1) == 0;
-    if (!receiver.receiving) return takeIn(from, index, plan_.exchange(from, receiver.round).bytes);
+    if (!receiver.receiving)
+      return takeIn(from, index, plan_.exchange(from, receiver.round).bytes, receiver.combines);
     Member& sender = members_[from];
     if (sender.awaitsReceiver && sender.round == receiver.round) {
       sender.awaitsReceiver = false;
@@ -176,7 +220,7 @@ class InRounds final : public TimedCollective {
     }
   }
 
-  CollectivePlan plan_;
+  LayeredPlan plan_;
   std::vector<Member> members_;
 };
 
@@ -207,7 +251,7 @@ class Direct final : public TimedCollective {
     int next = -1;
   };
 
-  void prepare(const Collective& first) override {
+  void prepare(const Collective& first, TeamFinder& /*teams*/) override {
     shape_ = first.shape;
     members_.assign(size(), {.pending = shape_ == CollectiveShape::Neighbours ? 1 : 2});
     absent_ = size();
@@ -250,15 +294,21 @@ class Direct final : public TimedCollective {
     members_[index].entered = true;
     for (int i = 0; i < kSendsInFlight; ++i) sendNext(index);
     for (int at = members_[index].firstWatcher; at >= 0; at = watchers_[at].next)
-      settle(watchers_[at].member);
+      sawEntry(watchers_[at].member, index);
     settle(index);
     if (--absent_ > 0 || shape_ == CollectiveShape::Neighbours) return;
-    for (int member = 0; member < size(); ++member) settle(member);
+    for (int member = 0; member < size(); ++member) sawEntry(member, index);
+  }
+
+  void sawEntry(int member, int other) {
+    dependOn(member, other);
+    settle(member);
   }
 
   void arrived(int from, int sendsFromEnd, int /*label*/) override {
     const PeerBytes& send = sends_[members_[from].endOfSends - sendsFromEnd];
     const auto to = static_cast<int>(send.member);
+    dependOn(to, from);
     takeIn(from, to, send.bytes);
     sendNext(from);
     if (members_[to].pending > 0) settle(to);
@@ -270,7 +320,8 @@ class Direct final : public TimedCollective {
     if (member.nextSend == member.endOfSends) return;
     const auto sendsFromEnd = static_cast<int>(member.endOfSends - member.nextSend);
     const PeerBytes& send = sends_[member.nextSend++];
-    transmit(index, static_cast<int>(send.member), send.bytes, sendsFromEnd, 0);
+    transmit(index, static_cast<int>(send.member), send.bytes, sendsFromEnd, 0,
+             sendsFromEnd % kSendsInFlight != 1);
   }
 
   void settle(int index) {
@@ -288,9 +339,9 @@ class Direct final : public TimedCollective {
 
 class CollectiveTimer::Impl {
  public:
-  Impl(EventQueue& events, Hardware& hardware) : wire_{events, hardware, {}} {}
+  Impl(EventQueue& events, Hardware& hardware) : wire_{events, hardware} {}
 
-  void enter(const Collective& operation, const CollectiveLists& lists, Seconds time, Callback left) {
+  void enter(const Collective& operation, const CollectiveLists& lists, const Cause& entry, Callback left) {
     const auto [found, isFirst] =
         entering_.try_emplace({operation.context, operation.sequence, operation.members.worldRank(0)});
     if (isFirst) {
@@ -298,10 +349,13 @@ class CollectiveTimer::Impl {
           Direct::suits(operation, lists) ? obtain<Direct>(spareDirect_) : obtain<InRounds>(spareInRounds_);
       found->second->begin(operation);
     }
-    if (found->second->enter(operation, lists, time, left)) entering_.erase(found);
+    if (found->second->enter(operation, lists, entry, left)) entering_.erase(found);
   }
 
-  Traffic traffic() const { return wire_.traffic; }
+  const Wire& wire() const { return wire_; }
+  void visitMarks(const MarkVisitor& visit) {
+    for (const auto& collective : all_) collective->visitMarks(visit);
+  }
 
  private:
   template <class Kind>
@@ -325,10 +379,14 @@ CollectiveTimer::CollectiveTimer(EventQueue& events, Hardware& hardware)
 CollectiveTimer::~CollectiveTimer() = default;
 
 void CollectiveTimer::enter(const Collective& operation, const CollectiveLists& lists, Seconds time,
-                            Callback left) {
-  impl_->enter(operation, lists, time, left);
+                            PathMark chain, Callback left) {
+  impl_->enter(operation, lists, {time, chain}, left);
 }
 
-Traffic CollectiveTimer::traffic() const { return impl_->traffic(); }
+const Cause& CollectiveTimer::causeOfLeaving() const { return impl_->wire().causeOfLeaving; }
+
+void CollectiveTimer::visitMarks(const MarkVisitor& visit) { impl_->visitMarks(visit); }
+
+Traffic CollectiveTimer::traffic() const { return impl_->wire().traffic; }
 
 }  // namespace mpisim

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "simcore/protocol/operations.hpp"
+#include "simcore/timing/critical_path.hpp"
 #include "simcore/timing/hardware.hpp"
 
 namespace mpisim {
@@ -20,7 +21,11 @@ class CollectiveTimer {
 
   // A member enters at `time`, which is not before the queue's present. `left` fires from the queue
   // when its part of the algorithm is over. Members agree on shape and root, but not always on bytes.
-  void enter(const Collective& operation, const CollectiveLists& lists, Seconds time, Callback left);
+  void enter(const Collective& operation, const CollectiveLists& lists, Seconds time, PathMark chain,
+             Callback left);
+  // While `left` fires: the last entry that the member has heard of.
+  const Cause& causeOfLeaving() const;
+  void visitMarks(const MarkVisitor& visit);
   Traffic traffic() const;
 
  private:

@@ -16,7 +16,8 @@ class Hardware {
   virtual ~Hardware() = default;
 
   // Starts a transfer `delay` after the queue's present time; `arrived` fires from the queue when it is over.
-  virtual void transfer(RankId from, RankId to, std::uint64_t bytes, Seconds delay, Callback arrived) = 0;
+  // Returns the part of its time that is not due to its size.
+  virtual Seconds transfer(RankId from, RankId to, std::uint64_t bytes, Seconds delay, Callback arrived) = 0;
   // The processor time that a message takes before its transfer, and after it.
   virtual Seconds sendOverhead(RankId from, RankId to, std::uint64_t bytes) const = 0;
   virtual Seconds receiveOverhead(RankId from, RankId to, std::uint64_t bytes) const = 0;

@@ -20,6 +20,7 @@ struct PollingLoop {
   std::uint64_t activitySeen = 0;
   std::uint32_t operation = 0;
   bool readsClock = false;
+  std::optional<Origin> waitingIn;  // the miss since which it has done next to nothing
   bool hasEffects = false;
   Address sampledSite = 0;
   int samplesLeft = 0;

@@ -19,7 +19,9 @@ class Later {
     values_[number] = std::move(value);
     return number;
   }
-  const T& operator[](std::uint32_t number) const { return values_[number]; }
+  T& operator[](std::uint32_t number) { return values_[number]; }
+  // With those that have been taken.
+  std::vector<T>& all() { return values_; }
   T take(std::uint32_t number) {
     free_.push_back(number);
     return std::move(values_[number]);

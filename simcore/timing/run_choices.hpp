@@ -24,6 +24,8 @@ class RunChoices {
     const double scale = 1U << luck(rank, operation, kDelayScale) % 11;
     return 1e-9 * static_cast<double>(luck(rank, operation, kDelay) % 1000) * scale;
   }
+  // Seconds, up to a year: `srand(time(NULL))` should draw otherwise with another seed.
+  std::uint32_t lateStart() const { return seeded() ? 1 + luck(0, 0, kStart) % (365UL * 24 * 3600) : 0; }
   // Whether a standard send waits for its receive, or a collective for everyone.
   bool synchronises(RankId rank, std::uint32_t operation) const {
     return seeded() && luck(rank, operation, kUnbuffered) % 2 == 0;
@@ -51,7 +53,7 @@ class RunChoices {
 
  private:
   static constexpr std::size_t kMostRecorded = 200;
-  enum Purpose { kDelay, kDelayScale, kUnbuffered, kFirstLook = 100, kMisses };
+  enum Purpose { kDelay, kDelayScale, kUnbuffered, kFirstLook = 100, kMisses, kStart };
 
   // Depends on nothing but its arguments, so that a replay draws the same whatever its script forces.
   std::uint64_t luck(RankId rank, std::uint32_t operation, Purpose purpose) const {

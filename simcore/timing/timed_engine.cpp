@@ -19,16 +19,30 @@ TimedEngine::TimedEngine(const Job& job, const Surroundings& surroundings, RunSt
 }
 
 std::uint64_t TimedEngine::charge() {
+  const Seconds began = run_.timeline.clock(mpisim_current_rank);
   const Work work = host.takeWork();
   run_.timeline.execute(mpisim_current_rank, work);
-  if (PollingLoop* loop = run_.idle.loopOf(mpisim_current_rank)) loop->quietWork += work.instructions;
+  if (PollingLoop* loop = run_.idle.loopOf(mpisim_current_rank))
+    countTurnOfLoop(*loop, began, work.instructions);
   return work.instructions;
 }
 
 void TimedEngine::beginOperation(const Origin& origin) {
+  interruptPolls();
   run_.timeline.execute(mpisim_current_rank, host.takeWork());
   surroundings_.heartbeat.lastSite = origin.site;
   run_.idle.noteActivity(mpisim_current_rank);
+  beginCall(mpisim_current_rank, origin);
+}
+
+void TimedEngine::beginCall(RankId rank, const Origin& origin) {
+  scheduler.tidyPath();
+  run_.path.beginCall(rank, origin, run_.timeline.clock(rank));
+}
+
+void TimedEngine::interruptPolls() {
+  if (PollingLoop* loop = run_.idle.loopOf(mpisim_current_rank))
+    stopWaitingInPolls(*loop, run_.timeline.clock(mpisim_current_rank));
 }
 
 void TimedEngine::post(const Send& operation, Bytes data, bool lend, bool withRequest) {
@@ -92,7 +106,7 @@ void TimedEngine::order(const Ordering& ordering) {
 
 Replied TimedEngine::cancel(RequestId request) {
   const EngineScope engine;
-  beginOperation({});
+  beginOperation(run_.world.request(mpisim_current_rank, request).origin);
   askers_[mpisim_current_rank].only = request;
   return pause(mpisim_current_rank, Pause::Cancel);
 }
@@ -142,19 +156,24 @@ Replied TimedEngine::pause(RankId rank, Pause why) {
 }
 
 Seconds TimedEngine::now() {
+  const EngineScope engine;
   const RankId rank = mpisim_current_rank;
   const Seconds cost = run_.idle.costOfClockRead(rank, charge());
   const Seconds time = run_.timeline.clock(rank);
   run_.timeline.spend(rank, cost, &RunSummary::computing);
+  if (PollingLoop* loop = run_.idle.loopOf(rank)) countTurnOfLoop(*loop, time, 0);
   return time;
 }
 
 Replied TimedEngine::sleep(Seconds duration) {
   const EngineScope engine;
   const RankId rank = mpisim_current_rank;
+  interruptPolls();
   charge();
   if (rules_.tracer) rules_.tracer.slept(run_.timeline.clock(rank), rank, duration);
   run_.timeline.spend(rank, duration, &RunSummary::sleeping);
+  scheduler.tidyPath();
+  run_.path.addSleep(rank, duration);
   if (const auto endless = run_.idle.sleep(rank, duration, busyEvents())) return fail(*endless, 1);
   // Programs order their use of files by sleeping.
   return pause(rank, Pause::Plain);
@@ -162,6 +181,8 @@ Replied TimedEngine::sleep(Seconds duration) {
 
 void TimedEngine::compute(double instructions, Seconds duration) {
   const RankId rank = mpisim_current_rank;
+  const EngineScope engine;
+  interruptPolls();
   charge();
   run_.timeline.spend(rank, duration + run_.timeline.timeFor(rank, instructions), &RunSummary::computing);
   if (PollingLoop* loop = run_.idle.loopOf(rank)) loop->hasEffects = true;
@@ -178,6 +199,7 @@ Replied TimedEngine::write(Stream stream, std::string_view text) {
   const EngineScope engine;
   const RankId rank = mpisim_current_rank;
   if (run_.timeline.state(rank) == Timeline::State::Dead) return Replied::OnceResumed;
+  interruptPolls();
   charge();
   if (PollingLoop* loop = run_.idle.loopOf(rank)) {
     loop->hasEffects = true;

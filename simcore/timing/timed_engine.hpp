@@ -42,7 +42,10 @@ class TimedEngine final : public EngineWithGroups {
   void compute(double instructions, Seconds duration) override;
   void access(std::span<const ResourceAccess> accesses) override;
   void order(const Ordering& ordering) override;
-  Machine machineFor(Variation /*variation*/) override { return {}; }
+  // The plain one. For clocks, its version is the seconds by which the date is later than usual.
+  Machine machineFor(Variation variation) override {
+    return {.version = variation == Variation::SkewedClocks ? run_.choices.lateStart() : 0};
+  }
   Seconds now() override;
   int nodeOf(RankId rank) override { return run_.hardware->nodeOf(rank); }
   std::string_view nodeName(int node) override;
@@ -63,6 +66,7 @@ class TimedEngine final : public EngineWithGroups {
 
   // timed_engine.cpp
   std::uint64_t charge();
+  void beginCall(RankId rank, const Origin& origin);
   void post(const Send& operation, Bytes data, bool lend, bool withRequest);
   std::size_t busyEvents() const;
   bool caughtUp(RankId rank);
@@ -78,6 +82,10 @@ class TimedEngine final : public EngineWithGroups {
   bool pickRequests(RankId rank);
   void reportRequests(RankId rank, int pick, std::uint32_t operation);
   bool endPoll(RankId rank);
+  void missPoll(RankId rank, PollingLoop& loop, const Probe* probe);
+  void countTurnOfLoop(PollingLoop& loop, Seconds began, std::uint64_t instructions);
+  void stopWaitingInPolls(PollingLoop& loop, Seconds time);
+  void interruptPolls();
   bool testSucceeds(RankId rank, const PollingLoop& loop);
   bool probeSucceeds(RankId rank, const PollingLoop& loop);
   bool interruptForService(RankId rank);

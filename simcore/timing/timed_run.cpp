@@ -131,6 +131,7 @@ class TimedRun final : TurnOrder, Sequel {
     const EventQueue& events = run_.timeline.events;
     heartbeat_.messages = run_.outcome.summary.messages;
     heartbeat_.simulatedSeconds = events.now();
+    engine_.scheduler.tidyPath();
     fired_ += stride_;
     if (sequel_) {
       if (sequel_->enough() || work() > sequel_->endsAt) run_.timeline.deadline = -1;
@@ -197,7 +198,7 @@ class TimedRun final : TurnOrder, Sequel {
   Scene scene() {
     const auto statusOf = [this](RankId rank) {
       const State state = run_.timeline.state(rank);
-      if (state == State::Ended || state == State::Dead) return RankStatus{.ended = true};
+      if (run_.timeline.isOver(rank)) return RankStatus{.ended = true};
       if (const PollingLoop* loop = run_.idle.loopOf(rank)) return loop->status;
       return state == State::Blocked ? statusOfWait(run_.world.waiting(rank)) : RankStatus{};
     };
@@ -210,10 +211,12 @@ class TimedRun final : TurnOrder, Sequel {
     const Timeline& timeline = run_.timeline;
     const bool ranToTheEnd = cameToRest();
     bool allEnded = true;
+    RankId last = 0;
     for (RankId rank = 0; rank < job_.ranks; ++rank) {
-      outcome.simulatedSeconds = std::max(outcome.simulatedSeconds, timeline.clock(rank));
+      if (timeline.clock(rank) > timeline.clock(last)) last = rank;
       allEnded = allEnded && timeline.state(rank) == State::Ended;
     }
+    outcome.simulatedSeconds = timeline.clock(last);
     if (outcome.coverage == Coverage::Interrupted && !allEnded) outcome.standstill = {placesOfRanks(scene())};
     engine_.output.finish();
     if (outcome.standstill) outcome.standstill->lastLines = lastLines_.all();

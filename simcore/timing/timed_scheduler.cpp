@@ -14,7 +14,7 @@ void TimedScheduler::sent(MessageId id) {
   ++run_.outcome.summary.messages;
   run_.outcome.summary.bytes += bytes;
   ++inFlight_[rank];
-  run_.timeline.spend(rank, run_.hardware->sendOverhead(rank, head.destination, bytes), &RunSummary::waiting);
+  run_.spendInMpi(rank, run_.hardware->sendOverhead(rank, head.destination, bytes));
 
   const bool rendezvous = awaitsReceive(head, message.payload.size());
   Seconds departure = timeOf(rank);
@@ -28,14 +28,20 @@ void TimedScheduler::sent(MessageId id) {
       buffered = false;
   }
   if (message.hasRequest) run_.world.editRequest(rank, head.request).is.complete = buffered;
-  transport_.dispatch(id, rank, head.destination, bytes, rendezvous, departure, alone);
+  transport_.dispatch(id, rank, head.destination, bytes, rendezvous, departure, alone,
+                      run_.path.causeOf(rank));
 }
 
-void TimedScheduler::arrived(MessageId id) {
+void TimedScheduler::arrived(MessageId id, const Cause& cause) {
   const RankId destination = run_.world.message(id).head.destination;
   --inFlight_[run_.world.message(id).source];
+  cause_ = &cause;
   rules.deliver(id);
-  if (run_.idle.loopOf(destination) != nullptr) disturb(destination);
+  if (run_.idle.loopOf(destination) != nullptr) {
+    endWaiting(destination);
+    disturb(destination);
+  }
+  cause_ = nullptr;
 }
 
 void TimedScheduler::posting(RankId rank, RequestId /*id*/, RequestRecord& request,
@@ -60,15 +66,20 @@ void TimedScheduler::matched(RequestRef which, MessageId id) {
       which.id != kProbe && message.hasRequest && !world.isComplete(message.source, message.head.request);
   if (!travels) rules.complete(which);
   if (!travels && !senderWaits) return;
+  std::optional<Cause> posting;
+  if (cause_ == nullptr || receive.postedAt > run_.timeline.events.now())
+    posting = run_.path.causeOf(which.rank, receive.postedAt);
   transport_.handOver(id, std::max(run_.timeline.events.now(), receive.postedAt),
                       {which.rank, travels ? which.id : kNone, receive.operation},
-                      {message.source, senderWaits ? message.head.request : kNone, message.operation});
+                      {message.source, senderWaits ? message.head.request : kNone, message.operation},
+                      posting);
 }
 
 void TimedScheduler::beganToReceive(RequestRef claim, MessageId id) {
   const Message& message = run_.world.message(id);
   if (!message.hasRequest || run_.world.isComplete(message.source, message.head.request)) return;
-  transport_.acknowledge(timeOf(claim.rank), {message.source, message.head.request, message.operation});
+  transport_.acknowledge(timeOf(claim.rank), {message.source, message.head.request, message.operation},
+                         run_.path.causeOf(claim.rank));
 }
 
 void TimedScheduler::noteWildcardMatch(RankId rank, const RequestRecord& receive, const Message& message) {
@@ -82,21 +93,23 @@ void TimedScheduler::entered(RequestRef member, Gathering& /*gathering*/, const 
                              const CollectiveLists& lists) {
   const RequestRecord& request = run_.world.request(member.rank, member.id);
   if (run_.audit.recording()) run_.audit.entered(member.rank, request);
-  collectives_.enter(operation, lists, timeOf(member.rank),
-                     {this, leaving_.keep({member.rank, member.id, request.operation})});
+  collectives_.enter(operation, lists, timeOf(member.rank), run_.path.causeOf(member.rank).chain,
+                     {this, leaving_.keep({{member.rank, member.id, request.operation}})});
 }
 
 void TimedScheduler::unblocked(RequestRef member, Gathering& /*gathering*/, RankId last) {
   const Ticket ticket{member.rank, member.id, run_.world.request(member.rank, member.id).operation};
-  run_.timeline.events.schedule(timeOf(last), {this, leaving_.keep(ticket)});
+  run_.timeline.events.schedule(timeOf(last), {this, leaving_.keep({ticket, run_.path.causeOf(last)})});
 }
 
 void TimedScheduler::fire(std::uint64_t token) {
-  const Ticket ticket = leaving_.take(token);
+  const auto [ticket, lastEntry] = leaving_.take(token);
   if (!isValid(ticket)) return;
   const RequestRecord& request = run_.world.request(ticket.rank, ticket.id);
+  cause_ = lastEntry ? &*lastEntry : &collectives_.causeOfLeaving();
   rules.leave({ticket.rank, ticket.id}, *request.gathering,
               run_.choices.synchronises(ticket.rank, ticket.operation) ? Needs::Everyone : request.needs);
+  cause_ = nullptr;
 }
 
 bool TimedScheduler::isValid(const Ticket& ticket) const {
@@ -105,14 +118,37 @@ bool TimedScheduler::isValid(const Ticket& ticket) const {
   return request.kind != RequestKind::Free && request.operation == ticket.operation;
 }
 
-void TimedScheduler::redeem(const Ticket& ticket) {
+void TimedScheduler::redeem(const Ticket& ticket, const Cause& cause) {
+  cause_ = &cause;
   if (isValid(ticket)) rules.complete({ticket.rank, ticket.id});
+  cause_ = nullptr;
+}
+
+// Something has reached the rank. If it had nothing to do until then, its time depends on that.
+void TimedScheduler::endWaiting(RankId rank) {
+  const PollingLoop* loop = run_.idle.loopOf(rank);
+  const bool waited = run_.timeline.waitUntilNow(rank) || (loop != nullptr && loop->waitingIn);
+  if (waited && cause_ != nullptr) run_.path.follow(rank, *cause_, run_.timeline.events.now(), timeOf(rank));
+}
+
+[[gnu::noinline]] void TimedScheduler::compactPath() {
+  run_.path.compact([this](const MarkVisitor& visit) {
+    transport_.visitMarks(visit);
+    collectives_.visitMarks(visit);
+    for (Leaving& leaving : leaving_.all()) {
+      if (leaving.lastEntry) visit(leaving.lastEntry->chain);
+    }
+  });
 }
 
 void TimedScheduler::progressed(RequestRef which, const RequestRecord& request) {
   const RankId rank = which.rank;
-  if (request.kind == RequestKind::Receive && request.message != kNone)
-    run_.timeline.handleArrival(rank, transport_.receiveOverhead(request.message));
+  if (!run_.timeline.isOver(rank)) {
+    endWaiting(rank);
+    // A rank handles a message when it arrives, or else as soon as it has done what it ran ahead with.
+    if (request.kind == RequestKind::Receive && request.message != kNone)
+      run_.spendInMpi(rank, transport_.receiveOverhead(request.message));
+  }
   const bool interrupts = request.role == ReceiveRole::Service;
   if (interrupts) [[unlikely]]
     serviceMessages_.emplace(rank, which.id);

@@ -20,6 +20,7 @@ struct RunState {
   RunState(const Job& job, const Surroundings& surroundings)
       : timeline(job.ranks, outcome.summary),
         hardware(surroundings.makeHardware(timeline.events, outcome.remarks)),
+        path(job.ranks),
         world(job.ranks, false, surroundings.combine),
         choices(job.seed, job.schedule),
         idle(surroundings.host, job.ranks, job.spinLimit),
@@ -36,9 +37,16 @@ struct RunState {
     timeline.setState(rank, Timeline::State::Dead);
   }
 
+  // For what a message or a poll costs the rank itself.
+  void spendInMpi(RankId rank, Seconds duration) {
+    timeline.spend(rank, duration, &RunSummary::waiting);
+    path.addLatency(rank, duration);
+  }
+
   Outcome outcome;
   Timeline timeline;
   std::unique_ptr<Hardware> hardware;
+  CriticalPath path;
   World world;
   Causality causality{world, false};
   AccessLog accesses{world, causality, false};
@@ -79,6 +87,11 @@ class TimedScheduler final : EventTarget {
   // Something has reached a rank, so what its polling loop did before proves nothing.
   void disturb(RankId rank);
 
+  // Only between events and calls.
+  void tidyPath() {
+    if (run_.path.wantsCompacting()) compactPath();
+  }
+
   // For the rules.
   Seconds timeOf(RankId rank) const { return run_.timeline.clock(rank); }
   void sent(MessageId id);
@@ -97,14 +110,21 @@ class TimedScheduler final : EventTarget {
   void readySendFailed(const Message& message);
 
   // For the transport.
-  void arrived(MessageId id);
-  void redeem(const Ticket& ticket);
+  void arrived(MessageId id, const Cause& cause);
+  void redeem(const Ticket& ticket, const Cause& cause);
 
  private:
   static constexpr std::uint32_t kMostInFlight = 4096;
 
+  struct Leaving {
+    Ticket ticket;
+    std::optional<Cause> lastEntry;  // if that held the member back
+  };
+
   // A member's part of a collective's algorithm is over.
   void fire(std::uint64_t token) override;
+  void endWaiting(RankId rank);
+  void compactPath();
   bool isValid(const Ticket& ticket) const;
   bool fits(const Decision& decision, const Origin& origin);
   void noteWildcardMatch(RankId rank, const RequestRecord& receive, const Message& message);
@@ -113,7 +133,8 @@ class TimedScheduler final : EventTarget {
   Transport<TimedScheduler> transport_;
   CollectiveTimer collectives_;
   std::vector<std::uint32_t> inFlight_;  // by sender
-  Later<Ticket> leaving_;
+  Later<Leaving> leaving_;
+  const Cause* cause_ = nullptr;                      // of the event that is being handled
   std::multimap<RankId, RequestId> serviceMessages_;  // in the order of arrival
   std::vector<WildcardMatch> wildcardMatches_;
 };

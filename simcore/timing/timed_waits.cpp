@@ -82,6 +82,7 @@ Replied TimedEngine::probe(const Probe& probe) {
 Replied TimedEngine::keepWaiting() {
   const EngineScope engine;
   const RankId rank = mpisim_current_rank;
+  beginCall(rank, run_.world.waiting(rank).origin);
   return Replied{run_.timeline.state(rank) != Timeline::State::Dead && endWait(rank)};
 }
 
@@ -110,7 +111,7 @@ void TimedEngine::answer(RankId rank) {
 }
 
 [[gnu::noinline]] bool TimedEngine::interruptForService(RankId rank) {
-  beginOperation({});
+  beginOperation(run_.world.waiting(rank).origin);
   rules_.collectServiceMessage({rank, scheduler.takeServiceMessage(rank)}, answer_);
   reply = {Reply::Interruption::Service, answer_.completions()};
   return true;
@@ -148,30 +149,61 @@ void TimedEngine::reportRequests(RankId rank, int pick, std::uint32_t operation)
 
 [[gnu::noinline]] bool TimedEngine::endPoll(RankId rank) {
   PollingLoop* known = run_.idle.loopOf(rank);
-  const PollingLoop& loop =
-      known != nullptr ? *known : run_.idle.beginLoop(rank, run_.world.nextOperation(rank));
+  PollingLoop& loop = known != nullptr ? *known : run_.idle.beginLoop(rank, run_.world.nextOperation(rank));
   Asker& asker = askers_[rank];
   const Waiting& waiting = run_.world.waiting(rank);
   const Probe* probe = asker.probes ? &polledProbes_[rank] : nullptr;
   if (probe != nullptr ? probeSucceeds(rank, loop) : testSucceeds(rank, loop)) {
+    // The polls that missed and the one that succeeds are one wait.
+    const bool goesOnWaiting =
+        probe == nullptr && loop.waitingIn && loop.waitingIn->site == waiting.origin.site;
+    if (goesOnWaiting) loop.waitingIn.reset();
     beginOperation(waiting.origin);
     if (probe != nullptr) {
       rules_.postProbe(rank, *probe);
       return block(rank) == Replied::Now;
     }
-    rules_.trace(TraceKind::Block, rank, waiting.origin);
+    if (!goesOnWaiting) rules_.trace(TraceKind::Block, rank, waiting.origin);
     answer(rank);
     return true;
   }
 
-  const Await poll{waiting.mode, true, waiting.origin, waiting.requests};
-  run_.timeline.spend(rank, run_.idle.miss(rank, poll, probe, busyEvents() == 0), &RunSummary::waiting);
+  missPoll(rank, loop, probe);
   reply.completions = {};
   const IdleWatch::AfterMiss next = run_.idle.afterMiss(rank);
   if (next == IdleWatch::AfterMiss::GoOn) return true;
   asker.pause = next == IdleWatch::AfterMiss::Sample ? Pause::Sample : Pause::Plain;
   if (next == IdleWatch::AfterMiss::Park) run_.timeline.setState(rank, Timeline::State::Parked);
   return false;
+}
+
+void TimedEngine::missPoll(RankId rank, PollingLoop& loop, const Probe* probe) {
+  const Waiting& waiting = run_.world.waiting(rank);
+  beginCall(rank, waiting.origin);
+  if (!loop.waitingIn) {
+    loop.waitingIn = waiting.origin;
+    rules_.trace(TraceKind::Block, rank, waiting.origin);
+  }
+  const Await poll{waiting.mode, true, waiting.origin, waiting.requests};
+  run_.spendInMpi(rank, run_.idle.miss(rank, poll, probe, busyEvents() == 0));
+}
+
+// What a rank has computed since `began` is part of its wait, if it only leads from one poll to the next.
+[[gnu::noinline]] void TimedEngine::countTurnOfLoop(PollingLoop& loop, Seconds began,
+                                                    std::uint64_t instructions) {
+  constexpr std::uint64_t kLongestIdleTurn = 100;
+  loop.quietWork += instructions;
+  if (instructions > kLongestIdleTurn) stopWaitingInPolls(loop, began);
+  if (!loop.waitingIn) return;
+  const Seconds duration = run_.timeline.clock(mpisim_current_rank) - began;
+  run_.timeline.recountAsWaiting(duration);
+  run_.path.addLatency(mpisim_current_rank, duration);
+}
+
+[[gnu::noinline]] void TimedEngine::stopWaitingInPolls(PollingLoop& loop, Seconds time) {
+  const std::optional<Origin> origin = std::exchange(loop.waitingIn, std::nullopt);
+  if (origin && rules_.tracer)
+    rules_.tracer.mark(TraceKind::Resume, time, run_.world, mpisim_current_rank, *origin);
 }
 
 bool TimedEngine::testSucceeds(RankId rank, const PollingLoop& loop) {

@@ -23,6 +23,7 @@ class Timeline final : EventTarget {
 
   Seconds clock(RankId rank) const { return ranks_[rank].clock; }
   State state(RankId rank) const { return ranks_[rank].state; }
+  bool isOver(RankId rank) const { return state(rank) == State::Ended || state(rank) == State::Dead; }
   void setState(RankId rank, State state) { ranks_[rank].state = state; }
   void setSpeed(RankId rank, Seconds perInstruction) { ranks_[rank].secondsPerInstruction = perInstruction; }
 
@@ -30,6 +31,10 @@ class Timeline final : EventTarget {
   void spend(RankId rank, Seconds duration, Seconds RunSummary::*sum) {
     ranks_[rank].clock += duration;
     summary_.*sum += duration;
+  }
+  void recountAsWaiting(Seconds computing) {
+    summary_.computing -= computing;
+    summary_.waiting += computing;
   }
   Seconds timeFor(RankId rank, double instructions) const {
     return instructions * ranks_[rank].secondsPerInstruction;
@@ -48,11 +53,13 @@ class Timeline final : EventTarget {
   // How much of the rank's computing so far was waiting for memory.
   Seconds stalled(RankId rank) const { return ranks_[rank].stalled; }
 
-  // A rank handles a message when it arrives, or else as soon as it has done what it ran ahead with.
-  void handleArrival(RankId rank, Seconds overhead) {
-    if (state(rank) == State::Ended || state(rank) == State::Dead) return;
-    waitUntilNow(rank);
-    spend(rank, overhead, &RunSummary::waiting);
+  // Returns whether the rank had to.
+  bool waitUntilNow(RankId rank) {
+    Entry& entry = ranks_[rank];
+    if (entry.clock >= events.now()) return false;
+    summary_.waiting += events.now() - entry.clock;
+    entry.clock = events.now();
+    return true;
   }
 
   void wake(RankId rank) {
@@ -77,13 +84,6 @@ class Timeline final : EventTarget {
     Seconds stalled = 0;
     State state = State::Running;
   };
-
-  void waitUntilNow(RankId rank) {
-    Entry& entry = ranks_[rank];
-    if (entry.clock >= events.now()) return;
-    summary_.waiting += events.now() - entry.clock;
-    entry.clock = events.now();
-  }
 
   void fire(std::uint64_t token) override {
     idleWakes_ -= token & 1U;

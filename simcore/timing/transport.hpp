@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "simcore/rules/records.hpp"
+#include "simcore/timing/critical_path.hpp"
 #include "simcore/timing/hardware.hpp"
 #include "simcore/timing/later.hpp"
 
@@ -17,7 +18,7 @@ struct Ticket {
   std::uint32_t operation = 0;
 };
 
-// `Client` has arrived(MessageId) and redeem(Ticket).
+// `Client` has arrived(MessageId, Cause) and redeem(Ticket, Cause).
 template <class Client>
 class Transport final : EventTarget {
  public:
@@ -30,9 +31,10 @@ class Transport final : EventTarget {
   // With `rendezvous`, only the envelope travels, which is free: the message's time stays latency plus
   // bytes over bandwidth. With `alone`, nothing but the queue's events can happen before `departure`.
   void dispatch(MessageId id, RankId from, RankId to, std::uint64_t bytes, bool rendezvous, Seconds departure,
-                bool alone) {
+                bool alone, const Cause& cause) {
     if (id >= transits_.size()) addTransit(id);
     Transit& transit = transits_[id];
+    transit.cause = cause;
     transit.bytes = bytes;
     transit.from = from;
     transit.to = to;
@@ -53,13 +55,23 @@ class Transport final : EventTarget {
   }
 
   // From `time` on, moves the data of a message that has awaited its receive, and then redeems both tickets.
-  [[gnu::noinline]] void handOver(MessageId id, Seconds time, const Ticket& receive, const Ticket& send) {
+  // `posting` is the receive's cause, if that came last.
+  [[gnu::noinline]] void handOver(MessageId id, Seconds time, const Ticket& receive, const Ticket& send,
+                                  const std::optional<Cause>& posting) {
     const Event first = awaitsReceive(id) ? Event::Transfer : Event::Complete;
-    events_.schedule(time, callback(first, handovers_.keep({receive, send, transits_[id].bytes})));
+    events_.schedule(time, callback(first, handovers_.keep({receive, send, transits_[id].bytes,
+                                                            posting.value_or(transits_[id].cause)})));
   }
 
-  void acknowledge(Seconds time, const Ticket& send) {
-    events_.schedule(time, callback(Event::Complete, handovers_.keep({{}, send})));
+  void acknowledge(Seconds time, const Ticket& send, const Cause& cause) {
+    events_.schedule(time, callback(Event::Complete, handovers_.keep({{}, send, 0, cause})));
+  }
+
+  void visitMarks(const MarkVisitor& visit) {
+    for (Transit& transit : transits_) {
+      if (transit.cause.chain != 0) visit(transit.cause.chain);
+    }
+    for (Handover& handover : handovers_.all()) visit(handover.cause.chain);
   }
 
  private:
@@ -68,6 +80,7 @@ class Transport final : EventTarget {
   // Those in flight are linked in the order of sending, in lists that each pair of ranks has one of, shared
   // with few others.
   struct Transit {
+    Cause cause;
     std::uint64_t bytes = 0;
     RankId from = 0;
     RankId to = 0;
@@ -80,6 +93,7 @@ class Transport final : EventTarget {
     Ticket receive;
     Ticket send;
     std::uint64_t bytes = 0;
+    Cause cause;
   };
 
   [[gnu::noinline]] void addTransit(MessageId id) { transits_.resize(id + 1); }
@@ -102,8 +116,10 @@ class Transport final : EventTarget {
   }
 
   void depart(MessageId id) {
-    const Transit& transit = transits_[id];
-    hardware_.transfer(transit.from, transit.to, transit.bytes, 0, callback(Event::Arrive, id));
+    Transit& transit = transits_[id];
+    transit.cause.latency = static_cast<float>(
+        events_.now() - transit.cause.since +
+        hardware_.transfer(transit.from, transit.to, transit.bytes, 0, callback(Event::Arrive, id)));
   }
 
   void arrive(MessageId id) {
@@ -118,20 +134,21 @@ class Transport final : EventTarget {
       const Transit& transit = transits_[id];
       if (transit.earlier != kNone) transits_[transit.earlier].later = transit.later;
       (transit.later != kNone ? transits_[transit.later].earlier : latestBetween(from, to)) = transit.earlier;
-      client_.arrived(id);
+      client_.arrived(id, transit.cause);
+      if (!transit.rendezvous) transits_[id].cause.chain = 0;
     }
   }
 
   [[gnu::noinline]] void transfer(std::uint32_t handover) {
-    const Handover& parties = handovers_[handover];
-    hardware_.transfer(parties.send.rank, parties.receive.rank, parties.bytes, 0,
-                       callback(Event::Complete, handover));
+    Handover& parties = handovers_[handover];
+    parties.cause.latency = static_cast<float>(hardware_.transfer(
+        parties.send.rank, parties.receive.rank, parties.bytes, 0, callback(Event::Complete, handover)));
   }
 
   [[gnu::noinline]] void complete(std::uint32_t handover) {
     const Handover parties = handovers_.take(handover);
-    client_.redeem(parties.receive);
-    client_.redeem(parties.send);
+    client_.redeem(parties.receive, parties.cause);
+    client_.redeem(parties.send, parties.cause);
   }
 
   Client& client_;

@@ -20,9 +20,10 @@ inline std::uint64_t setting(const char* name, std::uint64_t otherwise) {
 class PlainHardware final : public Hardware {
  public:
   explicit PlainHardware(EventQueue& events) : events_(events) {}
-  void transfer(RankId /*from*/, RankId /*to*/, std::uint64_t /*bytes*/, Seconds delay,
-                Callback arrived) override {
+  Seconds transfer(RankId /*from*/, RankId /*to*/, std::uint64_t /*bytes*/, Seconds delay,
+                   Callback arrived) override {
     events_.schedule(events_.now() + delay + 1e-6, arrived);
+    return 1e-6;
   }
   Seconds sendOverhead(RankId /*from*/, RankId /*to*/, std::uint64_t /*bytes*/) const override {
     return 1e-7;

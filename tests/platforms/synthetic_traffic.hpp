@@ -31,7 +31,7 @@ class Testbed : private EventTarget {
                  .members = Group::range(0, ranks_),
                  .shape = shape,
                  .bytes = bytes},
-                {}, events.now(), callback(std::move(left)));
+                {}, events.now(), 0, callback(std::move(left)));
   }
   Seconds run() {
     while (!events.empty()) events.fireNext();

@@ -160,7 +160,7 @@ TEST(FastModel, IsWithinATenthOfFlowOnEveryWorkloadAndPreset) {
 
 TEST(CollectiveTimer, CostsWhatTheTextbookSays) {
   const auto timeOf = [](CollectiveShape shape, int ranks, std::uint64_t bytes) {
-    return Testbed({}, ranks).repeat(1, shape, bytes);
+    return Testbed({.speed = "1Yf"}, ranks).repeat(1, shape, bytes);
   };
   EXPECT_CLOSE(timeOf(Barrier, 13, 0), 4 * kStartUp);
   EXPECT_CLOSE(timeOf(Broadcast, 16, 1000), 4 * message(1000));
@@ -183,6 +183,37 @@ TEST(CollectiveTimer, CostsWhatTheTextbookSays) {
   EXPECT_EQ(timeOf(Allreduce, 1, 1000000), 0);
 }
 
+TEST(CollectiveTimer, ReductionsPayForTheirArithmetic) {
+  const auto arithmeticOf = [](CollectiveShape shape, int ranks, std::uint64_t bytes) {
+    return Testbed({.speed = "1Gf"}, ranks).repeat(1, shape, bytes) -
+           Testbed({.speed = "1Yf"}, ranks).repeat(1, shape, bytes);
+  };
+  constexpr Seconds kPerByte = 0.5e-9;
+  EXPECT_CLOSE(arithmeticOf(Reduce, 16, 1000), 4 * 1000 * kPerByte);
+  EXPECT_CLOSE(arithmeticOf(Allreduce, 16, 1000), 4 * 1000 * kPerByte);
+  EXPECT_CLOSE(arithmeticOf(Allreduce, 16, 160000), 150000 * kPerByte);
+  EXPECT_CLOSE(arithmeticOf(Allreduce, 10, 1000000), 900000 * kPerByte);
+  EXPECT_CLOSE(arithmeticOf(ReduceScatter, 16, 1000), 15000 * kPerByte);
+  EXPECT_CLOSE(arithmeticOf(Scan, 16, 1000), 4 * 1000 * kPerByte);
+  EXPECT_EQ(arithmeticOf(Broadcast, 16, 160000), 0);
+  EXPECT_EQ(arithmeticOf(Alltoall, 16, 160000), 0);
+}
+
+TEST(CollectiveTimer, OnlyOneMemberOfEachNodeUsesTheNetwork) {
+  const auto local = [](double bytes) { return 300e-9 + bytes / 20e9; };
+  for (const char* placement : {"block", "round-robin"}) {
+    const auto timeOf = [placement](CollectiveShape shape, std::uint64_t bytes) {
+      return Testbed({.placement = placement, .speed = "1Yf", .cores = 8}, 128).repeat(1, shape, bytes);
+    };
+    EXPECT_CLOSE(timeOf(Barrier, 0), 6 * local(0) + 4 * message(0));
+    EXPECT_CLOSE(timeOf(Broadcast, 1000), 3 * local(1000) + 4 * message(1000));
+    EXPECT_CLOSE(timeOf(Reduce, 1000), 3 * local(1000) + 4 * message(1000));
+    EXPECT_CLOSE(timeOf(Allreduce, 1000), 6 * local(1000) + 4 * message(1000));
+    EXPECT_CLOSE(timeOf(Allgather, 8),
+                 6 * local(0) + (56 + 3 * 1024) / 20e9 + 4 * kStartUp + 960 / kBandwidth);
+  }
+}
+
 TEST(CollectiveTimer, LargeAllgatherSendsFewMessages) {
   Testbed testbed({}, 2048);
   testbed.repeat(1, Allgather, 1024);
@@ -200,7 +231,7 @@ TEST(CollectiveTimer, UnevenBlocksTravelAtTheirOwnSize) {
       CollectiveLists lists;
       if (member == 0) lists.sends = sends;
       if (member == 1) lists.needed = needed;
-      testbed.timer.enter({.member = member, .members = Group::range(0, 4), .shape = shape}, lists, 0,
+      testbed.timer.enter({.member = member, .members = Group::range(0, 4), .shape = shape}, lists, 0, 0,
                           testbed.callback([&, member] { left[member] = testbed.events.now(); }));
     }
     testbed.run();
@@ -227,7 +258,7 @@ TEST(CollectiveTimer, EveryMemberLeavesOnceAndAfterThoseItNeeds) {
     const int root = static_cast<int>(random() % size);
     const std::uint64_t bytes = random() % (std::uint64_t{1} << random() % 25);
     const bool uneven = random() % 3 == 0;
-    Testbed testbed({.cores = 3}, size);
+    Testbed testbed({.placement = trial % 3 == 0 ? "cyclic" : "block", .cores = 1 + trial % 11}, size);
     std::vector<Seconds> entered(size);
     std::vector<std::vector<Seconds>> left(size);
     for (int member = 0; member < size; ++member) {
@@ -242,9 +273,10 @@ TEST(CollectiveTimer, EveryMemberLeavesOnceAndAfterThoseItNeeds) {
       testbed.events.schedule(told, testbed.callback([&, member, operation] {
         const std::vector<int> needed{member / 2};
         const std::vector<PeerBytes> sends{{2 * member % size, bytes}, {(2 * member + 1) % size, 0}};
-        testbed.timer.enter(
-            operation, shape == Neighbours ? CollectiveLists{needed, sends} : CollectiveLists{},
-            entered[member], testbed.callback([&, member] { left[member].push_back(testbed.events.now()); }));
+        testbed.timer.enter(operation,
+                            shape == Neighbours ? CollectiveLists{needed, sends} : CollectiveLists{},
+                            entered[member], 0,
+                            testbed.callback([&, member] { left[member].push_back(testbed.events.now()); }));
       }));
     }
     testbed.run();
