@@ -6,6 +6,7 @@
 #include <set>
 
 #include "debuginfo/call_text.hpp"
+#include "debuginfo/fortran_calls.hpp"
 #include "debuginfo/source_argument.hpp"
 #include "debuginfo/type_layout.hpp"
 #include "simcore/link/command_link.hpp"
@@ -196,39 +197,54 @@ std::string Answers::to(std::string_view question) {
   }
   if (topic == Topic::Caller) return symbolizer_.isUsersCode(address) ? "user" : "";
   if (topic == Topic::Source) return computesSourceAt(address) ? "computed" : "";
-  std::string reply = wire::encode(topic == Topic::Frame ? frameAt(address) : globalAt(address));
+  std::string reply = topic == Topic::FortranCalls
+                          ? wire::encode(fortranCallsAt(address))
+                          : wire::encode(topic == Topic::Frame ? frameAt(address) : globalAt(address));
   return reply.size() <= command_link::kLongestQuestion ? reply : "";
 }
 
-Layouts Answers::frameAt(Address returnAddress) {
+std::optional<Answers::CallSite> Answers::callSiteAt(Address returnAddress) {
   Symbolizer::LoadedFile* file = symbolizer_.fileAt(returnAddress - 1);
   if (file == nullptr) return {};
   const Address call = returnAddress - 1 - file->module.bias;
   const std::vector<Dwarf_Die> scopes = file->info->scopesAt(call);
   const std::optional<Dwarf_Die> unit = file->info->unitAt(call);
   if (scopes.empty() || !unit) return {};
+  return CallSite{file, call, *unit, scopes};
+}
+
+Layouts Answers::frameAt(Address returnAddress) {
+  const std::optional<CallSite> site = callSiteAt(returnAddress);
+  if (!site) return {};
   std::vector<CallText> texts;
   for (const SourceLine& where : symbolizer_.stack({returnAddress})) {
     const std::vector<std::string>& source = sources_.lines(where.file);
-    texts.push_back(isFortran(*unit) ? CallText::ofFortran(source, where.line)
-                                     : CallText(source, where.line, where.column));
+    texts.push_back(isFortran(site->unit) ? CallText::ofFortran(source, where.line)
+                                          : CallText(source, where.line, where.column));
   }
   Layouts layouts;
-  FrameReader reader(scopes[0], call, file->module.bias, CodeStyle(*unit, scopes[0]), texts, layouts);
-  reader.addBlock(scopes[0], true);
-  reader.addGlobalPointers(*unit);
+  const Dwarf_Die function = site->scopes.front();
+  FrameReader reader(function, site->call, site->file->module.bias, CodeStyle(site->unit, function), texts,
+                     layouts);
+  reader.addBlock(function, true);
+  reader.addGlobalPointers(site->unit);
   return layouts;
 }
 
 bool Answers::computesSourceAt(Address returnAddress) {
-  Symbolizer::LoadedFile* file = symbolizer_.fileAt(returnAddress - 1);
-  if (file == nullptr) return false;
-  const Address call = returnAddress - 1 - file->module.bias;
-  const std::vector<Dwarf_Die> scopes = file->info->scopesAt(call);
-  const std::optional<Dwarf_Die> unit = file->info->unitAt(call);
-  if (scopes.empty() || !unit) return false;
+  const std::optional<CallSite> site = callSiteAt(returnAddress);
+  if (!site) return false;
   const SourceLine where = symbolizer_.lineOf(returnAddress);
-  return computesSource(sources_.lines(where.file), where.line, CodeStyle(*unit, scopes[0]).optimised);
+  return computesSource(sources_.lines(where.file), where.line,
+                        CodeStyle(site->unit, site->scopes.front()).optimised);
+}
+
+std::vector<WrittenCall> Answers::fortranCallsAt(Address returnAddress) {
+  const std::optional<CallSite> site = callSiteAt(returnAddress);
+  if (!site || !isFortran(site->unit)) return {};
+  const SourceLine where = symbolizer_.lineOf(returnAddress);
+  return readFortranCalls(sources_.lines(where.file), where.line, site->unit,
+                          {*site->file->info, site->scopes});
 }
 
 const std::vector<Answers::StaticVariable>& Answers::staticsOf(Symbolizer::LoadedFile& file) {

@@ -21,9 +21,18 @@ class Answers {
     Dwarf_Die entry;
   };
 
+  struct CallSite {
+    Symbolizer::LoadedFile* file = nullptr;
+    Address call = 0;  // without the file's bias
+    Dwarf_Die unit;
+    std::vector<Dwarf_Die> scopes;  // not empty
+  };
+
+  std::optional<CallSite> callSiteAt(Address returnAddress);
   const std::vector<StaticVariable>& staticsOf(Symbolizer::LoadedFile& file);
   Layouts frameAt(Address returnAddress);
   bool computesSourceAt(Address returnAddress);
+  std::vector<WrittenCall> fortranCallsAt(Address returnAddress);
   Layouts globalAt(Address address);
 
   Symbolizer symbolizer_;

@@ -178,4 +178,19 @@ std::vector<Dwarf_Die> DebugInfo::staticVariables() {
   return variables;
 }
 
+std::optional<Dwarf_Die> DebugInfo::moduleNamed(const std::string& name) {
+  if (!modules_) {
+    modules_.emplace();
+    for (const Dwarf_Die& unit : units()) {
+      if (!isFortran(unit)) continue;
+      for (Dwarf_Die entry : childrenOf(unit)) {
+        if (dwarf_tag(&entry) == DW_TAG_module && dwarf_hasattr(&entry, DW_AT_declaration) == 0)
+          modules_->emplace(textAttribute(entry, DW_AT_name), entry);
+      }
+    }
+  }
+  const auto found = modules_->find(name);
+  return found == modules_->end() ? std::nullopt : std::optional(found->second);
+}
+
 }  // namespace mpisim

@@ -39,6 +39,8 @@ class DebugInfo {
   std::vector<Dwarf_Die> scopesAt(Address address);
   // Globals, and the statics of functions and classes.
   std::vector<Dwarf_Die> staticVariables();
+  // The entry that defines a Fortran module, whichever unit has it.
+  std::optional<Dwarf_Die> moduleNamed(const std::string& name);
 
  private:
   struct Contents {
@@ -53,6 +55,7 @@ class DebugInfo {
   Elf* elf_ = nullptr;
   Dwarf* dwarf_ = nullptr;
   std::optional<std::vector<Dwarf_Die>> units_;
+  std::optional<std::map<std::string, Dwarf_Die>> modules_;
   std::map<Dwarf_Off, Contents> contents_;
 };
 

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <set>
 
+#include "report/lone_input_cause.hpp"
 #include "simcore/choice/machine_table.hpp"
 #include "support/files.hpp"
 
@@ -142,7 +143,12 @@ Report makeReport(const Job& job, const Outcome& outcome, Symbolizer& symbolizer
                 .programStatus = outcome.programStatus,
                 .remarks = outcome.remarks,
                 .refusal = outcome.refusal};
-  for (const Evidence& evidence : outcome.findings) report.add(reportedFinding(evidence, symbolizer));
+  SourceFiles sources;
+  for (const Evidence& evidence : outcome.findings) {
+    ReportedFinding finding = reportedFinding(evidence, symbolizer);
+    blameLoneInput(finding, sources);
+    report.add(std::move(finding));
+  }
   if (outcome.standstill) {
     report.standstill = {.lastLines = outcome.standstill->lastLines};
     for (const Place& place : outcome.standstill->ranks)

@@ -59,6 +59,10 @@ Blocks BufferArguments::divide(int blocks, const BufferNames& names) const {
     startsAtAddress |= displacements[i] == 0;
     reach = std::max(reach, displacements[i] + counts[i]);
   }
+  for (int i = 0; common != nullptr && i < blocks; ++i) {
+    if (listed[i].count > 0 && displacements[i] < 0)
+      check::negativeDisplacement(address, reach > 0, listed[i], i, displacements[i], names.buffer);
+  }
   // A block that lies wholly past the end of the buffer may look sound by itself.
   if (common != nullptr && common->category != Category::Derived && startsAtAddress && common->extent > 0) {
     check::array(address, reach, common->extent, names.buffer);

@@ -10,6 +10,7 @@
 #include "mpi_shim/libc/boot_memory.hpp"
 #include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/libc/redirections.hpp"
+#include "mpi_shim/misuse/freed_buffers.hpp"
 #include "simcore/ranks/heap/engine_heap.hpp"
 #include "simcore/ranks/unset_memory.hpp"
 
@@ -83,6 +84,7 @@ std::size_t sizeOf(const void* block) {
   if (kEngineHeapSpace.contains(block)) {
     engineHeap.release(block);
   } else if (isOfRank(block)) {
+    if (runningAsRank && kRankHeapSpace.contains(block)) shim::beforeFreeing(block, caller);
     if (!this_rank::release(block, kRankHeapSpace.contains(block) ? siteOf(caller) : 0)) rejectBlock(block);
   } else if (block && runningAsRank && !kBootHeapSpace.contains(block)) {
     rejectBlock(block);

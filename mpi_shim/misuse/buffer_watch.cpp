@@ -5,9 +5,11 @@
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
+#include "mpi_shim/misuse/freed_buffers.hpp"
 #include "mpi_shim/misuse/subject.hpp"
 #include "mpi_shim/variables/variable_query.hpp"
 #include "simcore/base/random_bits.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -87,6 +89,7 @@ Mistake mistakeAbout(const BufferWatch& watch, const char* code, const char* wha
           : mistakeAbout(watch, "buffer-released", "went out of scope",
                          "Declare the buffer where it lives until after {@1}, or complete the request before "
                          "leaving the block or function that declares it.");
+  if (watch.freeing) mistake.places.push_back(*watch.freeing);
   // The memory may be the rank's again, in another role.
   if (watch.access == Access::Writes) stopWithError(std::move(mistake));
   reportError(std::move(mistake));
@@ -113,7 +116,7 @@ void begin(BufferWatch& watch) {
 }
 
 void verify(const BufferWatch& watch) {
-  const Fate fate = fateOf(firstByte(watch), watch.variable);
+  const Fate fate = watch.freeing ? Fate::Freed : fateOf(firstByte(watch), watch.variable);
   if (fate != Fate::Alive) return reportReleased(watch, fate == Fate::Freed);
   if (watch.guard != nullptr && watch.guard->explainsChanges()) return;
   if (checksumOf(watch) != watch.checksum && !rankState().buffersConflicted) reportModified(watch);
@@ -124,9 +127,11 @@ void forget(BufferWatch& watch) {
   watch.active = watch.indexed = false;
   watch.variable = watch.checksum = 0;
   watch.guard = nullptr;
+  watch.freeing = nullptr;
 }
 
 [[gnu::cold]] void reportInUse(const BufferWatch& pending, Access access, const char* name) {
+  if (pending.freeing) return reportReleased(pending, true);
   const CallRecord& earlier = pending.owner->call;
   if (earlier.site == currentOrigin().site && access == Access::Writes) {
     return reportError(
@@ -167,6 +172,20 @@ Fate fateOf(const void* address, std::uint32_t variable) {
   if (region.storage == Storage::Heap && variable != 0 && variable != identityOf(region)) return Fate::Freed;
   return region.storage == Storage::Stack && hasLeftScope(address, variable, region) ? Fate::OutOfScope
                                                                                      : Fate::Alive;
+}
+
+void notePendingBuffersFreed(const void* block) {
+  const this_rank::Region region = this_rank::regionAround(block);
+  if (region.storage != Storage::Heap) return;
+  auto mark = [&](BufferWatch& pending) {
+    // One that only spans the block may have all its parts elsewhere.
+    if (pending.begin() >= region.begin && !pending.freeing)
+      pending.freeing =
+          std::make_unique<Place>(Place{{port::rank()}, this_rank::backtrace(), "", "frees it here"});
+    return false;
+  };
+  for (const Access access : {Access::Reads, Access::Writes})
+    interval_tree::search(treeFor(access), region.begin, region.end, mark);
 }
 
 void checkNotInUse(const Buffer& buffer, Access access, const char* name) {

@@ -30,6 +30,7 @@ struct BufferWatch : IntervalLinks<BufferWatch> {
   std::uint32_t variable = 0;          // from localVariableAt
   std::uint64_t checksum = 0;          // for the stores that no guard sees
   std::unique_ptr<BufferGuard> guard;  // only if costly checks are on
+  std::unique_ptr<Place> freeing;      // once the program has freed it
 };
 
 enum class Fate : std::uint8_t { Alive, Freed, OutOfScope };
@@ -37,6 +38,9 @@ enum class Fate : std::uint8_t { Alive, Freed, OutOfScope };
 std::uint32_t localVariableAt(const void* address);
 // What has become of memory since localVariableAt gave `variable` for it.
 Fate fateOf(const void* address, std::uint32_t variable = 0);
+
+// Marks the pending buffers that lie in a block which is being freed.
+void notePendingBuffersFreed(const void* block);
 
 // Reports a pending request whose use of the memory conflicts with the current call's.
 void checkNotInUse(const Buffer& buffer, Access access, const char* name);

@@ -6,6 +6,8 @@
 #include "mpi_shim/datatypes/walk.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/misuse/declared_types.hpp"
+#include "mpi_shim/misuse/freed_buffers.hpp"
+#include "mpi_shim/misuse/layout_causes.hpp"
 #include "mpi_shim/misuse/subject.hpp"
 
 namespace mpisim::shim {
@@ -94,7 +96,29 @@ Mistake tooSmall(const Buffer& buffer, const Home& home, const char* name) {
         "by the size of an element.",
         needed / room));
   }
+  blameGaps(buffer, room, mistake);
   return mistake;
+}
+
+// `origin` is the address that the program passed. `why` ends the message.
+void checkStart(const Buffer& buffer, Address origin, bool originHoldsData, const char* name,
+                std::string_view why, const char* fix) {
+  if (origin < kPageSize || origin > kLastAddress) return;
+  const Home home(origin);
+  // The address just behind a variable may be that of the next.
+  const bool isKnown = home.region.storage == Storage::Heap || (home.variable && originHoldsData);
+  if (!isKnown || buffer.begin() >= home.begin()) return;
+  stopWithError({.code = "buffer-too-small",
+                 .message = fmt::format("{} reaches {} bytes before the start of {}{}", subjectFor(name),
+                                        home.begin() - buffer.begin(), home.describe(), why),
+                 .fix = fix});
+}
+
+// Of the structures in the array at the buffer's address, or 0.
+std::size_t structureSizeAt(const Buffer& buffer, const Home& home) {
+  if (home.region.storage != Storage::Heap) return home.variable ? home.variable->structureSize : 0;
+  const auto pointer = pointerTo(buffer.address, home.region.begin, currentOrigin().site);
+  return pointer ? pointer->structureSize : 0;
 }
 
 // Finds the first thing wrong with one buffer.
@@ -104,15 +128,14 @@ class Inspection {
 
   void inspect(const Buffer& buffer) {
     const Home home(buffer.begin());
-    checkStorage(home.region.storage);
+    checkStorage(buffer, home.region.storage);
     const Datatype& type = *buffer.type;
     const bool hasParts = type.placedByAddress || type.sequence.basicType == 0;
     // A type made from addresses may span several variables, and then only its parts can be judged.
     const bool scattered = type.placedByAddress && !home.holds(buffer.slice(0, 1));
     if (rankState().thorough) hasParts ? inspectParts(buffer) : inspectType(buffer, home);
-    // A wrong extent shows only from the second element on.
-    if (rankState().thorough && hasParts && buffer.count > 1 && home.holds(buffer))
-      inspectParts(buffer.slice(1, 1));
+    if (rankState().thorough && !fault_ && buffer.count > 1 && hasParts && home.holds(buffer))
+      inspectExtent(buffer, home);
     if (scattered || home.holds(buffer)) return;
     overrun_ = std::max(overrun_, buffer.end() - home.end());
     if (!fault_) fault_ = tooSmall(buffer, home, name_);
@@ -136,12 +159,14 @@ class Inspection {
  private:
   static constexpr int kMostParts = 64;
 
-  void checkStorage(Storage storage) const {
+  void checkStorage(const Buffer& buffer, Storage storage) const {
     if (storage == Storage::FreedHeap) {
-      stopWithError({.code = "invalid-buffer",
-                     .message = fmt::format("{} points to memory that has been freed", subjectFor(name_)),
-                     .fix = "Free the buffer after its last use. A container that grows or is destroyed also "
-                            "frees its old elements."});
+      stopWithError(withFreeingPlace(
+          {.code = "invalid-buffer",
+           .message = fmt::format("{} points to memory that has been freed", subjectFor(name_)),
+           .fix = "Free the buffer after its last use. A container that grows or is destroyed also "
+                  "frees its old elements."},
+          reinterpret_cast<const void*>(buffer.begin())));
     }
     if (storage == Storage::ReadOnly && access_ == Access::Writes) {
       stopWithError(
@@ -159,6 +184,15 @@ class Inspection {
         inspect({buffer.at(block.offset + i * block.stride), block.length, block.type.get()});
       }
     }
+  }
+
+  // A wrong extent shows only from the second element on.
+  void inspectExtent(const Buffer& buffer, const Home& home) {
+    inspectParts(buffer.slice(1, 1));
+    const std::size_t structureSize = structureSizeAt(buffer, home);
+    const bool misplaced = fault_ && fault_->code != std::string_view("buffer-too-small");
+    if (misplaced || (!fault_ && driftsAcross(buffer, structureSize)))
+      fault_ = wrongExtent(buffer, structureSize);
   }
 
   void inspectType(const Buffer& buffer, const Home& home) {
@@ -193,6 +227,14 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
 
 [[gnu::noinline]] MPI_Count inspectClosely(const Buffer& buffer, Access access, const char* name,
                                            bool mayBeShort) {
+  const auto origin = reinterpret_cast<Address>(buffer.address);
+  if (buffer.begin() >= origin) {
+    checkStart(buffer, buffer.begin(), false, name, "", "Look for an index or offset that can be negative.");
+  } else if (!buffer.type->placedByAddress) {
+    checkStart(buffer, origin, buffer.end() > origin, name,
+               ", since its datatype has a negative displacement, stride or extent",
+               "Check the datatype's displacements and stride. They count from the address that is passed.");
+  }
   Inspection inspection(access, name);
   inspection.inspect(buffer);
   const Address overrun = inspection.overrun();
@@ -219,7 +261,7 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
   const RankState& state = rankState();
   const Region region = this_rank::regionAround(reinterpret_cast<const void*>(begin));
   const bool plain =
-      end <= region.end && region.storage != Storage::FreedHeap &&
+      begin >= region.begin && end <= region.end && region.storage != Storage::FreedHeap &&
       (access == Access::Reads || (region.storage != Storage::ReadOnly && !buffer.type->overlapsItself));
   const MPI_Count existing =
       plain && !state.thorough ? buffer.count : inspectClosely(buffer, access, name, mayBeShort);
@@ -258,6 +300,15 @@ void check::array(const void* elements, MPI_Count count, std::size_t elementSize
                  .message = fmt::format("{} needs {} elements, but {} has only {}", subjectFor(name), count,
                                         home.describe(), room),
                  .fix = "Give the array as many elements as the call's count says."});
+}
+
+void check::negativeDisplacement(const void* origin, bool originHoldsData, const Buffer& block, int index,
+                                 MPI_Count displacement, const char* name) {
+  checkStart(
+      block, reinterpret_cast<Address>(origin), originHoldsData, name,
+      fmt::format(", since the displacement for rank {} is {}", index, displacement),
+      "Count each displacement in elements from the start of the buffer: the first is 0, and each is the "
+      "one before plus that rank's count.");
 }
 
 bool check::overlap(const Buffer& first, const Buffer& second) {

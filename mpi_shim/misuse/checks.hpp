@@ -38,7 +38,10 @@ inline Buffer receiveBuffer(const Buffer& buffer, const char* name) {
 }
 // An array of arguments is as long as the call says. Checked only where costly checks are on.
 void array(const void* elements, MPI_Count count, std::size_t elementSize, const char* name);
-// Likewise for a result that is a pointer, although C declares the parameter as void*.
+// The block that a negative displacement gives does not lie before the memory that `origin` points into.
+void negativeDisplacement(const void* origin, bool originHoldsData, const Buffer& block, int index,
+                          MPI_Count displacement, const char* name);
+// Like `array`, for a result that is a pointer, although C declares the parameter as void*.
 void roomForPointer(const void* result, const char* name);
 // Whether they have a byte in common.
 bool overlap(const Buffer& first, const Buffer& second);

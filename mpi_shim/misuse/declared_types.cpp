@@ -4,6 +4,7 @@
 
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/core/rank_state.hpp"
+#include "mpi_shim/misuse/fortran_buffers.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -87,6 +88,8 @@ const char* datatypeFor(const ScalarType& declared) {
       {"integer(kind=8)", "MPI_INTEGER8"},
       {"real(kind=4)", "MPI_REAL"},
       {"real(kind=8)", "MPI_DOUBLE_PRECISION"},
+      {"complex(kind=4)", "MPI_COMPLEX"},
+      {"complex(kind=8)", "MPI_DOUBLE_COMPLEX"},
       {"logical(kind=4)", "MPI_LOGICAL"},
   };
   for (const auto& [name, datatype] : kByName) {
@@ -142,6 +145,13 @@ Mistake describeMisfit(const Datatype& basic, const Declaration& declared) {
           .fix = fmt::format("Use {}, or change the declaration.", datatypeFor(declared.scalar))};
 }
 
+std::optional<TypeObjection> objectionTo(const Datatype& basic, const Declaration& declared,
+                                         MPI_Count bytes) {
+  const Fit fit = fitOf(basic, declared.scalar, bytes);
+  if (fit == Fit::Right) return std::nullopt;
+  return TypeObjection{describeMisfit(basic, declared), fit == Fit::Harmless};
+}
+
 }  // namespace
 
 std::optional<TypeObjection> objectToType(const Buffer& buffer, const this_rank::Region& region,
@@ -156,9 +166,12 @@ std::optional<TypeObjection> objectToType(const Buffer& buffer, const this_rank:
                 "use one flat vector, or pass one row at a time."}};
   }
   const Datatype& basic = *findPredefinedType(buffer.type->sequence.basicType);
-  if (kindOf(basic) == ScalarKind::Unknown || (!variable && region.storage != this_rank::Storage::Heap))
-    return std::nullopt;
+  if (kindOf(basic) == ScalarKind::Unknown) return std::nullopt;
   const MPI_Count bytes = buffer.bytes();
+  if (const auto argument =
+          variable ? std::nullopt : fortranBufferAt(buffer.data(), predefinedHandleName(basic.handle)))
+    return objectionTo(basic, {argument->name, argument->scalar, true}, bytes);
+  if (!variable && region.storage != this_rank::Storage::Heap) return std::nullopt;
   const MPI_Count compared =
       buffer.isContiguous() ? std::min(bytes, kMostMembersCompared * basic.size) : basic.size;
   const Address end = variable ? variable->end : region.end;
@@ -168,8 +181,7 @@ std::optional<TypeObjection> objectToType(const Buffer& buffer, const this_rank:
     // Any structure may be passed as raw characters.
     if (!declared->uniform && basic.size == 1 && bytes >= static_cast<MPI_Count>(declared->scalar.size))
       break;
-    const Fit fit = fitOf(basic, declared->scalar, bytes);
-    if (fit != Fit::Right) return TypeObjection{describeMisfit(basic, *declared), fit == Fit::Harmless};
+    if (std::optional<TypeObjection> objection = objectionTo(basic, *declared, bytes)) return objection;
     if (declared->uniform || declared->scalar.size != static_cast<std::size_t>(basic.size)) break;
   }
   return std::nullopt;

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <algorithm>
+#include <map>
 
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/core/request.hpp"
@@ -10,15 +11,6 @@
 
 namespace mpisim::shim {
 namespace {
-
-// A loop may leave thousands from one line, which are one mistake.
-class Sites {
- public:
-  bool isNew(Address site) { return seen_.insert(site).second; }
-
- private:
-  std::set<Address> seen_;
-};
 
 Mistake overwritten(const Request& request) {
   Mistake mistake{
@@ -54,11 +46,25 @@ const char* freeingCall(HandleKind kind) {
   return kCalls[static_cast<std::size_t>(kind)];
 }
 
-void warnOfLeak(HandleKind kind, const Origin& created) {
+struct Leak {
+  HandleKind kind;
+  Origin created;
+  std::size_t count = 0;
+};
+
+void warnOf(const Leak& leak) {
+  const RankId rank = rankState().world.rank;
+  const char* noun = nounFor(leak.kind);
+  const char* call = leak.created.call();
   reportWarning({.code = "handle-not-freed",
-                 .message = fmt::format("the {} from {} is never freed", nounFor(kind), created.call()),
-                 .fix = fmt::format("Call {} when it is no longer needed.", freeingCall(kind)),
-                 .places = {placeOf(rankState().world.rank, created, "it is made here")}});
+                 .message = leak.count == 1 ? fmt::format("the {} from {} is never freed", noun, call)
+                                            : fmt::format("{} {}s from {} are never freed on rank {}",
+                                                          leak.count, noun, call, rank),
+                 .fix = fmt::format("Call {} when {} is no longer needed.", freeingCall(leak.kind),
+                                    leak.count == 1 ? "it" : "each"),
+                 .places = {placeOf(rank, leak.created,
+                                    leak.count == 1 ? "it is made here"
+                                                    : fmt::format("all {} are made here", leak.count))}});
 }
 
 void reportLostMessage(const Origin& probe) {
@@ -71,29 +77,45 @@ void reportLostMessage(const Origin& probe) {
 }  // namespace
 
 void reportPendingRequests() {
-  Sites sites;
+  std::vector<const Request*> pending;
+  // A loop may leave thousands from one line, which are one mistake.
+  std::map<Address, std::size_t> counts;
+  for (const Request* request : rankState().requests.items()) {
+    if (request == nullptr || request->abandoned || request->state != Request::State::Active) continue;
+    pending.push_back(request);
+    ++counts[request->call.site];
+  }
   // A line with an overwritten request is blamed for that, rather than for its last one.
-  for (const bool wantsOverwritten : {true, false}) {
-    for (const Request* request : rankState().requests.items()) {
-      if (request == nullptr || request->abandoned || request->state != Request::State::Active) continue;
-      if ((request->overwrittenBy != nullptr) != wantsOverwritten || !sites.isNew(request->call.site))
-        continue;
-      reportError(wantsOverwritten ? overwritten(*request) : neverCompleted(*request));
-    }
+  std::ranges::stable_partition(pending,
+                                [](const Request* request) { return request->overwrittenBy != nullptr; });
+  for (const Request* request : pending) {
+    const std::size_t count = std::exchange(counts[request->call.site], 0);
+    if (count == 0) continue;
+    Mistake mistake = request->overwrittenBy != nullptr ? overwritten(*request) : neverCompleted(*request);
+    if (count > 1)
+      mistake.notes.push_back(
+          fmt::format("Rank {} leaves {} requests from this line pending.", rankState().world.rank, count));
+    reportError(std::move(mistake));
   }
 }
 
 void reportLeakedHandles() {
-  Sites sites;
+  std::vector<Leak> leaks;
+  std::map<Address, std::size_t> bySite;
+  const auto add = [&](HandleKind kind, const Origin& created) {
+    const auto [known, isNew] = bySite.try_emplace(created.site, leaks.size());
+    if (isNew) leaks.push_back({kind, created});
+    ++leaks[known->second].count;
+  };
   for (const Object* object : rankState().objects.items()) {
-    if (object == nullptr || !object->mustBeFreed || !sites.isNew(object->created.site)) continue;
-    object->kind == HandleKind::Message ? reportLostMessage(object->created)
-                                        : warnOfLeak(object->kind, object->created);
+    if (object != nullptr && object->mustBeFreed) add(object->kind, object->created);
   }
   for (const Request* request : rankState().requests.items()) {
-    if (request == nullptr || request->abandoned || request->state == Request::State::Active) continue;
-    if (sites.isNew(request->call.site)) warnOfLeak(HandleKind::Request, request->origin());
+    if (request != nullptr && !request->abandoned && request->state != Request::State::Active)
+      add(HandleKind::Request, request->origin());
   }
+  for (const Leak& leak : leaks)
+    leak.kind == HandleKind::Message ? reportLostMessage(leak.created) : warnOf(leak);
 }
 
 }  // namespace mpisim::shim

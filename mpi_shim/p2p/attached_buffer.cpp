@@ -7,6 +7,7 @@
 #include "mpi_shim/abi/dialect.hpp"
 #include "mpi_shim/api/p2p.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/misuse/freed_buffers.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -35,12 +36,14 @@ struct AttachedBuffer {
   void checkAlive() const {
     const Fate fate = size > 0 ? fateOf(address, variable) : Fate::Alive;
     if (fate == Fate::Alive) return;
-    reportError({.code = "buffer-released",
-                 .message = fmt::format("the buffer for buffered sends {} while it is attached",
-                                        fate == Fate::Freed ? "was freed" : "went out of scope"),
-                 .fix = "Keep the buffer until MPI_Buffer_detach has returned.",
-                 .places = {placeOf(port::rank(), attached, "the buffer belongs to MPI from here"),
-                            here("and is needed here")}});
+    reportError(
+        withFreeingPlace({.code = "buffer-released",
+                          .message = fmt::format("the buffer for buffered sends {} while it is attached",
+                                                 fate == Fate::Freed ? "was freed" : "went out of scope"),
+                          .fix = "Keep the buffer until MPI_Buffer_detach has returned.",
+                          .places = {placeOf(port::rank(), attached, "the buffer belongs to MPI from here"),
+                                     here("and is needed here")}},
+                         address));
   }
 
   bool hasRoomFor(MPI_Count bytes) const {

@@ -7,6 +7,7 @@
 
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/misuse/freed_buffers.hpp"
 #include "simcore/protocol/port.hpp"
 #include "simcore/ranks/this_rank.hpp"
 
@@ -70,10 +71,13 @@ void checkUnchanged(Flight& flight, bool atomicsToo) {
 void checkUntouched(Flight& flight) {
   flight.checked = true;
   for (Loan& loan : flight.loans) {
-    const Fate fate = fateOf(reinterpret_cast<const void*>(loan.buffer.begin()), loan.variable);
+    const auto* start = reinterpret_cast<const void*>(loan.buffer.begin());
+    const Fate fate = fateOf(start, loan.variable);
     if (fate != Fate::Alive) {
-      stopWithError(touchedEarly(loan, fate == Fate::Freed ? "was freed" : "went out of scope",
-                                 "Keep the buffer alive until the access has completed."));
+      stopWithError(
+          withFreeingPlace(touchedEarly(loan, fate == Fate::Freed ? "was freed" : "went out of scope",
+                                        "Keep the buffer alive until the access has completed."),
+                           start));
     }
     if (const auto guard = std::move(loan.guard); guard != nullptr && guard->explainsChanges())
       loan.watched = false;

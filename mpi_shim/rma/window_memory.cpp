@@ -2,20 +2,23 @@
 
 #include <fmt/core.h>
 
+#include "mpi_shim/misuse/freed_buffers.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 namespace {
 
-Mistake memoryGone(Fate fate, Place user, const Origin& created) {
+Mistake memoryGone(Fate fate, Place user, const Origin& created, const void* memory) {
   const bool freed = fate == Fate::Freed;
-  return {.code = "window-memory-gone",
-          .message = freed ? "the memory of the window made at {@1} was freed while the window still exists"
-                           : "the window made at {@1} exposes a local variable that has gone out of scope",
-          .fix = freed ? "Call MPI_Win_free first and free the memory afterwards. MPI_Win_free itself frees "
-                         "memory that came from MPI_Win_allocate."
-                       : "Let MPI_Win_allocate provide the memory, or take it from malloc.",
-          .places = {std::move(user), placeOf(port::rank(), created, "makes the window")}};
+  return withFreeingPlace(
+      {.code = "window-memory-gone",
+       .message = freed ? "the memory of the window made at {@1} was freed while the window still exists"
+                        : "the window made at {@1} exposes a local variable that has gone out of scope",
+       .fix = freed ? "Call MPI_Win_free first and free the memory afterwards. MPI_Win_free itself frees "
+                      "memory that came from MPI_Win_allocate."
+                    : "Let MPI_Win_allocate provide the memory, or take it from malloc.",
+       .places = {std::move(user), placeOf(port::rank(), created, "makes the window")}},
+      memory);
 }
 
 Mistake notAttached(const WindowAccess& access, int target) {
@@ -62,7 +65,7 @@ void WindowMemory::locate(WindowAccess& access, const Communicator& comm) const 
       reinterpret_cast<std::byte*>(reinterpret_cast<Address>(base) + access.displacement * shape.unit);
   if (const Fate found = fateOf(access.at + reach.begin); found != Fate::Alive) {
     access.valid = false;
-    reportError(memoryGone(found, place(), created));
+    reportError(memoryGone(found, place(), created, base));
   }
 }
 
@@ -70,11 +73,11 @@ Fate WindowMemory::fate() const { return shape.size > 0 ? fateOf(base, variable)
 
 void WindowMemory::checkAtFree() const {
   if (fate() != Fate::Freed) return requireAlive();
-  reportWarning(memoryGone(Fate::Freed, here("comes too late"), created));
+  reportWarning(memoryGone(Fate::Freed, here("comes too late"), created, base));
 }
 
 void WindowMemory::requireAlive() const {
-  if (fate() != Fate::Alive) stopWithError(memoryGone(fate(), here("still uses the window"), created));
+  if (fate() != Fate::Alive) stopWithError(memoryGone(fate(), here("still uses the window"), created, base));
 }
 
 bool WindowMemory::isAttached(Address begin, Address end) const {

@@ -77,6 +77,7 @@ void describeAt(const Layouts& layouts, TypeIndex index, std::size_t offset, Dec
     return describeAt(layouts, type.element, offset % layouts.types[type.element].size, variable);
   }
   variable.uniform = variable.uniform && type.kind != ScalarKind::Unknown;
+  if (variable.structureSize == 0 && !type.members.empty()) variable.structureSize = type.size;
   variable.container = type.container && offset == 0;
   if (type.kind != ScalarKind::Unknown && offset == 0) variable.scalar = scalarOf(type);
   const auto holds = [&](const TypeLayout::Member& member) {
@@ -181,8 +182,12 @@ std::optional<PointerVariable> pointerTo(const void* address, Address blockBegin
     if (!says || (found && found->pointee.name != target.scalar.name)) {
       return std::nullopt;
     }
-    found = {layout.name, target.scalar, target.uniform, isVector && target.container,
-             isVector ? words[1] : 0};
+    found = {layout.name,
+             target.scalar,
+             target.uniform,
+             isVector && target.container,
+             isVector ? words[1] : 0,
+             target.structureSize};
   }
   return found;
 }

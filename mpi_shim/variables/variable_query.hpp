@@ -35,6 +35,7 @@ struct DeclaredVariable {
   bool container = false;
   // False if the block that declares it has been left, in a function that has not yet returned.
   bool inScope = true;
+  std::size_t structureSize = 0;  // of the outermost structure around the address, if there is one
 };
 
 // The local, static or global variable that holds `address`.
@@ -49,8 +50,9 @@ struct PointerVariable {
   ScalarType pointee;   // the scalar that begins exactly at the address; if a pointer is passed, not Unknown
                         // or Character
   bool uniform = true;  // false for a pointer to a structure
-  bool container = false;  // as in DeclaredVariable
-  Address end = 0;         // of the elements of a std::vector; 0 for a pointer
+  bool container = false;         // as in DeclaredVariable
+  Address end = 0;                // of the elements of a std::vector; 0 for a pointer
+  std::size_t structureSize = 0;  // as in DeclaredVariable
 };
 
 // The pointer variable through which the user's call at `site` passed `address`, which lies in a heap

@@ -15,6 +15,7 @@ enum class Topic : std::uint8_t {
   Line,    // a return address: its FileAndLine, which is empty outside the user's code
   Source,  // a return address of a receive: not empty if its source is sure not to be MPI_ANY_SOURCE
   Caller,  // a return address: not empty if it has a line of the user's, or is the executable's own code
+  FortranCalls,  // a return address: the WrittenCalls of its line
 };
 
 struct Question {
@@ -76,6 +77,27 @@ struct VariableLayout {
 struct Layouts {
   std::vector<VariableLayout> variables;
   std::vector<TypeLayout> types;
+};
+
+// What the text of a Fortran call and the declarations say about one argument.
+struct WrittenArgument {
+  // An array's element counts as an array, since a routine may reach those that follow.
+  enum class Shape : std::uint8_t { Unknown, Scalar, Array };
+
+  std::string keyword;
+  std::string text;  // in lower case, without blanks
+  ScalarKind kind = ScalarKind::Unknown;
+  std::size_t size = 0;  // of one number; 0 if it is none, or not known
+  std::string typeName;
+  Shape shape = Shape::Unknown;
+  std::size_t bytes = 0;  // of a whole variable of fixed size, else 0
+  bool isDummy = false;
+  bool hasGaps = false;  // it is an array section, and not contiguous unless an extent happens to be 1
+};
+
+struct WrittenCall {
+  std::string routine;  // such as "mpi_send", also for PMPI_Send
+  std::vector<WrittenArgument> arguments;
 };
 
 }  // namespace mpisim

@@ -11,5 +11,6 @@ MPISIM_WIRE_VALUE(Outcome);
 MPISIM_WIRE_VALUE(Question);
 MPISIM_WIRE_VALUE(FileAndLine);
 MPISIM_WIRE_VALUE(Layouts);
+MPISIM_WIRE_VALUE(std::vector<WrittenCall>);
 
 }  // namespace mpisim

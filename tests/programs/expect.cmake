@@ -1,6 +1,7 @@
 # Holds a program, or the two examples of a lesson, to the expectation in its first line:
 #
 #   expect: KIND ranks=N [code=CODE] [only=run|check] [schedules=N] [saying="TEXT"] [fix="TEXT"] [avoiding="TEXT"]
+#           [optimise=-O2]
 #
 # It must hold under both run and check, unless `only` names one.
 #   ok                                 No finding, not even a warning, and every rank returns 0.
@@ -37,7 +38,7 @@ macro(read_expectation)
   separate_arguments(settings UNIX_COMMAND "${settings}")
   set(only run check)
   foreach(setting ${settings})
-    if(NOT setting MATCHES "^(ranks|code|only|schedules|saying|fix|avoiding)=(.+)")
+    if(NOT setting MATCHES "^(ranks|code|only|schedules|saying|fix|avoiding|optimise)=(.+)")
       message(FATAL_ERROR "${source} has the unknown setting ${setting}")
     endif()
     set(${CMAKE_MATCH_1} "${CMAKE_MATCH_2}")
@@ -63,6 +64,7 @@ function(compile)
   if(text MATCHES "(#pragma |!\\$)omp ")
     set(flags -fopenmp)
   endif()
+  list(APPEND flags ${optimise})
   if(OTHER_MPI)
     set(command mpi${compiler}.${OTHER_MPI} -g ${flags} ${ARGN} ${source} -o program -lm)
     execute_process(COMMAND ${command} WORKING_DIRECTORY ${SCRATCH} RESULT_VARIABLE status ERROR_VARIABLE said)
@@ -209,7 +211,7 @@ endfunction()
 
 function(hold_example part about)
   file(READ ${INPUT} lesson)
-  if(NOT lesson MATCHES "## ${part}\n[^#]*```(c|cpp)\n([^`]*)```")
+  if(NOT lesson MATCHES "## ${part}\n[^#]*```(c|cpp|f90)\n([^`]*)```")
     message(FATAL_ERROR "${INPUT} has no ${part} example")
   endif()
   file(WRITE ${SCRATCH}/${part}.${CMAKE_MATCH_1} "${CMAKE_MATCH_2}")

@@ -1,5 +1,5 @@
-// The functions that Fortran code calls. A handle of mpi_f08 is one INTEGER in memory, so nearly always
-// one function serves mpif.h and both modules.
+// The functions that Fortran code calls: one for mpif.h and the module mpi, and one for mpi_f08, whose
+// handles are one INTEGER in memory too.
 #include "mpi_shim/fortran/generator/routine.hpp"
 
 #include "support/text.hpp"
@@ -22,7 +22,7 @@ class EntryPoint {
     const bool hasStandIn = name == "Grequest_start" || name == "Info_get_string";
     const std::string call = (hasStandIn ? name : "P" + routine_.call->cName()) + "(" + joined(passed_) + ")";
     std::string text = (routine_.isFunction() ? routine_.call->returns : "void") + " " + symbol + "(" +
-                       joined(declared_) + ") {\n  mpisim_call_from(__builtin_frame_address(0));\n" + before_;
+                       joined(declared_) + ") {\n" + opening() + before_;
     if (routine_.isFunction()) {
       text += "  return " + call + ";\n";
     } else {
@@ -34,6 +34,44 @@ class EntryPoint {
   }
 
  private:
+  std::string opening() const {
+    if (!routine_.hasErrorArgument()) return "  mpisim_call_from(__builtin_frame_address(0));\n";
+    std::string parameters;
+    std::vector<std::string> buffers;
+    for (const Parameter& p : routine_.parameters) {
+      if (isCommandLine(p)) continue;
+      parameters += roleOf(p) + p.name + ",";
+      if (p.is("buffer")) buffers.push_back(p.name);
+    }
+    const auto truth = [](bool value) { return value ? "true" : "false"; };
+    return "  static constexpr shim::FortranRoutine routine{\"MPI_" + routine_.name + "\", \"" + parameters +
+           "Iierror,\", " + truth(!buffers.empty() && keepsBuffers()) + ", " + truth(f08_) +
+           "};\n  const shim::FortranCall call(routine, __builtin_frame_address(0), {" + joined(buffers) +
+           "});\n";
+  }
+
+  // As shim::FortranRoutine has them.
+  char roleOf(const Parameter& p) const {
+    if (p.is("buffer")) return 'b';
+    if (p.is("status")) return p.isArray() ? 'S' : 's';
+    if (p.is("flag")) return 'l';
+    if (p.is("string") || p.is("callback") || p.is("memory")) return '-';
+    const bool isOnlyRead = p.isInput() && !p.isArray() && !p.is("ranges");
+    if (p.kind->isHandle) return isOnlyRead ? 'h' : 'I';
+    // Old programs are loose about the kinds of MPI-1's addresses.
+    if (routine_.integerType(p) != p.valueType(routine_.large) && routine_.mpi1) return '-';
+    if (routine_.integerType(p) == "int") return isOnlyRead ? 'i' : 'I';
+    return 'A';
+  }
+
+  bool keepsBuffers() const {
+    const std::string& name = routine_.name;
+    const bool isAccess = routine_.takes("target_rank");
+    const bool attaches =
+        name == "Win_create" || name.ends_with("_attach") || name.ends_with("_attach_buffer");
+    return routine_.takes("request") || isAccess || attaches || name.ends_with("_begin");
+  }
+
   void add(const Parameter& p) {
     if (isCommandLine(p)) {
       passed_.emplace_back("{}");
@@ -138,11 +176,9 @@ std::string entryPointsOf(const Routine& routine) {
   const std::string f08 = symbolOf(routine.f08Name());
   std::string text;
   if (!routine.large) text = EntryPoint(routine, false).definition(plain);
-  const bool shared = text == EntryPoint(routine, true).definition(plain);
   if (!routine.large) text += alias("p" + plain, plain);
   if (routine.mpi1) return text;
-  text += shared ? alias(f08, plain) : EntryPoint(routine, true).definition(f08);
-  return text + alias("p" + f08, shared ? plain : f08);
+  return text + EntryPoint(routine, true).definition(f08) + alias("p" + f08, f08);
 }
 
 }  // namespace
@@ -150,7 +186,8 @@ std::string entryPointsOf(const Routine& routine) {
 std::string entryPoints(const table::Table& table) {
   std::string text =
       "// Generated from the table of calls.\n"
-      "#include \"mpi_shim/fortran/arguments.hpp\"\n\n"
+      "#include \"mpi_shim/fortran/arguments.hpp\"\n"
+      "#include \"mpi_shim/misuse/fortran_call.hpp\"\n\n"
       "using namespace mpisim;\nusing namespace mpisim::fortran;\nusing Procedure = void (*)();\n\n"
       "#pragma GCC visibility push(default)\nextern \"C\" {\n";
   for (const Routine& routine : routinesOf(table)) text += "\n" + entryPointsOf(routine);
