@@ -171,15 +171,19 @@ std::string inFrontOf(const char* variable, const std::string& value) {
 
 }  // namespace
 
+// LD_PRELOAD cannot hold a path with a space, so the redirecting library finds the file.
+std::vector<std::string> environmentForAnyProgram() {
+  return {inFrontOf("LD_PRELOAD", "libmpisim.so"), inFrontOf("LD_AUDIT", redirector())};
+}
+
 MpiLinkage inspectMpiLinkage(const std::string& path, const std::string& name) {
   std::vector<Part> parts = {Part(name, path)};
   if (parts[0].needsMore) addLibraries(parts);
   requireCompatible(parts);
   MpiLinkage linkage{.linksMpi = std::ranges::any_of(parts, &Part::usesMpi)};
   const auto isForeign = [](const Part& part) { return part.usesMpi && !part.usesMpisim; };
-  // LD_PRELOAD cannot hold a path with a space, so the redirecting library finds the file.
   if (!parts[0].usesMpisim || std::ranges::any_of(parts, isForeign))
-    linkage.environment = {inFrontOf("LD_PRELOAD", "libmpisim.so"), inFrontOf("LD_AUDIT", redirector())};
+    linkage.environment = environmentForAnyProgram();
   return linkage;
 }
 

@@ -15,6 +15,9 @@ struct MpiLinkage {
   std::vector<std::string> environment;
 };
 
+// MpiLinkage::environment, where that is not empty.
+std::vector<std::string> environmentForAnyProgram();
+
 // `path` may be any file; `name` is what messages call it. Throws Refusal, naming the library, if the
 // program's parts cannot work together or with mpisim.
 MpiLinkage inspectMpiLinkage(const std::string& path, const std::string& name);

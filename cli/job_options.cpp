@@ -36,6 +36,8 @@ void declareRanks(Options& options, Job& job) {
     if (job.ranks > kMostRanks) throw Refusal("mpisim runs at most " + counted(kMostRanks, "rank"));
   };
   options.each("-n,--ranks", take, "N", "Number of ranks");
+  options.flag("--processes", job.asksForProcesses,
+               "Give each rank a process (default: only if the program needs that)");
 }
 
 void requireRanks(const Job& job) {

@@ -15,6 +15,7 @@ constexpr std::size_t kMostInputKept = std::size_t{4} << 20;
 // Covers all that decides what a search finds, and nothing that may differ between its machines.
 std::string searchIdentity(const Program& program, const Job& job, const std::string& input) {
   ScheduleFile settings = scheduleFileFor(program, job, {}, {}, "");
+  settings.interpreter = {};
   settings.folder = settings.program = settings.fingerprint = "";
   Fingerprint print;
   for (const std::string& part :
@@ -40,6 +41,7 @@ ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Sched
                              Machine machine, const std::string& input) {
   const bool timed = job.mode == Mode::Run;
   ScheduleFile file{.folder = program.folder(),
+                    .interpreter = program.interpreter(),
                     .program = program.name(),
                     .fingerprint = program.fingerprint(),
                     .arguments = program.arguments(),
@@ -55,7 +57,8 @@ ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Sched
                             .strict = job.strict,
                             .assumesBuffering = job.assumesBuffering,
                             .silenced = job.silenced,
-                            .spinLimit = job.spinLimit}};
+                            .spinLimit = job.spinLimit,
+                            .asksForProcesses = job.asksForProcesses}};
   // What is left out happens by itself.
   if (schedule.size() > kMostStepsKept) {
     file.job.schedule = deviationsOf(std::move(file.job.schedule));

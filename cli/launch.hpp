@@ -41,6 +41,7 @@ struct Execution {
   std::string errors;
   bool outputMidLine = false;  // the program left its last line unfinished
   int wrapperStatus = 0;
+  Hosting hosting = Hosting::Fibers;  // that it had in the end
 };
 
 Execution launch(const Program& program, const Job& job, const LaunchOptions& options = {});

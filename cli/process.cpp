@@ -17,6 +17,7 @@
 #include "support/files.hpp"
 #include "support/limits.hpp"
 #include "support/refusal.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {
@@ -163,6 +164,18 @@ double Child::processorSeconds() const {
 }
 
 int Child::stopRequests() const { return stopSignals; }
+
+std::vector<std::string> programsAlongPath(const std::string& name) {
+  const char* searchPath = std::getenv("PATH");
+  std::vector<std::string> found;
+  if (searchPath == nullptr || name.find('/') != std::string::npos) return found;
+  for (const std::string_view folder : split(searchPath, ":")) {
+    std::string candidate = joinPaths(std::string(folder), name);
+    if (isRegularFile(candidate) && access(candidate.c_str(), X_OK) == 0)
+      found.push_back(std::move(candidate));
+  }
+  return found;
+}
 
 double secondsOn(clockid_t clock) {
   timespec time{};

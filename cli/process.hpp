@@ -58,6 +58,9 @@ class Child {
   bool ended_ = false;
 };
 
+// The executable files of that name in the folders of PATH, in their order.
+std::vector<std::string> programsAlongPath(const std::string& name);
+
 double secondsOn(clockid_t clock);
 
 // An unnamed file with this content, positioned at its start.

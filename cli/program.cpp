@@ -5,12 +5,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 
 #include "cli/command.hpp"
 #include "cli/log.hpp"
 #include "cli/process.hpp"
+#include "cli/python.hpp"
 #include "debuginfo/debug_info.hpp"
 #include "simcore/base/fingerprint.hpp"
 #include "support/files.hpp"
@@ -27,42 +29,34 @@ std::string locate(const std::string& name, const std::string& folder) {
   std::string here = joinPaths(folder, name);
   if (isRegularFile(here)) return here;
   if (pathExists(here)) throw Refusal(name + " is not a file; PROGRAM is a source file or an executable");
-  const char* searchPath = std::getenv("PATH");
-  std::string_view rest = searchPath != nullptr && name.find('/') == std::string::npos ? searchPath : "";
-  while (!rest.empty()) {
-    const std::string entry(rest.substr(0, rest.find(':')));
-    rest.remove_prefix(std::min(entry.size() + 1, rest.size()));
-    std::string candidate = joinPaths(entry, name);
-    if (isRegularFile(candidate) && access(candidate.c_str(), X_OK) == 0) return candidate;
-  }
+  if (const std::vector<std::string> found = programsAlongPath(name); !found.empty()) return found.front();
   throw Refusal("cannot find the program " + here + ": no such file");
 }
 
-MpiLinkage requireBuiltForMpi(const std::string& name, const std::string& path) {
+void requireRunnable(const std::string& name, const std::string& path, const DebugInfo& file) {
   if (access(path.c_str(), R_OK) != 0) throw Refusal("cannot read " + name + ": permission denied");
-  const DebugInfo file(path);
-  if (!file.isElf()) {
+  const std::string start = file.isElf() ? "" : readStart(path, PATH_MAX);
+  if (!file.isElf() && !withoutByteOrderMark(start).starts_with("#!")) {
     throw Refusal(name +
-                  " is neither an executable from mpisim's compilers nor a C, C++ or Fortran source file");
+                  " is neither an executable, a script that starts with #!, nor a C, C++, Fortran or Python "
+                  "source file");
   }
-  const std::vector<std::string> libraries = file.neededLibraries();
-  const auto needs = [&libraries](const char* prefix) {
-    return std::any_of(libraries.begin(), libraries.end(),
-                       [prefix](const std::string& library) { return library.starts_with(prefix); });
-  };
-  MpiLinkage linkage = inspectMpiLinkage(path, name);
-  if (!linkage.linksMpi) {
-    throw Refusal(name +
-                  " was not built for mpisim; build it with `mpisim cc`, `mpisim cxx` or `mpisim fort`, or "
-                  "name its source file");
+  if (start.starts_with(kByteOrderMark) || start.substr(0, start.find('\n')).ends_with('\r')) {
+    throw Refusal(
+        name +
+        " was saved with Windows line ends or a byte-order mark, with which Linux cannot start a script; "
+        "convert it, as with dos2unix");
   }
-  if (needs("libasan") || needs("libtsan") || needs("liblsan")) {
-    throw Refusal(name +
-                  " uses a sanitizer that cannot run inside mpisim; build it without -fsanitize=address, "
-                  "thread or leak");
-  }
+  if (file.isElf() && file.neededLibraries().empty())
+    throw Refusal(
+        name + " is linked statically, so mpisim cannot take the place of its MPI; link it without -static");
   if (access(path.c_str(), X_OK) != 0) throw Refusal("cannot run " + name + ": it is not marked executable");
-  return linkage;
+}
+
+bool hasAnyOf(const std::vector<std::string>& names, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+  });
 }
 
 std::string withoutFolder(std::string text, const std::string& folder) {
@@ -130,14 +124,50 @@ void Program::find(const std::vector<std::string>& words, std::string folder) {
   fingerprint_ = fingerprintOfProgram(file_);
 }
 
-Program::Program(const std::vector<std::string>& words, std::string folder) {
+Program::Program(std::vector<std::string> words, std::string folder) : interpreter_(takeInterpreter(words)) {
   find(words, std::move(folder));
-  if (!toolchain::languageOf(name_) || DebugInfo(file_).isElf()) {
-    linkage_ = requireBuiltForMpi(name_, file_);
-    executable_ = file_;
-    return;
+  if (isPythonSource(name_)) {
+    requireReadableSource(file_, name_);
+    adopt(interpreter_.empty() ? interpreterFor(file_) : absolutePath(locate(interpreter_[0], folder_)));
+  } else if (!toolchain::languageOf(name_) || DebugInfo(file_).isElf()) {
+    adopt(file_);
+  } else {
+    compile();
   }
-  compile();
+}
+
+void Program::adopt(std::string executable) {
+  executable_ = std::move(executable);
+  const std::string& name = executable_ == file_ ? name_ : executable_;
+  const DebugInfo file(executable_);
+  requireRunnable(name, executable_, file);
+  linkage_ = inspectMpiLinkage(executable_, name);
+  const std::vector<std::string> libraries = file.neededLibraries();
+  const std::vector<std::string> names = file.dynamicNames();
+  if (hasAnyOf(libraries, {"libtsan"}) || hasAnyOf(names, {"__tsan_init", "__msan_init"})) {
+    throw Refusal(
+        name +
+        " uses a sanitizer that cannot run inside mpisim; build it without -fsanitize=thread or memory");
+  }
+  needsProcesses_ = !linkage_.linksMpi || isPythonSource(name_) ||
+                    hasAnyOf(libraries, {"libasan", "liblsan"}) ||
+                    hasAnyOf(names, {"__asan_init", "__lsan_init"});
+}
+
+bool Program::mayNeedProcesses() const {
+  const std::vector<std::string> names = DebugInfo(executable_).dynamicNames();
+  return std::ranges::any_of(names, [](const std::string& name) {
+    return isOneOf(name, {"dlopen", "fork", "vfork", "posix_spawn", "posix_spawnp", "pipe", "socket"});
+  });
+}
+
+std::vector<std::string> Program::command() const {
+  std::vector<std::string> words = interpreter_;
+  // Python finds its installation from this word.
+  if (isPythonSource(name_)) (words.empty() ? words.emplace_back() : words[0]) = executable_;
+  words.push_back(isPythonSource(name_) ? name_ : ownName());
+  words.insert(words.end(), arguments_.begin(), arguments_.end());
+  return words;
 }
 
 Program Program::builtFrom(const std::vector<std::string>& words, std::string folder,

@@ -24,13 +24,13 @@ void requireReadableSource(const std::string& path, const std::string& name);
 // Tells one program's file from another. A source's line ends and byte-order mark do not count.
 std::string fingerprintOfProgram(const std::string& path);
 
-// The user's PROGRAM, ready to launch: an executable built for mpisim, or a source file, compiled into a
+// The user's PROGRAM, ready to launch: an executable, a script, or a source file, compiled into a
 // temporary folder that lives as long as this object and its copies.
 class Program {
  public:
   // `words` is PROGRAM [ARG...]. It is found, and will run, in `folder`. The compiler's messages go to
   // standard error. Throws Refusal.
-  explicit Program(const std::vector<std::string>& words, std::string folder = ".");
+  explicit Program(std::vector<std::string> words, std::string folder = ".");
   // For an `executable` that the caller built from the source file words[0], and keeps.
   static Program builtFrom(const std::vector<std::string>& words, std::string folder, std::string executable);
 
@@ -43,6 +43,14 @@ class Program {
   // Of that file, when it was found.
   const std::string& fingerprint() const { return fingerprint_; }
   const MpiLinkage& linkage() const { return linkage_; }
+  // The words that the user put before a Python script, such as "python3".
+  const std::vector<std::string>& interpreter() const { return interpreter_; }
+  // Its ranks cannot be fibers.
+  bool needsProcesses() const { return needsProcesses_; }
+  // It has code that fibers could not run.
+  bool mayNeedProcesses() const;
+  // All that the executable is started with, from argv[0] on.
+  std::vector<std::string> command() const;
   // What the program sees as argv[0]: never a temporary path.
   std::string ownName() const;
   // The paths of all that a run is known or likely to read.
@@ -51,8 +59,10 @@ class Program {
  private:
   Program() = default;
   void find(const std::vector<std::string>& words, std::string folder);
+  void adopt(std::string executable);
   void compile();
 
+  std::vector<std::string> interpreter_;
   std::string name_;
   std::vector<std::string> arguments_;
   std::string folder_;
@@ -60,6 +70,7 @@ class Program {
   std::string fingerprint_;
   std::string executable_;
   MpiLinkage linkage_{.linksMpi = true};
+  bool needsProcesses_ = false;
   struct Build;
   std::shared_ptr<Build> build_;
 };

@@ -6,6 +6,8 @@
 #include <filesystem>
 
 #include "cli/command.hpp"
+#include "cli/process.hpp"
+#include "cli/python.hpp"
 #include "platforms/presets.hpp"
 #include "support/files.hpp"
 #include "support/refusal.hpp"
@@ -72,6 +74,8 @@ class Search {
 
   std::optional<Whereabouts> program() const {
     const std::vector<Whereabouts> found = candidates(file_.program);
+    const bool isCommand = found.empty() && !programsAlongPath(file_.program).empty();
+    if (isCommand) return Whereabouts{pathExists(file_.folder) ? file_.folder : home_, file_.program};
     if (found.empty()) return std::nullopt;
     const auto unchanged = std::find_if(found.begin(), found.end(), [this](const Whereabouts& place) {
       return fingerprintOfProgram(place.path()) == file_.fingerprint;
@@ -144,6 +148,11 @@ ReplayedProgram findProgram(ScheduleFile& file, const std::string& path, const s
   }
   std::vector<std::string> words = file.arguments;
   words.insert(words.begin(), file.program);
+  // On another machine, its own interpreter will do.
+  const bool hasInterpreter = !file.interpreter.empty() && isPythonSource(file.program) &&
+                              (isRegularFile(joinPaths(file.folder, file.interpreter[0])) ||
+                               !programsAlongPath(file.interpreter[0]).empty());
+  if (hasInterpreter) words.insert(words.begin(), file.interpreter.begin(), file.interpreter.end());
   ReplayedProgram replayed{Program(words, file.folder)};
   file.fingerprint = replayed.program.fingerprint();
   if (replacement.empty()) replayed.doubts = search.doubtsAbout(replayed.program);

@@ -45,6 +45,7 @@ WorkerEnding watch(Child& worker, const WorkerLink& link, const WorkerStreams& s
   const bool supervised = options.wrapper.empty();
   ProgressLine progress(link.shared(), job, supervised && options.progress);
   std::optional<Answers> answers;
+  std::size_t answersSize = 0;
   const double start = secondsOn(CLOCK_MONOTONIC);
   std::optional<StopReason> stoppedFor;
   double stoppedAt = 0;
@@ -53,7 +54,8 @@ WorkerEnding watch(Child& worker, const WorkerLink& link, const WorkerStreams& s
     if (event == Child::Event::Ended) return {stoppedFor, false, worker.status(), worker.processorSeconds()};
     if (event == Child::Event::Readable) {
       link.replyToQuestion([&](std::string_view question) {
-        if (!answers) answers.emplace(link.modulesAtStart());
+        if (std::exchange(answersSize, link.answersSize()) != link.answersSize())
+          answers.emplace(link.modules());
         return answers->to(question);
       });
       link.passEvents(options.takeEvents);
@@ -89,9 +91,33 @@ void accountForLostOutput(const SharedWithWorker& shared, const Job& job, const 
   }
 }
 
+// `run` cannot start again once the program has changed a file, so it takes no chance.
+Hosting hostingFor(const Program& program, const Job& job) {
+  const bool isLikely =
+      job.mode == Mode::Run && job.ranks <= kMostRankProcesses && program.mayNeedProcesses();
+  if (job.hosting != Hosting::Processes && !job.asksForProcesses && !program.needsProcesses() && !isLikely)
+    return job.hosting;
+  if (job.ranks > kMostRankProcesses) {
+    throw Refusal(
+        fmt::format("each rank of {} needs a process of its own, and there can be at most {} of those",
+                    program.name(), kMostRankProcesses));
+  }
+  return Hosting::Processes;
+}
+
 }  // namespace
 
-Execution supervise(const Program& program, Job job, const LaunchOptions& options) {
+Execution supervise(const Program& program, Job job, LaunchOptions options) {
+  job.hosting = hostingFor(program, job);
+  if (job.hosting != Hosting::Fibers) job.rankCommand = rankCommandFor(program, job.hosting);
+  bool passedEvents = false;
+  const auto takeEvents = options.takeEvents;
+  if (takeEvents) {
+    options.takeEvents = [&](std::string_view piece) {
+      passedEvents = true;
+      takeEvents(piece);
+    };
+  }
   // Addresses from an earlier execution mean nothing in this one.
   for (Decision& decision : job.schedule) decision.site = 0;
   job.recordsEvents = options.takeEvents != nullptr;
@@ -102,7 +128,7 @@ Execution supervise(const Program& program, Job job, const LaunchOptions& option
   logStep("starting " + program.executable());
   WorkerEnding ending;
   {
-    Child worker([&] { becomeWorker(program, options, link, streams); });
+    Child worker([&] { becomeWorker(program, job.hosting, options, link, streams); });
     ending = watch(worker, link, streams, job, options);
   }
   while (link.passEvents(options.takeEvents)) {
@@ -110,10 +136,21 @@ Execution supervise(const Program& program, Job job, const LaunchOptions& option
   logStep(fmt::format("the worker ended with wait status {}", ending.status));
   accountForLostOutput(link.shared(), job, options);
 
+  if (link.shared().needsProcesses && job.hosting != Hosting::Processes) {
+    if (passedEvents || job.underDebugger)
+      throw Refusal(program.name() + " has turned out to need a process for each rank; pass --processes");
+    job.hosting = Hosting::Processes;
+    job.output.shownAlready = options.output == OutputUse::Show ? link.shared().bytesShown : 0;
+    options.input = link.inputRead();
+    options.takeEvents = takeEvents;
+    return supervise(program, std::move(job), std::move(options));
+  }
+
   Execution execution{.outcome = outcomeOf(program, job, link, ending),
                       .input = link.inputRead(),
                       .outputMidLine = link.shared().outputMidLine,
-                      .wrapperStatus = ending.shellStatus()};
+                      .wrapperStatus = ending.shellStatus(),
+                      .hosting = job.hosting};
   if (options.output == OutputUse::Capture) {
     execution.output = streams.captured(STDOUT_FILENO);
     execution.errors = streams.captured(STDERR_FILENO);

@@ -6,6 +6,6 @@
 namespace mpisim {
 
 // Fills in all of the Execution but its report.
-Execution supervise(const Program& program, Job job, const LaunchOptions& options);
+Execution supervise(const Program& program, Job job, LaunchOptions options);
 
 }  // namespace mpisim

@@ -78,7 +78,7 @@ Outcome outcomeWithoutAnswer(const Program& program, const Job& job, const Worke
   Outcome outcome{.schedules = std::max<std::uint64_t>(1, +beat.schedules),
                   .simulatedSeconds = beat.simulatedSeconds,
                   .programStatus = ending.shellStatus(),
-                  .modules = link.modulesAtStart()};
+                  .modules = link.modules()};
   const int signal = WIFSIGNALED(ending.status) ? WTERMSIG(ending.status) : 0;
   const std::optional<StopReason> outOfTime = processorTimeRunsOut(ending.processorSeconds);
   if (ending.killed && ending.stoppedFor) {

@@ -14,15 +14,17 @@
 #include "cli/process.hpp"
 #include "support/limits.hpp"
 #include "support/refusal.hpp"
+#include "toolchain/layout.hpp"
 #include "toolchain/words.hpp"
 
 namespace mpisim {
 namespace {
 
-std::vector<std::string> workerEnvironment(const WorkerLink& link, const std::vector<std::string>& loading) {
-  // Libraries read these before mpisim gets control.
-  std::vector<std::string> entries = {link.environmentEntry(), "LD_BIND_NOW=1", "OMP_THREAD_LIMIT=1",
-                                      "GFORTRAN_UNBUFFERED_PRECONNECTED=y", "GFORTRAN_ERROR_BACKTRACE=0"};
+// Libraries read some of these before mpisim gets control.
+std::vector<std::string> environmentWith(std::vector<std::string> entries,
+                                         const std::vector<std::string>& loading) {
+  entries.insert(entries.end(),
+                 {"OMP_THREAD_LIMIT=1", "GFORTRAN_UNBUFFERED_PRECONNECTED=y", "GFORTRAN_ERROR_BACKTRACE=0"});
   entries.insert(entries.end(), loading.begin(), loading.end());
   const std::size_t imposed = entries.size();
   if (std::getenv("OMP_NUM_THREADS") == nullptr) entries.emplace_back("OMP_NUM_THREADS=1");
@@ -96,13 +98,29 @@ std::string WorkerStreams::captured(int stream) const {
   return readStart(pathOfDescriptor(descriptors_.at(stream)), kMostOutputCaptured);
 }
 
-void becomeWorker(const Program& program, const LaunchOptions& options, const WorkerLink& link,
-                  const WorkerStreams& streams) {
+RankCommand rankCommandFor(const Program& program, Hosting hosting) {
+  if (hosting == Hosting::Walled)
+    return {program.executable(), program.command(),
+            environmentWith({"LD_BIND_NOW=1"}, program.linkage().environment)};
+  const char* ownOptions = std::getenv("ASAN_OPTIONS");
+  // Compiled files would race between ranks, and mpisim's library comes before the sanitizer's.
+  std::vector<std::string> entries{
+      "PYTHONUNBUFFERED=1", "PYTHONDONTWRITEBYTECODE=1",
+      std::string("ASAN_OPTIONS=verify_asan_link_order=0:") + (ownOptions != nullptr ? ownOptions : "")};
+  return {program.executable(), program.command(),
+          environmentWith(std::move(entries), environmentForAnyProgram())};
+}
+
+void becomeWorker(const Program& program, Hosting hosting, const LaunchOptions& options,
+                  const WorkerLink& link, const WorkerStreams& streams) {
   const bool wrapped = !options.wrapper.empty();
-  std::vector<std::string> words = options.wrapper;
-  words.push_back(wrapped ? program.executable() : program.ownName());
-  words.insert(words.end(), program.arguments().begin(), program.arguments().end());
-  const std::string& file = wrapped ? words[0] : program.executable();
+  const bool isProgram = hosting == Hosting::Fibers;
+  const std::string executable =
+      isProgram ? program.executable() : toolchain::Layout::ofRunningProgram().lib() + "/mpisim-worker";
+  std::vector<std::string> words = isProgram ? program.command() : std::vector{executable};
+  if (wrapped) words[0] = executable;
+  words.insert(words.begin(), options.wrapper.begin(), options.wrapper.end());
+  const std::string& file = wrapped ? words[0] : executable;
 
   streams.passToThisProcess();
   link.passToThisProcess();
@@ -112,7 +130,8 @@ void becomeWorker(const Program& program, const LaunchOptions& options, const Wo
   allowManyOpenFiles();
   // A debugger must not become the worker itself.
   std::vector<std::string> environment =
-      workerEnvironment(link, wrapped ? std::vector<std::string>{} : program.linkage().environment);
+      environmentWith({link.environmentEntry(), "LD_BIND_NOW=1"},
+                      wrapped || !isProgram ? std::vector<std::string>{} : program.linkage().environment);
   if (chdir(program.folder().c_str()) == 0) {
     execvpe(file.c_str(), toolchain::argumentVector(words).data(),
             toolchain::argumentVector(environment).data());

@@ -26,8 +26,11 @@ class WorkerStreams {
   std::array<int, 3> descriptors_ = {-1, -1, -1};  // -1 for the command's own
 };
 
+// For a Hosting other than Fibers.
+RankCommand rankCommandFor(const Program& program, Hosting hosting);
+
 // Returns only if it fails.
-void becomeWorker(const Program& program, const LaunchOptions& options, const WorkerLink& link,
-                  const WorkerStreams& streams);
+void becomeWorker(const Program& program, Hosting hosting, const LaunchOptions& options,
+                  const WorkerLink& link, const WorkerStreams& streams);
 
 }  // namespace mpisim

@@ -22,7 +22,8 @@ bool isUsers(const std::string& path) {
   for (const char* folder : {"/usr/include/", "/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/"}) {
     if (path.starts_with(folder)) return false;
   }
-  return path.find("/lib/mpisim/") == std::string::npos && path.find("/include/c++/") == std::string::npos;
+  return std::ranges::none_of(std::array{"/lib/mpisim/", "/include/c++/", "/lib/python3", "/site-packages/"},
+                              [&](const char* part) { return path.find(part) != std::string::npos; });
 }
 
 // "Grid::exchange" for a C++ function, or else `plainName`.
@@ -103,7 +104,12 @@ const std::vector<std::string>& SourceFiles::lines(const std::string& file) {
 Symbolizer::Symbolizer(const std::vector<Module>& modules) {
   for (const Module& module : modules) {
     // The executable comes first, and is the user's wherever it is installed.
-    if (files_.empty() || isUsers(module.path)) files_.push_back({module, nullptr});
+    const bool isProgram = &module == modules.data() && fileNameOf(module.path) != "mpisim-worker";
+    if (!module.lines.empty()) {
+      scripts_.push_back(module);
+    } else if (isProgram || isUsers(module.path)) {
+      files_.push_back({module, nullptr});
+    }
   }
 }
 
@@ -117,9 +123,31 @@ Symbolizer::LoadedFile* Symbolizer::fileAt(Address address) {
   return nullptr;
 }
 
+std::optional<std::vector<SourceLine>> Symbolizer::scriptFramesAt(Address site) const {
+  constexpr std::size_t kMostFrames = 1000;
+  std::optional<std::vector<SourceLine>> frames;
+  std::vector<SourceLine> others;
+  for (std::size_t depth = 0; depth < kMostFrames; ++depth) {
+    const auto holdsSite = [&](const Module& script) {
+      return site - script.siteOfLine(0) < script.lines.size();
+    };
+    const auto script = std::ranges::find_if(scripts_, holdsSite);
+    if (script == scripts_.end()) break;
+    const ScriptLine& line = script->lines[site - script->siteOfLine(0)];
+    if (!frames) frames.emplace();
+    const std::string file = script->path.starts_with('<') ? script->path : displayPath(script->path);
+    (isUsers(script->path) ? *frames : others).push_back({file, line.line, line.column, line.function});
+    site = line.caller;
+  }
+  // An installed program is all that there is to show.
+  return frames && frames->empty() ? others : frames;
+}
+
 const std::vector<SourceLine>& Symbolizer::framesAt(Address returnAddress) {
   const auto [place, isNew] = frames_.try_emplace(returnAddress);
   const Address call = returnAddress - 1;
+  if (auto frames = isNew ? scriptFramesAt(returnAddress) : std::nullopt)
+    return place->second = std::move(*frames);
   if (LoadedFile* file = isNew && returnAddress != 0 ? fileAt(call) : nullptr) {
     place->second = framesIn(*file->info, file->module.path, call - file->module.bias);
   }

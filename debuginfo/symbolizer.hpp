@@ -54,8 +54,10 @@ class Symbolizer {
 
  private:
   const std::vector<SourceLine>& framesAt(Address returnAddress);
+  std::optional<std::vector<SourceLine>> scriptFramesAt(Address site) const;
 
   std::vector<LoadedFile> files_;
+  std::vector<Module> scripts_;
   std::map<Address, std::vector<SourceLine>> frames_;
 };
 

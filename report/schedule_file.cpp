@@ -188,6 +188,10 @@ void readSetting(const std::string& key, Words& words, ScheduleFile& file) {
     file.origin = words.text("the folder");
   } else if (key == "fingerprint") {
     file.fingerprint = lowerCase(words.text("the fingerprint"));
+  } else if (key == "interpreter") {
+    file.interpreter.push_back(words.text("the interpreter"));
+  } else if (key == "processes") {
+    job.asksForProcesses = true;
   } else if (key == "argument") {
     file.arguments.push_back(words.text("the argument"));
   } else if (key == "input") {
@@ -260,6 +264,7 @@ std::string scheduleText(const ScheduleFile& file) {
   if (!file.title.empty()) add("#", harmless(file.title));
   add("folder", inQuotes(file.folder));
   if (!file.origin.empty()) add("origin", inQuotes(file.origin));
+  for (const std::string& word : file.interpreter) add("interpreter", inQuotes(word));
   add("program", inQuotes(file.program));
   if (!file.fingerprint.empty()) add("fingerprint", inQuotes(file.fingerprint));
   for (const std::string& argument : file.arguments) add("argument", inQuotes(argument));
@@ -274,6 +279,7 @@ std::string scheduleText(const ScheduleFile& file) {
   if (job.hardware.ranksPerNode != 0) add("ranks-per-node", std::to_string(job.hardware.ranksPerNode));
   if (job.spinLimit != 0) add("spin-limit", std::to_string(job.spinLimit));
   if (job.assumesBuffering) text += "assume-buffering\n";
+  if (job.asksForProcesses) text += "processes\n";
   if (job.strict) text += "strict\n";
   for (const Silence& silence : job.silenced) add("silence", inQuotes(silenceText(silence)));
   if (!file.input) text += "input-not-kept\n";
@@ -287,7 +293,7 @@ std::string scheduleText(const ScheduleFile& file) {
 }
 
 ScheduleFile parseSchedule(std::string_view text, const std::string& name) {
-  const std::set<std::string> repeatable = {"step", "argument", "input", "silence"};
+  const std::set<std::string> repeatable = {"step", "interpreter", "argument", "input", "silence"};
   ScheduleFile file;
   std::set<std::string> seen;
   std::set<std::tuple<RankId, std::uint32_t, ChoiceKind>> decided;

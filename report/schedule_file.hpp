@@ -29,6 +29,7 @@ struct ScheduleFile {
   std::string title;         // a comment at the top, such as "deadlock[wait-cycle]"
   std::string folder = ".";  // where the program ran; the paths below start there
   std::string origin;        // that folder's absolute path at the time, if one of those paths is absolute
+  std::vector<std::string> interpreter;  // the words before a Python script
   std::string program;
   std::string fingerprint;  // of the program's file; empty if it is not known
   std::vector<std::string> arguments;

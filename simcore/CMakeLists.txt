@@ -17,3 +17,9 @@ set_source_files_properties(${hot} PROPERTIES UNITY_GROUP timed)
 set_source_files_properties(protocol/port.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(ranks)
+
+# Ranks in other processes than the engine's.
+mpisim_sources(sources relay process)
+add_library(simcore_processes STATIC ${sources})
+target_compile_options(simcore_processes PRIVATE -fno-plt)
+target_link_libraries(simcore_processes PUBLIC simcore simcore_ranks)

@@ -56,6 +56,8 @@ void takeFromBinding(Call& call) {
   call.record.site = call.frame->returnAddress;
   if (bindingFrame != nullptr) takeFromBinding(call);
   if (this_rank::mpiState == nullptr) createRankState();
+  if (this_rank::hasOwnProcess) [[unlikely]]
+    call.record.site = this_rank::siteOfCall(call.record.site);
   call.outer = std::exchange(rankState().call, &call);
 }
 

@@ -44,6 +44,7 @@ constexpr const char* kCallNames[] = {
   this_rank::atExit = checkExit;
   this_rank::describeCall = describeCall;
   callNames = kCallNames;
+  callCount = std::size(kCallNames);
 }
 
 void meetAtFinalize() {

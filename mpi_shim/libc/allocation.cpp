@@ -12,6 +12,7 @@
 #include "mpi_shim/libc/redirections.hpp"
 #include "mpi_shim/misuse/freed_buffers.hpp"
 #include "simcore/ranks/heap/engine_heap.hpp"
+#include "simcore/ranks/heap/sanitizer_heap.hpp"
 #include "simcore/ranks/unset_memory.hpp"
 
 namespace mpisim::libc {
@@ -39,6 +40,16 @@ bool isOfRank(const void* block) { return kRankHeapSpace.contains(block) || kShi
 // A block from MPI_Alloc_mem or MPI_Win_allocate belongs to the line that calls those.
 Address siteOf(const void* caller) { return ownCode.contains(caller) ? siteOfMpiCall() : addressOf(caller); }
 
+[[gnu::noinline]] void* allocateFromSanitizer(std::size_t size, std::size_t alignment, Contents contents) {
+  void* block = alignment > kAlignment ? __interceptor_memalign(alignment, size) : __interceptor_malloc(size);
+  return block != nullptr && contents == Contents::Zeros ? std::memset(block, 0, size) : block;
+}
+
+// Without faults to do it lazily, filling would commit memory that the program may never use.
+std::uint8_t fillFor(std::size_t size, Address site) {
+  return size > 16 * kMiB && this_rank::hasOwnProcess ? 0 : this_rank::unsetFillFor(site);
+}
+
 [[gnu::noinline]] void* allocateOutsideProgram(std::size_t size, std::size_t alignment, const void* caller) {
   if (boot_memory::open) {
     loader = loaderCode();
@@ -51,11 +62,12 @@ Address siteOf(const void* caller) { return ownCode.contains(caller) ? siteOfMpi
 
 [[gnu::always_inline]] inline void* allocate(std::size_t size, std::size_t alignment, const void* caller,
                                              Contents contents = Contents::Unset) {
+  if (hasSanitizer()) [[unlikely]]
+    return allocateFromSanitizer(size, alignment, contents);
   void* block = nullptr;
   if (runningAsRank && !loader.contains(caller) && !changingEnvironment) {
     const Address site = siteOf(caller);
-    block = this_rank::allocate(size, alignment,
-                                contents == Contents::Unset ? this_rank::unsetFillFor(site) : 0, site);
+    block = this_rank::allocate(size, alignment, contents == Contents::Unset ? fillFor(size, site) : 0, site);
   } else {
     block = allocateOutsideProgram(size, alignment, caller);
     // The other heaps hand out only zeros.
@@ -72,6 +84,7 @@ Address siteOf(const void* caller) { return ownCode.contains(caller) ? siteOfMpi
 }
 
 std::size_t sizeOf(const void* block) {
+  if (hasSanitizer()) return __interceptor_malloc_usable_size(const_cast<void*>(block));
   if (kEngineHeapSpace.contains(block)) return engineHeap.sizeOf(block);
   if (kBootHeapSpace.contains(block)) return boot_memory::sizeOf(block);
   const this_rank::Region region = this_rank::regionAround(block);
@@ -81,7 +94,9 @@ std::size_t sizeOf(const void* block) {
 }
 
 [[gnu::always_inline]] inline void release(void* block, const void* caller) {
-  if (kEngineHeapSpace.contains(block)) {
+  if (hasSanitizer()) [[unlikely]] {
+    __interceptor_free(block);
+  } else if (kEngineHeapSpace.contains(block)) {
     engineHeap.release(block);
   } else if (isOfRank(block)) {
     if (runningAsRank && kRankHeapSpace.contains(block)) shim::beforeFreeing(block, caller);
@@ -94,10 +109,11 @@ std::size_t sizeOf(const void* block) {
 bool resize(void* block, std::size_t size, const void* caller) {
   if (kEngineHeapSpace.contains(block)) return size <= engineHeap.sizeOf(block);
   return kRankHeapSpace.contains(block) &&
-         this_rank::resize(block, size, this_rank::unsetFillFor(addressOf(caller)), addressOf(caller));
+         this_rank::resize(block, size, fillFor(size, addressOf(caller)), addressOf(caller));
 }
 
 void* reallocate(void* block, std::size_t size, const void* caller) {
+  if (hasSanitizer()) return __interceptor_realloc(block, size);
   if (!block) return allocate(size, kAlignment, caller);
   const std::size_t oldSize = sizeOf(block);
   void* moved = nullptr;
@@ -116,8 +132,9 @@ void* allocateAligned(std::size_t size, std::size_t alignment, const void* calle
 }
 
 [[gnu::always_inline]] inline void* newForMpisim(std::size_t size, std::size_t alignment) {
-  void* block =
-      runningAsRank ? this_rank::allocateForShim(size, alignment) : engineHeap.allocate(size, alignment);
+  void* block = hasSanitizer()  ? allocateFromSanitizer(size, alignment, Contents::Zeros)
+                : runningAsRank ? this_rank::allocateForShim(size, alignment)
+                                : engineHeap.allocate(size, alignment);
   if (!block) throw std::bad_alloc();
   return block;
 }
@@ -149,7 +166,9 @@ int changeEnvironment(Function* function, Arguments... arguments) {
 
 void redirectAllocation(Runtimes& runtimes) {
   ownCode = mpisimCode();
-  if (!runtimes.cxx.isLoaded() || programHasOwnMalloc()) return;
+  // What it allocates for a library that is loaded late is the rank's.
+  if (this_rank::hasOwnProcess) loader = {};
+  if (!runtimes.cxx.isLoaded() || programHasOwnMalloc() || hasSanitizer()) return;
   programNewHandler = runtimes.cxx.function<std::new_handler()>("_ZSt15get_new_handlerv");
   throwProgramBadAlloc = runtimes.cxx.function<void()>("_ZSt17__throw_bad_allocv");
   runtimes.cxx.redirect({{"_Znwm", newForProgram}});

@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "mpi_shim/libc/boot_memory.hpp"
+#include "mpi_shim/libc/own_process_calls.hpp"
 #include "mpi_shim/libc/stdio_queries.hpp"
 #include "mpi_shim/watch/watch.hpp"
 #include "simcore/link/command_link.hpp"
@@ -33,10 +34,13 @@ std::vector<std::shared_ptr<OpenFile>>& table() {
   return descriptors;
 }
 
-bool hasTable() { return processIfAny() && !processIfAny()->descriptors.empty(); }
+bool hasTable() {
+  return this_rank::hasOwnProcess || (processIfAny() && !processIfAny()->descriptors.empty());
+}
 
 // The host supplies globals and unset blocks when they fault, but the kernel would only answer EFAULT.
 void faultIn(Bytes memory, bool forWriting) {
+  if (this_rank::hasOwnProcess) return;
   const auto begin = reinterpret_cast<Address>(memory.data());
   const this_rank::Region region = this_rank::regionAround(memory.data());
   const bool mayFault =
@@ -142,7 +146,7 @@ long seek(OpenFile& file, std::int64_t offset, int whence) {
 
 // Names come in alphabetical order, so that they are the same on every file system.
 long readFolder(OpenFile& folder, std::span<std::byte> into) {
-  if (folder.position == 0) {
+  if (folder.position == 0 || folder.listing.empty()) {
     const FileRequest request{.action = FileAction::List, .path = folder.path};
     for (std::int64_t size = -1; size != static_cast<std::int64_t>(folder.listing.size());) {
       folder.listing.resize(std::max<std::int64_t>(size, 0));
@@ -180,12 +184,8 @@ long lock() {
   return 0;
 }
 
-long control(int descriptor, int command, long argument) {
-  OpenFile& file = *fileOf(descriptor);
+long control(OpenFile& file, int command, long argument) {
   switch (command) {
-    case F_DUPFD:
-    case F_DUPFD_CLOEXEC:
-      return addDescriptor(table()[descriptor], static_cast<unsigned>(argument));
     case F_GETFD:
     case F_SETFD:
       return 0;
@@ -203,20 +203,24 @@ long control(int descriptor, int command, long argument) {
   }
 }
 
-bool takesDescriptor(long number) {
-  constexpr std::array kCalls{SYS_read,      SYS_pread64,    SYS_pwrite64,  SYS_readv,  SYS_writev,
-                              SYS_lseek,     SYS_close,      SYS_dup,       SYS_dup2,   SYS_dup3,
-                              SYS_fcntl,     SYS_ioctl,      SYS_fstat,     SYS_fsync,  SYS_fdatasync,
-                              SYS_ftruncate, SYS_getdents64, SYS_flock,     SYS_fchmod, SYS_fchown,
-                              SYS_fadvise64, SYS_fallocate,  SYS_readahead, SYS_syncfs, SYS_sync_file_range};
-  return std::find(kCalls.begin(), kCalls.end(), number) != kCalls.end();
-}
-
 // A real rank has a limit of its own, so the program is not to blame.
 std::int64_t unlessOutOfDescriptors(std::int64_t result) {
   if (result == -EMFILE)
     refuse("cannot open another file: " + errorText(EMFILE) + ", for all ranks together");
   return result;
+}
+
+bool changesFiles(const FileRequest& request) {
+  using enum FileAction;
+  const FileAction action = request.action;
+  if (action == Open) return (request.flags & (O_CREAT | O_TRUNC)) != 0;
+  return action == Write || action == Truncate || action == Remove || action == Rename ||
+         action == MakeFolder;
+}
+
+long transferPiecesAt(OpenFile file, const SystemCall& call) {
+  file.position = call.at<off_t>(3);
+  return transferPieces(file, {call.at<const iovec*>(1), call.at<unsigned>(2)}, call.number() == SYS_preadv);
 }
 
 // True if the stream leads to the job's output, which stays unbuffered whatever the program asks.
@@ -232,6 +236,7 @@ std::int64_t askFiles(const FileRequest& request, std::span<std::byte> reply) {
   if (!port::exploring()) {
     reachOutside();
     ++this_rank::realFileUses;
+    hasChangedRealFiles = hasChangedRealFiles || changesFiles(request);
     faultIn(reply, true);
     faultIn(std::as_bytes(std::span(request.data)), false);
     const int error = errno;
@@ -258,10 +263,12 @@ long askStatus(const FileRequest& request, struct stat& status) {
 }
 
 OpenFile* fileOf(int descriptor) {
+  if (this_rank::hasOwnProcess) return ownFileOf(descriptor);
   return static_cast<std::size_t>(descriptor) < table().size() ? table()[descriptor].get() : nullptr;
 }
 
 long addDescriptor(std::shared_ptr<OpenFile> file, std::size_t lowest) {
+  if (this_rank::hasOwnProcess) return addStandIn(*file);
   auto& descriptors = table();
   while (lowest < descriptors.size() && descriptors[lowest]) ++lowest;
   if (lowest >= kMostDescriptors) return -EMFILE;
@@ -342,59 +349,76 @@ long writeTo(int descriptor, Bytes data) {
   return file ? writeOn(*file, data) : -EBADF;
 }
 
-std::optional<long> descriptorCall(const SystemCall& call) {
-  const int descriptor = call.at<int>(0);
-  const auto buffer = [&] { return std::span{call.at<std::byte*>(1), call.at<std::size_t>(2)}; };
-  if (call.number() == SYS_write) return writeTo(descriptor, buffer());
-  if (!takesDescriptor(call.number())) return std::nullopt;
-  OpenFile* file = fileOf(descriptor);
-  if (!file) return -EBADF;
+bool takesDescriptor(long number) {
+  constexpr std::array kCalls{SYS_read,      SYS_pread64,    SYS_pwrite64,  SYS_readv,  SYS_writev,
+                              SYS_lseek,     SYS_close,      SYS_dup,       SYS_dup2,   SYS_dup3,
+                              SYS_fcntl,     SYS_ioctl,      SYS_fstat,     SYS_fsync,  SYS_fdatasync,
+                              SYS_ftruncate, SYS_getdents64, SYS_flock,     SYS_fchmod, SYS_fchown,
+                              SYS_fadvise64, SYS_fallocate,  SYS_readahead, SYS_syncfs, SYS_sync_file_range,
+                              SYS_preadv,    SYS_pwritev};
+  return std::find(kCalls.begin(), kCalls.end(), number) != kCalls.end();
+}
 
+long fileCall(OpenFile& file, const SystemCall& call) {
+  const auto buffer = [&] { return std::span{call.at<std::byte*>(1), call.at<std::size_t>(2)}; };
   switch (call.number()) {
+    case SYS_write:
+      return writeOn(file, buffer());
     case SYS_read:
-      return readOn(*file, buffer());
+      return readOn(file, buffer());
     case SYS_pread64:
-      return call.at<off_t>(3) < 0 ? -EINVAL : readAt(*file, buffer(), call.at<off_t>(3));
+      return call.at<off_t>(3) < 0 ? -EINVAL : readAt(file, buffer(), call.at<off_t>(3));
     case SYS_pwrite64:
-      return call.at<off_t>(3) < 0 ? -EINVAL : writeAt(*file, buffer(), call.at<off_t>(3));
+      return call.at<off_t>(3) < 0 ? -EINVAL : writeAt(file, buffer(), call.at<off_t>(3));
     case SYS_readv:
     case SYS_writev:
-      return transferPieces(*file, {call.at<const iovec*>(1), call.at<unsigned>(2)},
+      return transferPieces(file, {call.at<const iovec*>(1), call.at<unsigned>(2)},
                             call.number() == SYS_readv);
     case SYS_lseek:
-      return seek(*file, call.at<off_t>(1), call.at<int>(2));
-    case SYS_close:
-      return closeDescriptor(descriptor);
-    case SYS_dup:
-      return addDescriptor(table()[descriptor]);
-    case SYS_dup2:
-    case SYS_dup3:
-      return duplicateOnto(descriptor, call.at<int>(1));
+      return seek(file, call.at<off_t>(1), call.at<int>(2));
+    case SYS_preadv:
+    case SYS_pwritev:
+      return transferPiecesAt(file, call);
     case SYS_fcntl:
-      return control(descriptor, call.at<int>(1), call.at<long>(2));
+      return control(file, call.at<int>(1), call.at<long>(2));
     case SYS_flock:
       return lock();
     case SYS_ioctl:
       return -ENOTTY;
     case SYS_fstat:
-      return statusOf(*file, *call.at<struct stat*>(1));
+      return statusOf(file, *call.at<struct stat*>(1));
     case SYS_ftruncate:
-      if (file->kind != FileKind::Stored || (file->flags & O_ACCMODE) == O_RDONLY) return -EINVAL;
+      if (file.kind != FileKind::Stored || (file.flags & O_ACCMODE) == O_RDONLY) return -EINVAL;
       return askFiles({.action = FileAction::Truncate,
-                       .file = file->file,
+                       .file = file.file,
                        .offset = call.at<off_t>(1),
-                       .path = file->path});
+                       .path = file.path});
     case SYS_getdents64:
-      return readFolder(*file, buffer());
+      return readFolder(file, buffer());
     case SYS_fallocate:
       return -EOPNOTSUPP;  // libc then writes zeros
     case SYS_fchmod:
-      if (port::exploring() || file->kind != FileKind::Stored) return 0;
+      if (port::exploring() || file.kind != FileKind::Stored) return 0;
       reachOutside();
-      return machine::systemCall(SYS_fchmod, file->file, call.at<mode_t>(1));
+      return machine::systemCall(SYS_fchmod, file.file, call.at<mode_t>(1));
     default:
       return 0;
   }
+}
+
+std::optional<long> descriptorCall(const SystemCall& call) {
+  const long number = call.number();
+  const int descriptor = call.at<int>(0);
+  if (number == SYS_write) return writeTo(descriptor, {call.at<std::byte*>(1), call.at<std::size_t>(2)});
+  if (!takesDescriptor(number)) return std::nullopt;
+  OpenFile* file = fileOf(descriptor);
+  if (!file) return -EBADF;
+  if (number == SYS_close) return closeDescriptor(descriptor);
+  if (number == SYS_dup) return addDescriptor(table()[descriptor]);
+  if (number == SYS_dup2 || number == SYS_dup3) return duplicateOnto(descriptor, call.at<int>(1));
+  if (number == SYS_fcntl && (call.at<int>(1) == F_DUPFD || call.at<int>(1) == F_DUPFD_CLOEXEC))
+    return addDescriptor(table()[descriptor], call.at<unsigned>(2));
+  return fileCall(*file, call);
 }
 
 MPISIM_INTERPOSE int setvbuf(FILE* stream, char* buffer, int mode, std::size_t size) noexcept {

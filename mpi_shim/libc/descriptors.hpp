@@ -6,10 +6,9 @@
 
 #include "mpi_shim/libc/process.hpp"
 #include "simcore/files/file_request.hpp"
+#include "simcore/files/stand_in.hpp"
 
 namespace mpisim::libc {
-
-enum class FileKind : std::uint8_t { Stored, Input, Output, ErrorOutput, Null, Zero, Random };
 
 // Shared by the descriptors that dup makes.
 struct OpenFile {
@@ -33,6 +32,12 @@ OpenFile* fileOf(int descriptor);
 long addDescriptor(std::shared_ptr<OpenFile> file, std::size_t lowest = 0);
 long closeDescriptor(int descriptor);
 void closeAllDescriptors();
+
+// A system call on an open file, other than those that only change the table of descriptors.
+bool takesDescriptor(long number);
+long fileCall(OpenFile& file, const SystemCall& call);
+// Without dots.
+std::string absolutePathOf(int folder, const char* name);
 
 long statusOf(const OpenFile& file, struct stat& status);
 long readAt(OpenFile& file, std::span<std::byte> into, std::int64_t offset);

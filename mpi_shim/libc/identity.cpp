@@ -11,12 +11,15 @@
 #include "mpi_shim/libc/redirections.hpp"
 #include "simcore/base/fingerprint.hpp"
 #include "simcore/base/random_bits.hpp"
+#include "simcore/process/own_process.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
 namespace {
 
 constexpr int kLauncherId = 9999;
+// Where ids reach the kernel, they must be none that a real process can have.
+constexpr int kOwnLauncherId = 4'999'999;
 
 long describeSystem(utsname& names) {
   names = {.sysname = "Linux", .release = "6.1.0", .version = "mpisim", .machine = "x86_64"};
@@ -59,12 +62,17 @@ unsigned drawRandomBelow(unsigned limit) { return std::uint64_t{drawRandomWord()
 
 }  // namespace
 
-int processId() { return kLauncherId + 1 + this_rank::id(); }
+int processId() {
+  if (!this_rank::hasOwnProcess) return kLauncherId + 1 + this_rank::id();
+  return kOwnLauncherId + 1 + this_rank::id() +
+         static_cast<int>(own_process::serialNumber() % 100'000) * 10'000;
+}
 
 void fillWithRandomBytes(std::span<std::byte> bytes) {
+  const std::int64_t stream =
+      this_rank::id() + (this_rank::hasOwnProcess ? std::int64_t{own_process::serialNumber()} << 32U : 0);
   for (std::size_t done = 0; done < bytes.size(); done += sizeof(std::uint64_t)) {
-    const std::uint64_t word =
-        randomBits({this_rank::id(), static_cast<std::int64_t>(process().randomWordsDrawn++)});
+    const std::uint64_t word = randomBits({stream, static_cast<std::int64_t>(process().randomWordsDrawn++)});
     std::memcpy(&bytes[done], &word, std::min(sizeof word, bytes.size() - done));
   }
 }
@@ -78,7 +86,7 @@ std::optional<long> identityCall(const SystemCall& call) {
     case SYS_getpgrp:
     case SYS_getpgid:
     case SYS_getsid:
-      return kLauncherId;
+      return this_rank::hasOwnProcess ? kOwnLauncherId : kLauncherId;
     case SYS_uname:
       return describeSystem(*call.at<utsname*>(0));
     case SYS_sysinfo:

@@ -13,6 +13,10 @@ void leaveBoot();
 // Redirects the libraries' ways to the kernel. Returns the memory that was allocated for the ranks.
 std::vector<Range> prepare(const ProgramLayout& layout, MainFunction main, char** arguments);
 
+// The same for a rank's own process, which then goes on as usual. The second is called as the rank.
+void prepareOwnProcess(const ProgramLayout& layout);
+void startOwnProcess();
+
 // The whole life of a rank: constructors, main, exit handlers and destructors.
 [[noreturn]] void runProgram();
 

@@ -11,13 +11,15 @@
 #include "mpi_shim/libc/boot_memory.hpp"
 #include "mpi_shim/libc/descriptors.hpp"
 #include "mpi_shim/libc/libc.hpp"
+#include "mpi_shim/libc/own_process_calls.hpp"
 #include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/libc/redirections.hpp"
+#include "simcore/process/own_process.hpp"
+#include "simcore/protocol/port.hpp"
 #include "simcore/ranks/host_signals.hpp"
 #include "support/refusal.hpp"
 
 extern "C" [[gnu::visibility("hidden")]] void* __dso_handle;
-extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
 
 namespace mpisim::libc {
@@ -40,12 +42,12 @@ ExitHandler handlerFor(void (*function)(void*), void* argument) {
   return {reinterpret_cast<void (*)(void*, int)>(reinterpret_cast<void*>(function)), argument};
 }
 
-// They claim the addresses of our heaps, so this must come before the first allocation.
+// It claims the addresses of our heaps, so this must come before the first allocation.
 void refuseSanitizers() {
-  if (!__asan_init && !__tsan_init) return;
+  if (!__tsan_init) return;
   constexpr std::string_view kMessage =
-      "mpisim: error: -fsanitize=address and -fsanitize=thread cannot work with simulated ranks; build the "
-      "program without them\n";
+      "mpisim: error: -fsanitize=thread cannot work with simulated ranks; build the program without it, as "
+      "`check` finds data races by itself\n";
   machine::systemCall(SYS_write, STDERR_FILENO, kMessage.data(), kMessage.size());
   machine::systemCall(SYS_exit_group, 2);
 }
@@ -94,9 +96,11 @@ void runHandlers(std::vector<ExitHandler>& handlers, int status) {
 
 [[noreturn]] void exitAtOnce(int status) {
   if (!runningAsRank) machine::systemCall(SYS_exit_group, status);
-  if (status == 0) this_rank::verifyHeap();
-  if (this_rank::atExit) this_rank::atExit(status & 0xff);
-  closeAllDescriptors();
+  if (!this_rank::hasOwnProcess || own_process::speaksForRank()) {
+    if (status == 0) this_rank::verifyHeap();
+    if (this_rank::atExit) this_rank::atExit(status & 0xff);
+  }
+  if (!this_rank::hasOwnProcess) closeAllDescriptors();
   this_rank::end(status & 0xff);
 }
 
@@ -163,26 +167,25 @@ bool stayInStepWithStdio() { return true; }
 
 void redirectLifetime(Runtimes& runtimes) {
   runtimes.c.redirect({
-      {"exit", exitInOrder},
       {"_exit", exitAtOnce},
-      {"pthread_exit", exitThread},
       {"abort", abortRank},
       {"__assert_fail", failAssertion},
       {"__stack_chk_fail", reportOverrun},
       {"__chk_fail", reportOverrun},
   });
+  if (!this_rank::hasOwnProcess) runtimes.c.redirect({{"exit", exitInOrder}, {"pthread_exit", exitThread}});
   if (!runtimes.cxx.isLoaded()) return;
   currentExceptionType = runtimes.cxx.function<const std::type_info*()>("__cxa_current_exception_type");
   currentException = runtimes.cxx.function<void(void**)>("_ZSt17current_exceptionv");
+  runtimes.cxx.redirect({{"_ZN9__gnu_cxx27__verbose_terminate_handlerEv", reportUncaughtException},
+                         {"_ZNSt8ios_base15sync_with_stdioEb", stayInStepWithStdio}});
+  if (this_rank::hasOwnProcess) return;
   // The streams are set up once for all ranks, and stay unbuffered.
   auto* const startStreams = runtimes.cxx.function<void(void*)>("_ZNSt8ios_base4InitC1Ev");
   boot_memory::open = true;
   startStreams(&program);
   leaveBoot();
-  runtimes.cxx.redirect({{"_ZN9__gnu_cxx27__verbose_terminate_handlerEv", reportUncaughtException},
-                         {"_ZNSt8ios_base4InitC1Ev", doNothing},
-                         {"_ZNSt8ios_base4InitD1Ev", doNothing},
-                         {"_ZNSt8ios_base15sync_with_stdioEb", stayInStepWithStdio}});
+  runtimes.cxx.redirect({{"_ZNSt8ios_base4InitC1Ev", doNothing}, {"_ZNSt8ios_base4InitD1Ev", doNothing}});
 }
 
 void leaveBoot() { boot_memory::open = false; }
@@ -215,6 +218,29 @@ std::vector<Range> prepare(const ProgramLayout& layout, MainFunction main, char*
   return boot_memory::used();
 }
 
+void prepareOwnProcess(const ProgramLayout& layout) {
+  programLayout = &layout;
+  refuseSanitizers();
+  Runtimes runtimes{{layout, "libc.so"}, {layout, "libstdc++.so"}};
+  for (const auto redirect : {redirectAllocation, redirectSystemCalls, redirectLifetime, redirectExceptions,
+                              redirectIdentity, redirectOwnProcess}) {
+    redirect(runtimes);
+  }
+  runtimes.c.patch();
+  runtimes.cxx.patch();
+  auto* const registerHandler = original<int(void (*)(void*), void*, void*)>("__cxa_atexit");
+  for (const ExitHandler& handler : libraryExitHandlers())
+    registerHandler(reinterpret_cast<void (*)(void*)>(reinterpret_cast<void*>(handler.function)),
+                    handler.argument, nullptr);
+}
+
+void startOwnProcess() {
+  if (port::exploring()) noteRealDirectory();
+  if (const OpenFile* output = ownFileOf(STDOUT_FILENO);
+      output != nullptr && output->kind == FileKind::Output)
+    original<decltype(setvbuf)>("setvbuf")(stdout, nullptr, _IONBF, 0);
+}
+
 void runProgram() {
   for (const LoadedFile::Constructor constructor : programLayout->files().front().constructors) {
     constructor(program.argumentCount, program.arguments, environ);
@@ -226,12 +252,17 @@ MPISIM_INTERPOSE int __cxa_atexit(void (*function)(void*), void* argument, void*
   refuseSanitizers();
   // The worker ends without destroying anything of the engine's.
   if (library == &__dso_handle || !(runningAsRank || boot_memory::open)) return 0;
+  if (this_rank::hasOwnProcess)
+    return original<decltype(__cxa_atexit)>("__cxa_atexit")(function, argument, library);
   std::vector<ExitHandler>& handlers = runningAsRank ? process().exitHandlers : libraryExitHandlers();
   handlers.push_back(handlerFor(function, argument));
   return 0;
 }
 
 MPISIM_INTERPOSE int __cxa_thread_atexit_impl(void (*function)(void*), void* argument, void* library) {
+  if (this_rank::hasOwnProcess)
+    return original<decltype(__cxa_thread_atexit_impl)>("__cxa_thread_atexit_impl")(function, argument,
+                                                                                    library);
   if (runningAsRank && library != &__dso_handle) {
     process().threadExitHandlers.push_back(handlerFor(function, argument));
   }
@@ -239,6 +270,7 @@ MPISIM_INTERPOSE int __cxa_thread_atexit_impl(void (*function)(void*), void* arg
 }
 
 MPISIM_INTERPOSE int on_exit(void (*function)(int, void*), void* argument) noexcept {
+  if (this_rank::hasOwnProcess) return original<decltype(on_exit)>("on_exit")(function, argument);
   using Pair = std::pair<void (*)(int, void*), void*>;
   const auto call = [](void* pair, int status) {
     static_cast<Pair*>(pair)->first(status, static_cast<Pair*>(pair)->second);
@@ -248,6 +280,9 @@ MPISIM_INTERPOSE int on_exit(void (*function)(int, void*), void* argument) noexc
   return 0;
 }
 
-MPISIM_INTERPOSE void __cxa_finalize(void*) {}
+MPISIM_INTERPOSE void __cxa_finalize(void* library) {
+  // The shim is needed until the very end.
+  if (this_rank::hasOwnProcess && library != &__dso_handle) original<void(void*)>("__cxa_finalize")(library);
+}
 
 }  // namespace mpisim::libc

@@ -43,25 +43,20 @@ long mapMemory(const SystemCall& call) {
   OpenFile* file = flags & MAP_ANONYMOUS ? nullptr : fileOf(call.at<int>(4));
   if (wanted.size() == 0) return -EINVAL;
   if (!file && !(flags & MAP_ANONYMOUS)) return -EBADF;
-  if (protection & PROT_EXEC) refuse("mapping executable memory (mmap with PROT_EXEC) is not supported");
-  if (flags & MAP_FIXED && !isInOneBlock(wanted)) {
-    refuse(
-        "mmap with MAP_FIXED is supported only inside an earlier mapping: all ranks share one address space");
-  }
+  if (protection & PROT_EXEC) needOwnProcess("mapping executable memory");
+  if (flags & MAP_FIXED && !isInOneBlock(wanted))
+    needOwnProcess("mmap with MAP_FIXED outside an earlier mapping");
 
   const bool stored = file && file->kind == FileKind::Stored;
   const bool writesThrough = stored && flags & MAP_SHARED && protection & PROT_WRITE;
   if (stored && !port::exploring() && !(flags & MAP_FIXED) && (writesThrough || protection == PROT_READ)) {
     reachOutside();
     this_rank::mapsRealFile = true;
+    hasChangedRealFiles = hasChangedRealFiles || writesThrough;
     return machine::systemCall(SYS_mmap, placeForFile(wanted.size()), wanted.size(), protection, flags,
                                file->file, call.at<off_t>(5));
   }
-  if (writesThrough) {
-    refuse(
-        "a shared, writable mapping of a file (mmap with MAP_SHARED) is not supported by `check`, which "
-        "cannot see the order of the ranks' accesses; use read and write, or MPI-IO");
-  }
+  if (writesThrough) refuseSharedMapping();
 
   const long address = flags & MAP_FIXED ? static_cast<long>(wanted.begin) : allocatePages(wanted.size());
   if (address < 0) return address;
@@ -91,6 +86,12 @@ long remapMemory(Range old, std::size_t size, int flags) {
 
 }  // namespace
 
+void refuseSharedMapping() {
+  refuse(
+      "a shared, writable mapping of a file (mmap with MAP_SHARED) is not supported by `check`, which "
+      "cannot see the order of the ranks' accesses; use read and write, or MPI-IO");
+}
+
 std::optional<long> memoryCall(const SystemCall& call) {
   switch (call.number()) {
     case SYS_mmap:
@@ -111,7 +112,7 @@ std::optional<long> memoryCall(const SystemCall& call) {
 
 MPISIM_INTERPOSE void* sbrk(std::intptr_t change) noexcept {
   constexpr std::size_t kLargestBreak = 256 * kMiB;
-  if (!runningAsRank) return original<void*(std::intptr_t)>("sbrk")(change);
+  if (!runningAsRank || this_rank::hasOwnProcess) return original<void*(std::intptr_t)>("sbrk")(change);
   Range& used = process().dataBreak;
   if (used.begin == 0) used.begin = used.end = std::max(allocatePages(kLargestBreak), 0L);
   if (used.begin == 0 || used.size() + change > kLargestBreak)

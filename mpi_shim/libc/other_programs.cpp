@@ -18,6 +18,8 @@
 namespace mpisim::libc {
 namespace {
 
+bool isFiber() { return runningAsRank && !this_rank::hasOwnProcess; }
+
 struct CommandResult {
   int status = -1;
   std::array<int, 2> outputs{};  // real descriptors, of what it wrote to stdout and stderr
@@ -25,11 +27,9 @@ struct CommandResult {
 
 // Runs a shell command to its end, in no simulated time.
 CommandResult runCommand(const char* function, const std::string& command) {
-  if (port::exploring()) {
-    refuse(std::string(function) + "() is not supported by `check`, which cannot undo what `" + command +
-           "` does; it works under `run`");
-  }
   reachOutside();
+  if (port::exploring()) needOwnProcess(std::string(function) + "() under `check`");
+  hasChangedRealFiles = true;
   const std::string& directory = process().directory;
   rank_variables::putIntoEnvironment();
   this_rank::exposeMemoryToKernel();
@@ -62,7 +62,7 @@ void relay(int output, int descriptor) {
 }  // namespace
 
 MPISIM_INTERPOSE int system(const char* command) {
-  if (!runningAsRank) return original<int(const char*)>("system")(command);
+  if (!isFiber()) return original<int(const char*)>("system")(command);
   if (!command) return 1;
   const CommandResult result = runCommand("system", command);
   relay(result.outputs[0], STDOUT_FILENO);
@@ -71,8 +71,8 @@ MPISIM_INTERPOSE int system(const char* command) {
 }
 
 MPISIM_INTERPOSE FILE* popen(const char* command, const char* mode) {
-  if (!runningAsRank) return original<FILE*(const char*, const char*)>("popen")(command, mode);
-  if (mode[0] != 'r') refuse("popen() for writing is not supported; write to a file instead");
+  if (!isFiber()) return original<FILE*(const char*, const char*)>("popen")(command, mode);
+  if (mode[0] != 'r') needOwnProcess("popen() for writing");
   const CommandResult result = runCommand("popen", command);
   relay(result.outputs[1], STDERR_FILENO);
   const long descriptor =
@@ -83,7 +83,7 @@ MPISIM_INTERPOSE FILE* popen(const char* command, const char* mode) {
 }
 
 MPISIM_INTERPOSE int pclose(FILE* stream) {
-  if (!runningAsRank) return original<int(FILE*)>("pclose")(stream);
+  if (!isFiber()) return original<int(FILE*)>("pclose")(stream);
   auto& statuses = process().commandStatuses;
   const auto found =
       std::find_if(statuses.begin(), statuses.end(), [&](const auto& each) { return each.first == stream; });
@@ -95,7 +95,7 @@ MPISIM_INTERPOSE int pclose(FILE* stream) {
 }
 
 MPISIM_INTERPOSE pid_t fork() noexcept {
-  if (runningAsRank) refuse("fork() is not supported: a rank cannot start processes of its own");
+  if (isFiber()) needOwnProcess("fork()");
   return original<pid_t()>("fork")();
 }
 
@@ -128,13 +128,12 @@ MPISIM_INTERPOSE int pthread_setspecific(pthread_key_t key, const void* value) n
 
 MPISIM_INTERPOSE void* dlopen(const char* path, int flags) noexcept {
   static auto* const load = original<void*(const char*, int)>("dlopen");
-  const bool isNew = runningAsRank && !load(path, flags | RTLD_NOLOAD);
+  // The loader looks for the library from where its caller is, so this is a jump and no call.
+  if (!isFiber()) return load(path, flags);
+  const bool isNew = !load(path, flags | RTLD_NOLOAD);
   void* library = load(path, flags);
-  if (library && isNew) {
-    refuse(std::string("dlopen of ") + path +
-           " is not supported, as all ranks would share that library's "
-           "variables. Link the program with the library instead");
-  }
+  // All ranks would share its variables.
+  if (library && isNew) needOwnProcess(std::string("dlopen of ") + path);
   return library;
 }
 

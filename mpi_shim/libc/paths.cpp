@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "mpi_shim/libc/descriptors.hpp"
+#include "simcore/process/own_process.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
@@ -94,11 +95,13 @@ long renamePath(const std::string& from, const std::string& to) {
 // Absolute, and without dots.
 std::string tidied(std::string_view path) {
   std::string tidy;
-  if (!path.starts_with('/')) {
+  if (!path.starts_with('/') && this_rank::hasOwnProcess) {
+    tidy = own_process::jobDirectory();
+  } else if (!path.starts_with('/')) {
     tidy.resize(PATH_MAX);
     tidy.resize(std::max(machine::systemCall(SYS_getcwd, tidy.data(), tidy.size()), 1L) - 1);
-    if (tidy == "/") tidy.clear();
   }
+  if (tidy == "/") tidy.clear();
   while (!path.empty()) {
     const std::string_view name = path.substr(0, path.find('/'));
     path.remove_prefix(std::min(name.size() + 1, path.size()));
@@ -140,6 +143,7 @@ long readLink(const std::string& path, char* buffer, std::size_t size) {
 long makeLink(long number, const std::string& target, const std::string& path) {
   if (port::exploring()) refuse("making a link to a file (link, symlink) is not supported by `check`");
   reachOutside();
+  hasChangedRealFiles = true;
   return machine::systemCall(number, target.c_str(), path.c_str());
 }
 
@@ -149,6 +153,8 @@ long changeMode(const std::string& path, mode_t mode) {
 }
 
 }  // namespace
+
+std::string absolutePathOf(int folder, const char* name) { return tidied(locate(folder, name)); }
 
 std::optional<long> pathCall(const SystemCall& call) {
   const auto path = [&](int index) { return locate(AT_FDCWD, call.at<const char*>(index)); };

@@ -61,6 +61,8 @@ inline Process& process() {
 }
 
 inline const ProgramLayout* programLayout = nullptr;
+// By any rank.
+inline bool hasChangedRealFiles = false;
 
 class SystemCall {
  public:
@@ -95,6 +97,13 @@ long withErrno(long result);
 void reachOutside();
 
 std::string readableName(const std::type_info& type);
+// For what fibers cannot do. The job starts again with a process for each rank, or else is refused.
+[[noreturn]] void needOwnProcess(const std::string& what);
+// Set by the worker, and does not return.
+inline void (*startAgainAsProcesses)() = nullptr;
+[[noreturn]] void refuseSharedMapping();
+[[noreturn]] void refuseTimer();
+
 void fillWithRandomBytes(std::span<std::byte> bytes);
 int processId();
 

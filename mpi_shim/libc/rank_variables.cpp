@@ -76,7 +76,9 @@ char* entryFor(const Variable& variable) {
 }
 
 const Variable* madeOnDemand(std::string_view name) {
-  if (!runningAsRank || (libc::processIfAny() && libc::process().rankVariablesInEnviron)) return nullptr;
+  if (!runningAsRank || this_rank::hasOwnProcess ||
+      (libc::processIfAny() && libc::process().rankVariablesInEnviron))
+    return nullptr;
   const auto* found = std::ranges::find(kVariables, name, &Variable::name);
   return found != kVariables.end() ? found : nullptr;
 }
@@ -89,6 +91,12 @@ void prepare(int ranks) {
   for (const Variable& variable : kVariables) unsetenv(variable.name);
   // The linker gives such a program a copy, which takes the place of libc's variable.
   programNamesEnviron = &environ != libc::original<char**>("environ");
+}
+
+void setInOwnProcess(int rankOnNode, int sizeOfNode) {
+  const std::array values{this_rank::id(), port::worldSize(), rankOnNode, sizeOfNode};
+  for (const Variable& variable : kVariables)
+    setenv(variable.name, std::to_string(values.at(static_cast<int>(variable.meaning))).c_str(), 1);
 }
 
 void startRank() {

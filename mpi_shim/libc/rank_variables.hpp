@@ -10,6 +10,8 @@ void prepare(int ranks);
 
 // These two as the rank.
 void startRank();
+// In place of all these.
+void setInOwnProcess(int rankOnNode, int sizeOfNode);
 void putIntoEnvironment();
 
 }  // namespace mpisim::rank_variables

@@ -25,9 +25,7 @@ bool isHandled(const SignalAction& action) { return action.handler != SIG_DFL &&
 
 // Without a handler an alarm only guards against hangs, which mpisim reports by itself.
 void refuseHandledAlarm() {
-  if (process().alarmSet && isHandled(actionFor(SIGALRM))) {
-    refuse("a timer with a signal handler (alarm, setitimer) is not supported; compare MPI_Wtime instead");
-  }
+  if (process().alarmSet && isHandled(actionFor(SIGALRM))) refuseTimer();
 }
 
 int setAction(int signal, const struct sigaction* action, struct sigaction* previous) {
@@ -81,6 +79,10 @@ long setAlarm(bool set) {
 }
 
 }  // namespace
+
+void refuseTimer() {
+  refuse("a timer with a signal handler (alarm, setitimer) is not supported; compare MPI_Wtime instead");
+}
 
 std::optional<long> signalCall(const SystemCall& call) {
   switch (call.number()) {

@@ -9,6 +9,7 @@ namespace mpisim::libc {
 MPISIM_INTERPOSE int posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
                                  const posix_spawnattr_t* attributes, char* const arguments[],
                                  char* const environment[]) {
+  if (runningAsRank && !this_rank::hasOwnProcess) needOwnProcess("posix_spawn()");
   if (!runningAsRank) this_rank::unprotectLibraries();
   return original<decltype(posix_spawn)>("posix_spawn")(child, path, actions, attributes, arguments,
                                                         environment);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mpi_shim/libc/process.hpp"
+#include "simcore/ranks/unwinding.hpp"
 
 namespace mpisim::libc {
 namespace {
@@ -21,7 +22,7 @@ Range codeOf(const char* function) {
 }
 
 bool isCalledFrom(const Range& code) {
-  return std::ranges::any_of(this_rank::backtrace(), [&](Address each) { return code.contains(each); });
+  return std::ranges::any_of(unwindStack(), [&](Address each) { return code.contains(each); });
 }
 
 }  // namespace

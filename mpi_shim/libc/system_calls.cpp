@@ -46,6 +46,7 @@ std::string nameOfUnsupported(long number) {
       break;
   }
   static constexpr std::pair<long, const char*> kNames[] = {
+#include "mpi_shim/libc/own_process_calls.hpp"
 #include "system_call_names.inc"
   };
   const auto* known = std::ranges::find(kNames, number, [](const auto& row) { return row.first; });
@@ -94,6 +95,22 @@ char* getDirectory(char* buffer, std::size_t size) {
   return nullptr;
 }
 
+// The flags are libc's own business on older kernels, and matter only to programs that change their user.
+long forwardAccess(long folder, long path, long use) {
+  return forward<SYS_faccessat>(folder, path, use, 0, 0, 0);
+}
+
+int allocateInFile(int descriptor, off_t offset, off_t length) {
+  struct stat status {};
+  const bool failed = fstat(descriptor, &status) != 0 ||
+                      (status.st_size < offset + length && ftruncate(descriptor, offset + length) != 0);
+  return failed ? errno : 0;
+}
+
+long drawEntropy(long bytes, long size) {
+  return std::min(forward<SYS_getrandom>(bytes, size, 0, 0, 0, 0), 0L);
+}
+
 long anySystemCall(long number, long a, long b, long c, long d, long e, long f) {
   return withErrno(dispatch(number, a, b, c, d, e, f));
 }
@@ -107,7 +124,15 @@ long withErrno(long result) {
 }
 
 void refuse(const std::string& message) {
-  port::refuse(message, {programLayout->firstInUserCode(this_rank::backtrace()), 0});
+  port::refuse(message, {(EngineScope(), Engine::active->seat.siteOf(this_rank::id())), 0});
+}
+
+void needOwnProcess(const std::string& what) {
+  reachOutside();
+  if (!hasChangedRealFiles) (EngineScope(), startAgainAsProcesses());
+  refuse(what +
+         " needs a process for each rank, but the program has changed files by now and cannot be started "
+         "again; pass --processes");
 }
 
 void reachOutside() {
@@ -116,6 +141,7 @@ void reachOutside() {
 
 long simulateSystemCall(long number, const long* arguments) {
   const SystemCall call(number, arguments);
+  if (this_rank::hasOwnProcess) return ownProcessCall(call);
   for (const auto topic :
        {descriptorCall, timeCall, pathCall, memoryCall, identityCall, signalCall, hintCall}) {
     if (const std::optional<long> result = topic(call)) return *result;
@@ -123,8 +149,7 @@ long simulateSystemCall(long number, const long* arguments) {
   // libc tries sockets when it looks up users and hosts, and manages without.
   if (number == SYS_socket && !programLayout->isUserCode(this_rank::backtrace().front()))
     return -EAFNOSUPPORT;
-  refuse(nameOfUnsupported(number) +
-         " is not supported: ranks can reach each other through MPI and files only");
+  needOwnProcess(nameOfUnsupported(number));
 }
 
 void redirectSystemCalls(Runtimes& runtimes) {
@@ -199,6 +224,35 @@ void redirectSystemCalls(Runtimes& runtimes) {
       {"execve", forward<SYS_execve>},
       {"socket", forward<SYS_socket>},
       {"syscall", anySystemCall},
+  });
+  if (!this_rank::hasOwnProcess) return;
+  // The kernel traps nothing there.
+  runtimes.c.redirect({
+      {"statx", forward<SYS_statx>},
+      {"readlinkat", forward<SYS_readlinkat>},
+      {"faccessat", forwardAccess},
+      {"renameat2", forward<SYS_renameat2>},
+      {"linkat", forward<SYS_linkat>},
+      {"symlinkat", forward<SYS_symlinkat>},
+      {"mknodat", forward<SYS_mknodat>},
+      {"fchmodat", forward<SYS_fchmodat>},
+      {"chown", forward<SYS_chown>},
+      {"lchown", forward<SYS_lchown>},
+      {"fchown", forward<SYS_fchown>},
+      {"fchownat", forward<SYS_fchownat>},
+      {"setxattr", forward<SYS_setxattr>},
+      {"lsetxattr", forward<SYS_lsetxattr>},
+      {"utimensat", forward<SYS_utimensat>},
+      {"fallocate64", forward<SYS_fallocate>},
+      {"posix_fallocate64", allocateInFile},
+      {"preadv64", forward<SYS_preadv>},
+      {"pwritev64", forward<SYS_pwritev>},
+      {"sendfile64", forward<SYS_sendfile>},
+      {"copy_file_range", forward<SYS_copy_file_range>},
+      {"splice", forward<SYS_splice>},
+      {"close_range", forward<SYS_close_range>},
+      {"sysinfo", forward<SYS_sysinfo>},
+      {"getentropy", drawEntropy},
   });
 }
 

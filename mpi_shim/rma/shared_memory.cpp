@@ -52,8 +52,8 @@ class SharedMemory::Listener final : public Service {
 
 SharedMemory::SharedMemory(Communicator& comm, std::size_t size) : comm_(comm) {
   if (!port::exploring()) {
-    if (comm.rank == 0) base_ = static_cast<std::byte*>(std::calloc(size, 1));
-    base_ = readAs<std::byte*>(shareFromRoot(comm, 0, asBytes(base_)));
+    block_.emplace(comm, size);
+    base_ = block_->base();
     return;
   }
   if (size > kLargestCopiedMebibytes << 20) {
@@ -69,7 +69,7 @@ SharedMemory::SharedMemory(Communicator& comm, std::size_t size) : comm_(comm) {
 }
 
 SharedMemory::~SharedMemory() {
-  if (isCopied() || comm_.rank == 0) std::free(base_);
+  if (isCopied()) std::free(base_);
 }
 
 void SharedMemory::publish() {

@@ -8,6 +8,7 @@
 
 #include <memory>
 
+#include "mpi_shim/rma/common_block.hpp"
 #include "mpi_shim/rma/messages.hpp"
 #include "mpi_shim/rma/own_accesses.hpp"
 
@@ -41,6 +42,7 @@ class SharedMemory {
   void applyChanges(Bytes changes, int peer, SeenWrites peerWrites, const Origin& origin);
 
   const Communicator& comm_;
+  std::optional<CommonBlock> block_;  // under `run`
   std::byte* base_ = nullptr;
   const OwnAccesses* own_ = nullptr;
   Message published_;  // this copy without the changes that the others have not been sent

@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "simcore/ranks/this_rank.hpp"
+
 namespace mpisim {
 namespace {
 
@@ -81,7 +83,7 @@ _Unwind_Reason_Code visitFrame(_Unwind_Context* context, void* state) {
 std::optional<StackFrame> frameHolding(Address address) { return findFrame({.holding = address}); }
 
 std::optional<StackFrame> frameResumingAt(Address returnAddress) {
-  return findFrame({.resumingAt = returnAddress});
+  return findFrame({.resumingAt = this_rank::addressOfSite(returnAddress)});
 }
 
 std::optional<StackFrame> frameAbove(Address stackPointer, bool (*accepts)(Address returnAddress)) {

@@ -14,7 +14,7 @@ namespace mpisim {
 namespace {
 
 Layouts askFor(Topic topic, Address address) {
-  const std::string reply = command_link::ask(wire::encode(Question{topic, address}));
+  const std::string reply = command_link::ask(wire::encode(Question{topic, this_rank::siteFor(address)}));
   return reply.empty() ? Layouts{} : wire::decode<Layouts>(reply);
 }
 
@@ -44,7 +44,9 @@ const Layouts& layoutsAround(Address global) {
     return next->second.layouts;
   }
   Layouts layouts = askFor(Topic::Global, global);
-  const VariableLayout* variable = layouts.variables.empty() ? nullptr : &layouts.variables.front();
+  VariableLayout* variable = layouts.variables.empty() ? nullptr : &layouts.variables.front();
+  if (variable != nullptr)
+    variable->slot.offset = static_cast<std::int64_t>(this_rank::addressOfSite(variable->slot.offset));
   const Address begin = variable != nullptr ? variable->slot.offset : global;
   const Address end = begin + (variable != nullptr ? layouts.types[variable->type].size : 1);
   return byEnd.try_emplace(end, Stretch{begin, std::move(layouts)}).first->second.layouts;

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cerrno>
 #include <string_view>
+#include <utility>
 
 #include "simcore/link/command_link.hpp"
 
@@ -16,6 +17,8 @@ namespace mpisim {
 class OutputBuffer {
  public:
   void print(int stream, std::string_view text) {
+    const std::uint64_t earlier = std::exchange(given_, given_ + text.size());
+    if (earlier < skipped_) text.remove_prefix(std::min(skipped_ - earlier, text.size()));
     setBusy(true);
     if (stream != stream_ || text.size() > buffer_.size() - size_) drain();
     stream_ = stream;
@@ -29,6 +32,9 @@ class OutputBuffer {
     setBusy(false);
   }
 
+  // Leaves out the first so many bytes.
+  void skip(std::uint64_t bytes) { skipped_ = bytes; }
+  std::uint64_t bytesGiven() const { return given_; }
   void endWithReader() { endsWithReader_ = true; }
 
   // Safe in a signal handler.
@@ -73,6 +79,8 @@ class OutputBuffer {
     errno = callersError;
   }
 
+  std::uint64_t given_ = 0;
+  std::uint64_t skipped_ = 0;
   bool endsWithReader_ = false;
   std::array<int, 3> errors_{};
   bool busy_ = false;

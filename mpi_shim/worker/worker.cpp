@@ -1,7 +1,9 @@
 // The user's executable is the worker. Its start-up code calls __libc_start_main, and this definition
-// comes before libc's, so nothing of the program runs until it does so as a rank.
+// comes before libc's, so nothing of the program runs until it does so as a rank. Where ranks run in other
+// processes, the worker is an empty program, and those processes begin here too.
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,16 +12,19 @@
 
 #include "mpi_shim/collectives/combiners.hpp"
 #include "mpi_shim/libc/libc.hpp"
-#include "mpi_shim/libc/rank_variables.hpp"
+#include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/worker/line_prefixes.hpp"
 #include "mpi_shim/worker/memory_limit.hpp"
 #include "mpi_shim/worker/output_buffer.hpp"
+#include "mpi_shim/worker/rank_start.hpp"
 #include "platforms/hardware_factory.hpp"
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/engine/perform.hpp"
 #include "simcore/link/command_link.hpp"
 #include "simcore/protocol/engine.hpp"
 #include "simcore/ranks/fiber_host.hpp"
+#include "simcore/ranks/heap/engine_heap.hpp"
+#include "simcore/relay/remote_host.hpp"
 #include "simcore/trace/trace_writer.hpp"
 #include "support/refusal.hpp"
 
@@ -29,6 +34,8 @@ namespace {
 // Instructions between two blocking calls: some seconds when exploring, some minutes in a run.
 constexpr std::uint64_t kExploringSpinLimit = 20'000'000'000;
 constexpr std::uint64_t kRunningSpinLimit = 1'000'000'000'000;
+// A poll of a process takes far longer than one of a fiber, and its own work is often not counted.
+constexpr std::uint64_t kPollLimitOfProcesses = 400'000'000;
 constexpr std::size_t kLeastMemoryOfARank = 2 * kKiB;
 constexpr int kCannotDoTheJob = 2;
 
@@ -58,19 +65,28 @@ std::size_t memoryAllowed = 0;
   _exit(kCannotDoTheJob);
 }
 
+[[noreturn]] void startAgainAsProcesses() {
+  output.flush();
+  command_link::askForProcesses(output.bytesGiven());
+  _exit(kCannotDoTheJob);
+}
+
 // Also serves as the handler of exceptions that escape on a rank's stack.
 [[noreturn]] void refuseBecauseOfException() {
   runningAsRank = false;
   try {
     if (std::current_exception()) throw;
-    refuseJob("internal error: std::terminate was called");
+    abandonJob("internal error: std::terminate was called");
   } catch (const Refusal& refusal) {
-    refuseJob(refusal.what());
+    abandonJob(refusal.what());
+  } catch (const relay::NeedsProcesses&) {
+    startAgainAsProcesses();
   } catch (const std::bad_alloc&) {
     runOutOfMemory();
   } catch (const std::exception& error) {
-    refuseJob(fmt::format("internal error: {}", error.what()).c_str());
+    abandonJob(fmt::format("internal error: {}", error.what()).c_str());
   }
+  __builtin_trap();
 }
 
 [[noreturn]] void restartUnderLauncher(char** arguments) {
@@ -95,44 +111,55 @@ void onTick() {
   errno = error;
 }
 
-[[noreturn]] void runRank() {
-  rank_variables::startRank();
-  libc::runProgram();
+void whileRanksRun() {
+  constexpr std::size_t kLeastFreeMemory = 128 * kMiB;
+  output.flush();
+  if (usableMemory(SIZE_MAX) < kLeastFreeMemory) runOutOfMemory();
 }
 
-RankHost& startHost(const Job& job, libc::MainFunction main, char** arguments) {
+std::uint64_t spinLimitOf(const Job& job) {
+  return job.spinLimit != 0 ? job.spinLimit : job.mode != Mode::Run ? kExploringSpinLimit : kRunningSpinLimit;
+}
+
+RankHost& startOwnHost(const Job& job, const ProgramStart& program) {
   if (job.ranks > 65536 && job.ranks * kLeastMemoryOfARank > usableMemory(memoryAllowed)) runOutOfMemory();
-  const bool exploring = job.mode != Mode::Run;
-  const auto& layout = *new ProgramLayout;
-  const std::uint64_t defaultSpinLimit = exploring ? kExploringSpinLimit : kRunningSpinLimit;
-  return startFiberHost(layout, {.ranks = job.ranks,
-                                 .exploring = exploring,
-                                 .underDebugger = job.underDebugger,
-                                 .spinLimit = job.spinLimit ? job.spinLimit : defaultSpinLimit,
-                                 .bootMemory = libc::prepare(layout, main, arguments),
-                                 .rankMain = runRank,
-                                 .systemCall = libc::simulateSystemCall,
-                                 .onTick = onTick,
-                                 .onEngineFault = [] { output.flush(); },
-                                 .onQuietFault = mpisim_fault});
+  libc::startAgainAsProcesses = startAgainAsProcesses;
+  return startRanksAsFibers(program, {.ranks = job.ranks,
+                                      .exploring = job.mode != Mode::Run,
+                                      .underDebugger = job.underDebugger,
+                                      .spinLimit = spinLimitOf(job),
+                                      .onTick = onTick,
+                                      .onEngineFault = [] { output.flush(); }});
 }
 
-[[noreturn]] void work(libc::MainFunction main, char** arguments) {
-  const std::optional<command_link::Assignment> assignment = command_link::attach();
-  if (!assignment) restartUnderLauncher(arguments);
+// Like the fibers' host, it lasts to the end of the process.
+relay::RemoteHost* startRemoteHost(Job& job) {
+  // Ranks run as the same user, who could otherwise read and write this process.
+  if (!job.underDebugger) prctl(PR_SET_DUMPABLE, 0);
+  const relay::RemoteHostOptions options{spinLimitOf(job), whileRanksRun,
+                                         [] { return engineHeap.bytesInUse(); }};
+  if (job.hosting == Hosting::Walled) return relay::makeWalledHost(job, options).release();
+  if (job.spinLimit == 0) job.spinLimit = kPollLimitOfProcesses;
+  return relay::makeProcessHost(job, options).release();
+}
+
+[[noreturn]] void work(const ProgramStart& program) {
+  std::optional<command_link::Assignment> assignment = command_link::attach();
+  if (!assignment) restartUnderLauncher(program.arguments);
   attachedProcess = getpid();
 
-  const Job& job = assignment->job;
+  Job& job = assignment->job;
+  output.skip(job.output.shownAlready);
   memoryAllowed = job.memoryLimit;
   if (job.output.endsWithReader) output.endWithReader();
   // Unlike SIG_IGN, a handler is not inherited by the commands that ranks run.
   machine::setSignalHandler(SIGPIPE, [](int, siginfo_t*, void*) {});
   LinePrefixes prefixes(job.output, output);
-  rank_variables::prepare(job.ranks);
   std::unique_ptr<TraceSink> trace = job.recordsEvents ? openTraceWriter(assignment->events) : nullptr;
+  relay::RemoteHost* remote = job.hosting != Hosting::Fibers ? startRemoteHost(job) : nullptr;
   Outcome outcome = perform(
       job,
-      {.host = startHost(job, main, arguments),
+      {.host = remote != nullptr ? *remote : startOwnHost(job, program),
        .heartbeat = *assignment->heartbeat,
        .makeHardware =
            [&](EventQueue& events, std::vector<std::string>& remarks) {
@@ -144,20 +171,28 @@ RankHost& startHost(const Job& job, libc::MainFunction main, char** arguments) {
        .trace = trace.get(),
        .combine = shim::combine});
   trace.reset();
+  if (remote != nullptr) remote->conclude(outcome);
   finish(std::move(outcome));
 }
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] int __libc_start_main(libc::MainFunction main, int,
-                                                                char** arguments) {
-  machine::fixStackCanary();
+extern "C" [[gnu::visibility("default")]] int __libc_start_main(libc::MainFunction main, int count,
+                                                                char** arguments, void* construct,
+                                                                void* destruct, void* unload,
+                                                                void* stackEnd) {
   libc::leaveBoot();
+  std::set_terminate(refuseBecauseOfException);
+  if (std::getenv(relay::kRankVariable) != nullptr) {
+    joinEngine({main, arguments});
+    return libc::original<decltype(__libc_start_main)>("__libc_start_main")(main, count, arguments, construct,
+                                                                            destruct, unload, stackEnd);
+  }
+  machine::fixStackCanary();
   abandonJob = refuseJob;
   onOutOfMemory = leaveForWantOfMemory;
-  std::set_terminate(refuseBecauseOfException);
   try {
-    work(main, arguments);
+    work({main, arguments});
   } catch (...) {
     refuseBecauseOfException();
   }

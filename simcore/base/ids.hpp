@@ -26,6 +26,7 @@ constexpr int kAnyTag = -2;
 using CallId = std::uint16_t;
 // Such as "MPI_Send". Set once, before any rank runs, by whoever provides the calls.
 inline const char* const* callNames = nullptr;
+inline std::size_t callCount = 0;
 
 // Where in the user's program an operation began.
 struct Origin {

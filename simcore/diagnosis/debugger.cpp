@@ -23,7 +23,7 @@ const std::function<Scene()>* viewed = nullptr;
 void showFault(RankId rank) {
   mpisim_current_rank = rank;
   Engine::active->reply.interruption = Reply::Interruption::LastLook;
-  Engine::active->host.resume(rank);
+  (*viewed)().host.resume(rank);
 }
 
 DebuggerView::DebuggerView(std::function<Scene()> scene, int ranks) : scene_(std::move(scene)) {

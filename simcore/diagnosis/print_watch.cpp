@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "simcore/diagnosis/rank_print.hpp"
-
 namespace mpisim {
 
 bool PrintWatch::repeats(RankHost& host, RankId rank, const Fingerprint& outside) {
@@ -12,7 +10,7 @@ bool PrintWatch::repeats(RankHost& host, RankId rank, const Fingerprint& outside
   constexpr std::uint64_t kBytesReadPerWrite = 32;
   const std::uint64_t look = writes_ - std::bit_floor(writes_);
   if (look < kLandmarkLook || host.stateSize(rank) > writes_ * kBytesReadPerWrite) return false;
-  const Fingerprint print = printWithoutTallies(host, rank).add(outside);
+  const Fingerprint print = host.printWithoutTallies(rank).add(outside);
   if (look > kLandmarkLook) return print == landmark_;
   landmark_ = print;
   return false;

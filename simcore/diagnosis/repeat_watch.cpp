@@ -1,6 +1,5 @@
 #include "simcore/diagnosis/repeat_watch.hpp"
 
-#include "simcore/diagnosis/rank_print.hpp"
 #include "simcore/diagnosis/standstill.hpp"
 
 namespace mpisim {
@@ -104,7 +103,7 @@ Fingerprint RepeatWatch::memoryOf(const Scene& scene, RankId rank) {
   if (scene.statusOf(rank).ended) return {};
   scene.load(rank);
   bytesLeft_ -= costOf(scene, rank);
-  return printWithoutTallies(scene.host, rank);
+  return scene.host.printWithoutTallies(rank);
 }
 
 RepeatWatch::Traffic RepeatWatch::trafficOf(const World& world) {

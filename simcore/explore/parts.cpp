@@ -87,7 +87,7 @@ void searchInParts(SearchPath& path, std::span<const std::uint32_t> parts,
                    const std::function<bool(const PartResult&)>& take) {
   constexpr int kMillisecondsBetweenLooks = 50;
   // The sample of a contrasting machine takes less time than forking.
-  if (path.job.machine.variation != Variation::None) {
+  if (path.job.machine.variation != Variation::None || !path.survivesFork()) {
     for (const std::uint32_t part : parts) {
       if (path.mustStop() || !take(search(part))) break;
     }

@@ -43,6 +43,7 @@ class SearchPath {
   bool agreesWithOtherShards() const { return choicesAtParting_ == context.traits.choices(); }
   double secondsSpent() const;
   // From now on it only stops at anything new, which is left for another process to find again.
+  bool survivesFork() const { return surroundings_.host.survivesFork(); }
   void becomeHelper();
   void noteDiscovery() { discovered_ = true; }
 

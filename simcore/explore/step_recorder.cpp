@@ -259,12 +259,16 @@ Machine StepRecorder::machineFor(Variation variation) {
 }
 
 int StepRecorder::nodeOf(RankId rank) {
-  const HardwareOptions& hardware = job_.hardware;
-  const int ranksPerNode = hardware.ranksPerNode > 0 ? hardware.ranksPerNode : hardware.cores;
-  if (ranksPerNode == 0) {
+  if (job_.hardware.ranksPerNode <= 0 && job_.hardware.cores == 0) {
     machineFor(Variation::NodeEach);
     machineFor(Variation::UnevenNodes);
   }
+  return nodeUnasked(rank);
+}
+
+int StepRecorder::nodeUnasked(RankId rank) {
+  const HardwareOptions& hardware = job_.hardware;
+  const int ranksPerNode = hardware.ranksPerNode > 0 ? hardware.ranksPerNode : hardware.cores;
   return mpisim::nodeOf(rank, job_.ranks, ranksPerNode, job_.machine);
 }
 

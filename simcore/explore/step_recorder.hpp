@@ -35,6 +35,7 @@ class StepRecorder final : EngineWithGroups {
   void recall(Address site) override;
   Seconds now() override;
   int nodeOf(RankId rank) override;
+  int nodeUnasked(RankId rank) override;
   std::string_view nodeName(int node) override;
   Replied wait(const Await& awaited) override;
   Replied sendAndWait(const Send& operation, Bytes data, bool lend) override;

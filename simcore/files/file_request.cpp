@@ -64,6 +64,15 @@ std::string encodeFileRequest(const FileRequest& request, std::size_t replySize)
   return encoded;
 }
 
+bool isWholeFileRequest(Bytes encoded) {
+  Header header{};
+  if (encoded.size() < sizeof header) return false;
+  std::memcpy(&header, encoded.data(), sizeof header);
+  const std::size_t rest = encoded.size() - sizeof header;
+  return header.action <= FileAction::List && header.stretches <= rest / sizeof(FileStretch) &&
+         header.pathSize <= rest - header.stretches * sizeof(FileStretch);
+}
+
 FileRequest decodeFileRequest(Bytes encoded, std::size_t& replySize) {
   Header header{};
   std::memcpy(&header, encoded.data(), sizeof header);

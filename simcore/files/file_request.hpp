@@ -55,6 +55,7 @@ std::int64_t applyByStretches(
 
 // For the way through port::accessFiles. A reply is the result, followed by at most `replySize` bytes.
 std::string encodeFileRequest(const FileRequest& request, std::size_t replySize);
+bool isWholeFileRequest(Bytes encoded);
 FileRequest decodeFileRequest(Bytes encoded, std::size_t& replySize);
 
 // The names in a folder, with their DT_ types.

@@ -65,7 +65,22 @@ struct OutputOptions {
   // Put before each line. %r stands for the rank, %h for its node's name, %p for its number and %% for %.
   std::string outputPrefix;
   std::string errorPrefix;
-  bool endsWithReader = false;  // the worker ends without an answer if a pipe is closed
+  std::uint64_t shownAlready = 0;  // bytes, by an attempt with another Hosting
+  bool endsWithReader = false;     // the worker ends without an answer if a pipe is closed
+};
+
+enum class Hosting : std::uint8_t {
+  Fibers,     // of the worker, which is the program
+  Walled,     // fibers of a process that cannot reach the worker's memory
+  Processes,  // one for each rank
+};
+constexpr int kMostRankProcesses = 4096;
+
+// How the worker starts the program, unless it is the program.
+struct RankCommand {
+  std::string executable;
+  std::vector<std::string> arguments;  // from argv[0] on
+  std::vector<std::string> environment;
 };
 
 struct Job {
@@ -86,6 +101,10 @@ struct Job {
   bool underDebugger = false;
   bool recordsEvents = false;  // Run and Follow stream their TraceEvents to the command
   OutputOptions output;
+  bool asksForProcesses = false;      // the user does
+  Hosting hosting = Hosting::Fibers;  // the command turns it into Processes where fibers will not do
+  RankCommand rankCommand;
+  RankId debuggedRank = 0;  // under a debugger, where ranks are processes
   // The bytes that the machine, its control groups and `ulimit` allow; see memoryLimit().
   std::uint64_t memoryLimit = std::numeric_limits<std::uint64_t>::max();
 };

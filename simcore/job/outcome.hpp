@@ -6,14 +6,9 @@
 #include "simcore/choice/choice.hpp"
 #include "simcore/choice/machine.hpp"
 #include "simcore/findings/finding.hpp"
+#include "simcore/job/module.hpp"
 
 namespace mpisim {
-
-// A loaded file, for turning addresses into source lines.
-struct Module {
-  std::string path;
-  Address bias = 0;
-};
 
 struct Evidence {
   Finding finding;

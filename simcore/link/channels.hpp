@@ -18,22 +18,26 @@ struct SharedWithWorker {
   volatile bool outOfMemory = false;
   std::array<volatile int, 3> writeErrors{};  // the first errno of standard output and error, by descriptor
   volatile std::uint64_t lostBytes = 0;
+  volatile bool needsProcesses = false;
+  volatile std::uint64_t bytesShown = 0;
 };
 
 namespace channels {
 
 // Its value is kVersion and then the descriptors, each behind a space.
 constexpr const char* kVariable = "MPISIM_WORKER";
-constexpr int kVersion = 2;
+constexpr int kVersion = 3;
 
 enum Channel : int {
   kAssignment,  // a file: a SharedWithWorker, then the Job
-  kAnswers,     // a file: an Outcome with modules only, then the real one; each behind its size
+  kAnswers,     // a file: Outcomes with modules only, then the real one; each behind its size and kind
   kInput,       // a file: what has been read from standard input
   kQuestions,   // datagrams, each behind the asker's process id
   kEvents,      // a pipe, as in trace_format.hpp; -1 unless the job records events
   kCount,
 };
+constexpr char kModulesRecord = 'm';
+constexpr char kOutcomeRecord = 'o';
 using Descriptors = std::array<int, kCount>;
 
 // Throws Refusal if a system call's result is negative.

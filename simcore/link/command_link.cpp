@@ -6,6 +6,7 @@
 
 #include <climits>
 #include <cstdlib>
+#include <utility>
 
 #include "simcore/link/channels.hpp"
 #include "simcore/link/wire.hpp"
@@ -19,18 +20,23 @@ using namespace channels;
 Descriptors inherited{};
 SharedWithWorker* attached = nullptr;
 
-std::vector<Module> loadedModules() {
-  std::vector<Module> modules;
-  dl_iterate_phdr(
-      [](dl_phdr_info* loaded, std::size_t, void* list) {
-        char path[PATH_MAX];
-        if (realpath(*loaded->dlpi_name != '\0' ? loaded->dlpi_name : "/proc/self/exe", path) != nullptr) {
-          static_cast<std::vector<Module>*>(list)->push_back({path, loaded->dlpi_addr});
-        }
-        return 0;
-      },
-      &modules);
-  return modules;
+void appendRecord(char kind, const Outcome& outcome) {
+  const std::string bytes = kind + wire::encode(outcome);
+  const std::size_t size = bytes.size();
+  append(inherited[kAnswers], std::string(reinterpret_cast<const char*>(&size), sizeof size) + bytes);
+}
+
+// Only those that are new, or that have more lines than the command knows.
+void announceModules() {
+  static auto& linesTold = *new std::vector<std::size_t>;
+  Outcome news;
+  for (std::size_t index = 0; index < modules().size(); ++index) {
+    if (index == linesTold.size()) linesTold.push_back(SIZE_MAX);
+    const Module& module = modules()[index];
+    if (std::exchange(linesTold[index], module.lines.size()) != module.lines.size())
+      news.modules.push_back(module);
+  }
+  if (!news.modules.empty()) appendRecord(kModulesRecord, news);
 }
 
 // Keeps the other forked workers out. The kernel lets go if the holder is killed.
@@ -53,6 +59,25 @@ class Turn {
 
 }  // namespace
 
+std::vector<Module> loadedModules() {
+  std::vector<Module> modules;
+  dl_iterate_phdr(
+      [](dl_phdr_info* loaded, std::size_t, void* list) {
+        char path[PATH_MAX];
+        if (realpath(*loaded->dlpi_name != '\0' ? loaded->dlpi_name : "/proc/self/exe", path) != nullptr) {
+          static_cast<std::vector<Module>*>(list)->push_back({path, loaded->dlpi_addr});
+        }
+        return 0;
+      },
+      &modules);
+  return modules;
+}
+
+std::vector<Module>& modules() {
+  static auto& known = *new std::vector<Module>(loadedModules());
+  return known;
+}
+
 std::optional<Assignment> attach() {
   char* rest = std::getenv(kVariable);
   if (rest == nullptr) return std::nullopt;
@@ -68,19 +93,18 @@ std::optional<Assignment> attach() {
   // A debugger may start the program again.
   checked(ftruncate(inherited[kAnswers], 0));
   attached = mapShared(inherited[kAssignment]);
-  answer({});
+  announceModules();
   return Assignment{wire::decode<Job>(readFrom(inherited[kAssignment], sizeof(SharedWithWorker))),
                     &attached->heartbeat, inherited[kEvents]};
 }
 
 void answer(Outcome outcome) {
-  outcome.modules = loadedModules();
-  const std::string bytes = wire::encode(outcome);
-  const std::size_t size = bytes.size();
-  append(inherited[kAnswers], std::string(reinterpret_cast<const char*>(&size), sizeof size) + bytes);
+  outcome.modules = modules();
+  appendRecord(kOutcomeRecord, outcome);
 }
 
 std::size_t readStandardInput(std::uint64_t offset, std::span<std::byte> into) {
+  if (deputy != nullptr) return deputy->readInput(offset, into);
   const int kept = inherited[kInput];
   const Turn turn(kInput);
   while (!into.empty() && sizeOf(kept) <= offset) {
@@ -112,8 +136,15 @@ void reportOutOfMemory() {
   if (attached != nullptr) attached->outOfMemory = true;
 }
 
+void askForProcesses(std::uint64_t bytesShown) {
+  attached->bytesShown = bytesShown;
+  attached->needsProcesses = true;
+}
+
 std::string ask(std::string_view question) {
+  if (deputy != nullptr) return deputy->askCommand(question);
   if (attached == nullptr) return {};
+  announceModules();
   const pid_t self = getpid();
   const std::string asker(reinterpret_cast<const char*>(&self), sizeof self);
   const Turn turn(kAssignment);

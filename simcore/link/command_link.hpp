@@ -20,6 +20,21 @@ struct Assignment {
 // Throws Refusal if the command is of another version.
 std::optional<Assignment> attach();
 
+std::vector<Module> loadedModules();
+// Those that sites refer to. They start as this process's own, and others may be added.
+std::vector<Module>& modules();
+
+// In a rank's own process, it stands in for the command in ask() and readStandardInput().
+class Deputy {
+ public:
+  virtual std::string askCommand(std::string_view question) = 0;
+  virtual std::size_t readInput(std::uint64_t offset, std::span<std::byte> into) = 0;
+
+ protected:
+  ~Deputy() = default;
+};
+inline Deputy* deputy = nullptr;
+
 // Fills in the modules and hands the outcome over. Flush the program's output first, and _exit after.
 void answer(Outcome outcome);
 
@@ -33,6 +48,8 @@ void aboutToPrint(std::string_view text);
 // These two are safe in a signal handler, and allocate nothing.
 void reportLostOutput(int stream, int error, std::size_t bytes);
 void reportOutOfMemory();
+// The program needs what only a process of its own can do, and has so far changed nothing but its output.
+void askForProcesses(std::uint64_t bytesShown);
 
 // Waits for the command's reply, which is empty if there is no command. Both are at most kLongestQuestion.
 std::string ask(std::string_view question);

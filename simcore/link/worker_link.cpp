@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 
@@ -93,15 +94,28 @@ bool WorkerLink::passEvents(const std::function<void(std::string_view)>& take) c
   return size > 0;
 }
 
-std::vector<Module> WorkerLink::modulesAtStart() const {
-  const std::vector<std::string> records = recordsIn(inherited_[kAnswers]);
-  return records.size() > 1 ? wire::decode<Outcome>(records[0]).modules : std::vector<Module>{};
+std::size_t WorkerLink::answersSize() const { return sizeOf(inherited_[kAnswers]); }
+
+std::vector<Module> WorkerLink::modules() const {
+  std::vector<std::string> records = recordsIn(inherited_[kAnswers]);
+  records.pop_back();
+  std::vector<Module> all;
+  for (const std::string_view record : records) {
+    if (!record.starts_with(kModulesRecord)) break;
+    for (Module& module : wire::decode<Outcome>(record.substr(1)).modules) {
+      const auto known = std::ranges::find(all, module.path, &Module::path);
+      (known != all.end() ? *known : all.emplace_back()) = std::move(module);
+    }
+  }
+  return all;
 }
 
 std::optional<Outcome> WorkerLink::outcome() const {
   const std::vector<std::string> records = recordsIn(inherited_[kAnswers]);
-  if (records.size() != 3 || !records[2].empty()) return std::nullopt;
-  return wire::decode<Outcome>(records[1]);
+  const auto isOutcome = [](const std::string& record) { return record.starts_with(kOutcomeRecord); };
+  const auto found = std::ranges::find_if(records, isOutcome);
+  if (records.end() - found != 2 || !records.back().empty()) return std::nullopt;
+  return wire::decode<Outcome>(std::string_view(*found).substr(1));
 }
 
 std::string WorkerLink::inputRead() const { return readFrom(inherited_[kInput], 0); }

@@ -31,7 +31,9 @@ class WorkerLink {
   bool passEvents(const std::function<void(std::string_view)>& take) const;
 
   // The files that were loaded when the worker attached; empty if it never did.
-  std::vector<Module> modulesAtStart() const;
+  std::vector<Module> modules() const;
+  // Grows whenever there are more of them.
+  std::size_t answersSize() const;
   // Empty if the worker has not answered.
   std::optional<Outcome> outcome() const;
   // All that the program took from standard input.

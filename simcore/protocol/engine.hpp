@@ -25,7 +25,7 @@ class Engine {
  public:
   static inline Engine* active = nullptr;
 
-  RankHost& host;
+  RankSeat& seat;
   const int worldSize;
   const bool exploring;
   Reply reply;
@@ -43,6 +43,8 @@ class Engine {
   virtual void recall(Address /*site*/) {}
   virtual Seconds now() = 0;
   virtual int nodeOf(RankId rank) = 0;
+  // For a launcher's variables, which few programs read: `check` tries no other layout for its sake.
+  virtual int nodeUnasked(RankId rank) { return nodeOf(rank); }
   virtual std::string_view nodeName(int node) = 0;
   virtual void defineGroup(std::uint64_t id, std::span<const RankId> members) = 0;
   virtual GroupList groupList(std::uint64_t id) = 0;
@@ -72,8 +74,8 @@ class Engine {
   virtual Replied refuse(std::string_view message, const Origin& origin) = 0;
 
  protected:
-  Engine(RankHost& rankHost, int ranks, bool isExploring)
-      : host(rankHost), worldSize(ranks), exploring(isExploring) {
+  Engine(RankSeat& rankSeat, int ranks, bool isExploring)
+      : seat(rankSeat), worldSize(ranks), exploring(isExploring) {
     active = this;
   }
   ~Engine() { active = nullptr; }

@@ -29,6 +29,7 @@ class Group {
   Group slice(int first, int step, int size) const;
   std::vector<RankId> members() const;
   std::uint64_t hash() const;
+  std::uint64_t listId() const { return listId_; }  // 0 if it is evenly spaced
 
   // True for the same members in the same order.
   bool operator==(const Group&) const = default;

@@ -134,6 +134,13 @@ struct Completion {
   RequestId request = 0;
   std::uint32_t position = 0;  // in the list that was waited for
   bool cancelled = false;
+  // Which of the fields below mean anything.
+  enum class Holds : std::uint8_t {
+    Nothing,
+    Message,
+    Contributions,  // and any result
+    OriginsOnly,    // of the contributions, and any result
+  } holds = Holds::Nothing;
 
   // Receives and probes.
   int rankInCommunicator = 0;

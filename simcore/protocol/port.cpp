@@ -31,7 +31,7 @@ void detail::awaitReply(Replied replied) {
   for (;; replied = attend()) {
     if (replied == Replied::OnceResumed) {
       this_rank::scrub();
-      Engine::active->host.suspend();
+      Engine::active->seat.suspend();
     }
     if (Engine::active->reply.interruption == Reply::Interruption::None) return;
   }

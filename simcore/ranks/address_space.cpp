@@ -47,6 +47,7 @@ bool tryMap(Range range) {
 }
 
 void map(Range range, Access access) {
+  ++replacements;
   require(systemCall(SYS_mmap, range.begin, range.size(), protectionFor(access), kFreshPages | MAP_NORESERVE,
                      -1, 0));
 }
@@ -67,6 +68,7 @@ void discard(Range range) {
     return;
   }
   std::memset(range.data(), 0, whole.begin - range.begin);
+  ++replacements;
   systemCall(SYS_madvise, whole.begin, whole.size(), MADV_DONTNEED);
   std::memset(whole.data() + whole.size(), 0, range.end - whole.end);
 }

@@ -98,6 +98,9 @@ Wording wordingFor(CrashCause cause) {
               "was still running here",
               "Check the condition of this loop. If the computation really is that long, raise the budget "
               "with --spin-limit."};
+    case CrashCause::Sanitizer:
+      return {"invalid-memory-access", "was stopped by AddressSanitizer for a {}", "makes the access",
+              "AddressSanitizer's own report, in the rank's output, says where that memory came from."};
     case CrashCause::SelfLock:
       return {"endless-loop", "waits for a lock or condition, and has no other thread that could release it",
               "waits for ever", "Unlock a mutex before locking it again."};

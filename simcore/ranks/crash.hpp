@@ -33,6 +33,7 @@ enum class CrashCause : std::uint8_t {
   ProvenEndless,
   OverBudget,  // the detail is the budget
   SelfLock,
+  Sanitizer,  // the detail is its name for the fault
 };
 
 struct Crash {

@@ -33,7 +33,7 @@ RankHost& startFiberHost(const ProgramLayout& layout, const FiberHostOptions& op
   instruction_counter::take();
   listUserCode(layout);
   this_rank::scrubbing = options.exploring;
-  fibers = new Fibers(layout, options);
+  residence = fibers = new Fibers(layout, options);
   handleInterruptions(layout, options);
   return *fibers;
 }

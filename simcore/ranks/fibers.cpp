@@ -21,7 +21,10 @@ struct FiberSnapshot final : Snapshot {
 }  // namespace
 
 Fibers::Fibers(const ProgramLayout& layout, const FiberHostOptions& options)
-    : exploring_(options.exploring), fibers_(options.ranks), memory_(layout, options), options_(options) {}
+    : exploring_(options.exploring), fibers_(options.ranks), memory_(layout, options), options_(options) {
+  programHeap = &memory_.programHeap();
+  shimHeap = &memory_.shimHeap();
+}
 
 inline void Fibers::collectInstructions() { executedThisTurn_ += instruction_counter::take(); }
 
@@ -41,12 +44,12 @@ inline void Fibers::collectInstructions() { executedThisTurn_ += instruction_cou
   stacks.bringIn(rank);
   memory_.data().bringIn(rank);
   if (exploring_) prepareExploredTurn(rank);
-  running_ = current_ = rank;
+  running_ = current = rank;
   ++turn_;
   takenThisTurn_ = executedThisTurn_ = 0;
   stop_ = Stop::Suspended;
   machine::switchStacks(engineStack_, stacks.pointer(rank));
-  running_ = current_ = -1;
+  running_ = current = -1;
   collectInstructions();
   stacks.setPointer(rank, rankStack_);
   if (stop_ != Stop::Suspended) [[unlikely]]
@@ -125,6 +128,19 @@ void Fibers::crashRunningRank(CrashCause cause, int signal, std::string_view det
   endRunningRank(Stop::Crashed, 128 + signal);
 }
 
+void Fibers::exitRank(int status) {
+  if (status != 0) noteQuietFault();
+  endRunningRank(Stop::Exited, status);
+}
+
+void Fibers::crashRank(CrashCause cause, int signal, std::string_view detail,
+                       const this_rank::Region& block) {
+  noteQuietFault();
+  crashRunningRank(cause, signal, detail, block);
+}
+
+std::vector<Address> Fibers::ownBacktrace() { return unwindStack(); }
+
 void Fibers::noteQuietFault() const {
   if (options_.underDebugger && options_.onQuietFault) options_.onQuietFault();
 }
@@ -177,14 +193,14 @@ std::optional<Fingerprint> Fibers::printMemory(Address stackPointer, std::size_t
 template <class Read>
 auto Fibers::lookInto(RankId rank, Read read) {
   const EngineScope scope;
-  const RankId outer = std::exchange(current_, rank);
+  const RankId outer = std::exchange(current, rank);
   if (running_ >= 0) collectInstructions();
   if (fibers_[rank].life == Life::Unborn) prepareStart(rank);
   // A running rank cannot give up the stack that it stands on.
   if (running_ < 0) memory_.stacks().bringIn(rank);
   memory_.data().bringIn(rank);
   auto answer = read();
-  current_ = outer;
+  current = outer;
   if (running_ >= 0) memory_.data().bringIn(running_);
   return answer;
 }

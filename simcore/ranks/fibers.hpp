@@ -5,10 +5,11 @@
 
 #include "simcore/ranks/crash.hpp"
 #include "simcore/ranks/rank_memory.hpp"
+#include "simcore/ranks/residence.hpp"
 
 namespace mpisim {
 
-class Fibers final : public RankHost {
+class Fibers final : public RankHost, public Residence {
  public:
   Fibers(const ProgramLayout& layout, const FiberHostOptions& options);
 
@@ -30,11 +31,17 @@ class Fibers final : public RankHost {
   std::uint64_t takeInstructions() override;
   std::size_t engineMemory() const override;
 
+  this_rank::Region regionAround(Address address) override { return memory_.regionAround(current, address); }
+  Range wholeStack() override { return memory_.stacks().whole(running_); }
+  Address stackFloor() override { return running_ < 0 ? ~Address{} : memory_.stacks().floor(running_); }
+  std::vector<Address> ownBacktrace() override;
+  void exitRank(int status) override;
+  void crashRank(CrashCause cause, int signal, std::string_view detail,
+                 const this_rank::Region& block) override;
+
   RankMemory& memory() { return memory_; }
   // -1 while only the engine runs.
   RankId running() const { return running_; }
-  // The rank whose variables are in place for the shim.
-  RankId current() const { return current_; }
   // Changes whenever a rank is resumed.
   std::uint64_t turn() const { return turn_; }
   // Without what the instruction counter holds.
@@ -68,7 +75,6 @@ class Fibers final : public RankHost {
   auto lookInto(RankId rank, Read read);
 
   RankId running_ = -1;
-  RankId current_ = -1;
   RankId lastResumed_ = 0;
   Stop stop_ = Stop::Suspended;
   bool exploring_;

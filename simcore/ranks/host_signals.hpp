@@ -7,7 +7,7 @@ namespace mpisim::host_signals {
 
 struct Handlers {
   machine::SignalHandler fault;
-  machine::SignalHandler tick;
+  machine::SignalHandler tick;  // may be null
   // Null to let system calls through. Otherwise it gets those made while runningAsRank.
   machine::SignalHandler systemCall;
 };

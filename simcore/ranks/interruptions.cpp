@@ -27,7 +27,7 @@ class Interruptions {
     abandonUnwinding();
     if (fibers->running() < 0) fibers->dieOf(signal);
     if (signal == SIGSEGV && address == context.instruction()) context.undoCall();
-    fibers->crashRunningRank(causeOf(signal, info, context), signal);
+    fibers->crashRunningRank(causeOfFault(signal, info, context), signal);
   }
 
   void onTick(Interrupted context) {
@@ -62,23 +62,6 @@ class Interruptions {
     fibers->crashRunningRank(cause, SIGKILL, std::to_string(options_.spinLimit));
   }
 
-  CrashCause causeOf(int signal, const siginfo_t& info, Interrupted context) const {
-    if (signal == SIGFPE) {
-      return info.si_code == FPE_INTDIV ? CrashCause::IntegerDivision : CrashCause::FloatingPointTrap;
-    }
-    if (signal == SIGILL || signal == SIGTRAP) return CrashCause::IllegalInstruction;
-    const auto address = reinterpret_cast<Address>(info.si_addr);
-    const Address bottom = fibers->memory().stacks().whole(fibers->running()).begin;
-    if (address < bottom && address + machine::kPageSize >= context.stackPointer() &&
-        context.stackPointer() < bottom + machine::kPageSize) {
-      return CrashCause::StackOverflow;
-    }
-    if (info.si_code == SI_KERNEL) return CrashCause::BadAddress;  // not even a possible address
-    if (address < 16 * machine::kPageSize) return CrashCause::NullPointer;
-    const bool constant = layout_.segmentAround(address).storage == this_rank::Storage::ReadOnly;
-    return constant ? CrashCause::WriteToConstant : CrashCause::BadAddress;
-  }
-
   const ProgramLayout& layout_;
   const FiberHostOptions options_;
   SpinWatch spinWatch_;
@@ -87,6 +70,23 @@ class Interruptions {
 Interruptions* interruptions = nullptr;
 
 }  // namespace
+
+CrashCause causeOfFault(int signal, const siginfo_t& info, machine::Interrupted context) {
+  if (signal == SIGFPE) {
+    return info.si_code == FPE_INTDIV ? CrashCause::IntegerDivision : CrashCause::FloatingPointTrap;
+  }
+  if (signal == SIGILL || signal == SIGTRAP) return CrashCause::IllegalInstruction;
+  const auto address = reinterpret_cast<Address>(info.si_addr);
+  const Address bottom = residence->wholeStack().begin;
+  if (address < bottom && address + machine::kPageSize >= context.stackPointer() &&
+      context.stackPointer() < bottom + machine::kPageSize) {
+    return CrashCause::StackOverflow;
+  }
+  if (info.si_code == SI_KERNEL) return CrashCause::BadAddress;  // not even a possible address
+  if (address < 16 * machine::kPageSize) return CrashCause::NullPointer;
+  const bool constant = residence->regionAround(address).storage == this_rank::Storage::ReadOnly;
+  return constant ? CrashCause::WriteToConstant : CrashCause::BadAddress;
+}
 
 void handleInterruptions(const ProgramLayout& layout, const FiberHostOptions& options) {
   interruptions = new Interruptions(layout, options);

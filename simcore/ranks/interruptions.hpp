@@ -2,11 +2,14 @@
 // diverts system calls.
 #pragma once
 
+#include "simcore/ranks/crash.hpp"
 #include "simcore/ranks/fiber_host.hpp"
 
 namespace mpisim {
 
 // For `fibers`, which must exist. Lasts to the end of the process.
 void handleInterruptions(const ProgramLayout& layout, const FiberHostOptions& options);
+
+CrashCause causeOfFault(int signal, const siginfo_t& info, machine::Interrupted context);
 
 }  // namespace mpisim

@@ -7,6 +7,7 @@
 #include <string_view>
 
 extern "C" [[gnu::visibility("hidden")]] const Elf64_Ehdr __ehdr_start;
+extern "C" [[gnu::visibility("hidden")]] char _end;
 
 namespace mpisim {
 namespace {
@@ -90,6 +91,10 @@ LoadedFile describe(const dl_phdr_info& info) {
 }  // namespace
 
 Range mpisimCode() { return codeOfLibraryAt(reinterpret_cast<Address>(&__ehdr_start)); }
+
+Range mpisimVariables() {
+  return {reinterpret_cast<Address>(&__ehdr_start), reinterpret_cast<Address>(&_end)};
+}
 
 Range loaderCode() { return codeOfLibraryAt(_r_debug.r_ldbase); }
 

@@ -12,6 +12,7 @@ namespace mpisim {
 // These two allocate nothing, and work before any constructor has run.
 Range mpisimCode();
 Range loaderCode();
+Range mpisimVariables();
 
 struct DataSegment : Range {
   Address zerosBegin = 0;  // the rest is not in the file

@@ -7,6 +7,7 @@
 #include "simcore/base/shared.hpp"
 #include "simcore/computing/processor.hpp"
 #include "simcore/findings/thrown.hpp"
+#include "simcore/ranks/this_rank.hpp"
 
 namespace mpisim {
 
@@ -34,7 +35,28 @@ class TurnOrder {
   ~TurnOrder() = default;
 };
 
-class RankHost {
+// The part of a host that is in the process of its ranks.
+class RankSeat {
+ public:
+  // Called by the running rank; returns when it is resumed.
+  virtual void suspend() = 0;
+  // A call of a suspended rank with its arguments, or empty: the one that made `request`, else the one that
+  // the rank is in. Such as "MPI_Recv(count=100, MPI_FLOAT, source=1, tag=0, MPI_COMM_WORLD)".
+  virtual std::string describeCall(RankId rank, std::optional<RequestId> request) = 0;
+  // Return addresses of a suspended rank, innermost first, without mpisim's own.
+  virtual std::vector<Address> backtrace(RankId rank) = 0;
+  // The innermost of them in the user's code, or 0.
+  virtual Address siteOf(RankId rank) = 0;
+  // Of a rank that has not ended, if the host can tell.
+  virtual std::optional<Thrown> exceptionOf(RankId /*rank*/) { return std::nullopt; }
+  // Instructions that the running rank, or the one that just stopped, executed since the last call.
+  virtual std::uint64_t takeInstructions() = 0;
+
+ protected:
+  ~RankSeat() = default;
+};
+
+class RankHost : public RankSeat {
  public:
   virtual ~RankHost() = default;
 
@@ -44,8 +66,6 @@ class RankHost {
   virtual void resumeInTurn(RankId first, TurnOrder& order) {
     for (RankId rank = first; rank >= 0;) rank = order.after(rank, resume(rank));
   }
-  // Called by the running rank; returns when it is resumed.
-  virtual void suspend() = 0;
   // About the rank that stopped last. After a crash the status is 128 plus the signal.
   virtual int exitStatus() const = 0;
   virtual Finding crash() const = 0;
@@ -58,28 +78,24 @@ class RankHost {
   virtual void reset(RankId rank) = 0;
   // Works in every mode. `previous`, an earlier snapshot of the rank or null, lends its unchanged parts.
   virtual Ref<Snapshot> save(RankId rank, const Snapshot* previous) = 0;
+  // The fingerprint of a suspended rank, but for the counts that only tell its collectives apart.
+  virtual Fingerprint printWithoutTallies(RankId rank) {
+    const this_rank::HiddenTallies hidden(rank);
+    return save(rank, nullptr)->fingerprint;
+  }
   // Only on a host that was made for exploring.
   virtual void restore(RankId rank, const Snapshot& snapshot) = 0;
   // Roughly how many bytes save() would have to read. Cheap.
   virtual std::size_t stateSize(RankId rank) const = 0;
 
-  // A call of a suspended rank with its arguments, or empty: the one that made `request`, else the one that
-  // the rank is in. Such as "MPI_Recv(count=100, MPI_FLOAT, source=1, tag=0, MPI_COMM_WORLD)".
-  virtual std::string describeCall(RankId rank, std::optional<RequestId> request) = 0;
-  // Of a rank that has not ended, if the host can tell.
-  virtual std::optional<Thrown> exceptionOf(RankId /*rank*/) { return std::nullopt; }
-  // Return addresses of a suspended rank, innermost first, without mpisim's own.
-  virtual std::vector<Address> backtrace(RankId rank) = 0;
-  // The innermost of them in the user's code, or 0.
-  virtual Address siteOf(RankId rank) = 0;
-  // True if this memory of the running rank stays where it is while other ranks run.
-  virtual bool staysInPlace(Bytes memory) const = 0;
-  // Instructions that the running rank, or the one that just stopped, executed since the last call.
-  virtual std::uint64_t takeInstructions() = 0;
   // Before a rank starts: has its computation priced on this core, which outlives the run.
   virtual void setCore(RankId /*rank*/, const Core& /*core*/) {}
   // Instead of takeInstructions, for a rank that has a core.
   virtual Work takeWork() { return Work::typical(takeInstructions()); }
+  // True if this memory of the running rank stays where it is while other ranks run.
+  virtual bool staysInPlace(Bytes memory) const = 0;
+  // True if a process that is forked from the engine's can go on with the ranks by itself.
+  virtual bool survivesFork() const { return true; }
   // Bytes that the engine has allocated and not freed, snapshots included.
   virtual std::size_t engineMemory() const = 0;
 };

@@ -5,51 +5,53 @@
 #include "simcore/ranks/fibers.hpp"
 #include "simcore/ranks/rank_process.hpp"
 #include "simcore/ranks/unset_memory.hpp"
-#include "simcore/ranks/unwinding.hpp"
 
 namespace mpisim::this_rank {
 
 void scrubDeadStack() {
   // Deeper than this, the engine leaves nothing behind.
   constexpr std::size_t kDepth = 32 * kKiB;
-  const Address floor =
-      fibers->running() < 0 ? ~Address{} : fibers->memory().stacks().floor(fibers->running());
-  machine::mpisimZeroDeadStack(std::max(floor, machine::stackPointer() - kDepth));
+  machine::mpisimZeroDeadStack(std::max(residence->stackFloor(), machine::stackPointer() - kDepth));
 }
 
 void* mpiStateOf(RankId rank) {
-  fibers->memory().data().bringIn(rank);
+  if (fibers != nullptr) fibers->memory().data().bringIn(rank);
   return mpiState;
 }
 
-std::vector<Address> backtrace() { return unwindStack(); }
+std::vector<Address> backtrace() { return residence->ownBacktrace(); }
+
+Address siteFor(Address address) { return residence->siteFor(address); }
+Address addressOfSite(Address site) { return residence->addressOfSite(site); }
+Address siteOfCall(Address returnAddress) { return residence->siteOfCall(returnAddress); }
 
 Region regionAround(const void* address) {
-  return fibers->memory().regionAround(id(), reinterpret_cast<Address>(address));
+  return residence->regionAround(reinterpret_cast<Address>(address));
 }
 
-RankId id() { return fibers->current(); }
+RankId id() { return residence->current; }
 
 void* allocate(std::size_t size, std::size_t alignment, std::uint8_t fill, Address site) {
-  return fibers->memory().programHeap().allocate(id(), {size, alignment, fill, site});
+  return residence->programHeap->allocate(id(), {size, alignment, fill, site});
 }
 
 void* allocateForShim(std::size_t size, std::size_t alignment) {
-  return fibers->memory().shimHeap().allocate(id(), {size, alignment});
+  return residence->shimHeap->allocate(id(), {size, alignment});
 }
 
 bool release(void* block, Address site) {
   const auto address = reinterpret_cast<Address>(block);
-  return fibers->memory().heapAround(address).release(id(), address, site);
+  return residence->heapAround(address).release(id(), address, site);
 }
 
 bool resize(void* block, std::size_t size, std::uint8_t fill, Address site) {
   const auto address = reinterpret_cast<Address>(block);
-  return fibers->memory().heapAround(address).resize(id(), address,
-                                                     {.size = size, .fill = fill, .site = site});
+  return residence->heapAround(address).resize(id(), address, {.size = size, .fill = fill, .site = site});
 }
 
-void verifyHeap() { fibers->memory().programHeap().verify(id()); }
+void verifyHeap() {
+  if (residence->programHeap != nullptr) residence->programHeap->verify(id());
+}
 
 std::uint8_t experimentalFillFor(Address site) {
   const EngineScope scope;
@@ -67,13 +69,13 @@ void unprotectLibraries() {
 }
 
 void end(int status) {
-  if (status != 0) fibers->noteQuietFault();
-  fibers->endRunningRank(Stop::Exited, status);
+  residence->exitRank(status);
+  __builtin_trap();
 }
 
 void crash(CrashCause cause, int signal, std::string_view detail, const Region& block) {
-  fibers->noteQuietFault();
-  fibers->crashRunningRank(cause, signal, detail, block);
+  residence->crashRank(cause, signal, detail, block);
+  __builtin_trap();
 }
 
 }  // namespace mpisim::this_rank

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "simcore/findings/thrown.hpp"
@@ -22,6 +23,22 @@ inline std::optional<Thrown> (*pendingException)() = nullptr;
 
 // Likewise. The counts by which a suspended rank numbers its collectives, each once.
 inline std::vector<std::uint64_t*> (*talliesOf)(RankId rank) = nullptr;
+// They are zero while this exists.
+class HiddenTallies {
+ public:
+  explicit HiddenTallies(RankId rank) {
+    for (std::uint64_t* tally : talliesOf != nullptr ? talliesOf(rank) : std::vector<std::uint64_t*>())
+      hidden_.emplace_back(tally, std::exchange(*tally, 0));
+  }
+  ~HiddenTallies() {
+    for (const auto& [tally, count] : hidden_) *tally = count;
+  }
+  HiddenTallies(const HiddenTallies&) = delete;
+  HiddenTallies& operator=(const HiddenTallies&) = delete;
+
+ private:
+  std::vector<std::pair<std::uint64_t*, std::uint64_t>> hidden_;
+};
 // Only while no rank runs.
 void* mpiStateOf(RankId rank);
 
@@ -42,6 +59,15 @@ void scrubDeadStack();
 
 // Return addresses, innermost first, without mpisim's own.
 std::vector<Address> backtrace();
+
+// True in the processes of a rank that does not share one with other ranks.
+inline bool hasOwnProcess = false;
+// There, files may lie anywhere, and a *site* is the name that all ranks have for an address in one.
+// Elsewhere the two are the same. Both leave alone what is already of the kind that they return.
+Address siteFor(Address address);
+Address addressOfSite(Address site);
+// With hasOwnProcess, of the MPI call that returns to this address: in an interpreter, the script's line.
+Address siteOfCall(Address returnAddress);
 
 enum class Storage : std::uint8_t { Unknown, Heap, FreedHeap, Stack, Global, ReadOnly };
 

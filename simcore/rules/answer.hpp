@@ -24,17 +24,29 @@ class Answer {
     completion.position = position;
     completion.cancelled = request.is.cancelled;
     completion.data = {};
+    completion.holds = received != nullptr ? Completion::Holds::Message : Completion::Holds::Nothing;
     if (received != nullptr) {
       addMessage(completion, *received);
     } else if (request.kind == RequestKind::Collective) {
       completion.contributions = request.gathering->contributions;
       if (request.needs == Needs::Everyone) completion.data = bytesOf(request.gathering->result);
+      const bool isFolded =
+          completion.data.size() > kWorthLeavingOut && reduces(request.gathering->opener.shape);
+      completion.holds = isFolded || request.needs == Needs::Nobody ? Completion::Holds::OriginsOnly
+                                                                    : Completion::Holds::Contributions;
       keep(gatherings_, request.gathering);
     }
     ++size_;
   }
 
  private:
+  static constexpr std::size_t kWorthLeavingOut = 256;
+
+  static bool reduces(CollectiveShape shape) {
+    using enum CollectiveShape;
+    return shape == Reduce || shape == Allreduce || shape == ReduceScatter || shape == Scan;
+  }
+
   void addMessage(Completion& completion, const Message& message) {
     completion.rankInCommunicator = message.head.rankInCommunicator;
     completion.source = message.source;

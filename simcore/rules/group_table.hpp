@@ -9,10 +9,10 @@
 
 namespace mpisim {
 
-// The part of an engine that keeps the members of groups.
-class EngineWithGroups : public Engine {
+// The members of the groups that are not evenly spaced.
+class GroupTable {
  public:
-  void defineGroup(std::uint64_t id, std::span<const RankId> members) final {
+  void define(std::uint64_t id, std::span<const RankId> members) {
     const EngineScope engine;
     List& list = lists_[id];
     if (!list.members.empty()) return;
@@ -23,14 +23,12 @@ class EngineWithGroups : public Engine {
               [&](int a, int b) { return members[a] < members[b]; });
   }
 
-  GroupList groupList(std::uint64_t id) final {
-    const List& list = lists_.find(id)->second;
-    return {list.members, list.indicesByRank};
+  // Empty if it has not been defined.
+  GroupList listOf(std::uint64_t id) const {
+    const auto found = lists_.find(id);
+    return found != lists_.end() ? GroupList{found->second.members, found->second.indicesByRank}
+                                 : GroupList{};
   }
-
- protected:
-  using Engine::Engine;
-  ~EngineWithGroups() = default;
 
  private:
   struct List {
@@ -38,6 +36,22 @@ class EngineWithGroups : public Engine {
     std::vector<int> indicesByRank;
   };
   std::unordered_map<std::uint64_t, List> lists_;
+};
+
+class EngineWithGroups : public Engine {
+ public:
+  void defineGroup(std::uint64_t id, std::span<const RankId> members) final { groups_.define(id, members); }
+  GroupList groupList(std::uint64_t id) final { return groups_.listOf(id); }
+
+  RankHost& host;
+
+ protected:
+  EngineWithGroups(RankHost& rankHost, int ranks, bool isExploring)
+      : Engine(rankHost, ranks, isExploring), host(rankHost) {}
+  ~EngineWithGroups() = default;
+
+ private:
+  GroupTable groups_;
 };
 
 }  // namespace mpisim

@@ -1,0 +1,81 @@
+#include "simcore/process/site_table.hpp"
+
+#include <link.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+
+#include "simcore/base/engine_scope.hpp"
+
+namespace mpisim::own_process {
+namespace {
+
+unsigned long long loadsSoFar() {
+  unsigned long long loads = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* file, std::size_t, void* count) {
+        *static_cast<unsigned long long*>(count) = file->dlpi_adds;
+        return 1;
+      },
+      &loads);
+  return loads;
+}
+
+Range memoryOf(const dl_phdr_info& file) {
+  Range whole{~Address{}, 0};
+  for (const ElfW(Phdr) & segment : std::span(file.dlpi_phdr, file.dlpi_phnum)) {
+    if (segment.p_type != PT_LOAD) continue;
+    whole.begin = std::min(whole.begin, file.dlpi_addr + segment.p_vaddr);
+    whole.end = std::max(whole.end, file.dlpi_addr + segment.p_vaddr + segment.p_memsz);
+  }
+  return whole;
+}
+
+}  // namespace
+
+const SiteTable::File* SiteTable::fileAt(Address address) const {
+  const auto next =
+      std::ranges::partition_point(files_, [&](const File& file) { return file.memory.end <= address; });
+  return next != files_.end() && next->memory.contains(address) ? &*next : nullptr;
+}
+
+void SiteTable::update() {
+  const EngineScope scope;
+  if (std::exchange(loadsSeen_, loadsSoFar()) == loadsSoFar()) return;
+  std::pair<std::vector<File>, std::vector<Module>> found;
+  dl_iterate_phdr(
+      [](dl_phdr_info* file, std::size_t, void* lists) {
+        auto& [files, modules] = *static_cast<decltype(found)*>(lists);
+        std::array<char, PATH_MAX> path{};
+        if (realpath(*file->dlpi_name != '\0' ? file->dlpi_name : "/proc/self/exe", path.data()) == nullptr)
+          return 0;
+        files.push_back({memoryOf(*file), file->dlpi_addr});
+        modules.push_back({path.data(), kUnplaced});
+        return 0;
+      },
+      &found);
+  files_ = std::move(found.first);
+  const std::vector<Address> biases = link_.lookUp<&relay::LookupService::placeModules>(found.second);
+  for (std::size_t index = 0; index < files_.size(); ++index) files_[index].sharedBias = biases[index];
+  std::ranges::sort(files_, {}, [](const File& file) { return file.memory.begin; });
+}
+
+Address SiteTable::siteFor(Address address) {
+  if (address == 0 || address >= kFirstSharedBias) return address;
+  if (fileAt(address) == nullptr) update();
+  const File* file = fileAt(address);
+  return file != nullptr && address - file->bias < kSharedStretch ? address - file->bias + file->sharedBias
+                                                                  : 0;
+}
+
+Address SiteTable::addressOf(Address site) {
+  if (site < kFirstSharedBias) return site;
+  if (files_.empty()) update();
+  for (const File& file : files_) {
+    if (site - file.sharedBias < kSharedStretch) return site - file.sharedBias + file.bias;
+  }
+  return 0;
+}
+
+}  // namespace mpisim::own_process

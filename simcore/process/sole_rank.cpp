@@ -1,0 +1,232 @@
+#include "simcore/process/sole_rank.hpp"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/rseq.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "simcore/process/own_process.hpp"
+#include "simcore/ranks/heap/sanitizer_heap.hpp"
+#include "simcore/ranks/host_signals.hpp"
+#include "simcore/ranks/rank_process.hpp"
+#include "simcore/ranks/unwinding.hpp"
+
+extern "C" void* __libc_stack_end;
+
+namespace mpisim::own_process {
+namespace {
+
+using machine::systemCall;
+
+Range mainStack() {
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  const Address top = roundUp(reinterpret_cast<Address>(__libc_stack_end), machine::kPageSize);
+  return {top - std::min<std::size_t>(limit.rlim_cur, kGiB), top};
+}
+
+bool isUnderValgrind() {
+  const char* preloaded = std::getenv("LD_PRELOAD");
+  return preloaded != nullptr && std::strstr(preloaded, "vgpreload_") != nullptr;
+}
+
+// Each heap is laid out as if all ranks were here, so that a block has the address that it has among fibers.
+std::unique_ptr<RankHeap> makeOwnHeap(HeapUser user, const relay::Setup& setup) {
+  if (hasSanitizer()) return nullptr;
+  const HeapOptions options{.user = user, .ranks = setup.ranks, .useFaults = false};
+  if (setup.exploring) return makeCanonicalHeap(options);
+  return user == HeapUser::Program ? makePrivateHeap(options) : makeSharedHeap(options);
+}
+
+}  // namespace
+
+SoleRank::SoleRank(relay::Channel& channel, const ProgramLayout& layout)
+    : RelayedEngine(*this, channel),
+      setup_(channel.setup),
+      layout_(layout),
+      ownProgramHeap_(makeOwnHeap(HeapUser::Program, setup_)),
+      ownShimHeap_(makeOwnHeap(HeapUser::Shim, setup_)),
+      stack_(mainStack()),
+      python_(PythonFrames::find(link)),
+      isUnderChecker_(hasSanitizer() || isUnderValgrind()),
+      isFirst_(getppid() == setup_.engine || (setup_.underDebugger && channel.debugged == getpid())) {
+  mpisim_current_rank = current = setup_.rank;
+  programHeap = ownProgramHeap_.get();
+  shimHeap = ownShimHeap_.get();
+  if (isFirst_) speaker_ = getpid();
+  if (!isFirst_) serialNumber_ = ++channel.processesStarted;
+  if (isUnderChecker_) channel.hasOutsideWriters = true;
+}
+
+void SoleRank::becomeChild() {
+  link.becomeChild();
+  isFirst_ = false;
+  speaker_ = this_rank::mpiState != nullptr ? -1 : 0;
+  serialNumber_ = ++link.channel().processesStarted;
+}
+
+bool SoleRank::speaksForRank() const { return speaker_ == systemCall(SYS_getpid); }
+
+void SoleRank::suspend() {
+  // The registers are part of the state.
+  __builtin_unwind_init();
+  suspendedAt_ = machine::stackPointer();
+  const int error = errno;
+  {
+    const EngineScope scope;
+    ++turn_;
+    awaitTurn();
+    suspendedAt_ = executedThisTurn_ = 0;
+  }
+  errno = error;
+}
+
+std::uint64_t SoleRank::takeInstructions() {
+  const std::uint64_t count = instruction_counter::take();
+  executedThisTurn_ += count;
+  return count;
+}
+
+std::string SoleRank::describeCall(RankId /*rank*/, std::optional<RequestId> request) {
+  return this_rank::describeCall(request);
+}
+
+std::vector<Address> SoleRank::ownBacktrace() {
+  return scriptSite_ != 0 ? std::vector{scriptSite_} : unwindStack();
+}
+
+std::vector<Address> SoleRank::namedBacktrace() {
+  std::vector<Address> stack = ownBacktrace();
+  for (Address& address : stack) address = siteFor(address);
+  return stack;
+}
+
+std::vector<Address> SoleRank::backtrace(RankId /*rank*/) { return namedBacktrace(); }
+
+Address SoleRank::siteOf(RankId /*rank*/) {
+  return scriptSite_ != 0 ? scriptSite_ : siteFor(layout_.firstInUserCode(unwindStack()));
+}
+
+std::optional<Thrown> SoleRank::exceptionOf(RankId /*rank*/) {
+  std::optional<Thrown> thrown =
+      this_rank::pendingException != nullptr ? this_rank::pendingException() : std::nullopt;
+  for (Address& address : thrown ? std::span(thrown->stack) : std::span<Address>())
+    address = siteFor(address);
+  return thrown;
+}
+
+void SoleRank::noteWhereabouts() {
+  if (python_ == nullptr || !runningAsRank) return;
+  if (const Address site = python_->currentSite()) scriptSite_ = site;
+}
+
+Address SoleRank::siteOfCall(Address returnAddress) {
+  if (speaker_ == 0) speaker_ = static_cast<int>(systemCall(SYS_getpid));
+  if (python_ == nullptr) return siteFor(returnAddress);
+  // mpi4py ends MPI once the script is over.
+  scriptSite_ = python_->currentSite();
+  return scriptSite_ != 0 ? scriptSite_ : siteFor(returnAddress);
+}
+
+this_rank::Region SoleRank::regionAround(Address address) {
+  if (stack_.contains(address)) return {this_rank::Storage::Stack, stack_.begin, stack_.end};
+  const bool inHeap =
+      programHeap != nullptr && (kRankHeapSpace.contains(address) || kShimHeapSpace.contains(address));
+  return inHeap ? heapAround(address).regionAround(address) : layout_.segmentAround(address);
+}
+
+Address SoleRank::stackFloor() {
+  return isUnderChecker_ || !stack_.contains(machine::stackPointer()) ? ~Address{} : stack_.begin + 64 * kKiB;
+}
+
+void SoleRank::endWith(const relay::Ending& ending) {
+  runningAsRank = false;
+  if (setup_.underDebugger && ending.status != 0) mpisim_fault();
+  noteEnd(ending);
+  link.deliver();
+  systemCall(SYS_exit_group, ending.status);
+  __builtin_trap();
+}
+
+void SoleRank::exitRank(int status) {
+  const bool decides = isFirst_ && speaksForRank() && !isUnderChecker_;
+  if (decides) {
+    runningAsRank = false;
+    endWith({.status = status, .stack = status != 0 ? namedBacktrace() : std::vector<Address>()});
+  }
+  // The rank's status is that of its first process, which the engine waits for.
+  if (speaksForRank()) ask<&relay::HostCalls::handOver>();
+  systemCall(SYS_exit_group, status);
+}
+
+void SoleRank::crashRank(CrashCause cause, int signal, std::string_view detail,
+                         const this_rank::Region& block) {
+  runningAsRank = false;
+  if (!speaksForRank()) host_signals::dieOf(signal);
+  const std::vector<Address> stack = namedBacktrace();
+  endWith(
+      {Stop::Crashed, 128 + signal, findingFor({cause, current, std::string(detail), stack, block}), stack});
+}
+
+std::optional<OpenFiles> SoleRank::filesIfSelfContained() const {
+  return isFirst_ && !isUnderChecker_ && !hasChildren() ? OpenFiles::ofThisProcess() : std::nullopt;
+}
+
+std::optional<Fingerprint> SoleRank::printFrom(Address stackPointer, const OpenFiles& files) {
+  const auto channel = reinterpret_cast<Address>(&link.channel());
+  // The kernel notes there which core the process is on.
+  const Address core = reinterpret_cast<Address>(__builtin_thread_pointer()) + __rseq_offset;
+  const int error = std::exchange(errno, 0);
+  const std::uint64_t executed = std::exchange(mpisim_executed, instruction_counter::zero);
+  std::optional<Fingerprint> print =
+      printer_.print({kEngineHeapSpace,
+                      widened(mpisimVariables()),
+                      widened({channel, channel + sizeof(relay::Channel)}),
+                      {core, core + sizeof(rseq)},
+                      {reinterpret_cast<Address>(&errno), reinterpret_cast<Address>(&errno + 1)}},
+                     stackPointer);
+  mpisim_executed = executed;
+  errno = error;
+  if (print) {
+    print->add(files.fingerprint())
+        .add(reinterpret_cast<Address>(this_rank::mpiState))
+        .add(reinterpret_cast<Address>(this_rank::libcState.process));
+  }
+  return print;
+}
+
+std::optional<Fingerprint> SoleRank::printInterrupted(Address stackPointer) {
+  const std::optional<OpenFiles> files = filesIfSelfContained();
+  printedInTurn_ = 0;
+  return files ? printFrom(stackPointer - machine::kRedZone, *files) : std::nullopt;
+}
+
+std::optional<Fingerprint> SoleRank::printMemory(bool withoutTallies) {
+  const std::optional<OpenFiles> files = filesIfSelfContained();
+  if (!files) return std::nullopt;
+  std::optional<this_rank::HiddenTallies> hidden;
+  if (withoutTallies) hidden.emplace(current);
+  const std::optional<Fingerprint> print =
+      printFrom(suspendedAt_ != 0 ? suspendedAt_ : machine::stackPointer(), *files);
+  printedInTurn_ = print && !withoutTallies && suspendedAt_ != 0 ? turn_ : 0;
+  return print;
+}
+
+relay::Copy SoleRank::leaveCopy() {
+  const bool isPrinted = suspendedAt_ != 0 && printedInTurn_ == turn_;
+  const std::optional<OpenFiles> files = filesIfSelfContained();
+  if (!files || (!isPrinted && !printMemory(false))) return {};
+  const unsigned processesStarted = link.channel().processesStarted;
+  if (const int copy = leaveSleepingCopy()) return {std::max(copy, 0), printer_.unsharedBytes()};
+  files->rewind();
+  link.becomeSuccessor();
+  link.channel().processesStarted = processesStarted;
+  host_signals::rearmAfterFork();
+  speaker_ = getpid();
+  return {speaker_};
+}
+
+}  // namespace mpisim::own_process

@@ -1,0 +1,33 @@
+// Answers what ranks in other processes look up, and keeps the names that they share for their code.
+#pragma once
+
+#include <map>
+
+#include "simcore/relay/protocol.hpp"
+
+namespace mpisim::relay {
+
+// Thrown through the engine when ranks that are fibers cannot go on as such.
+struct NeedsProcesses {};
+
+class Directory final : public LookupService {
+ public:
+  std::vector<RankId> membersOf(std::uint64_t group) override;
+  std::string askCommand(std::string_view question) override;
+  std::string readInput(std::uint64_t offset, std::uint64_t most) override;
+  std::vector<Address> placeModules(const std::vector<Module>& modules) override;
+  Address placeScriptLine(std::string_view file, const ScriptLine& line) override;
+  bool refuseJob(std::string_view reason) override;
+  bool lackMemory() override;
+  bool needProcesses() override { throw NeedsProcesses(); }
+
+ private:
+  Module& moduleNamed(const std::string& path, Address bias);
+
+  // Outlasts the engine that defined them, as a rank may be taken through its past again.
+  std::map<std::uint64_t, std::vector<RankId>> groups_;
+  std::map<std::string, std::size_t, std::less<>> positions_;  // in command_link::modules()
+  std::map<std::pair<Address, ScriptLine>, Address> lines_;
+};
+
+}  // namespace mpisim::relay
