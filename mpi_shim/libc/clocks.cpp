@@ -52,6 +52,8 @@ long sleepFor(const timespec& time) {
 }
 
 long sleepUntil(clockid_t clock, const timespec& time) {
+  if (clock == CLOCK_MONOTONIC && time.tv_sec >= kStartOfDeadlines)
+    return sleepFor({time.tv_sec - kStartOfDeadlines, time.tv_nsec});
   port::sleep(std::fmax(secondsOf({time.tv_sec - startOf(clock), time.tv_nsec}) - secondsOn(clock), 0));
   return 0;
 }

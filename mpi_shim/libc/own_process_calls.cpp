@@ -12,6 +12,7 @@
 #include "simcore/process/own_process.hpp"
 #include "simcore/protocol/port.hpp"
 #include "simcore/ranks/host_signals.hpp"
+#include "simcore/process/python_clock.hpp"
 
 namespace mpisim::libc {
 namespace {
@@ -112,6 +113,14 @@ std::optional<long> simulatedCall(const SystemCall& call) {
   }
 }
 
+int readOwnClock(clockid_t clock, timespec* time) {
+  if (clock == CLOCK_MONOTONIC && own_process::readsClockForDeadline(reinterpret_cast<Address>(__builtin_return_address(0)))) {
+    *time = {kStartOfDeadlines, 0};
+    return 0;
+  }
+  return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
+}
+
 // A fault is always reported, whatever handler the program has for it.
 int setOwnAction(int signal, const struct sigaction* action, struct sigaction* previous) {
   const bool isReserved = host_signals::isReserved(signal);
@@ -137,6 +146,6 @@ long ownProcessCall(const SystemCall& call) {
   return passToKernel(call);
 }
 
-void redirectOwnProcess(Runtimes& runtimes) { runtimes.c.redirect({{"sigaction", setOwnAction}}); }
+void redirectOwnProcess(Runtimes& runtimes) { runtimes.c.redirect({{"sigaction", setOwnAction}, {"clock_gettime", readOwnClock}}); }
 
 }  // namespace mpisim::libc

@@ -104,6 +104,9 @@ inline void (*startAgainAsProcesses)() = nullptr;
 [[noreturn]] void refuseSharedMapping();
 [[noreturn]] void refuseTimer();
 
+// A reading of the clock that only serves to set a deadline may be this, and then asks nothing of the engine.
+constexpr time_t kStartOfDeadlines = 4'000'000'000;
+
 void fillWithRandomBytes(std::span<std::byte> bytes);
 int processId();
 

@@ -137,7 +137,7 @@ relay::PlaceOnNode introduce() {
   const relay::PlaceOnNode place = soleRank->ask<&relay::HostCalls::placeOnNode>();
   // To run an interpreter or a shell again with other unset bytes would only test those.
   const bool isSystems = (EngineScope(), programPath().starts_with("/usr/bin/"));
-  if (soleRank->python() != nullptr) soleRank->python()->reportUncaughtExceptions(reportPythonException);
+  if (soleRank->python() != nullptr) soleRank->python()->followInterpreter(reportPythonException);
   if (soleRank->setup().exploring && soleRank->python() == nullptr && !isSystems) soleRank->fetchFills();
   hookArea.setFill(this_rank::unsetFill);
   if (soleRank->isUnderChecker()) hookArea.watching = HookArea::Nothing;

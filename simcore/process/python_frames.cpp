@@ -9,6 +9,7 @@
 #include "support/files.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
+#include "simcore/process/python_clock.hpp"
 
 namespace mpisim::own_process {
 namespace {
@@ -186,10 +187,12 @@ void PythonFrames::reportException(PythonObject* arguments) {
           site);
 }
 
-void PythonFrames::reportUncaughtExceptions(void (*report)(CrashCause, std::string_view, Address)) {
+void PythonFrames::followInterpreter(void (*report)(CrashCause, std::string_view, Address)) {
   report_ = report;
   py_.addAuditHook(
       [](const char* event, PythonObject* arguments, void* self) {
+        static bool hasImported = false;
+        if (!hasImported && (hasImported = std::strcmp(event, "import") == 0)) watchPythonClocks();
         if (std::strcmp(event, "sys.excepthook") == 0)
           static_cast<PythonFrames*>(self)->reportException(arguments);
         return 0;

@@ -20,8 +20,8 @@ class PythonFrames {
 
   // The site of the innermost line, which names its callers. 0 while no Python code runs.
   Address currentSite();
-  // From now on, an exception that nothing catches ends the rank at once.
-  void reportUncaughtExceptions(void (*report)(CrashCause cause, std::string_view detail, Address site));
+  // Before the interpreter starts. An exception that nothing catches then ends the rank at once.
+  void followInterpreter(void (*report)(CrashCause cause, std::string_view detail, Address site));
 
  private:
   PythonFrames(const PythonFunctions& functions, relay::EngineLink& link) : py_(functions), link_(link) {}

@@ -96,6 +96,19 @@ Range mpisimVariables() {
   return {reinterpret_cast<Address>(&__ehdr_start), reinterpret_cast<Address>(&_end)};
 }
 
+Range codeAround(Address address) {
+  Range code{address, address};
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t, void* found) {
+        const Range own = findSegment({info->dlpi_phdr, info->dlpi_phnum}, info->dlpi_addr, PT_LOAD, PF_X);
+        if (!own.contains(static_cast<Range*>(found)->begin)) return 0;
+        *static_cast<Range*>(found) = own;
+        return 1;
+      },
+      &code);
+  return code;
+}
+
 Range loaderCode() { return codeOfLibraryAt(_r_debug.r_ldbase); }
 
 ProgramLayout::ProgramLayout() {

@@ -13,6 +13,8 @@ namespace mpisim {
 Range mpisimCode();
 Range loaderCode();
 Range mpisimVariables();
+// Of the file that has this address in its code.
+Range codeAround(Address address);
 
 struct DataSegment : Range {
   Address zerosBegin = 0;  // the rest is not in the file
