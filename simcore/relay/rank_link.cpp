@@ -96,6 +96,13 @@ void RankLink::becomeRank(int input) const {
   dup2(descriptor_, kChannelDescriptor);
   fcntl(kChannelDescriptor, F_SETFD, 0);
   const RankCommand& command = options_.command;
+  // An inherited pipe would keep the process from being copied. A shell's <(...) passes one on purpose.
+  const auto namesDescriptor = [](const std::string& word) {
+    return word.find("/dev/fd/") != std::string::npos;
+  };
+  if (std::ranges::none_of(command.arguments, namesDescriptor))
+    close_range(STDERR_FILENO + 1, kChannelDescriptor - 1, 0);
+  closefrom(kChannelDescriptor + 1);
   std::vector<std::string> environment = command.environment;
   environment.push_back(std::string(kRankVariable) + "=1");
   execve(command.executable.c_str(), pointersTo(command.arguments).data(), pointersTo(environment).data());
