@@ -91,10 +91,9 @@ void accountForLostOutput(const SharedWithWorker& shared, const Job& job, const 
   }
 }
 
-// `run` cannot start again once the program has changed a file, so it takes no chance.
 Hosting hostingFor(const Program& program, const Job& job) {
-  const bool isLikely =
-      job.mode == Mode::Run && job.ranks <= kMostRankProcesses && program.mayNeedProcesses();
+  // Events that have been passed on cannot be taken back.
+  const bool isLikely = job.mayNeedProcesses && job.recordsEvents;
   if (job.hosting != Hosting::Processes && !job.asksForProcesses && !program.needsProcesses() && !isLikely)
     return job.hosting;
   if (job.ranks > kMostRankProcesses) {
@@ -108,6 +107,9 @@ Hosting hostingFor(const Program& program, const Job& job) {
 }  // namespace
 
 Execution supervise(const Program& program, Job job, LaunchOptions options) {
+  job.recordsEvents = options.takeEvents != nullptr;
+  job.mayNeedProcesses =
+      job.mode == Mode::Run && job.ranks <= kMostRankProcesses && program.mayNeedProcesses();
   job.hosting = hostingFor(program, job);
   if (job.hosting != Hosting::Fibers) job.rankCommand = rankCommandFor(program, job.hosting);
   bool passedEvents = false;
@@ -120,7 +122,6 @@ Execution supervise(const Program& program, Job job, LaunchOptions options) {
   }
   // Addresses from an earlier execution mean nothing in this one.
   for (Decision& decision : job.schedule) decision.site = 0;
-  job.recordsEvents = options.takeEvents != nullptr;
   job.memoryLimit = memoryLimit().bytes;
   job.output.endsWithReader = job.mode == Mode::Run && !options.outlivesReader && options.wrapper.empty();
   const WorkerLink link(job, options.input);

@@ -236,7 +236,7 @@ std::int64_t askFiles(const FileRequest& request, std::span<std::byte> reply) {
   if (!port::exploring()) {
     reachOutside();
     ++this_rank::realFileUses;
-    hasChangedRealFiles = hasChangedRealFiles || changesFiles(request);
+    if (changesFiles(request)) aboutToChangeFiles();
     faultIn(reply, true);
     faultIn(std::as_bytes(std::span(request.data)), false);
     const int error = errno;

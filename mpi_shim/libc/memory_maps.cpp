@@ -52,7 +52,7 @@ long mapMemory(const SystemCall& call) {
   if (stored && !port::exploring() && !(flags & MAP_FIXED) && (writesThrough || protection == PROT_READ)) {
     reachOutside();
     this_rank::mapsRealFile = true;
-    hasChangedRealFiles = hasChangedRealFiles || writesThrough;
+    if (writesThrough) aboutToChangeFiles();
     return machine::systemCall(SYS_mmap, placeForFile(wanted.size()), wanted.size(), protection, flags,
                                file->file, call.at<off_t>(5));
   }

@@ -29,7 +29,7 @@ struct CommandResult {
 CommandResult runCommand(const char* function, const std::string& command) {
   reachOutside();
   if (port::exploring()) needOwnProcess(std::string(function) + "() under `check`");
-  hasChangedRealFiles = true;
+  aboutToChangeFiles();
   const std::string& directory = process().directory;
   rank_variables::putIntoEnvironment();
   this_rank::exposeMemoryToKernel();

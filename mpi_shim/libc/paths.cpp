@@ -143,7 +143,7 @@ long readLink(const std::string& path, char* buffer, std::size_t size) {
 long makeLink(long number, const std::string& target, const std::string& path) {
   if (port::exploring()) refuse("making a link to a file (link, symlink) is not supported by `check`");
   reachOutside();
-  hasChangedRealFiles = true;
+  aboutToChangeFiles();
   return machine::systemCall(number, target.c_str(), path.c_str());
 }
 

@@ -61,8 +61,6 @@ inline Process& process() {
 }
 
 inline const ProgramLayout* programLayout = nullptr;
-// By any rank.
-inline bool hasChangedRealFiles = false;
 
 class SystemCall {
  public:
@@ -101,6 +99,9 @@ std::string readableName(const std::type_info& type);
 [[noreturn]] void needOwnProcess(const std::string& what);
 // Set by the worker, and does not return.
 inline void (*startAgainAsProcesses)() = nullptr;
+// After this the job cannot start again. So it does that now, if its program is likely to need it.
+void aboutToChangeFiles();
+inline bool mayNeedProcesses = false;
 [[noreturn]] void refuseSharedMapping();
 [[noreturn]] void refuseTimer();
 

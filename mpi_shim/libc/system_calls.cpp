@@ -54,6 +54,8 @@ std::string nameOfUnsupported(long number) {
                                    : fmt::format("the unknown system call {}", number);
 }
 
+bool hasChangedRealFiles = false;
+
 // While the worker tries libc out, its system calls are listed here and do nothing.
 std::vector<long>* trialCalls = nullptr;
 
@@ -125,6 +127,11 @@ long withErrno(long result) {
 
 void refuse(const std::string& message) {
   port::refuse(message, {(EngineScope(), Engine::active->seat.siteOf(this_rank::id())), 0});
+}
+
+void aboutToChangeFiles() {
+  if (mayNeedProcesses) (EngineScope(), startAgainAsProcesses());
+  hasChangedRealFiles = true;
 }
 
 void needOwnProcess(const std::string& what) {

@@ -37,6 +37,7 @@ void sendTroublesToEngine(relay::EngineLink& link) {
   const relay::Setup& setup = channel.setup;
   static const std::uint64_t kMemoryAllowed = setup.memoryLimit;
   machine::fixStackCanary();
+  libc::mayNeedProcesses = setup.mayNeedProcesses;
   // The commands that these ranks run are not ranks.
   unsetenv(relay::kRankVariable);
   close(relay::kChannelDescriptor);

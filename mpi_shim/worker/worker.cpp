@@ -123,6 +123,7 @@ std::uint64_t spinLimitOf(const Job& job) {
 
 RankHost& startOwnHost(const Job& job, const ProgramStart& program) {
   if (job.ranks > 65536 && job.ranks * kLeastMemoryOfARank > usableMemory(memoryAllowed)) runOutOfMemory();
+  libc::mayNeedProcesses = job.mayNeedProcesses;
   libc::startAgainAsProcesses = startAgainAsProcesses;
   return startRanksAsFibers(program, {.ranks = job.ranks,
                                       .exploring = job.mode != Mode::Run,

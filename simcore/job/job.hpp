@@ -103,6 +103,7 @@ struct Job {
   OutputOptions output;
   bool asksForProcesses = false;      // the user does
   Hosting hosting = Hosting::Fibers;  // the command turns it into Processes where fibers will not do
+  bool mayNeedProcesses = false;      // the program has code that fibers could not run
   RankCommand rankCommand;
   RankId debuggedRank = 0;  // under a debugger, where ranks are processes
   // The bytes that the machine, its control groups and `ulimit` allow; see memoryLimit().

@@ -33,7 +33,6 @@ struct Module {
 constexpr Address kFirstSharedBias = Address{1} << 47U;
 constexpr Address kSharedStretch = Address{1} << 32U;
 constexpr std::size_t kMostSharedModules = kFirstSharedBias / kSharedStretch;
-constexpr Address kUnplaced = ~Address{};
 constexpr Address sharedBiasOf(std::size_t index) { return kFirstSharedBias + index * kSharedStretch; }
 
 }  // namespace mpisim

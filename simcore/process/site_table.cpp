@@ -51,12 +51,12 @@ void SiteTable::update() {
         if (realpath(*file->dlpi_name != '\0' ? file->dlpi_name : "/proc/self/exe", path.data()) == nullptr)
           return 0;
         files.push_back({memoryOf(*file), file->dlpi_addr});
-        modules.push_back({path.data(), kUnplaced});
+        modules.push_back({path.data(), file->dlpi_addr - files.back().memory.begin});
         return 0;
       },
       &found);
   files_ = std::move(found.first);
-  const std::vector<Address> biases = link_.lookUp<&relay::LookupService::placeModules>(found.second);
+  const std::vector<Address> biases = link_.lookUp<&relay::LookupService::placeModules>(found.second, false);
   for (std::size_t index = 0; index < files_.size(); ++index) files_[index].sharedBias = biases[index];
   std::ranges::sort(files_, {}, [](const File& file) { return file.memory.begin; });
 }
@@ -65,15 +65,17 @@ Address SiteTable::siteFor(Address address) {
   if (address == 0 || address >= kFirstSharedBias) return address;
   if (fileAt(address) == nullptr) update();
   const File* file = fileAt(address);
-  return file != nullptr && address - file->bias < kSharedStretch ? address - file->bias + file->sharedBias
-                                                                  : 0;
+  return file != nullptr && address - file->memory.begin < kSharedStretch
+             ? address - file->bias + file->sharedBias
+             : 0;
 }
 
 Address SiteTable::addressOf(Address site) {
   if (site < kFirstSharedBias) return site;
   if (files_.empty()) update();
   for (const File& file : files_) {
-    if (site - file.sharedBias < kSharedStretch) return site - file.sharedBias + file.bias;
+    const Address address = site - file.sharedBias + file.bias;
+    if (file.memory.contains(address)) return address;
   }
   return 0;
 }

@@ -64,7 +64,8 @@ SoleRank::SoleRank(relay::Channel& channel, const ProgramLayout& layout)
 void SoleRank::becomeChild() {
   link.becomeChild();
   isFirst_ = false;
-  speaker_ = this_rank::mpiState != nullptr ? -1 : 0;
+  isForkedFromRank_ = this_rank::mpiState != nullptr;
+  speaker_ = isForkedFromRank_ ? -1 : 0;
   serialNumber_ = ++link.channel().processesStarted;
 }
 

@@ -24,6 +24,7 @@ struct Setup {
   int ranks = 1;
   bool exploring = false;
   bool underDebugger = false;
+  bool mayNeedProcesses = false;
   std::uint64_t spinLimit = 0;
   std::uint64_t memoryLimit = 0;
   int engine = 0;                          // its process id

@@ -26,23 +26,24 @@ std::string Directory::readInput(std::uint64_t offset, std::uint64_t most) {
   return input;
 }
 
-Module& Directory::moduleNamed(const std::string& path, Address bias) {
+Module& Directory::moduleNamed(const std::string& path, Address bias, bool keepsBias) {
   std::vector<Module>& modules = command_link::modules();
   const auto [position, isNew] = positions_.try_emplace(path, modules.size());
   if (isNew && modules.size() >= kMostSharedModules) throw Refusal("the ranks have loaded too many files");
-  if (isNew) modules.push_back({path, bias == kUnplaced ? sharedBiasOf(modules.size()) : bias});
+  if (isNew) modules.push_back({path, keepsBias ? bias : sharedBiasOf(modules.size()) + bias});
   return modules[position->second];
 }
 
-std::vector<Address> Directory::placeModules(const std::vector<Module>& modules) {
+std::vector<Address> Directory::placeModules(const std::vector<Module>& modules, bool keepBiases) {
   std::vector<Address> biases;
   biases.reserve(modules.size());
-  for (const Module& module : modules) biases.push_back(moduleNamed(module.path, module.bias).bias);
+  for (const Module& module : modules)
+    biases.push_back(moduleNamed(module.path, module.bias, keepBiases).bias);
   return biases;
 }
 
 Address Directory::placeScriptLine(std::string_view file, const ScriptLine& line) {
-  Module& script = moduleNamed(std::string(file), kUnplaced);
+  Module& script = moduleNamed(std::string(file), 0, false);
   const auto [known, isNew] = lines_.try_emplace({script.bias, line}, script.siteOfLine(script.lines.size()));
   if (isNew) script.lines.push_back(line);
   return known->second;

@@ -15,14 +15,14 @@ class Directory final : public LookupService {
   std::vector<RankId> membersOf(std::uint64_t group) override;
   std::string askCommand(std::string_view question) override;
   std::string readInput(std::uint64_t offset, std::uint64_t most) override;
-  std::vector<Address> placeModules(const std::vector<Module>& modules) override;
+  std::vector<Address> placeModules(const std::vector<Module>& modules, bool keepBiases) override;
   Address placeScriptLine(std::string_view file, const ScriptLine& line) override;
   bool refuseJob(std::string_view reason) override;
   bool lackMemory() override;
   bool needProcesses() override { throw NeedsProcesses(); }
 
  private:
-  Module& moduleNamed(const std::string& path, Address bias);
+  Module& moduleNamed(const std::string& path, Address bias, bool keepsBias);
 
   // Outlasts the engine that defined them, as a rank may be taken through its past again.
   std::map<std::uint64_t, std::vector<RankId>> groups_;

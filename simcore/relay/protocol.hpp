@@ -70,8 +70,9 @@ class LookupService {
   virtual std::vector<RankId> membersOf(std::uint64_t group) = 0;
   virtual std::string askCommand(std::string_view question) = 0;
   virtual std::string readInput(std::uint64_t offset, std::uint64_t most) = 0;
-  // Returns the bias by which all ranks know each of these files. Those that have one keep it.
-  virtual std::vector<Address> placeModules(const std::vector<Module>& modules) = 0;
+  // Returns the bias by which all ranks know each of these files. Unless they keep their own, it is
+  // counted from the start of a shared stretch.
+  virtual std::vector<Address> placeModules(const std::vector<Module>& modules, bool keepBiases) = 0;
   virtual Address placeScriptLine(std::string_view file, const ScriptLine& line) = 0;
   // None of these returns. The rank's side cannot go on.
   virtual bool refuseJob(std::string_view reason) = 0;

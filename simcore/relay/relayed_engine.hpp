@@ -40,6 +40,8 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
   Address siteOf(RankId rank) override { return seat.siteOf(rank); }
   std::optional<Thrown> exceptionOf(RankId rank) override { return seat.exceptionOf(rank); }
 
+  bool isForkedFromRank_ = false;
+
  private:
   void send(const Send& operation, Bytes data, bool lend) override;
   void receive(const Receive& operation) override;
@@ -81,6 +83,13 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
   template <auto kMethod, class... Arguments>
   Replied post(const Arguments&... arguments) {
     const EngineScope scope;
+    if constexpr (kIsOneOf<Method<kMethod>, &Engine::send, &Engine::receive, &Engine::sendAndWait,
+                           &Engine::receiveAndWait, &Engine::probe, &Engine::collective>) {
+      if (isForkedFromRank_)
+        link.lookUp<&LookupService::refuseJob>(
+            "a process that a rank has made by fork communicates through MPI, which only the rank itself may "
+            "do; end the child with _exit");
+    }
     noteSurroundings();
     if constexpr (kIsOneOf<Method<kMethod>, &Engine::write>) link.markPrintedText();
     Calls::write<kMethod>(link.batch, arguments...);

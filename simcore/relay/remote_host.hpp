@@ -36,6 +36,7 @@ class RemoteHost : public RankHost {
                      {.ranks = job.ranks,
                       .exploring = job.mode != Mode::Run,
                       .underDebugger = job.underDebugger,
+                      .mayNeedProcesses = job.mayNeedProcesses,
                       .spinLimit = options.spinLimit,
                       .memoryLimit = job.memoryLimit},
                      directory_,

@@ -3,7 +3,7 @@
 namespace mpisim::relay {
 
 void WalledFibers::serve() {
-  link.lookUp<&LookupService::placeModules>(command_link::loadedModules());
+  link.lookUp<&LookupService::placeModules>(command_link::loadedModules(), true);
   Calls::write<&HostCalls::handOver>(link.batch);
   for (;;) {
     const RankId rank = awaitTurn();

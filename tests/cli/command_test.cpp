@@ -104,7 +104,7 @@ TEST_F(CommandTest, RefusesBadInputWithOneMessage) {
       {"mpisim run -n 1e9 ./subject", "at most 16,000,000 ranks"},
       {"mpisim check ./subject", "give the number of ranks"},
       {"mpisim check -n 2", "name the program"},
-      {"mpisim check -n 2 /bin/true", "was not built for mpisim"},
+      {"mpisim check -n 2 /bin/true", "there is nothing to check"},
       {"mpisim check -n 2 cut.schedule", "neither an executable"},
       {"mpisim check -n 2 --keepgoing ./subject", "did you mean --keep-going?"},
       {"mpisim check -n 2 --shard 3/2 ./subject", "there is no shard 3/2"},

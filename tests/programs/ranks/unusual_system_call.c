@@ -1,10 +1,11 @@
-/* expect: refused ranks=1 saying="the system call inotify_init1" */
+/* expect: ok ranks=2 */
+#include <assert.h>
 #include <mpi.h>
 #include <sys/inotify.h>
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
-  inotify_init1(0);
+  assert(inotify_init1(0) >= 0);
   MPI_Finalize();
   return 0;
 }
