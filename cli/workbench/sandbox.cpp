@@ -28,6 +28,8 @@ using toolchain::Words;
 
 constexpr uid_t kNobody = 65534;
 constexpr rlim_t kMostProcesses = 32;
+// Each rank of a script is a process with a parent, and a search keeps copies of them.
+constexpr rlim_t kMostCopiesOfRanks = 1100;
 constexpr rlim_t kMostOpenFiles = 1024;
 constexpr rlim_t kLargestFile = rlim_t{64} << 20;  // standard output counts as one
 constexpr std::size_t kDiskSize = std::size_t{128} << 20;
@@ -92,19 +94,36 @@ void copyTree(const std::string& from, const std::string& to) {
   chmod(to.c_str(), 0755);
 }
 
+std::uint64_t residentBytes(const std::string& folder) {
+  std::uint64_t pages = 0;
+  std::sscanf(readFile(folder + "/statm").c_str(), "%*u %lu", &pages);
+  return pages * getpagesize();
+}
+
+// A page that forked processes share is divided among them. This takes far longer to find out.
+std::uint64_t shareOfBytes(const std::string& folder) {
+  try {
+    const std::string sizes = readFile(folder + "/smaps_rollup");
+    if (const std::size_t start = sizes.find("\nPss:"); start != std::string::npos)
+      return 1024 * std::strtoull(sizes.c_str() + sizes.find(':', start) + 1, nullptr, 10);
+  } catch (const Refusal&) {
+    // It shields its memory.
+  }
+  return residentBytes(folder);
+}
+
 // Of a process and all below it.
-std::uint64_t residentBytes(int process) {
+std::uint64_t bytesOfTree(int process, std::uint64_t (*measure)(const std::string&)) {
   const std::string folder = "/proc/" + std::to_string(process);
   std::uint64_t bytes = 0;
   try {
-    std::sscanf(readFile(folder + "/statm").c_str(), "%*u %lu", &bytes);
-    bytes *= getpagesize();
+    bytes = measure(folder);
     for (const std::string& thread : listFolder(folder + "/task")) {
       const std::string children = readFile(folder + "/task/" + thread + "/children");
       char* next = nullptr;
       for (long child = std::strtol(children.c_str(), &next, 10); child > 0;
            child = std::strtol(next, &next, 10)) {
-        bytes += residentBytes(static_cast<int>(child));
+        bytes += bytesOfTree(static_cast<int>(child), measure);
       }
     }
   } catch (const std::exception&) {
@@ -135,6 +154,8 @@ class SandboxWorkbench : public Workbench {
     Request request = requestFor(tested);
     request.executable = built.executable;
     request.trial = trial;
+    // A search then keeps no more copies of ranks than fit.
+    if (isScript(tested.recipe.mainFile())) request.trial->job.memoryLimit = sandbox_.mostMemory();
     const Sandbox::Answer answer = sandbox_.ask(wire::encode(request), realTimeLimit(trial) + kGraceSeconds);
     if (answer.bytes) return wire::decode<Observation>(*answer.bytes);
     if (answer.coverage == Coverage::Complete) throw Refusal(answer.complaint);
@@ -225,7 +246,9 @@ Sandbox::Answer Sandbox::ask(const std::string& request, double seconds) const {
     });
     const std::time_t start = std::time(nullptr);
     while (answer.coverage == Coverage::Complete && child.await(kTickMilliseconds) != Child::Event::Ended) {
-      if (residentBytes(child.id()) > mostMemory_) answer.coverage = Coverage::OutOfMemory;
+      if (bytesOfTree(child.id(), residentBytes) > mostMemory_ &&
+          bytesOfTree(child.id(), shareOfBytes) > mostMemory_)
+        answer.coverage = Coverage::OutOfMemory;
       if (std::difftime(std::time(nullptr), start) > seconds) answer.coverage = Coverage::OutOfTime;
       if (child.stopRequests() > 0) throw Refusal("interrupted");
     }
@@ -248,12 +271,15 @@ int serveInsideSandbox() {
   // The program can neither kill the sandbox's first process nor, after this, reach its memory and
   // descriptors.
   if (prctl(PR_SET_DUMPABLE, 0) != 0) throw Refusal("cannot shield the sandbox's first process");
-  limit(RLIMIT_NPROC, kMostProcesses);
-  limit(RLIMIT_NOFILE, kMostOpenFiles);
   limit(RLIMIT_FSIZE, kLargestFile);
   limit(RLIMIT_CORE, 0);
 
   const auto request = wire::decode<Request>(readFile("/proc/self/fd/0"));
+  const bool ranksAreProcesses = request.trial && isScript(request.recipe.mainFile());
+  const rlim_t forRanks =
+      ranksAreProcesses ? 2 * static_cast<rlim_t>(request.trial->job.ranks) + kMostCopiesOfRanks : 0;
+  limit(RLIMIT_NPROC, kMostProcesses + forRanks);
+  limit(RLIMIT_NOFILE, kMostOpenFiles + 4 * forRanks);
   writeFiles(request.files, ".");
   FolderWorkbench workbench(".", "/tmp", FolderWorkbench::Names::FromOwnFolder);
   Case tested{.recipe = request.recipe};

@@ -32,6 +32,7 @@ class Sandbox {
     std::string complaint;  // if there are no bytes
   };
   Answer ask(const std::string& request, double seconds) const;
+  std::uint64_t mostMemory() const { return mostMemory_; }
 
  private:
   void tryOut(const File& source, bool withMake) const;
