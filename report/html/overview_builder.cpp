@@ -39,8 +39,10 @@ void OverviewBuilder::record(const TraceEvent& event) {
   }
   if (event.kind == TraceKind::Sleep) {
     lane.sleepingSince = event.time;
-    lane.latest += static_cast<double>(event.bytes) * 1e-9;
+    lane.latest += event.duration();
   }
+  if (event.kind == TraceKind::Overhead && !lane.waitingSince)
+    add(event.rank, Waiting, event.time, event.time + event.duration());
 }
 
 std::optional<Overview> OverviewBuilder::finish() {

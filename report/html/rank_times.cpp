@@ -19,8 +19,9 @@ void RankTimesBuilder::record(const TraceEvent& event) {
   if (lane.waiting) row.waiting += passed;
   if (event.kind == TraceKind::Block) lane.waiting = true;
   if (event.kind == TraceKind::Resume) lane.waiting = false;
-  if (event.kind == TraceKind::Sleep) row.sleeping += static_cast<double>(event.bytes) * 1e-9;
-  if (event.kind == TraceKind::Exit) row.stalled += static_cast<double>(event.bytes) * 1e-9;
+  if (event.kind == TraceKind::Sleep) row.sleeping += event.duration();
+  if (event.kind == TraceKind::Exit) row.stalled += event.duration();
+  if (event.kind == TraceKind::Overhead && !lane.waiting) row.waiting += event.duration();
 }
 
 RankTimes RankTimesBuilder::finish() {

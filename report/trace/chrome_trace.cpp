@@ -60,6 +60,12 @@ class ChromeTrace final : public TraceSink {
         rank.since += timed_ ? event.bytes : 0;
         slice(event.rank, R"("sleep")", "sleeping", now, rank.since, "");
         break;
+      case TraceKind::Overhead:
+        if (rank.waitingIn != nullptr) break;
+        endComputing(event.rank, now);
+        slice(event.rank, R"("message overhead")", "waiting", rank.since, rank.since + event.bytes, "");
+        rank.since += event.bytes;
+        break;
       case TraceKind::Output:
         slice(event.rank, event.tag == 2 ? R"("stderr")" : R"("stdout")", "output", now, now,
               R"("text":)" + jsonText(event.text));

@@ -78,6 +78,12 @@ void Tracer::ended(Seconds time, const World& world, RankId rank, Seconds stalle
                  .origin = traced({})});
 }
 
+void Tracer::handledMessage(Seconds time, RankId rank, Seconds duration) const {
+  const auto nanoseconds = static_cast<std::uint64_t>(duration * 1e9);
+  if (nanoseconds > 0)
+    sink_->record({.kind = TraceKind::Overhead, .rank = rank, .time = time, .bytes = nanoseconds});
+}
+
 void Tracer::wrote(Seconds time, RankId rank, int stream, std::string_view text) const {
   sink_->record({.kind = TraceKind::Output, .rank = rank, .time = time, .tag = stream, .text = text});
 }

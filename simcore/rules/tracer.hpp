@@ -20,6 +20,7 @@ class Tracer {
   void found(Seconds time, RankId rank, std::string_view code) const;
   void slept(Seconds time, RankId rank, Seconds duration) const;
   void ended(Seconds time, const World& world, RankId rank, Seconds stalled) const;
+  void handledMessage(Seconds time, RankId rank, Seconds duration) const;
   void wrote(Seconds time, RankId rank, int stream, std::string_view text) const;
 
  private:

@@ -14,7 +14,7 @@ void TimedScheduler::sent(MessageId id) {
   ++run_.outcome.summary.messages;
   run_.outcome.summary.bytes += bytes;
   ++inFlight_[rank];
-  run_.spendInMpi(rank, run_.hardware->sendOverhead(rank, head.destination, bytes));
+  spendOverhead(rank, run_.hardware->sendOverhead(rank, head.destination, bytes));
 
   const bool rendezvous = awaitsReceive(head, message.payload.size());
   Seconds departure = timeOf(rank);
@@ -147,7 +147,7 @@ void TimedScheduler::progressed(RequestRef which, const RequestRecord& request) 
     endWaiting(rank);
     // A rank handles a message when it arrives, or else as soon as it has done what it ran ahead with.
     if (request.kind == RequestKind::Receive && request.message != kNone)
-      run_.spendInMpi(rank, transport_.receiveOverhead(request.message));
+      spendOverhead(rank, transport_.receiveOverhead(request.message));
   }
   const bool interrupts = request.role == ReceiveRole::Service;
   if (interrupts) [[unlikely]]

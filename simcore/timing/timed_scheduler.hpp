@@ -123,6 +123,11 @@ class TimedScheduler final : EventTarget {
 
   // A member's part of a collective's algorithm is over.
   void fire(std::uint64_t token) override;
+  void spendOverhead(RankId rank, Seconds duration) {
+    if (rules.tracer && run_.timeline.state(rank) != Timeline::State::Blocked)
+      rules.tracer.handledMessage(timeOf(rank), rank, duration);
+    run_.spendInMpi(rank, duration);
+  }
   void endWaiting(RankId rank);
   void compactPath();
   bool isValid(const Ticket& ticket) const;

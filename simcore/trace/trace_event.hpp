@@ -18,6 +18,7 @@ enum class TraceKind : std::uint8_t {
   Output,      // `text`, on stream `tag`
   Exit,        // `bytes` nanoseconds of the rank's computing were spent waiting for memory
   Finding,     // the rank reported one; `text` is its code
+  Overhead,    // for `bytes` nanoseconds it handles a message, which counts as waiting
 };
 
 // As Origin, for readers that have no table of calls.
@@ -38,6 +39,9 @@ struct TraceEvent {
   std::uint64_t link = 0;
   TraceOrigin origin;
   std::string_view text;
+
+  // For the kinds whose `bytes` are nanoseconds.
+  Seconds duration() const { return static_cast<double>(bytes) * 1e-9; }
 };
 
 class TraceSink {

@@ -3,7 +3,7 @@
 
 // In logical order: how wide a call is at least, and the room between two calls.
 const WIDTH_OF_KIND = {[SEND]: 0.8, [RECEIVE]: 0.8, [COLLECTIVE]: 0.8, [BLOCK]: 1, [SLEEP]: 1,
-                       [OUTPUT]: 0.1, [EXIT]: 0.1, [FINDING]: 0.1, [INFERRED]: 0.8};
+                       [OUTPUT]: 0.1, [EXIT]: 0.1, [FINDING]: 0.1, [OVERHEAD]: 0.1, [INFERRED]: 0.8};
 const GAP = 0.12;
 // The part of the picture that is given to calls that never return.
 const TAIL_SHARE = 0.2;

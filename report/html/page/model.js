@@ -2,7 +2,7 @@
 'use strict';
 
 // As TraceKind.
-const [SEND, RECEIVE, COLLECTIVE, BLOCK, COMPLETE, RESUME, SLEEP, OUTPUT, EXIT, FINDING] = d3.range(10);
+const [SEND, RECEIVE, COLLECTIVE, BLOCK, COMPLETE, RESUME, SLEEP, OUTPUT, EXIT, FINDING, OVERHEAD] = d3.range(11);
 // A place of a finding that left no event.
 const INFERRED = 100;
 const ANY_SOURCE = -1;
@@ -131,6 +131,7 @@ class ModelBuilder {
     else if (kind === COMPLETE) this.complete(rank, i);
     else if (kind === RESUME) this.resume(rank, i);
     else if (kind === SLEEP) this.sleep(rank, i);
+    else if (kind === OVERHEAD) this.handleMessage(rank, i);
     else if (kind === OUTPUT) this.print(rank, i);
     else if (kind === FINDING) this.reports.push(Object.assign(this.begin(rank, kind, i), {detail: this.nextText()}));
     else this.begin(rank, EXIT, i);
@@ -221,6 +222,14 @@ class ModelBuilder {
     const call = this.begin(rank, SLEEP, i);
     call.detail = this.events.bytes[i] * 1e-9;
     if (this.recording.timed) call.ended += call.detail;
+  }
+
+  // It is part of the call that has just posted a request, if there is one.
+  handleMessage(rank, i) {
+    if (rank.blocked) return;
+    const {last} = rank;
+    const continues = (last?.kind <= COLLECTIVE || last?.kind === OVERHEAD) && this.events.time[i] - last.ended < 2e-9;
+    (continues ? last : this.begin(rank, OVERHEAD, i)).ended = this.events.time[i] + this.events.bytes[i] * 1e-9;
   }
 
   print(rank, i) {

@@ -17,14 +17,16 @@ function readColours() {
 }
 
 function activityOf(execution, call) {
-  if (call.kind !== BLOCK) return call.kind === SLEEP ? 'sleeping' : null;
+  if (call.kind === SLEEP) return 'sleeping';
+  // What else takes time is the overhead of messages.
+  if (call.kind !== BLOCK) return execution.axis === 'time' && call.ended > call.began ? 'waiting' : null;
   if (isStuck(execution, call)) return 'fault';
   if (hasFinished(call)) return 'sleeping';
   return call.inCollective ? 'gathering' : 'waiting';
 }
 
 const isInstant = call => call.kind <= COLLECTIVE || call.kind === INFERRED;
-const isTick = call => call.kind > SLEEP && call.kind !== INFERRED && !isFatal(call);
+const isTick = call => [OUTPUT, EXIT, FINDING].includes(call.kind) && !isFatal(call);
 
 // `x` maps the axis to pixels, and `y` ranks to the tops of their rows.
 class Painter {

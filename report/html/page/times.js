@@ -42,10 +42,11 @@ function showCosts(execution, onPick) {
     for (const call of rank.calls) {
       const seconds = lengthOf(call.began, call.ended);
       if (seconds === 0) continue;
-      if (!costs.has(call.origin)) {
-        costs.set(call.origin, {name: nameAndLine(call), activity: activityOf(execution, call), seconds: 0, call});
+      const key = call.origin.call ? call.origin : call.kind;
+      if (!costs.has(key)) {
+        costs.set(key, {name: nameAndLine(call), activity: activityOf(execution, call) ?? 'waiting', seconds: 0, call});
       }
-      costs.get(call.origin).seconds += seconds;
+      costs.get(key).seconds += seconds;
       computing.seconds -= seconds;
     }
   }

@@ -17,6 +17,7 @@ function nameOf(call) {
   if (call.kind === SLEEP) return 'sleep';
   if (call.kind === OUTPUT) return 'print';
   if (call.kind === EXIT) return 'exit';
+  if (call.kind === OVERHEAD) return 'taking in a message';
   if (call.kind !== FINDING) return call.origin.call || 'code';
   return isFatal(call) ? call.origin.call || call.detail : `report of ${call.detail}`;
 }

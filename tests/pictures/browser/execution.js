@@ -76,7 +76,7 @@ test('draws a run in simulated time or logical order, light or dark, with the sa
 test('summarises 1,000 ranks and over a million events, says so, and shows single calls on zooming in', async browser => {
   const file = pageOf(0, 'run', '-n', '1000', program('shift'), '210');
   await browser.open(file);
-  assert.match(await browser.text('.notice'), /^Summarised.*holds the last 1,[12]\d\d,\d+ of 1,26\d,\d+ events/);
+  assert.match(await browser.text('.notice'), /^Summarised.*holds the last 1,[12]\d\d,\d+ of 1,[3-9]\d\d,\d+ events/);
   assert.ok(fs.statSync(file).size < 5e6);
   const centre = await browser.centreOf('.stage');
   const [seconds, ranks] = await lengthsInView(browser);

@@ -2,7 +2,7 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const {test} = require('./harness');
+const {run, program, pageOf, test} = require('./harness');
 const {uneven, pointOf, arrowFrom} = require('./pages');
 
 const waitingByRank = async browser => (await browser.texts('#rank-times td:nth-of-type(2)')).map(
@@ -19,6 +19,23 @@ test('describes the message whose arrow is clicked', async browser => {
   assert.match(await browser.text('#selection'), /^Rank 1, MPI_Waitall/);
   await browser.press('m');
   assert.match(await browser.text('#selection'), message);
+});
+
+test('draws polling as waiting', async browser => {
+  await browser.open(uneven('poll'));
+  assert.deepEqual(await waitingByRank(browser), [200, 100, 0]);
+  await browser.clickAt(await pointOf(browser, 0, 'MPI_Testall'));
+  assert.match(await browser.text('#selection'), /^Rank 0, MPI_Testall at line 17: .* for 200/);
+  assert.equal(await browser.evaluate(() => activityOf(page.active.execution, page.active.selected)), 'waiting');
+});
+
+test('counts the overhead of messages as waiting, as the summary does', async browser => {
+  const words = ['-n', '2', '--platform', 'ethernet', '--cores', '1', program('burst')];
+  await browser.open(pageOf(0, 'run', ...words));
+  const {summary} = JSON.parse(run('mpisim', 'run', '--json', '-', ...words).stdout);
+  const waiting = await browser.evaluate(() => d3.sum(page.active.execution.rankTimes.rows, row => row[1]));
+  assert.ok(Math.abs(waiting / summary.waiting_seconds - 1) < 0.01, `${waiting} s`);
+  assert.match(await browser.text('#costs'), /\d\d%MPI_Isend at line 13/);
 });
 
 test('gives the waiting time of each rank', async browser => {
