@@ -126,7 +126,7 @@ void Program::find(const std::vector<std::string>& words, std::string folder) {
 
 Program::Program(std::vector<std::string> words, std::string folder) : interpreter_(takeInterpreter(words)) {
   find(words, std::move(folder));
-  if (isPythonSource(name_)) {
+  if (isScript(name_)) {
     requireReadableSource(file_, name_);
     adopt(interpreter_.empty() ? interpreterFor(file_) : absolutePath(locate(interpreter_[0], folder_)));
   } else if (!toolchain::languageOf(name_) || DebugInfo(file_).isElf()) {
@@ -149,8 +149,7 @@ void Program::adopt(std::string executable) {
         name +
         " uses a sanitizer that cannot run inside mpisim; build it without -fsanitize=thread or memory");
   }
-  needsProcesses_ = !linkage_.linksMpi || isPythonSource(name_) ||
-                    hasAnyOf(libraries, {"libasan", "liblsan"}) ||
+  needsProcesses_ = !linkage_.linksMpi || isScript(name_) || hasAnyOf(libraries, {"libasan", "liblsan"}) ||
                     hasAnyOf(names, {"__asan_init", "__lsan_init"});
 }
 
@@ -164,8 +163,8 @@ bool Program::mayNeedProcesses() const {
 std::vector<std::string> Program::command() const {
   std::vector<std::string> words = interpreter_;
   // Python finds its installation from this word.
-  if (isPythonSource(name_)) (words.empty() ? words.emplace_back() : words[0]) = executable_;
-  words.push_back(isPythonSource(name_) ? name_ : ownName());
+  if (isScript(name_)) (words.empty() ? words.emplace_back() : words[0]) = executable_;
+  words.push_back(isScript(name_) ? name_ : ownName());
   words.insert(words.end(), arguments_.begin(), arguments_.end());
   return words;
 }

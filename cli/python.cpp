@@ -41,8 +41,6 @@ std::string executableWithMpi4py(const std::string& interpreter) {
 
 }  // namespace
 
-bool isPythonSource(const std::string& name) { return lowerCase(name).ends_with(".py"); }
-
 std::vector<std::string> takeInterpreter(std::vector<std::string>& words) {
   if (words.empty() || !isPythonName(words[0])) return {};
   auto script = words.begin() + 1;
@@ -52,7 +50,7 @@ std::vector<std::string> takeInterpreter(std::vector<std::string>& words) {
     if (*script == "-m" && (!takesValue || !script[1].starts_with("mpi4py"))) return {};
     script += takesValue ? 2 : 1;
   }
-  if (script == words.end() || !isPythonSource(*script)) return {};
+  if (script == words.end() || !isScript(*script)) return {};
   std::vector<std::string> interpreter(words.begin(), script);
   words.erase(words.begin(), script);
   return interpreter;

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace mpisim {
+#include "course/languages.hpp"
 
-bool isPythonSource(const std::string& name);
+namespace mpisim {
 
 // If `words` is such as "python3 -u farm.py 8", this takes off and returns the words before the script.
 std::vector<std::string> takeInterpreter(std::vector<std::string>& words);

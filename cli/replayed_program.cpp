@@ -149,7 +149,7 @@ ReplayedProgram findProgram(ScheduleFile& file, const std::string& path, const s
   std::vector<std::string> words = file.arguments;
   words.insert(words.begin(), file.program);
   // On another machine, its own interpreter will do.
-  const bool hasInterpreter = !file.interpreter.empty() && isPythonSource(file.program) &&
+  const bool hasInterpreter = !file.interpreter.empty() && isScript(file.program) &&
                               (isRegularFile(joinPaths(file.folder, file.interpreter[0])) ||
                                !programsAlongPath(file.interpreter[0]).empty());
   if (hasInterpreter) words.insert(words.begin(), file.interpreter.begin(), file.interpreter.end());

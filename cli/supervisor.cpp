@@ -122,7 +122,7 @@ Execution supervise(const Program& program, Job job, LaunchOptions options) {
   }
   // Addresses from an earlier execution mean nothing in this one.
   for (Decision& decision : job.schedule) decision.site = 0;
-  job.memoryLimit = memoryLimit().bytes;
+  job.memoryLimit = std::min(job.memoryLimit, memoryLimit().bytes);
   job.output.endsWithReader = job.mode == Mode::Run && !options.outlivesReader && options.wrapper.empty();
   const WorkerLink link(job, options.input);
   WorkerStreams streams(options);

@@ -112,6 +112,7 @@ std::optional<long> memoryCall(const SystemCall& call) {
 
 MPISIM_INTERPOSE void* sbrk(std::intptr_t change) noexcept {
   constexpr std::size_t kLargestBreak = 256 * kMiB;
+  if (this_rank::hasOwnProcess && change != 0) ++pages::layoutChanges;
   if (!runningAsRank || this_rank::hasOwnProcess) return original<void*(std::intptr_t)>("sbrk")(change);
   Range& used = process().dataBreak;
   if (used.begin == 0) used.begin = used.end = std::max(allocatePages(kLargestBreak), 0L);

@@ -133,6 +133,7 @@ std::optional<long> simulatedPathCall(const SystemCall& call, const std::string&
 
 // The kernel's folder follows the simulated one as far as that really exists, for the sake of other programs.
 long changeOwnDirectory(const SystemCall& call) {
+  ++pages::layoutChanges;  // only a fork would keep this
   const long result = pathCall(call).value_or(0);
   if (result == 0 && machine::systemCall(SYS_chdir, process().directory.c_str()) == 0) noteRealDirectory();
   return result;

@@ -10,9 +10,9 @@
 #include <cstring>
 
 #include "simcore/process/own_process.hpp"
+#include "simcore/process/python_clock.hpp"
 #include "simcore/protocol/port.hpp"
 #include "simcore/ranks/host_signals.hpp"
-#include "simcore/process/python_clock.hpp"
 
 namespace mpisim::libc {
 namespace {
@@ -103,10 +103,13 @@ std::optional<long> simulatedCall(const SystemCall& call) {
       return closeRange(call.at<unsigned>(0), call.at<unsigned>(1), call.at<int>(2));
     case SYS_execve:
       return startProgram(call.at<const char*>(0), call.at<char* const*>(1), call.at<char* const*>(2));
+    case SYS_mmap:
+    case SYS_mprotect:
+    case SYS_brk:
     case SYS_munmap:
     case SYS_mremap:
     case SYS_madvise:
-      ++pages::replacements;
+      ++pages::layoutChanges;
       return std::nullopt;
     default:
       return timeCall(call);
@@ -114,7 +117,8 @@ std::optional<long> simulatedCall(const SystemCall& call) {
 }
 
 int readOwnClock(clockid_t clock, timespec* time) {
-  if (clock == CLOCK_MONOTONIC && own_process::readsClockForDeadline(reinterpret_cast<Address>(__builtin_return_address(0)))) {
+  if (clock == CLOCK_MONOTONIC &&
+      own_process::readsClockForDeadline(reinterpret_cast<Address>(__builtin_return_address(0)))) {
     *time = {kStartOfDeadlines, 0};
     return 0;
   }
@@ -124,6 +128,7 @@ int readOwnClock(clockid_t clock, timespec* time) {
 // A fault is always reported, whatever handler the program has for it.
 int setOwnAction(int signal, const struct sigaction* action, struct sigaction* previous) {
   const bool isReserved = host_signals::isReserved(signal);
+  if (action != nullptr) ++pages::layoutChanges;  // only a fork would keep this
   if (isReserved && previous != nullptr) *previous = {};
   return isReserved ? 0 : static_cast<int>(withErrno(machine::setSignalAction(signal, action, previous)));
 }
@@ -146,6 +151,8 @@ long ownProcessCall(const SystemCall& call) {
   return passToKernel(call);
 }
 
-void redirectOwnProcess(Runtimes& runtimes) { runtimes.c.redirect({{"sigaction", setOwnAction}, {"clock_gettime", readOwnClock}}); }
+void redirectOwnProcess(Runtimes& runtimes) {
+  runtimes.c.redirect({{"sigaction", setOwnAction}, {"clock_gettime", readOwnClock}});
+}
 
 }  // namespace mpisim::libc

@@ -49,6 +49,7 @@ long mapStandIn(const SystemCall& call, OpenFile& file) {
   const int protection = call.at<int>(2);
   const int flags = call.at<int>(3);
   if (file.kind == FileKind::Stored && flags & MAP_SHARED && protection & PROT_WRITE) refuseSharedMapping();
+  ++pages::layoutChanges;
   const int sharing = file.kind == FileKind::Zero ? flags & (MAP_SHARED | MAP_PRIVATE) : MAP_PRIVATE;
   const long address =
       systemCall(SYS_mmap, call.at<void*>(0), call.at<std::size_t>(1), PROT_READ | PROT_WRITE,

@@ -54,27 +54,35 @@ std::optional<OpenFiles> OpenFiles::ofThisProcess() {
       files.reset();
       break;
     }
+    files->hasStoredFile_ = files->hasStoredFile_ || kind == FileKind::Stored;
     const bool isOutput = kind == FileKind::Output || kind == FileKind::ErrorOutput;
     const long position = isOutput ? -1 : lseek(descriptor, 0, SEEK_CUR);
     if (position >= 0) files->positions_.emplace_back(descriptor, position);
-    files->fingerprint_.add(descriptor).add(position).add(identityOf(descriptor, status));
+    files->identity_.add(descriptor).add(identityOf(descriptor, status));
   }
   closedir(listing);
   return files;
 }
 
 void OpenFiles::rewind() const {
-  for (const auto& [descriptor, position] : positions_) lseek(descriptor, position, SEEK_SET);
+  for (const auto& [descriptor, position] : positions_)
+    lseek(static_cast<int>(descriptor), position, SEEK_SET);
 }
 
-int leaveSleepingCopy() {
+SleepingCopy leaveSleepingCopy() {
   const std::uint64_t all = ~std::uint64_t{};
   const std::uint64_t revival = std::uint64_t{1} << (SIGUSR1 - 1);
   std::uint64_t before = 0;
   const long engine = systemCall(SYS_getppid);
   systemCall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
   long copy = forkSibling();
-  for (bool sleeps = copy == 0; sleeps;) {
+  const bool isCopy = copy == 0;
+  if (isCopy) {
+    copy = systemCall(SYS_getpid);
+    // Its siblings read its memory.
+    systemCall(SYS_prctl, PR_SET_PTRACER, engine);
+  }
+  for (bool sleeps = isCopy; sleeps;) {
     if (systemCall(SYS_getppid) != engine) systemCall(SYS_exit_group, 0);
     if (systemCall(SYS_rt_sigtimedwait, &revival, nullptr, nullptr, sizeof revival) != SIGUSR1) continue;
     const long successor = forkSibling();
@@ -83,7 +91,7 @@ int leaveSleepingCopy() {
     sleeps = successor != 0;
   }
   systemCall(SYS_rt_sigprocmask, SIG_SETMASK, &before, nullptr, sizeof all);
-  return static_cast<int>(copy);
+  return {static_cast<int>(std::max(copy, 0L)), isCopy};
 }
 
 }  // namespace mpisim::own_process

@@ -14,16 +14,24 @@ class OpenFiles {
   // Nothing if one of them has contents that a copy would share too, as a pipe has.
   static std::optional<OpenFiles> ofThisProcess();
 
-  const Fingerprint& fingerprint() const { return fingerprint_; }
+  // Of which files are open, and of where it stands in them.
+  const Fingerprint& identity() const { return identity_; }
+  Fingerprint positions() const { return Fingerprint::of(std::as_bytes(std::span(positions_))); }
+  bool hasStoredFile() const { return hasStoredFile_; }
   void rewind() const;
 
  private:
-  std::vector<std::pair<int, long>> positions_;
-  Fingerprint fingerprint_;
+  std::vector<std::pair<long, long>> positions_;
+  Fingerprint identity_;
+  bool hasStoredFile_ = false;
 };
 
-// As fork, but the copy is a child of this process's parent, and sleeps. Each SIGUSR1 has it make a copy of
-// its own, and only those return 0.
-int leaveSleepingCopy();
+struct SleepingCopy {
+  int process = 0;  // 0 if there can be none
+  bool isItsSuccessor = false;
+};
+// The copy is a child of this process's parent. Each SIGUSR1 has it make a successor, which returns from here
+// too.
+SleepingCopy leaveSleepingCopy();
 
 }  // namespace mpisim::own_process

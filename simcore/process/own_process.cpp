@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "simcore/process/process_start.hpp"
+#include "simcore/process/python_ending.hpp"
 #include "simcore/process/sole_rank.hpp"
 #include "simcore/ranks/host_signals.hpp"
 #include "simcore/ranks/interruptions.hpp"
@@ -138,6 +139,7 @@ relay::PlaceOnNode introduce() {
   // To run an interpreter or a shell again with other unset bytes would only test those.
   const bool isSystems = (EngineScope(), programPath().starts_with("/usr/bin/"));
   if (soleRank->python() != nullptr) soleRank->python()->followInterpreter(reportPythonException);
+  if (soleRank->setup().exploring && soleRank->python() != nullptr) shortenPythonEnding();
   if (soleRank->setup().exploring && soleRank->python() == nullptr && !isSystems) soleRank->fetchFills();
   hookArea.setFill(this_rank::unsetFill);
   if (soleRank->isUnderChecker()) hookArea.watching = HookArea::Nothing;

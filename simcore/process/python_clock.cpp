@@ -6,18 +6,13 @@
 #include <string_view>
 #include <utility>
 
+#include "simcore/process/python_interface.hpp"
 #include "simcore/ranks/program_layout.hpp"
 
 namespace mpisim::own_process {
 namespace {
 
-// These three are laid out as in CPython's stable interface.
-struct MethodDefinition {
-  const char* name;
-  void* (*function)(void* module, void* argument);
-  int flags;
-  const char* documentation;
-};
+// These two are laid out as in CPython's stable interface.
 struct ModuleDefinition {
   std::array<void*, 5> base;
   const char* name;
@@ -64,10 +59,12 @@ bool wrapClocks(MethodDefinition* methods, std::index_sequence<kIndices...> /*al
 
 void watchPythonClocks() {
   auto* const* const modules = static_cast<BuiltInModule**>(dlsym(RTLD_DEFAULT, "PyImport_Inittab"));
-  for (const BuiltInModule* module = modules != nullptr ? *modules : nullptr; module != nullptr && module->name != nullptr; ++module) {
+  for (const BuiltInModule* module = modules != nullptr ? *modules : nullptr;
+       module != nullptr && module->name != nullptr; ++module) {
     if (std::string_view(module->name) != "time") continue;
     const ModuleDefinition* definition = module->define();
-    if (std::string_view(definition->name) == "time" && wrapClocks(definition->methods, std::make_index_sequence<kClocks.size()>()))
+    if (std::string_view(definition->name) == "time" &&
+        wrapClocks(definition->methods, std::make_index_sequence<kClocks.size()>()))
       interpreterCode = codeAround(reinterpret_cast<Address>(module->define));
   }
 }

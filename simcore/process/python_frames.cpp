@@ -6,24 +6,16 @@
 #include <cstring>
 
 #include "simcore/base/engine_scope.hpp"
+#include "simcore/process/python_clock.hpp"
+#include "simcore/process/python_interface.hpp"
 #include "support/files.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
-#include "simcore/process/python_clock.hpp"
 
 namespace mpisim::own_process {
 namespace {
 
 constexpr int kMostFrames = 48;
-
-// Becomes the interpreter's function of that name, or null.
-struct Named {
-  const char* name;
-  template <class Function>
-  operator Function*() const {  // NOLINT(google-explicit-constructor)
-    return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
-  }
-};
 
 // What follows the word assert, up to a message or comment.
 std::string conditionAt(const std::string& file, int line) {

@@ -11,17 +11,6 @@
 namespace mpisim::own_process {
 namespace {
 
-unsigned long long loadsSoFar() {
-  unsigned long long loads = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info* file, std::size_t, void* count) {
-        *static_cast<unsigned long long*>(count) = file->dlpi_adds;
-        return 1;
-      },
-      &loads);
-  return loads;
-}
-
 Range memoryOf(const dl_phdr_info& file) {
   Range whole{~Address{}, 0};
   for (const ElfW(Phdr) & segment : std::span(file.dlpi_phdr, file.dlpi_phnum)) {
@@ -42,7 +31,7 @@ const SiteTable::File* SiteTable::fileAt(Address address) const {
 
 void SiteTable::update() {
   const EngineScope scope;
-  if (std::exchange(loadsSeen_, loadsSoFar()) == loadsSoFar()) return;
+  if (std::exchange(loadsSeen_, filesLoadedSoFar()) == filesLoadedSoFar()) return;
   std::pair<std::vector<File>, std::vector<Module>> found;
   dl_iterate_phdr(
       [](dl_phdr_info* file, std::size_t, void* lists) {

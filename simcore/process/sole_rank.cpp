@@ -2,13 +2,13 @@
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/rseq.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstring>
 
 #include "simcore/process/own_process.hpp"
+#include "simcore/process/python_ending.hpp"
 #include "simcore/ranks/heap/sanitizer_heap.hpp"
 #include "simcore/ranks/host_signals.hpp"
 #include "simcore/ranks/rank_process.hpp"
@@ -61,6 +61,11 @@ SoleRank::SoleRank(relay::Channel& channel, const ProgramLayout& layout)
   if (isUnderChecker_) channel.hasOutsideWriters = true;
 }
 
+// Pages that a child shares would look unchanged.
+void SoleRank::prepareFork() {
+  if (past_ != nullptr) past_->dropBase();
+}
+
 void SoleRank::becomeChild() {
   link.becomeChild();
   isFirst_ = false;
@@ -81,6 +86,7 @@ void SoleRank::suspend() {
     ++turn_;
     awaitTurn();
     suspendedAt_ = executedThisTurn_ = 0;
+    hasJustKept_ = false;
   }
   errno = error;
 }
@@ -127,6 +133,7 @@ void SoleRank::noteWhereabouts() {
 Address SoleRank::siteOfCall(Address returnAddress) {
   if (speaker_ == 0) speaker_ = static_cast<int>(systemCall(SYS_getpid));
   if (python_ == nullptr) return siteFor(returnAddress);
+  noteCallerOfMpi(returnAddress);
   // mpi4py ends MPI once the script is over.
   scriptSite_ = python_->currentSite();
   return scriptSite_ != 0 ? scriptSite_ : siteFor(returnAddress);
@@ -147,6 +154,8 @@ void SoleRank::endWith(const relay::Ending& ending) {
   runningAsRank = false;
   if (setup_.underDebugger && ending.status != 0) mpisim_fault();
   noteEnd(ending);
+  // It may yet take up an earlier state.
+  if (past_ != nullptr && setup_.exploring && isFirst_) awaitTurn();
   link.deliver();
   systemCall(SYS_exit_group, ending.status);
   __builtin_trap();
@@ -172,62 +181,58 @@ void SoleRank::crashRank(CrashCause cause, int signal, std::string_view detail,
       {Stop::Crashed, 128 + signal, findingFor({cause, current, std::string(detail), stack, block}), stack});
 }
 
-std::optional<OpenFiles> SoleRank::filesIfSelfContained() const {
-  return isFirst_ && !isUnderChecker_ && !hasChildren() ? OpenFiles::ofThisProcess() : std::nullopt;
+std::optional<OpenFiles> SoleRank::filesIfSelfContained() {
+  if (!isFirst_ || isUnderChecker_ || hasChildren()) return std::nullopt;
+  constexpr std::size_t kLargestRing = 256 * kMiB;
+  const auto channel = reinterpret_cast<Address>(&link.channel());
+  const std::size_t ring =
+      setup_.exploring ? std::min(kLargestRing, setup_.memoryLimit / 8 / setup_.ranks) : 0;
+  if (past_ == nullptr) past_ = Past::make({channel, channel + sizeof(relay::Channel)}, ring);
+  return past_ != nullptr ? OpenFiles::ofThisProcess() : std::nullopt;
 }
 
-std::optional<Fingerprint> SoleRank::printFrom(Address stackPointer, const OpenFiles& files) {
-  const auto channel = reinterpret_cast<Address>(&link.channel());
-  // The kernel notes there which core the process is on.
-  const Address core = reinterpret_cast<Address>(__builtin_thread_pointer()) + __rseq_offset;
-  const int error = std::exchange(errno, 0);
-  const std::uint64_t executed = std::exchange(mpisim_executed, instruction_counter::zero);
-  std::optional<Fingerprint> print =
-      printer_.print({kEngineHeapSpace,
-                      widened(mpisimVariables()),
-                      widened({channel, channel + sizeof(relay::Channel)}),
-                      {core, core + sizeof(rseq)},
-                      {reinterpret_cast<Address>(&errno), reinterpret_cast<Address>(&errno + 1)}},
-                     stackPointer);
-  mpisim_executed = executed;
+std::optional<Fingerprint> SoleRank::printFrom(Address stackPointer, bool hasJustKept) {
+  const int error = errno;
+  const std::optional<OpenFiles> files = filesIfSelfContained();
+  std::optional<Fingerprint> print = files ? past_->print(*files, stackPointer, hasJustKept) : std::nullopt;
   errno = error;
-  if (print) {
-    print->add(files.fingerprint())
-        .add(reinterpret_cast<Address>(this_rank::mpiState))
-        .add(reinterpret_cast<Address>(this_rank::libcState.process));
-  }
+  if (print)
+    print->add({reinterpret_cast<Address>(this_rank::mpiState),
+                reinterpret_cast<Address>(this_rank::libcState.process)});
   return print;
 }
 
 std::optional<Fingerprint> SoleRank::printInterrupted(Address stackPointer) {
-  const std::optional<OpenFiles> files = filesIfSelfContained();
-  printedInTurn_ = 0;
-  return files ? printFrom(stackPointer - machine::kRedZone, *files) : std::nullopt;
+  return printFrom(stackPointer - machine::kRedZone, false);
 }
 
 std::optional<Fingerprint> SoleRank::printMemory(bool withoutTallies) {
-  const std::optional<OpenFiles> files = filesIfSelfContained();
-  if (!files) return std::nullopt;
   std::optional<this_rank::HiddenTallies> hidden;
   if (withoutTallies) hidden.emplace(current);
-  const std::optional<Fingerprint> print =
-      printFrom(suspendedAt_ != 0 ? suspendedAt_ : machine::stackPointer(), *files);
-  printedInTurn_ = print && !withoutTallies && suspendedAt_ != 0 ? turn_ : 0;
-  return print;
+  return suspendedAt_ != 0 ? printFrom(suspendedAt_, std::exchange(hasJustKept_, false) && !withoutTallies)
+                           : std::nullopt;
 }
 
 relay::Copy SoleRank::leaveCopy() {
-  const bool isPrinted = suspendedAt_ != 0 && printedInTurn_ == turn_;
   const std::optional<OpenFiles> files = filesIfSelfContained();
-  if (!files || (!isPrinted && !printMemory(false))) return {};
+  if (!files) return {};
   const unsigned processesStarted = link.channel().processesStarted;
-  if (const int copy = leaveSleepingCopy()) return {std::max(copy, 0), printer_.unsharedBytes()};
+  if (const std::optional<relay::Copy> copy = past_->keep(*files)) {
+    hasJustKept_ = copy->image != 0 && suspendedAt_ != 0;
+    return *copy;
+  }
   files->rewind();
-  link.becomeSuccessor();
+  hasJustKept_ = false;
   link.channel().processesStarted = processesStarted;
-  host_signals::rearmAfterFork();
   speaker_ = getpid();
+  if (link.becomeSuccessor()) host_signals::rearmAfterFork();
   return {speaker_};
+}
+
+relay::Copy SoleRank::takeUp(std::uint64_t image) {
+  hasJustKept_ = false;
+  if (const std::optional<OpenFiles> files = filesIfSelfContained()) past_->takeUp(*files, image);
+  return {};
 }
 
 }  // namespace mpisim::own_process

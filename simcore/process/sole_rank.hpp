@@ -1,8 +1,7 @@
 // The one rank that this process is a part of.
 #pragma once
 
-#include "simcore/process/copies.hpp"
-#include "simcore/process/memory_print.hpp"
+#include "simcore/process/past.hpp"
 #include "simcore/process/python_frames.hpp"
 #include "simcore/process/site_table.hpp"
 #include "simcore/ranks/program_layout.hpp"
@@ -35,7 +34,7 @@ class SoleRank final : RankSeat, public Residence, public relay::RelayedEngine {
 
   [[noreturn]] void endWith(const relay::Ending& ending);
   void noteWhereabouts() override;
-  void prepareFork() { printer_.forgetPages(); }
+  void prepareFork();
   void becomeChild();
   // Of a rank that a signal has interrupted.
   std::optional<Fingerprint> printInterrupted(Address stackPointer);
@@ -53,8 +52,9 @@ class SoleRank final : RankSeat, public Residence, public relay::RelayedEngine {
  private:
   std::optional<Fingerprint> printMemory(bool withoutTallies) override;
   relay::Copy leaveCopy() override;
-  std::optional<Fingerprint> printFrom(Address stackPointer, const OpenFiles& files);
-  std::optional<OpenFiles> filesIfSelfContained() const;
+  relay::Copy takeUp(std::uint64_t image) override;
+  std::optional<Fingerprint> printFrom(Address stackPointer, bool hasJustKept);
+  std::optional<OpenFiles> filesIfSelfContained();
   std::vector<Address> namedBacktrace();
 
   const relay::Setup setup_;
@@ -63,7 +63,7 @@ class SoleRank final : RankSeat, public Residence, public relay::RelayedEngine {
   std::unique_ptr<RankHeap> ownShimHeap_;
   Range stack_;
   SiteTable sites_{link};
-  MemoryPrinter printer_;
+  Past* past_ = nullptr;  // made when it is first needed
   std::unique_ptr<PythonFrames> python_;
   Address scriptSite_ = 0;  // where the script last stood
 
@@ -73,7 +73,7 @@ class SoleRank final : RankSeat, public Residence, public relay::RelayedEngine {
   int speaker_ = 0;  // the id of this process, if it speaks for the rank
   Address suspendedAt_ = 0;
   std::uint64_t turn_ = 0;
-  std::uint64_t printedInTurn_ = 0;  // the latest in which the printer has seen the memory as it is
+  bool hasJustKept_ = false;  // and has not run since
   std::uint64_t executedThisTurn_ = 0;
 };
 

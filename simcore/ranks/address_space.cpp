@@ -35,6 +35,7 @@ void require(long result) {
 }  // namespace
 
 bool tryMap(Range range) {
+  ++layoutChanges;
   if (!machine::failed(
           systemCall(SYS_mmap, range.begin, range.size(), PROT_READ | PROT_WRITE, kFreshPages, -1, 0))) {
     return true;
@@ -47,12 +48,13 @@ bool tryMap(Range range) {
 }
 
 void map(Range range, Access access) {
-  ++replacements;
+  ++layoutChanges;
   require(systemCall(SYS_mmap, range.begin, range.size(), protectionFor(access), kFreshPages | MAP_NORESERVE,
                      -1, 0));
 }
 
 void protect(Range range, Access access) {
+  ++layoutChanges;
   require(systemCall(SYS_mprotect, range.begin, range.size(), protectionFor(access)));
 }
 
@@ -68,7 +70,7 @@ void discard(Range range) {
     return;
   }
   std::memset(range.data(), 0, whole.begin - range.begin);
-  ++replacements;
+  ++layoutChanges;
   systemCall(SYS_madvise, whole.begin, whole.size(), MADV_DONTNEED);
   std::memset(whole.data() + whole.size(), 0, range.end - whole.end);
 }

@@ -68,8 +68,8 @@ void move(Range source, Address destination);
 // Zeroes any range, and gives its whole pages back to the kernel.
 void discard(Range range);
 void preferHuge(Range range);
-// Counts the times that pages have changed their contents without a write.
-inline std::uint64_t replacements = 0;
+// Counts the times that memory has been mapped, protected or dropped.
+inline std::uint64_t layoutChanges = 0;
 
 }  // namespace pages
 

@@ -109,6 +109,17 @@ Range codeAround(Address address) {
   return code;
 }
 
+unsigned long long filesLoadedSoFar() {
+  unsigned long long loads = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* file, std::size_t, void* count) {
+        *static_cast<unsigned long long*>(count) = file->dlpi_adds;
+        return 1;
+      },
+      &loads);
+  return loads;
+}
+
 Range loaderCode() { return codeOfLibraryAt(_r_debug.r_ldbase); }
 
 ProgramLayout::ProgramLayout() {

@@ -13,6 +13,7 @@ namespace mpisim {
 Range mpisimCode();
 Range loaderCode();
 Range mpisimVariables();
+unsigned long long filesLoadedSoFar();
 // Of the file that has this address in its code.
 Range codeAround(Address address);
 

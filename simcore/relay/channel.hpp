@@ -52,6 +52,7 @@ class Channel {
   // One of a rank's processes speaks at a time.
   void lock(int process);
   void unlock();
+  bool isLockedBy(int process) const { return speaker_ == static_cast<std::uint32_t>(process); }
   // For the engine: the processes that have used the channel so far are shut out.
   void renew();
 

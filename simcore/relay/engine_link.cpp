@@ -40,10 +40,12 @@ void EngineLink::becomeChild() {
   batch.bytes.clear();
 }
 
-void EngineLink::becomeSuccessor() {
+bool EngineLink::becomeSuccessor() {
   process_ = realProcessId();
   generation_ = channel_.generation;
+  if (channel_.isLockedBy(process_)) return false;
   channel_.lock(process_);
+  return true;
 }
 
 void EngineLink::say(Writer& message, Speech speech) {

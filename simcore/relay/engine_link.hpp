@@ -22,8 +22,9 @@ class EngineLink {
   Channel& channel() const { return channel_; }
   // In a process that was forked from this one, and is to speak for itself.
   void becomeChild();
-  // In a copy that takes the place of the rank's process while that carries out an order.
-  void becomeSuccessor();
+  // In a copy that takes the place of the rank's process while that carries out an order, or in the
+  // same process with earlier memory. True for the first.
+  bool becomeSuccessor();
 
   // The batch of Calls.
   Writer batch;

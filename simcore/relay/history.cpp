@@ -1,5 +1,7 @@
 #include "simcore/relay/history.hpp"
 
+#include <algorithm>
+
 namespace mpisim::relay {
 namespace {
 
@@ -41,22 +43,29 @@ void History::add(const Ref<Moment>& moment) {
   moments_.emplace(moment->name, moment);
 }
 
-void History::addCopy(const Ref<Moment>& moment, const Copy& copy) {
-  moment->copy = copy;
+Ref<Moment> History::firstAlike(const Fingerprint& print, const Ref<Moment>& moment) {
+  return moments_.try_emplace(print, moment).first->second;
+}
+
+void History::addSleeper(const Copy& copy) {
   bytesInCopies_ += copy.bytes;
-  copies_.push_back(moment);
-  while (copies_.size() > kMostCopies || bytesInCopies_ > mostBytesInCopies_) forgetCopy(*copies_.front());
+  sleepers_.push_back(copy);
+  while (sleepers_.size() > kMostCopies || bytesInCopies_ > mostBytesInCopies_)
+    dropSleeper(sleepers_.front().process);
 }
 
-void History::noteUseOfCopy(const Ref<Moment>& moment) {
-  copies_.remove(moment);
-  copies_.push_back(moment);
+bool History::useSleeper(int process) {
+  const auto found = std::ranges::find(sleepers_, process, &Copy::process);
+  if (found == sleepers_.end()) return false;
+  sleepers_.splice(sleepers_.end(), sleepers_, found);
+  return true;
 }
 
-void History::forgetCopy(Moment& moment) {
-  dismiss(moment.copy.process);
-  bytesInCopies_ -= std::exchange(moment.copy, {}).bytes;
-  copies_.remove(Ref<Moment>(&moment));
+void History::dropSleeper(int process) {
+  if (!useSleeper(process)) return;
+  dismiss(process);
+  bytesInCopies_ -= sleepers_.back().bytes;
+  sleepers_.pop_back();
 }
 
 }  // namespace mpisim::relay

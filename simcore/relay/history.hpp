@@ -18,16 +18,13 @@ struct Moment : Shared<Moment> {
   Moment& operator=(const Moment&) = delete;
 
   void keep(std::string made);
-  // The rank's process could stand here in place of all that came before.
-  bool canBeRevived() const { return copy.process != 0; }
 
   Ref<Moment> before;  // null at the start
   std::string answer;
-  Fingerprint name;            // of the rank and all its answers
-  std::string calls;           // with what has reached the real output in front
-  Fingerprint conduct;         // of the calls, but for printed text
-  bool isLandmark = false;     // the search may well come back
-  double secondsFromCopy = 0;  // that it has taken to get here
+  Fingerprint name;         // of the rank and all its answers
+  std::string calls;        // with what has reached the real output in front
+  Fingerprint conduct;      // of the calls, but for printed text
+  bool isLandmark = false;  // the search may well come back
 
   Copy copy;
   bool memoryIsState = true;                   // until the process says otherwise
@@ -43,15 +40,19 @@ class History {
 
   Ref<Moment> find(const Fingerprint& name) const;
   void add(const Ref<Moment>& moment);
-  // Only so many copies stay: those that were used last.
-  void addCopy(const Ref<Moment>& moment, const Copy& copy);
-  void noteUseOfCopy(const Ref<Moment>& moment);
-  void forgetCopy(Moment& moment);
+  // The first moment with this fingerprint of memory, which may be the given one.
+  Ref<Moment> firstAlike(const Fingerprint& print, const Ref<Moment>& moment);
+
+  // Only so many sleeping processes stay: those that were used last.
+  void addSleeper(const Copy& copy);
+  // False if it is gone.
+  bool useSleeper(int process);
+  void dropSleeper(int process);
 
  private:
-  std::unordered_map<Fingerprint, Ref<Moment>, Fingerprint::Hash> moments_;
+  std::unordered_map<Fingerprint, Ref<Moment>, Fingerprint::Hash> moments_;  // by name, and by memory
   std::size_t bytesAtLastClearing_ = 0;
-  std::list<Ref<Moment>> copies_;
+  std::list<Copy> sleepers_;
   std::uint64_t bytesInCopies_ = 0;
   std::uint64_t mostBytesInCopies_;
 };

@@ -12,9 +12,9 @@
 namespace mpisim::relay {
 namespace {
 
-// About what it takes to leave a copy of an interpreter, and to revive it. Copies decide only the speed, so
-// real time may decide them.
-constexpr double kSecondsWorthACopy = 2e-3;
+// Such as the end of an interpreter. Looking for a way round a step decides only the speed, so real time may
+// decide that.
+constexpr std::chrono::milliseconds kLongStep{4};
 
 Fingerprint conductOf(const Said& said) {
   return Fingerprint::of(std::as_bytes(std::span(std::string_view(said.calls).substr(0, said.comparable))));
@@ -68,18 +68,30 @@ void ProcessDriver::startInThisProcess() {
   isStarted_ = true;
 }
 
-Ref<Moment> ProcessDriver::follow(const Ref<Moment>& from, std::string answer) {
-  Fingerprint name = from ? from->name : Fingerprint{}.add(rank_);
-  name.add(history_ != nullptr ? Fingerprint::of(std::as_bytes(std::span(answer))) : Fingerprint{});
-  if (Ref<Moment> known = history_ != nullptr ? history_->find(name) : nullptr) return known;
+// An equal state may have been given the answer already.
+Ref<Moment> ProcessDriver::earlierAlike(const Ref<Moment>& moment) {
+  if (!leavesCopies_ || !beforeLongSteps_.contains(moment->conduct) || !moment->memoryIsState) return moment;
+  const std::optional<Fingerprint> print = look<&OrderTaker::printMemory>(moment, false);
+  return print ? history_->firstAlike(Fingerprint(*print).add(rank_).add(moment->conduct), moment) : moment;
+}
+
+Ref<Moment> ProcessDriver::follow(Ref<Moment> from, std::string answer) {
+  const Fingerprint given =
+      history_ != nullptr ? Fingerprint::of(std::as_bytes(std::span(answer))) : Fingerprint{};
+  const auto nameAfter = [&](const Ref<Moment>& earlier) {
+    return (earlier ? Fingerprint(earlier->name) : Fingerprint{}.add(rank_)).add(given);
+  };
+  if (Ref<Moment> known = history_ != nullptr ? history_->find(nameAfter(from)) : nullptr) return known;
+  const Ref<Moment> alike = from && history_ != nullptr ? earlierAlike(from) : from;
+  if (Ref<Moment> known = alike != from ? history_->find(nameAfter(alike)) : nullptr) return known;
 
   if (from) bringTo(from);
-  if (from) leaveCopyIfWorthIt(from);
-  Ref<Moment> moment = new Moment(history_ != nullptr ? from : nullptr, std::move(answer), name);
+  if (from) leaveCopyAtLandmark(*from);
+  Ref<Moment> moment = new Moment(history_ != nullptr ? from : nullptr, std::move(answer), nameAfter(alike));
   const auto start = std::chrono::steady_clock::now();
   std::optional<Said> said = give(*moment);
-  moment->secondsFromCopy = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  if (from && !from->canBeRevived()) moment->secondsFromCopy += from->secondsFromCopy;
+  if (from && leavesCopies_ && std::chrono::steady_clock::now() - start > kLongStep)
+    beforeLongSteps_.insert(from->conduct);
   if (!said) said = endOfProcess();
   if (history_ != nullptr) moment->conduct = conductOf(*said);
   moment->keep(withOutputInFront(link_.takeOutsideOutput(), std::move(said->calls)));
@@ -88,25 +100,37 @@ Ref<Moment> ProcessDriver::follow(const Ref<Moment>& from, std::string answer) {
 }
 
 // A copy at the very start keeps the addresses of libraries the same where the kernel would move them.
-void ProcessDriver::leaveCopyIfWorthIt(const Ref<Moment>& moment) {
-  const bool isWorthIt =
-      !moment->before || (moment->isLandmark && moment->secondsFromCopy > kSecondsWorthACopy);
-  if (!leavesCopies_ || !isWorthIt || moment->canBeRevived() || !moment->memoryIsState) return;
-  const Copy copy = link_.order<&OrderTaker::leaveCopy>().value_or(Copy{});
-  if (isChild(copy.process)) history_->addCopy(moment, copy);
+void ProcessDriver::leaveCopyAtLandmark(Moment& moment) {
+  if (!leavesCopies_ || (moment.before && !moment.isLandmark) || moment.copy.process != 0 ||
+      !moment.memoryIsState)
+    return;
+  moment.copy = link_.order<&OrderTaker::leaveCopy>().value_or(Copy{});
+  if (!history_->useSleeper(moment.copy.process) && isChild(moment.copy.process))
+    history_->addSleeper(moment.copy);
+}
+
+bool ProcessDriver::takeUp(Moment& moment) {
+  const Copy copy = std::exchange(moment.copy, {});
+  if (copy.process == 0 || !history_->useSleeper(copy.process)) return false;
+  const auto takesImage = [&] {
+    return link_.order<&OrderTaker::takeUp>(copy.image).value_or(Copy{}).process != 0;
+  };
+  if (!link_.isRunning() || !takesImage()) {
+    at_ = nullptr;
+    if (!link_.revive(copy.process)) {
+      history_->dropSleeper(copy.process);
+      return false;
+    }
+    if (copy.bytes == 0 && !takesImage()) return false;
+  }
+  moment.copy = copy;
+  return true;
 }
 
 void ProcessDriver::bringTo(const Ref<Moment>& moment, bool fromStart) {
   std::vector<Moment*> way;
   for (Moment* step = moment.get(); step != nullptr; step = step->before.get()) {
-    if (!fromStart && step == at_) break;
-    if (step->canBeRevived() && (!fromStart || !step->before)) {
-      if (link_.revive(step->copy.process)) {
-        history_->noteUseOfCopy(step);
-        break;
-      }
-      history_->forgetCopy(*step);
-    }
+    if ((!fromStart && step == at_) || ((!fromStart || !step->before) && takeUp(*step))) break;
     way.push_back(step);
   }
   std::reverse(way.begin(), way.end());
@@ -116,7 +140,7 @@ void ProcessDriver::bringTo(const Ref<Moment>& moment, bool fromStart) {
 
 void ProcessDriver::retrace(std::span<Moment* const> way) {
   for (Moment* step : way) {
-    if (step->before) leaveCopyIfWorthIt(step->before);
+    if (step->before) leaveCopyAtLandmark(*step->before);
     const std::optional<Said> said = give(*step);
     if (conductOf(said ? *said : endOfProcess()) != step->conduct) refuseToGoOnWith(rank_);
     link_.takeOutsideOutput();

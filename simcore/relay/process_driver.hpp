@@ -1,6 +1,8 @@
 // The real process of one rank, which is brought to whichever Moment the host needs it at.
 #pragma once
 
+#include <unordered_set>
+
 #include "simcore/relay/history.hpp"
 
 namespace mpisim::relay {
@@ -12,7 +14,7 @@ class ProcessDriver {
       : link_(options, rank), rank_(rank), history_(history), leavesCopies_(leavesCopies) {}
 
   // Where the rank gets from `from` by an answer. Null stands for its start, which takes none.
-  Ref<Moment> follow(const Ref<Moment>& from, std::string answer);
+  Ref<Moment> follow(Ref<Moment> from, std::string answer);
   // Runs it anew from its start. Like all that repeats its past, this throws Refusal if it then differs.
   void repeat(const Ref<Moment>& moment);
   void startInThisProcess();
@@ -25,6 +27,7 @@ class ProcessDriver {
     const auto [known, isNew] = moment->results.try_emplace(order.bytes);
     if (isNew) {
       bringTo(moment);
+      leaveCopyAtLandmark(*moment);
       Writer result;
       result.put(link_.order<kMethod>(arguments...).value_or(ResultOf<kMethod>{}));
       known->second = std::move(result.bytes);
@@ -37,14 +40,17 @@ class ProcessDriver {
   void retrace(std::span<Moment* const> way);
   std::optional<Said> give(const Moment& moment);
   Said endOfProcess() const;
-  void leaveCopyIfWorthIt(const Ref<Moment>& moment);
+  bool takeUp(Moment& moment);
+  void leaveCopyAtLandmark(Moment& moment);
+  Ref<Moment> earlierAlike(const Ref<Moment>& moment);
 
   RankLink link_;
   RankId rank_;
   History* history_;
   bool leavesCopies_;
   bool isStarted_ = false;
-  Ref<Moment> at_;  // where the process stands
+  std::unordered_set<Fingerprint, Fingerprint::Hash> beforeLongSteps_;  // conducts
+  Ref<Moment> at_;                                                      // where the process stands
 };
 
 }  // namespace mpisim::relay

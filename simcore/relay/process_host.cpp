@@ -9,7 +9,7 @@ namespace mpisim::relay {
 namespace {
 
 // What saving or restoring a process costs, as the bytes that a fiber would need for that.
-constexpr std::size_t kCostOfCopying = std::size_t{16} << 20;
+constexpr std::size_t kCostOfCopying = std::size_t{8} << 20;
 constexpr std::size_t kCostOfRunningAgain = std::size_t{256} << 20;
 
 struct Position {
@@ -62,8 +62,8 @@ class ProcessHost final : public RemoteHost {
   Ref<Snapshot> save(RankId rank, const Snapshot* /*previous*/) override {
     Ref<MomentSnapshot> snapshot = new MomentSnapshot;
     snapshot->position = positions_[rank];
-    snapshot->fingerprint = printOf(rank, false);
     if (isAlive(rank)) positions_[rank].moment->isLandmark = true;
+    snapshot->fingerprint = printOf(rank, false);
     return snapshot;
   }
 

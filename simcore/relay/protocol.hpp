@@ -102,9 +102,12 @@ struct Resumption {
   bool sealed = false;
 };
 
+// A state that a rank's process can take up again.
 struct Copy {
-  int process = 0;          // 0 for none
-  std::uint64_t bytes = 0;  // that it shares with no earlier one
+  int process = 0;  // asleep in an earlier state; 0 for none
+  std::uint64_t image = 0;
+  std::uint64_t bytes =
+      0;  // that `process` adds to the memory in use; 0 unless it is new, and asleep in this state
 };
 
 // Most are RankHost's.
@@ -129,9 +132,10 @@ class OrderTaker {
 
   // For a process that is one rank. Nothing unless its memory is all of its state.
   virtual std::optional<Fingerprint> printMemory(bool /*withoutTallies*/) { rejectMessage(); }
-  // Leaves a copy of the process asleep. SIGUSR1 has that make another copy, which goes on from here and
-  // returns itself.
+  // SIGUSR1 has the copy's process make a successor, which answers with its own id as the process.
   virtual Copy leaveCopy() { rejectMessage(); }
+  // Likewise answers with its own id, or with none if it is too unlike the image.
+  virtual Copy takeUp(std::uint64_t /*image*/) { rejectMessage(); }
 
  protected:
   ~OrderTaker() = default;
@@ -141,7 +145,7 @@ using Orders =
     MethodList<&OrderTaker::answer, &OrderTaker::resume, &OrderTaker::describeCall, &OrderTaker::backtrace,
                &OrderTaker::siteOf, &OrderTaker::exceptionOf, &OrderTaker::printWithoutTallies,
                &OrderTaker::reset, &OrderTaker::save, &OrderTaker::restore, &OrderTaker::drop,
-               &OrderTaker::stateSize, &OrderTaker::printMemory, &OrderTaker::leaveCopy>;
+               &OrderTaker::stateSize, &OrderTaker::printMemory, &OrderTaker::leaveCopy, &OrderTaker::takeUp>;
 
 // The last byte of each message from a rank.
 enum class Speech : std::uint8_t {

@@ -35,6 +35,7 @@ class RankLink {
   void start();
   bool revive(int copy);
   void stop();
+  bool isRunning() const { return process_ != 0; }
   // For a debugger, which follows the process that it started: that becomes the rank, and a child goes on
   // here.
   void startInThisProcess();

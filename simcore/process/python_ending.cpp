@@ -1,0 +1,127 @@
+#include "simcore/process/python_ending.hpp"
+
+#include <unistd.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "simcore/base/engine_scope.hpp"
+#include "simcore/process/copies.hpp"
+#include "simcore/process/python_interface.hpp"
+#include "simcore/ranks/program_layout.hpp"
+#include "simcore/ranks/unwinding.hpp"
+#include "support/files.hpp"
+
+namespace mpisim::own_process {
+namespace {
+
+struct EndingFunctions {
+  using Object = PythonObject;
+
+  int (*addAuditHook)(int (*)(const char*, Object*, void*), void*) = Named{"PySys_AddAuditHook"};
+  Object* (*import)(const char*) = Named{"PyImport_ImportModule"};
+  Object* (*call)(Object*, const char* method, const char* format, ...) = Named{"PyObject_CallMethod"};
+  Object* (*wrap)(MethodDefinition*, Object*, Object*) = Named{"PyCFunction_NewEx"};
+  Object* (*build)(const char* format, ...) = Named{"Py_BuildValue"};
+  Object* (*item)(Object*, ssize_t) = Named{"PyTuple_GetItem"};
+  Object* (*attribute)(Object*, const char*) = Named{"PyObject_GetAttrString"};
+  const char* (*asUtf8)(Object*) = Named{"PyUnicode_AsUTF8"};
+  void (*release)(Object*) = Named{"Py_DecRef"};
+  void (*clearError)() = Named{"PyErr_Clear"};
+  Object* (*compile)(const char*, const char*, int) = Named{"Py_CompileString"};
+  Object* (*evaluate)(Object* code, Object* globals, Object* locals) = Named{"PyEval_EvalCode"};
+  int (*isTrue)(Object*) = Named{"PyObject_IsTrue"};
+  int (*runMain)() = Named{"Py_RunMain"};
+  int (*finalize)() = Named{"Py_FinalizeEx"};
+};
+const EndingFunctions* ending = nullptr;
+
+// What the interpreter and mpi4py would do. Its name is of the kind that reports leave out.
+constexpr const char* kLastSteps =
+    R"((lambda sys, MPI: MPI is not None and sys.modules['mpi4py'].rc.finalize is None
+    and MPI.Is_initialized() and (sys.stdout.flush(), sys.stderr.flush(), MPI.Is_finalized() or MPI.Finalize())
+)(__import__('sys'), __import__('sys').modules.get('mpi4py.MPI')))";
+PythonObject* lastSteps = nullptr;
+
+bool freeingMatters = false;
+Range firstCallerOfMpi;
+
+// An object's last words are in __del__, in a weak reference's callback, or in a generator that is closed.
+bool mayActWhenFreed(const std::string& file) {
+  const bool isPackage = file.find("-packages/") != std::string::npos;
+  if (file.starts_with("<frozen") || (!isPackage && file.find("/lib/python3") != std::string::npos))
+    return false;
+  if (!isRegularFile(file)) return false;
+  const std::string text = readFile(file);
+  const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
+  const bool acts =
+      has("__del__") || has("weakref") || (has("yield") && (has("finally") || has("with ") || has("except")));
+  return acts && (!isPackage || has("mpi4py") || has("MPI."));
+}
+
+// With sys.exit, it is called from elsewhere, and the status is not known here.
+bool scriptHasReturned() {
+  const EngineScope scope;
+  const std::vector<Address> stack = unwindStack();
+  const auto isIn = [](Address address, auto* function) {
+    return _Unwind_FindEnclosingFunction(reinterpret_cast<void*>(address)) ==
+           reinterpret_cast<void*>(function);
+  };
+  return std::ranges::adjacent_find(stack, [&](Address inner, Address outer) {
+           return isIn(inner, ending->finalize) && isIn(outer, ending->runMain);
+         }) != stack.end();
+}
+
+bool hasOpenFiles() {
+  const EngineScope scope;
+  const std::optional<OpenFiles> files = OpenFiles::ofThisProcess();
+  return !files || files->hasStoredFile();
+}
+
+// The last of the script's exit handlers.
+void* endIfNothingMatters(void* /*module*/, void* /*argument*/) {
+  if (!freeingMatters && scriptHasReturned() && !hasOpenFiles()) {
+    PythonObject* names = ending->build("{}");
+    PythonObject* ended = ending->evaluate(lastSteps, names, names);
+    if (ended != nullptr && ending->isTrue(ended) == 1) _exit(0);
+    ending->clearError();
+  }
+  return ending->build("");
+}
+
+void registerEnding() {
+  constexpr int kTakesNothing = 4;    // METH_NOARGS
+  constexpr int kAnExpression = 258;  // Py_eval_input
+  static MethodDefinition handler{"end_under_mpisim", endIfNothingMatters, kTakesNothing, nullptr};
+  lastSteps = ending->compile(kLastSteps, "<frozen mpisim>", kAnExpression);
+  PythonObject* handlers = lastSteps != nullptr ? ending->import("atexit") : nullptr;
+  if (handlers != nullptr) ending->call(handlers, "register", "O", ending->wrap(&handler, nullptr, nullptr));
+  ending->clearError();
+}
+
+int onAudit(const char* event, PythonObject* arguments, void* /*data*/) {
+  if (std::strcmp(event, "cpython.run_file") == 0) registerEnding();
+  if (freeingMatters || std::strcmp(event, "exec") != 0) return 0;
+  PythonObject* name = ending->attribute(ending->item(arguments, 0), "co_filename");
+  const char* file = name != nullptr ? ending->asUtf8(name) : nullptr;
+  freeingMatters = file == nullptr || (EngineScope(), mayActWhenFreed(file));
+  ending->release(name);
+  ending->clearError();
+  return 0;
+}
+
+}  // namespace
+
+void shortenPythonEnding() {
+  static const EndingFunctions kFunctions;
+  ending = &kFunctions;
+  ending->addAuditHook(onAudit, nullptr);
+}
+
+void noteCallerOfMpi(Address returnAddress) {
+  if (firstCallerOfMpi.size() == 0) firstCallerOfMpi = codeAround(returnAddress);
+  freeingMatters = freeingMatters || !firstCallerOfMpi.contains(returnAddress);
+}
+
+}  // namespace mpisim::own_process

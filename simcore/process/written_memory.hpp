@@ -1,0 +1,71 @@
+// What a process can write, and what it has written since it left a copy of itself, its *base*. The kernel
+// tells which pages the two no longer share, and the base supplies what those held.
+//
+// It lies outside all that it describes, and allocates nothing, as it also serves while that is overwritten.
+#pragma once
+
+#include <boost/container/static_vector.hpp>
+#include <optional>
+#include <string_view>
+
+#include "simcore/ranks/address_space.hpp"
+
+namespace mpisim::own_process {
+
+class WrittenMemory {
+ public:
+  using Page = std::array<std::byte, machine::kPageSize>;
+  using Ranges = boost::container::static_vector<Range, 16>;
+  struct Changed {
+    Address address = 0;
+    Fingerprint printBefore;
+    const Page* before = nullptr;
+  };
+
+  // `apart` is no part of the process's state. `unprinted` is, but only as a cache.
+  WrittenMemory(const Ranges& apart, const Ranges& unprinted) : apart_(apart), unprinted_(unprinted) {}
+
+  // Reads all of it, as a base must. False if the process shares memory that it can write, or if the kernel
+  // does not tell which pages are in use.
+  bool survey();
+  std::size_t bytesSurveyed() const { return bytesSurveyed_; }
+  // `process` has been copied from this one just after a survey; 0 for none.
+  void setBase(int process);
+  int base() const { return base_; }
+  // False if there is no base, or if it is of no more use.
+  bool findChanges();
+  std::span<const Changed> changes() const { return {changes_.data(), changes_.size()}; }
+
+  // As of the last survey and the changes found since. The main stack is left out of all of these.
+  Fingerprint print() const;
+  Range mainStack() const { return mainStack_; }
+
+ private:
+  static constexpr std::size_t kMostChanged = 2048;
+  struct Mapping {
+    Range range;
+    bool isOfFile = false;
+  };
+
+  bool listMappings();
+  bool addMapping(std::string_view line);
+  template <class Visit>
+  bool visitPages(Visit visit);
+  const Changed* earlierStateOf(Address page, int baseMemory);
+  Fingerprint printOf(const std::byte* contents, Address page) const;
+
+  Ranges apart_;
+  Ranges unprinted_;
+  boost::container::static_vector<Mapping, 8192> mappings_;  // ascending
+  Range mainStack_;
+  Fingerprint surveyed_;
+  std::size_t bytesSurveyed_ = 0;
+  int base_ = 0;
+  std::uint64_t layoutAtBase_ = 0;
+  boost::container::static_vector<Changed, kMostChanged> changes_;
+  boost::container::static_vector<Changed, kMostChanged> known_;  // ascending
+  std::array<Page, kMostChanged> knownPages_;
+  std::array<std::uint64_t, 8192> entries_;
+};
+
+}  // namespace mpisim::own_process
