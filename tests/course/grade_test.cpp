@@ -104,6 +104,20 @@ TEST_F(SandboxedGrading, ABadSubmissionCostsOnlyItsOwnMark) {
   EXPECT_FALSE(contains(feedback("markup"), "7001") || contains(feedback("markup"), "777111"));
 }
 
+TEST_F(SandboxedGrading, TakesPythonInPlaceOfC) {
+  work.run("sed -i \"1a languages = 'python'\\nextra_files = '*.py'\" course/exercise.toml");
+  const std::string start = "import sys\nfrom mpi4py import MPI\nfrom factor import FACTOR\n";
+  work.write("in/right/main.py",
+             start + "if MPI.COMM_WORLD.rank == 0:\n    print(FACTOR * int(sys.argv[1]))\n");
+  work.write("in/stuck/main.py", start + "MPI.COMM_WORLD.recv()\n");
+  for (const std::string student : {"right", "stuck"})
+    work.write("in/" + student + "/factor.py", "FACTOR = 111\n");
+  const CommandResult result = work.run("mpisim grade course in");
+  EXPECT_CONTAINS(result.errors, "3 of 3  right");
+  EXPECT_CONTAINS(result.errors, "0 of 3  stuck");
+  EXPECT_CONTAINS(feedback("stuck"), "mpisim check -n 2 --spin-limit 100000000 main.py 2");
+}
+
 TEST_F(SandboxedGrading, ASubmissionSeesNothingOfTheHost) {
   const int server = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
