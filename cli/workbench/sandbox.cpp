@@ -154,6 +154,7 @@ class SandboxWorkbench : public Workbench {
     Request request = requestFor(tested);
     request.executable = built.executable;
     request.trial = trial;
+    request.trial->job.hosting = Hosting::Walled;
     // A search then keeps no more copies of ranks than fit.
     if (isScript(tested.recipe.mainFile())) request.trial->job.memoryLimit = sandbox_.mostMemory();
     const Sandbox::Answer answer = sandbox_.ask(wire::encode(request), realTimeLimit(trial) + kGraceSeconds);
