@@ -85,7 +85,8 @@ std::string listLibraries(const std::string& path) {
       dup2(list, STDOUT_FILENO);
       dup2(list, STDERR_FILENO);
       setenv("LD_TRACE_LOADED_OBJECTS", "1", 1);
-      execl(loader.dli_fname, loader.dli_fname, "--audit", audit.c_str(), path.c_str(), nullptr);
+      setenv("LD_AUDIT", audit.c_str(), 1);
+      execl(loader.dli_fname, loader.dli_fname, path.c_str(), nullptr);
     });
     while (child.stopRequests() == 0 && child.await(1000) != Child::Event::Ended) {
     }

@@ -102,11 +102,15 @@ RankCommand rankCommandFor(const Program& program, Hosting hosting) {
   if (hosting == Hosting::Walled)
     return {program.executable(), program.command(),
             environmentWith({"LD_BIND_NOW=1"}, program.linkage().environment)};
-  const char* ownOptions = std::getenv("ASAN_OPTIONS");
-  // Compiled files would race between ranks, and mpisim's library comes before the sanitizer's.
-  std::vector<std::string> entries{
-      "PYTHONUNBUFFERED=1", "PYTHONDONTWRITEBYTECODE=1",
-      std::string("ASAN_OPTIONS=verify_asan_link_order=0:") + (ownOptions != nullptr ? ownOptions : "")};
+  const auto withUsers = [](const char* name, const char* ours) {
+    const char* users = std::getenv(name);
+    return std::string(name) + "=" + ours + (users != nullptr ? users : "");
+  };
+  // Compiled files would race between ranks, mpisim's library comes before the sanitizer's, and it changes
+  // libc's code.
+  std::vector<std::string> entries{"PYTHONUNBUFFERED=1", "PYTHONDONTWRITEBYTECODE=1",
+                                   withUsers("ASAN_OPTIONS", "verify_asan_link_order=0:"),
+                                   withUsers("VALGRIND_OPTS", "--smc-check=all --run-libc-freeres=no ")};
   return {program.executable(), program.command(),
           environmentWith(std::move(entries), environmentForAnyProgram())};
 }

@@ -1,7 +1,6 @@
 // The result of one test: one case of a scenario on one number of ranks.
 #pragma once
 
-#include "course/rule_descriptions.hpp"
 #include "course/workbench.hpp"
 
 namespace mpisim {
@@ -37,6 +36,6 @@ struct TestResult {
 const char* statusName(Status status);
 
 std::string junitXml(const std::vector<TestResult>& results);
-std::string sarifJson(const std::vector<TestResult>& results, const LessonSource& lessonOf);
+std::string sarifJson(const std::vector<TestResult>& results);
 
 }  // namespace mpisim

@@ -84,16 +84,17 @@ bool LoneInputs::isOnlyForRankZero(std::size_t index) const {
 
 void LoneInputs::follow(std::size_t index) {
   static const std::regex kAssignment(R"((?:^|[^.>%\w])([A-Za-z_]\w*) *=(?!=)([^;]*))");
-  // A routine of the program's own may wrap the MPI call, and take its argument by reference.
   static const std::regex kDelivery(
-      R"((?:bcast|broadcast|share|recv)\w* *\( *(\w+) *(?:\)|, *1 *,|, *[^,]*\)))", std::regex::icase);
-  static const std::regex kAddressed(R"([(,)] *& *(\w+) *[,)])");
+      R"(mpi_i?(?:bcast|recv|unpack|scatterv?|allreduce|allgatherv?|sendrecv\w*) *\((.*))",
+      std::regex::icase);
+  static const std::regex kAddressed(R"(& *(\w+))");
+  static const std::regex kFirst(R"(^ *(\w+) *, *1 *,)");
   const std::string& code = code_[index];
-  const Reading reading = readingIn(code);
-  for (const std::regex* pattern : {&kDelivery, &kAddressed}) {
-    if (reading.variables.empty())
-      std::ranges::copy(allMatches(code, *pattern), std::back_inserter(passedOn_));
+  if (std::smatch call; std::regex_search(code, call, kDelivery)) {
+    for (const std::regex* pattern : {&kAddressed, &kFirst})
+      std::ranges::copy(allMatches(call.str(1), *pattern), std::back_inserter(passedOn_));
   }
+  const Reading reading = readingIn(code);
   if (!reading.variables.empty() && (reading.ofStandardInput || isOnlyForRankZero(index))) {
     for (const std::string& name : reading.variables)
       byDependent_[name] = {name, static_cast<int>(index) + 1};

@@ -99,10 +99,9 @@ struct Invocation {
   }
 
   // These replace malloc and the threads library, as mpisim does.
-  bool asksForMemorySanitizer() const {
+  bool asksForThreadSanitizer() const {
     return std::any_of(arguments.begin(), arguments.end(), [](const std::string& word) {
-      const auto names = [&](const char* sanitizer) { return word.find(sanitizer) != std::string::npos; };
-      return word.starts_with("-fsanitize=") && (names("address") || names("thread") || names("leak"));
+      return word.starts_with("-fsanitize=") && word.find("thread") != std::string::npos;
     });
   }
 
@@ -161,7 +160,7 @@ Words commandFor(const Invocation& call, const Layout& layout, bool link) {
   command += compileFlags(call.language, layout, layout.plugin());
   command += call.arguments;
   command += codeOptions(call.family());
-  if (call.asksForMemorySanitizer()) command.emplace_back("-fno-sanitize=address,thread,leak");
+  if (call.asksForThreadSanitizer()) command.emplace_back("-fno-sanitize=thread");
   if (link) {
     command.emplace_back("-Wl,--push-state,--no-as-needed");
     command += linkFlags(layout);
@@ -246,9 +245,10 @@ int runWrapper(Language language, const Words& arguments) {
       return 0;
     }
   }
-  if (Invocation(language, arguments).asksForMemorySanitizer()) {
+  if (Invocation(language, arguments).asksForThreadSanitizer()) {
     std::fputs(
-        "mpisim: note: the address, thread and leak sanitizers cannot run in mpisim, so they are off\n",
+        "mpisim: note: the thread sanitizer cannot run in mpisim, so it is off; `mpisim check` finds data "
+        "races\n",
         stderr);
   }
   Words command = compilerCommand(language, arguments, layout);

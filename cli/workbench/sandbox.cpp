@@ -276,9 +276,8 @@ int serveInsideSandbox() {
   limit(RLIMIT_CORE, 0);
 
   const auto request = wire::decode<Request>(readFile("/proc/self/fd/0"));
-  const bool ranksAreProcesses = request.trial && isScript(request.recipe.mainFile());
   const rlim_t forRanks =
-      ranksAreProcesses ? 2 * static_cast<rlim_t>(request.trial->job.ranks) + kMostCopiesOfRanks : 0;
+      request.trial ? 2 * static_cast<rlim_t>(request.trial->job.ranks) + kMostCopiesOfRanks : 0;
   limit(RLIMIT_NPROC, kMostProcesses + forRanks);
   limit(RLIMIT_NOFILE, kMostOpenFiles + 4 * forRanks);
   writeFiles(request.files, ".");

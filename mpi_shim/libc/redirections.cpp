@@ -52,8 +52,6 @@ void Runtime::patch() const {
     throw Refusal("this system's security policy does not let mpisim adapt " + file_->path + " in memory");
   }
   for (const Jump& jump : jumps_) machine::redirect(jump.from, jump.to);
-  // Valgrind forgets what it has translated only when code stops being code.
-  machine::systemCall(SYS_mprotect, code.begin, code.size(), PROT_READ);
   machine::systemCall(SYS_mprotect, code.begin, code.size(), PROT_READ | PROT_EXEC);
 }
 

@@ -15,7 +15,12 @@ namespace {
 
 Layouts askFor(Topic topic, Address address) {
   const std::string reply = command_link::ask(wire::encode(Question{topic, this_rank::siteFor(address)}));
-  return reply.empty() ? Layouts{} : wire::decode<Layouts>(reply);
+  Layouts layouts = reply.empty() ? Layouts{} : wire::decode<Layouts>(reply);
+  for (VariableLayout& variable : layouts.variables) {
+    if (variable.slot.base == Slot::Base::Zero)
+      variable.slot.offset = static_cast<std::int64_t>(this_rank::addressOfSite(variable.slot.offset));
+  }
+  return layouts;
 }
 
 template <Topic kTopic>
@@ -44,9 +49,7 @@ const Layouts& layoutsAround(Address global) {
     return next->second.layouts;
   }
   Layouts layouts = askFor(Topic::Global, global);
-  VariableLayout* variable = layouts.variables.empty() ? nullptr : &layouts.variables.front();
-  if (variable != nullptr)
-    variable->slot.offset = static_cast<std::int64_t>(this_rank::addressOfSite(variable->slot.offset));
+  const VariableLayout* variable = layouts.variables.empty() ? nullptr : &layouts.variables.front();
   const Address begin = variable != nullptr ? variable->slot.offset : global;
   const Address end = begin + (variable != nullptr ? layouts.types[variable->type].size : 1);
   return byEnd.try_emplace(end, Stretch{begin, std::move(layouts)}).first->second.layouts;

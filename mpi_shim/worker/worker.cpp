@@ -25,6 +25,7 @@
 #include "simcore/ranks/fiber_host.hpp"
 #include "simcore/ranks/heap/engine_heap.hpp"
 #include "simcore/relay/remote_host.hpp"
+#include "simcore/rules/poll_budget.hpp"
 #include "simcore/trace/trace_writer.hpp"
 #include "support/refusal.hpp"
 
@@ -34,8 +35,6 @@ namespace {
 // Instructions between two blocking calls: some seconds when exploring, some minutes in a run.
 constexpr std::uint64_t kExploringSpinLimit = 20'000'000'000;
 constexpr std::uint64_t kRunningSpinLimit = 1'000'000'000'000;
-// A poll of a process takes far longer than one of a fiber, and its own work is often not counted.
-constexpr std::uint64_t kPollLimitOfProcesses = 400'000'000;
 constexpr std::size_t kLeastMemoryOfARank = 2 * kKiB;
 constexpr int kCannotDoTheJob = 2;
 
@@ -134,22 +133,22 @@ RankHost& startOwnHost(const Job& job, const ProgramStart& program) {
 }
 
 // Like the fibers' host, it lasts to the end of the process.
-relay::RemoteHost* startRemoteHost(Job& job) {
+relay::RemoteHost* startRemoteHost(const Job& job) {
+  PollBudget::instructionsPerPoll = PollBudget::kInstructionsPerRelayedPoll;
   // Ranks run as the same user, who could otherwise read and write this process.
   if (!job.underDebugger) prctl(PR_SET_DUMPABLE, 0);
   const relay::RemoteHostOptions options{spinLimitOf(job), whileRanksRun,
                                          [] { return engineHeap.bytesInUse(); }};
   if (job.hosting == Hosting::Walled) return relay::makeWalledHost(job, options).release();
-  if (job.spinLimit == 0) job.spinLimit = kPollLimitOfProcesses;
   return relay::makeProcessHost(job, options).release();
 }
 
 [[noreturn]] void work(const ProgramStart& program) {
-  std::optional<command_link::Assignment> assignment = command_link::attach();
+  const std::optional<command_link::Assignment> assignment = command_link::attach();
   if (!assignment) restartUnderLauncher(program.arguments);
   attachedProcess = getpid();
 
-  Job& job = assignment->job;
+  const Job& job = assignment->job;
   output.skip(job.output.shownAlready);
   memoryAllowed = job.memoryLimit;
   if (job.output.endsWithReader) output.endWithReader();

@@ -107,8 +107,7 @@ std::optional<Finding> BufferingAudit::conclude() {
                  {place},
                  {"MPI need not buffer a standard send. With larger messages, or on another machine, the "
                   "program can hang here."},
-                 "Post the receive with MPI_Irecv before this send, or use MPI_Sendrecv. `mpisim check` with "
-                 "the same arguments shows the deadlock."};
+                 "Run `mpisim check` with the same arguments to see the deadlock and how to avoid it."};
 }
 
 }  // namespace mpisim

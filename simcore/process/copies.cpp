@@ -22,7 +22,9 @@ using machine::systemCall;
 // Not through libc, whose handlers and records would make the copy differ.
 long forkSibling() {
   const long child = systemCall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0);
-  if (child == 0) systemCall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+  if (child != 0) return child;
+  systemCall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+  systemCall(SYS_setpgid, 0, 0);
   return child;
 }
 

@@ -139,10 +139,10 @@ relay::PlaceOnNode introduce() {
   // To run an interpreter or a shell again with other unset bytes would only test those.
   const bool isSystems = (EngineScope(), programPath().starts_with("/usr/bin/"));
   if (soleRank->python() != nullptr) soleRank->python()->followInterpreter(reportPythonException);
+  if (soleRank->setup().exploring) hookArea.watching = HookArea::Accesses;
   if (soleRank->setup().exploring && soleRank->python() != nullptr) shortenPythonEnding();
   if (soleRank->setup().exploring && soleRank->python() == nullptr && !isSystems) soleRank->fetchFills();
   hookArea.setFill(this_rank::unsetFill);
-  if (soleRank->isUnderChecker()) hookArea.watching = HookArea::Nothing;
   this_rank::scrubbing = soleRank->setup().exploring;
   return place;
 }

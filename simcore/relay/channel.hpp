@@ -59,6 +59,7 @@ class Channel {
   Setup setup;
   std::atomic<std::uint32_t> generation;
   std::atomic<std::uint32_t> processesStarted;
+  volatile int core;  // see one_core
   int debugged;  // the process that a debugger follows, whose parent is not the engine
   // Something may be writing to the rank's real output.
   std::atomic<bool> hasOutsideWriters;

@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 
 #include "simcore/ranks/machine.hpp"
+#include "simcore/relay/one_core.hpp"
 
 namespace mpisim::relay {
 namespace {
@@ -71,6 +72,7 @@ void EngineLink::deliverAndWait(OrderTaker& taker, Inbox& inbox) {
   if (!batch.bytes.empty()) sendBatch();
   for (waiting_ = true; waiting_;) {
     channel_.receive(Channel::Side::Rank, inbox.message, {});
+    one_core::follow(channel_.core);
     inbox.storage.release();
     Reader orders(inbox.message, inbox.storage);
     Writer result;

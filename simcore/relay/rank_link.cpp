@@ -13,6 +13,7 @@
 #include "simcore/link/channels.hpp"
 #include "support/limits.hpp"
 #include "support/refusal.hpp"
+#include "simcore/relay/one_core.hpp"
 
 namespace mpisim::relay {
 namespace {
@@ -21,8 +22,11 @@ Channel* volatile awaitedChannel = nullptr;
 
 // A timer on each wait would cost as much as the wait.
 void knockFromTimeToTime() {
+  static bool knocks = false;
+  if (std::exchange(knocks, true)) return;
   struct sigaction action {};
-  action.sa_handler = [](int) {
+  action.sa_handler = [](int signal) {
+    if (signal == SIGALRM) one_core::noteTick();
     if (Channel* channel = awaitedChannel) channel->knock();
   };
   action.sa_flags = SA_RESTART;
@@ -51,7 +55,8 @@ void dismiss(int process) {
   static auto& dying = *new std::vector<int>;
   std::erase_if(dying, [](int earlier) { return waitpid(earlier, nullptr, WNOHANG) != 0; });
   if (!isChild(process)) return;
-  kill(process, SIGKILL);
+  // What it has started must not speak on the channel again.
+  for (const int target : {-process, process}) kill(target, SIGKILL);
   dying.push_back(process);
 }
 
@@ -81,6 +86,7 @@ void RankLink::renewChannel() {
   stop();
   takeOutsideOutput();
   channel_->renew();
+  channel_->core = -1;
   channel_->setup = options_.setup;
   channel_->setup.rank = rank_;
   channel_->setup.engine = getpid();
@@ -89,7 +95,11 @@ void RankLink::renewChannel() {
 }
 
 void RankLink::becomeRank(int input) const {
-  if (!options_.setup.underDebugger) prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (!options_.setup.underDebugger) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setpgid(0, 0);
+  }
+  one_core::follow(-1);
   dup2(input, STDIN_FILENO);
   dup2(outputs_[0], STDOUT_FILENO);
   dup2(outputs_[1], STDERR_FILENO);
@@ -155,6 +165,7 @@ bool RankLink::keepWaiting() {
 
 bool RankLink::sendOrders() {
   awaitedChannel = channel_;
+  channel_->core = one_core::current();
   const bool sent = channel_->send(Channel::Side::Engine, orders.bytes, keepWaiting_);
   orders.bytes.clear();
   return sent;

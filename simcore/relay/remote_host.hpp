@@ -42,7 +42,9 @@ class RemoteHost : public RankHost {
                      directory_,
                      options.whileWaiting},
         player_(job.ranks),
-        engineMemory_(options.engineMemory) {}
+        engineMemory_(options.engineMemory) {
+    this_rank::scrubbing = job.mode != Mode::Run;
+  }
 
   Directory directory_;
   const LinkOptions linkOptions_;

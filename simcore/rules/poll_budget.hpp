@@ -9,7 +9,8 @@ namespace mpisim {
 // It applies only to loops whose state never repeats, such as those that count their polls.
 struct PollBudget {
   static constexpr std::uint64_t kDefaultInstructions = 10'000'000'000;
-  static constexpr std::uint64_t kInstructionsPerPoll = 400;
+  static inline std::uint64_t instructionsPerPoll = 400;
+  static constexpr std::uint64_t kInstructionsPerRelayedPoll = 10'000;  // from another process
   static constexpr std::uint64_t kInstructionsPerByteOfOutput = 2000;
   static constexpr std::uint64_t kMostShares = 16;
 
@@ -18,7 +19,7 @@ struct PollBudget {
                      std::clamp<std::uint64_t>(pollers, 1, kMostShares)) {}
 
   static std::uint64_t cost(std::uint64_t polls, std::uint64_t work) {
-    return polls * kInstructionsPerPoll + work;
+    return polls * instructionsPerPoll + work;
   }
   bool spent(std::uint64_t polls, std::uint64_t work) const { return cost(polls, work) >= instructions; }
 

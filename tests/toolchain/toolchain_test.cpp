@@ -64,8 +64,7 @@ TEST_F(Toolchain, LinksOnlyWhenThereIsAProgram) {
 }
 
 TEST_F(Toolchain, BuildsWithSanitizersOrOpenMpRunWithoutRemarks) {
-  EXPECT_CONTAINS(succeed("mpicc -fopenmp -fsanitize=address,undefined hello.c 2>&1"),
-                  "sanitizers cannot run");
+  EXPECT_CONTAINS(succeed("mpicc -fopenmp -fsanitize=thread,undefined hello.c 2>&1"), "sanitizer cannot run");
   const CommandResult result = run("mpisim run -n 2 ./a.out");
   EXPECT_EQ(result.output, "sum 1, counted\n");
   EXPECT_FALSE(contains(result.errors, "note")) << result.errors;

@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "simcore/ranks/x86_64/system_call.hpp"
+
 extern "C" void mpisimStartStack();
 extern "C" void mpisimReturnFromSignal();
 extern "C" void mpisimDivertedSystemCall();
@@ -127,14 +129,7 @@ std::int64_t distanceOfJump(const void* from, const void* to) {
 }  // namespace
 
 long enterKernel(long number, long a, long b, long c, long d, long e, long f) {
-  register long r10 asm("r10") = d;
-  register long r8 asm("r8") = e;
-  register long r9 asm("r9") = f;
-  asm volatile("syscall"
-               : "+a"(number)
-               : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
-               : "rcx", "r11", "memory");
-  return number;
+  return trapIntoKernel(number, a, b, c, d, e, f);
 }
 
 Address prepareStack(Address top, void (*start)()) {

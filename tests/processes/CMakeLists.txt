@@ -1,0 +1,1 @@
+mpisim_unit_tests(processes_tests test_support)
