@@ -190,7 +190,8 @@ void Program::compile() {
   build_ = std::make_shared<Build>();
   executable_ = build_->executable;
   const std::string& scratch = build_->folder.path();
-  const toolchain::Words command = toolchain::buildCommand(*toolchain::languageOf(name_), name_, executable_);
+  const toolchain::Words command =
+      toolchain::buildCommand(*toolchain::languageOf(name_), name_, readFile(file_, SIZE_MAX), executable_);
   logStep("compiling " + name_);
   const Compilation compilation = runCompiler(command, folder_, scratch);
   if (!compilation.succeeded) requireReadableSource(file_, name_);

@@ -23,11 +23,12 @@ namespace {
 // Libraries read some of these before mpisim gets control.
 std::vector<std::string> environmentWith(std::vector<std::string> entries,
                                          const std::vector<std::string>& loading) {
-  entries.insert(entries.end(),
-                 {"OMP_THREAD_LIMIT=1", "GFORTRAN_UNBUFFERED_PRECONNECTED=y", "GFORTRAN_ERROR_BACKTRACE=0"});
+  entries.insert(entries.end(), {"OPENBLAS_THREAD_TIMEOUT=4", "GFORTRAN_UNBUFFERED_PRECONNECTED=y",
+                                 "GFORTRAN_ERROR_BACKTRACE=0"});
   entries.insert(entries.end(), loading.begin(), loading.end());
   const std::size_t imposed = entries.size();
-  if (std::getenv("OMP_NUM_THREADS") == nullptr) entries.emplace_back("OMP_NUM_THREADS=1");
+  if (std::getenv("OMP_NUM_THREADS") == nullptr && std::getenv("OPENBLAS_NUM_THREADS") == nullptr)
+    entries.emplace_back("OPENBLAS_NUM_THREADS=1");
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
     const auto hasName = [name](const std::string& other) { return other.starts_with(name); };

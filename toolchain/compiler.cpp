@@ -152,6 +152,17 @@ Words linkFlags(const Layout& layout) {
   return {"-L" + layout.lib(), "-Xlinker", "-rpath", "-Xlinker", layout.lib(), "-Wl,-znow", "-lmpisim"};
 }
 
+// Whether the line is a directive of OpenMP, or brings in its routines.
+bool usesOpenMp(std::string_view line) {
+  std::string squeezed = lowerCase(line);
+  std::erase_if(squeezed, [](char each) { return each == ' ' || each == '\t'; });
+  const auto begins = [&](std::string_view start) { return squeezed.starts_with(start); };
+  return std::ranges::any_of(
+      std::array{"#pragmaomp", "#include<omp.h>", "#include\"omp.h\"", "!$omp", "c$omp", "*$omp",
+                 "useomp_lib", "!$useomp_lib", "include'omp_lib.h'", "include\"omp_lib.h\""},
+      begins);
+}
+
 Words commandFor(const Invocation& call, const Layout& layout, bool link) {
   const bool clang = call.family() == Family::Clang;
   Words command = call.compiler;
@@ -222,9 +233,10 @@ Words compilerCommand(Language language, const Words& arguments, const Layout& l
   return command;
 }
 
-Words buildCommand(Language language, const std::string& source, const std::string& executable,
-                   const Layout& layout) {
+Words buildCommand(Language language, const std::string& source, std::string_view text,
+                   const std::string& executable, const Layout& layout) {
   Words arguments = {source.starts_with('-') ? "./" + source : source, "-o", executable, "-lm"};
+  if (std::ranges::any_of(linesOf(text), usesOpenMp)) arguments.emplace_back("-fopenmp");
   if (language == Language::Fortran) {
     // Silences the warning for each MPI routine that is given buffers of two types.
     arguments.emplace_back("-w");

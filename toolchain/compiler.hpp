@@ -20,9 +20,9 @@ std::optional<Language> languageOf(std::string_view path);
 Words compilerCommand(Language language, const Words& arguments,
                       const Layout& layout = Layout::ofRunningProgram());
 
-// Builds one source file that was given in place of an executable.
-Words buildCommand(Language language, const std::string& source, const std::string& executable,
-                   const Layout& layout = Layout::ofRunningProgram());
+// Builds one source file that was given in place of an executable. `text` is its content.
+Words buildCommand(Language language, const std::string& source, std::string_view text,
+                   const std::string& executable, const Layout& layout = Layout::ofRunningProgram());
 
 // All that `mpicc` does: answers -show and its relatives and returns 0, or replaces this process
 // with the compiler. Throws Refusal.

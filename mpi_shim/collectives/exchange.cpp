@@ -79,7 +79,7 @@ bool labelledAlike(std::span<const Bytes> contributions) {
 }
 
 Exchange::Exchange(const Communicator& comm, CollectiveShape shape, Needs needs)
-    : operation{.request = kBlockingRequest,
+    : operation{.request = blockingRequest(),
                 .member = comm.rank,
                 .members = comm.group,
                 .shape = shape,

@@ -7,6 +7,7 @@
 #include "mpi_shim/collectives/internal.hpp"
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/misuse/checks.hpp"
+#include "mpi_shim/threads/levels.hpp"
 
 namespace mpisim::shim {
 
@@ -50,6 +51,7 @@ class Exchange {
   void needOnlySources(const Communicator& comm, const std::function<bool(int peer)>& givesData);
   // Makes this the next collective on the communicator.
   void takeTurn(Communicator& comm) {
+    if (port::isShared()) threads::enterCollective(comm);
     operation.context = comm.context;
     operation.sequence = comm.collectivesBegun++;
   }

@@ -50,7 +50,7 @@ Introduction meetOtherLeader(const Introduction& own, const Communicator& peerCo
               .signature = kIntroductionSignature,
               .origin = currentOrigin()},
              asBytes(own));
-  port::receive({.request = kBlockingRequest,
+  port::receive({.request = blockingRequest(),
                  .source = leader,
                  .context = peerComm.context,
                  .tag = tag,

@@ -9,6 +9,8 @@
 
 namespace mpisim::shim {
 
+struct Communicator;
+
 // Generated from the table of calls.
 struct CallInfo {
   const char* name;
@@ -61,6 +63,8 @@ struct Call {
   Ref<ErrorSource> errorSource;
   Call* outer = nullptr;  // the call whose callback made this one
   const ForeignCall* foreign = nullptr;
+  const Communicator* collectiveOn = nullptr;  // only while the rank has several threads
+  bool hasBegun = false;                       // likewise: other threads no longer come first
   bool heardFromOthers = false;
   bool throughBinding = false;  // then its arrays of handles are copies, which last only for the call
 };

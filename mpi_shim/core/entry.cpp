@@ -7,7 +7,9 @@
 #include "mpi_shim/core/lifecycle.hpp"
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/errors/handlers.hpp"
+#include "mpi_shim/threads/levels.hpp"
 #include "mpi_shim/watch/watch.hpp"
+#include "simcore/base/seldom.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -73,6 +75,7 @@ void Entry::beginAnyTime(const void* frame) { makeCurrent(call, frame); }
 void Entry::begin(const void* frame) {
   makeCurrent(call, frame);
   const RankState& state = rankState();
+  if (seldom(this_rank::threads.scheduler != nullptr)) threads::beginMpiCall(call);
   if (state.phase != Phase::Running) rejectOutsideMpi();
   if (state.beforeCommunicating != nullptr && call.outer == nullptr) state.beforeCommunicating();
 }
@@ -82,6 +85,7 @@ Entry::~Entry() {
   // Only by hearing from others can the program learn that a freed receive has its message.
   if (state.abandonedRequests > 0 && call.heardFromOthers) finishAbandonedRequests();
   state.call = call.outer;
+  if (seldom(this_rank::threads.scheduler != nullptr)) threads::endMpiCall();
   if (state.thorough && call.heardFromOthers) releaseFreedSends();
 }
 

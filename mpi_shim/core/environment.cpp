@@ -15,7 +15,7 @@
 
 namespace mpisim::shim::api {
 
-void Is_thread_main(int& flag) { flag = 1; }
+void Is_thread_main(int& flag) { flag = this_rank::threads.running == rankState().mainThread; }
 void Comm_rank(Communicator& comm, int& rank) { rank = comm.rank; }
 void Comm_size(Communicator& comm, int& size) { size = comm.size(); }
 void Comm_get_parent(MPI_Comm& parent) { parent = MPI_COMM_NULL; }

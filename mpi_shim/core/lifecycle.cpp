@@ -50,7 +50,7 @@ constexpr const char* kCallNames[] = {
 void meetAtFinalize() {
   const Communicator& world = worldCommunicator();
   port::collective(
-      {.request = kBlockingRequest,
+      {.request = blockingRequest(),
        .member = world.rank,
        .context = deriveContext(world.context, static_cast<std::uint64_t>(CollectiveShape::Finalize)),
        .members = world.group,
@@ -69,7 +69,7 @@ void createRankState() {
   state->world.context = deriveContext(0, valueOf(MPI_COMM_WORLD));
   state->world.group = state->world.peers = Group::range(0, port::worldSize());
   state->world.rank = port::rank();
-  for (RequestId id = 0; id <= kSecondBlockingRequest; ++id) reserveRequestId();
+  state->blockingRequests = {reserveRequestId(), reserveRequestId()};
 }
 
 void api::Init(int* /*argc*/, char*** /*argv*/) {
@@ -85,18 +85,19 @@ void api::Init(int* /*argc*/, char*** /*argv*/) {
                                        running ? "MPI started here" : "MPI ended here")}});
   }
   state.phase = Phase::Running;
+  state.mainThread = this_rank::threads.running;
   state.phaseBegan = currentOrigin();
 }
 
 void api::Init_thread(int* argc, char*** argv, int required, int& provided) {
   Init(argc, argv);
-  rankState().threadsFunneled = required != MPI_THREAD_SINGLE;
+  constexpr std::array kLevels{MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED};
+  const auto* enough = std::ranges::lower_bound(kLevels, required);
+  rankState().threadLevel = enough != kLevels.end() ? *enough : MPI_THREAD_MULTIPLE;
   Query_thread(provided);
 }
 
-void api::Query_thread(int& provided) {
-  provided = rankState().threadsFunneled ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE;
-}
+void api::Query_thread(int& provided) { provided = rankState().threadLevel; }
 
 void api::Initialized(int& flag) { flag = rankState().phase != Phase::BeforeInit; }
 void api::Finalized(int& flag) { flag = rankState().phase == Phase::Finalized; }

@@ -23,9 +23,9 @@ struct RankLocalSlot {
 
 struct RankState {
   Call* call = nullptr;
+  std::array<RequestId, 2> blockingRequests{};  // like `call`, those of the running thread
   Phase phase = Phase::BeforeInit;
-  bool thorough = false;  // costly checks are on
-  bool threadsFunneled = false;
+  bool thorough = false;           // costly checks are on
   bool buffersConflicted = false;  // reported already, and the cause of any buffer that changes later
   // For one-sided communication. Set whenever a wait or probe returns anything.
   bool heardFromOthers = false;
@@ -42,6 +42,8 @@ struct RankState {
   // Told when a call reads a buffer, or has data for its first `bytes` bytes. Only if thorough.
   void (*onBufferUsed)(const Buffer& buffer, MPI_Count bytes, Access access) = nullptr;
   Address blamedSite = 0;  // the latest call whose buffer was at fault
+  int threadLevel = MPI_THREAD_SINGLE;
+  std::uint32_t mainThread = 0;  // that started MPI
   std::vector<RankLocalSlot> locals;
 };
 

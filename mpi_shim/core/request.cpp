@@ -5,6 +5,7 @@
 #include "mpi_shim/core/handles.hpp"
 #include "mpi_shim/core/status.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/threads/levels.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
@@ -140,7 +141,8 @@ std::string describeRequest(RequestId id) {
     if (found != requests.items().end()) request = *found;
   }
   if (request == nullptr) {
-    return id <= kSecondBlockingRequest && rankState().call != nullptr ? currentCall().record.describe() : "";
+    const Call* call = threads::callBlockedOn(id);
+    return call != nullptr ? call->record.describe() : "";
   }
   if (request->overwrittenBy == nullptr) return request->call.describe();
   return fmt::format("{}, whose request was overwritten by a later {}", request->call.describe(),

@@ -9,21 +9,23 @@
 #include <utility>
 
 #include "mpi_shim/core/handles.hpp"
+#include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/misuse/buffer_watch.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
 
-// Two ids that no Request has, for calls that post an operation and wait for it before they return.
-constexpr RequestId kBlockingRequest = 0;
-constexpr RequestId kSecondBlockingRequest = 1;
+// Two ids of each thread that no Request has, for calls that post an operation and wait for it before they
+// return.
+inline RequestId blockingRequest() { return rankState().blockingRequests[0]; }
+inline RequestId secondBlockingRequest() { return rankState().blockingRequests[1]; }
 
 // Further ids for the port, which belong to no MPI_Request.
 RequestId reserveRequestId();
 void freeRequestId(RequestId id);
 
 // Waits for one operation of the current call. The answer lasts until the next call that blocks.
-inline const Completion& awaitCompletion(RequestId id = kBlockingRequest) {
+inline const Completion& awaitCompletion(RequestId id = blockingRequest()) {
   const Completion& completion = port::wait(WaitFor::All, {&id, 1}, currentOrigin()).front();
   noteHearingFromOthers();
   return completion;

@@ -232,7 +232,7 @@ void start(const Job& job, MPI_Request& request) {
 
 void begin(const Job& job) {
   File& file = fileOf(job.handle);
-  file.splitCollective = carryOutBlocking(job, batchOf(kBlockingRequest));
+  file.splitCollective = carryOutBlocking(job, batchOf(blockingRequest()));
   file.splitGuard = guardBuffer(job.buffer, job.reads ? Access::Writes : Access::Reads,
                                 BufferGuard::Holder::SplitCollective, currentCall().record);
 }
@@ -248,7 +248,7 @@ void end(MPI_File handle, MPI_Status* status) {
   fileOf(handle).splitGuard = nullptr;
   land(*pending, status);
   pending.reset();
-  fileOf(handle).consistency.complete(batchOf(kBlockingRequest));
+  fileOf(handle).consistency.complete(batchOf(blockingRequest()));
 }
 
 }  // namespace

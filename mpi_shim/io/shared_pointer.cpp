@@ -20,7 +20,7 @@ SharedPointer::SharedPointer(Communicator& comm, MPI_Offset start)
 
 MPI_Offset SharedPointer::advance(MPI_Offset step) {
   tell(comm_, 0, Topic::FilePointer, asBytes(step), currentOrigin());
-  expect(kBlockingRequest, comm_, 0, Topic::Reply, ReceiveRole::ServiceReply);
+  expect(blockingRequest(), comm_, 0, Topic::Reply, ReceiveRole::ServiceReply);
   return readAs<MPI_Offset>(awaitCompletion().data);
 }
 

@@ -164,6 +164,10 @@ int changeEnvironment(Function* function, Arguments... arguments) {
 
 }  // namespace
 
+void* allocateAt(Address site, std::size_t size, std::size_t alignment) {
+  return allocateAligned(size, alignment, reinterpret_cast<const void*>(site));
+}
+
 void redirectAllocation(Runtimes& runtimes) {
   ownCode = mpisimCode();
   // What it allocates for a library that is loaded late is the rank's.

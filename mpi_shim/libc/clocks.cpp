@@ -1,5 +1,6 @@
 // Every clock of a rank shows its simulated time, and sleeping only moves that on.
-#include <linux/futex.h>
+#include "mpi_shim/libc/clocks.hpp"
+
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -43,18 +44,15 @@ timespec readClock(clockid_t clock) {
 }
 
 timeval coarsened(const timespec& time) { return {time.tv_sec, time.tv_nsec / 1000}; }
-Seconds secondsOf(const timespec& time) { return static_cast<Seconds>(time.tv_sec) + time.tv_nsec / 1e9; }
 
 long sleepFor(const timespec& time) {
-  if (time.tv_sec < 0 || time.tv_nsec < 0 || time.tv_nsec >= 1'000'000'000) return -EINVAL;
+  if (time.tv_sec < 0 || !isValid(time)) return -EINVAL;
   port::sleep(secondsOf(time));
   return 0;
 }
 
 long sleepUntil(clockid_t clock, const timespec& time) {
-  if (clock == CLOCK_MONOTONIC && time.tv_sec >= kStartOfDeadlines)
-    return sleepFor({time.tv_sec - kStartOfDeadlines, time.tv_nsec});
-  port::sleep(std::fmax(secondsOf({time.tv_sec - startOf(clock), time.tv_nsec}) - secondsOn(clock), 0));
+  port::sleep(std::fmax(secondsUntil(clock, time), 0));
   return 0;
 }
 
@@ -78,18 +76,6 @@ long selectFiles(const SystemCall& call) {
   return 0;
 }
 
-// A rank has one thread, so nothing can wake it.
-long waitOnFutex(const SystemCall& call) {
-  const int operation = call.at<int>(1) & FUTEX_CMD_MASK;
-  if (operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET) return 0;
-  if (*call.at<const int*>(0) != call.at<int>(2)) return -EAGAIN;
-  const auto* limit = call.at<const timespec*>(3);
-  if (!limit) this_rank::crash(CrashCause::SelfLock, SIGKILL);
-  const clockid_t clock = call.at<int>(1) & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
-  operation == FUTEX_WAIT ? sleepFor(*limit) : sleepUntil(clock, *limit);
-  return -ETIMEDOUT;
-}
-
 long timeOfDay(timeval* time) {
   if (time) *time = coarsened(readClock(CLOCK_REALTIME));
   return 0;
@@ -102,6 +88,12 @@ time_t secondsSinceEpoch(time_t* copy) {
 }
 
 }  // namespace
+
+Seconds secondsUntil(clockid_t clock, const timespec& time) {
+  if (clock == CLOCK_MONOTONIC && time.tv_sec >= kStartOfDeadlines)
+    return secondsOf({time.tv_sec - kStartOfDeadlines, time.tv_nsec});
+  return secondsOf({time.tv_sec - startOf(clock), time.tv_nsec}) - secondsOn(clock);
+}
 
 std::optional<long> timeCall(const SystemCall& call) {
   // Processor time is all of the time, as under MPI libraries that wait by spinning.
@@ -135,8 +127,6 @@ std::optional<long> timeCall(const SystemCall& call) {
     case SYS_select:
     case SYS_pselect6:
       return selectFiles(call);
-    case SYS_futex:
-      return waitOnFutex(call);
     default:
       return std::nullopt;
   }

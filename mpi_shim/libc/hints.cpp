@@ -63,7 +63,6 @@ std::optional<long> hintCall(const SystemCall& call) {
     case SYS_sched_getscheduler:
     case SYS_sched_setparam:
     case SYS_sched_setattr:
-    case SYS_sched_yield:
     case SYS_setpriority:
     case SYS_ioprio_set:
     case SYS_ioprio_get:

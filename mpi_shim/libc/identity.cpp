@@ -5,10 +5,12 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstring>
 
 #include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/libc/redirections.hpp"
+#include "mpi_shim/threads/process_threads.hpp"
 #include "simcore/base/fingerprint.hpp"
 #include "simcore/base/random_bits.hpp"
 #include "simcore/process/own_process.hpp"
@@ -33,20 +35,23 @@ long describeMemory(struct sysinfo& memory) {
   return 0;
 }
 
-long firstProcessorOnly(std::span<std::byte> mask) {
+long allowedProcessors(std::span<std::byte> mask) {
   std::fill(mask.begin(), mask.end(), std::byte{});
-  if (!mask.empty()) mask[0] = std::byte{1};
+  const std::size_t count = std::min<std::size_t>(threads::processors(), mask.size() * CHAR_BIT);
+  for (std::size_t bit = 0; bit < count; ++bit) mask[bit / CHAR_BIT] |= std::byte{1} << bit % CHAR_BIT;
   return static_cast<long>(mask.size());
 }
 
 int countProcessors() {
-  if (runningAsRank) return 1;
+  if (runningAsRank) return threads::processors();
   cpu_set_t allowed{};
   machine::systemCall(SYS_sched_getaffinity, 0, sizeof allowed, &allowed);
   return std::max(CPU_COUNT(&allowed), 1);
 }
 
-int firstProcessor() { return 0; }
+int ownProcessor() {
+  return runningAsRank ? static_cast<int>(this_rank::threads.running % threads::processors()) : 0;
+}
 
 void drawRandomBytes(std::byte* bytes, std::size_t size) {
   if (runningAsRank) fillWithRandomBytes({bytes, size});
@@ -80,8 +85,9 @@ void fillWithRandomBytes(std::span<std::byte> bytes) {
 std::optional<long> identityCall(const SystemCall& call) {
   switch (call.number()) {
     case SYS_getpid:
-    case SYS_gettid:
       return processId();
+    case SYS_gettid:
+      return processId() + static_cast<long>(this_rank::threads.running) * port::worldSize();
     case SYS_getppid:
     case SYS_getpgrp:
     case SYS_getpgid:
@@ -95,7 +101,7 @@ std::optional<long> identityCall(const SystemCall& call) {
       fillWithRandomBytes({call.at<std::byte*>(0), call.at<std::size_t>(1)});
       return call.at<long>(1);
     case SYS_sched_getaffinity:
-      return firstProcessorOnly({call.at<std::byte*>(2), call.at<unsigned>(1)});
+      return allowedProcessors({call.at<std::byte*>(2), call.at<unsigned>(1)});
     case SYS_getcpu:
       for (unsigned* place : {call.at<unsigned*>(0), call.at<unsigned*>(1)}) {
         if (place) *place = 0;
@@ -123,7 +129,7 @@ void redirectIdentity(Runtimes& runtimes) {
   runtimes.c.redirect({
       {"get_nprocs", countProcessors},
       {"get_nprocs_conf", countProcessors},
-      {"sched_getcpu", firstProcessor},
+      {"sched_getcpu", ownProcessor},
       {"arc4random", drawRandomWord},
       {"arc4random_buf", drawRandomBytes},
       {"arc4random_uniform", drawRandomBelow},

@@ -14,6 +14,7 @@
 #include "mpi_shim/libc/own_process_calls.hpp"
 #include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/libc/redirections.hpp"
+#include "mpi_shim/threads/process_threads.hpp"
 #include "simcore/process/own_process.hpp"
 #include "simcore/protocol/port.hpp"
 #include "simcore/ranks/host_signals.hpp"
@@ -86,14 +87,6 @@ void copyArgumentsAndEnvironment(char** arguments) {
   environ = variables.data();
 }
 
-void runHandlers(std::vector<ExitHandler>& handlers, int status) {
-  while (!handlers.empty()) {
-    const ExitHandler handler = handlers.back();
-    handlers.pop_back();
-    handler.function(handler.argument, status);
-  }
-}
-
 [[noreturn]] void exitAtOnce(int status) {
   if (!runningAsRank) machine::systemCall(SYS_exit_group, status);
   if (!this_rank::hasOwnProcess || own_process::speaksForRank()) {
@@ -130,8 +123,6 @@ void finish(int status) {
   exitAtOnce(status);
 }
 
-[[noreturn]] void exitThread(void*) { exitInOrder(0); }
-
 [[noreturn]] void fail(CrashCause cause, std::string_view detail = {}) {
   if (runningAsRank) this_rank::crash(cause, SIGABRT, detail);
   machine::systemCall(SYS_write, STDERR_FILENO, detail.data(), detail.size());
@@ -165,6 +156,14 @@ bool stayInStepWithStdio() { return true; }
 
 }  // namespace
 
+void runHandlers(std::vector<ExitHandler>& handlers, int status) {
+  while (!handlers.empty()) {
+    const ExitHandler handler = handlers.back();
+    handlers.pop_back();
+    handler.function(handler.argument, status);
+  }
+}
+
 void redirectLifetime(Runtimes& runtimes) {
   runtimes.c.redirect({
       {"_exit", exitAtOnce},
@@ -173,7 +172,7 @@ void redirectLifetime(Runtimes& runtimes) {
       {"__stack_chk_fail", reportOverrun},
       {"__chk_fail", reportOverrun},
   });
-  if (!this_rank::hasOwnProcess) runtimes.c.redirect({{"exit", exitInOrder}, {"pthread_exit", exitThread}});
+  if (!this_rank::hasOwnProcess) runtimes.c.redirect({{"exit", exitInOrder}});
   if (!runtimes.cxx.isLoaded()) return;
   currentExceptionType = runtimes.cxx.function<const std::type_info*()>("__cxa_current_exception_type");
   currentException = runtimes.cxx.function<void(void**)>("_ZSt17current_exceptionv");
@@ -239,9 +238,11 @@ void startOwnProcess() {
   if (const OpenFile* output = ownFileOf(STDOUT_FILENO);
       output != nullptr && output->kind == FileKind::Output)
     original<decltype(setvbuf)>("setvbuf")(stdout, nullptr, _IONBF, 0);
+  threads::startBootThreads();
 }
 
 void runProgram() {
+  threads::startBootThreads();
   for (const LoadedFile::Constructor constructor : programLayout->files().front().constructors) {
     constructor(program.argumentCount, program.arguments, environ);
   }
@@ -260,7 +261,7 @@ MPISIM_INTERPOSE int __cxa_atexit(void (*function)(void*), void* argument, void*
 }
 
 MPISIM_INTERPOSE int __cxa_thread_atexit_impl(void (*function)(void*), void* argument, void* library) {
-  if (this_rank::hasOwnProcess)
+  if (this_rank::hasOwnProcess && this_rank::threads.running == 0)
     return original<decltype(__cxa_thread_atexit_impl)>("__cxa_thread_atexit_impl")(function, argument,
                                                                                     library);
   if (runningAsRank && library != &__dso_handle) {

@@ -1,6 +1,5 @@
-// Threads, child processes and libraries loaded late: code that would run outside the ranks' control.
+// Child processes and libraries loaded late: code that would run outside the ranks' control.
 #include <fcntl.h>
-#include <pthread.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -97,33 +96,6 @@ MPISIM_INTERPOSE int pclose(FILE* stream) {
 MPISIM_INTERPOSE pid_t fork() noexcept {
   if (isFiber()) needOwnProcess("fork()");
   return original<pid_t()>("fork")();
-}
-
-MPISIM_INTERPOSE int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
-                                    void* (*start)(void*), void* argument) noexcept {
-  if (runningAsRank) {
-    refuse(
-        "starting a thread (pthread_create, std::thread) is not supported: each rank has one thread. "
-        "OpenMP programs do run, on that one thread");
-  }
-  return original<decltype(pthread_create)>("pthread_create")(thread, attributes, start, argument);
-}
-
-// libc keeps these values with the thread, which all ranks share. Fortran's random numbers are among them.
-
-MPISIM_INTERPOSE void* pthread_getspecific(pthread_key_t key) noexcept {
-  if (!runningAsRank) return original<void*(pthread_key_t)>("pthread_getspecific")(key);
-  const std::vector<const void*>& values = process().threadSpecifics;
-  return key < values.size() ? const_cast<void*>(values[key]) : nullptr;
-}
-
-MPISIM_INTERPOSE int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
-  if (!runningAsRank) return original<int(pthread_key_t, const void*)>("pthread_setspecific")(key, value);
-  if (key >= PTHREAD_KEYS_MAX) return EINVAL;
-  std::vector<const void*>& values = process().threadSpecifics;
-  if (key >= values.size()) values.resize(key + 1);
-  values[key] = value;
-  return 0;
 }
 
 MPISIM_INTERPOSE void* dlopen(const char* path, int flags) noexcept {

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <csignal>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -44,8 +45,10 @@ struct Process {
   std::vector<ExitHandler> exitHandlers;
   std::vector<ExitHandler> threadExitHandlers;
   std::vector<SignalAction> signalActions;
-  std::vector<LiveException> exceptions;  // the latest last
-  std::vector<const void*> threadSpecifics;
+  std::vector<LiveException> exceptions;     // the latest last
+  std::vector<const void*> threadSpecifics;  // of the running thread, like threadExitHandlers
+  std::vector<void (*)(void*)> keyDestructors;
+  std::map<const void*, std::uint64_t> streamLocks;          // of flockfile
   std::vector<std::pair<const void*, int>> commandStatuses;  // by the stream that popen returned
   std::vector<std::string> rankVariables;                    // the values that getenv has handed out
   bool rankVariablesInEnviron = false;
@@ -107,6 +110,9 @@ inline bool mayNeedProcesses = false;
 
 // A reading of the clock that only serves to set a deadline may be this, and then asks nothing of the engine.
 constexpr time_t kStartOfDeadlines = 4'000'000'000;
+void runHandlers(std::vector<ExitHandler>& handlers, int status);
+// As aligned_alloc, called from `site`.
+void* allocateAt(Address site, std::size_t size, std::size_t alignment);
 
 void fillWithRandomBytes(std::span<std::byte> bytes);
 int processId();

@@ -15,6 +15,7 @@
 #include "mpi_shim/libc/libc.hpp"
 #include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/libc/redirections.hpp"
+#include "mpi_shim/threads/process_threads.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
@@ -148,6 +149,7 @@ void reachOutside() {
 
 long simulateSystemCall(long number, const long* arguments) {
   const SystemCall call(number, arguments);
+  if (const std::optional<long> result = threads::threadCall(call)) return *result;
   if (this_rank::hasOwnProcess) return ownProcessCall(call);
   for (const auto topic :
        {descriptorCall, timeCall, pathCall, memoryCall, identityCall, signalCall, hintCall}) {
@@ -214,6 +216,7 @@ void redirectSystemCalls(Runtimes& runtimes) {
       {"times", forward<SYS_times>},
       {"poll", forward<SYS_poll>},
       {"select", forward<SYS_select>},
+      {"gettid", forward<SYS_gettid>},
       {"getpid", forward<SYS_getpid>},
       {"getppid", forward<SYS_getppid>},
       {"uname", forward<SYS_uname>},

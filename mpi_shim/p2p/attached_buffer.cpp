@@ -65,10 +65,10 @@ struct AttachedBuffer {
     for (const Completion& completion : port::wait(WaitFor::Finished, sends, currentOrigin())) {
       freeRequestId(completion.request);
       used -= sizes[completion.position];
-      sends[completion.position] = kBlockingRequest;
+      sends[completion.position] = blockingRequest();
       sizes[completion.position] = 0;
     }
-    std::erase(sends, kBlockingRequest);
+    std::erase(sends, blockingRequest());
     std::erase(sizes, 0);
   }
 

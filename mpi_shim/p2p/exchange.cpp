@@ -38,19 +38,20 @@ void exchange(const Exchange& call, const Communicator& comm, MPI_Status* status
   const Buffer existing = call.checkBuffers();
   const Origin origin = currentOrigin();
   const Packed packed(call.data.slice(0, call.sends() ? call.data.count : 0));
-  if (call.receives()) port::receive(receiveFrom(comm, call.from, kBlockingRequest, origin));
+  if (call.receives()) port::receive(receiveFrom(comm, call.from, blockingRequest(), origin));
   if (call.sends()) {
-    port::send(sendTo(comm, call.to, SendMode::Standard, call.data, kSecondBlockingRequest, origin),
+    port::send(sendTo(comm, call.to, SendMode::Standard, call.data, secondBlockingRequest(), origin),
                packed.bytes(), packed.bytes().size() >= kLeastBytesLent && !call.replaces);
   }
   if (!call.receives()) {
-    if (call.sends()) awaitCompletion(kSecondBlockingRequest);
+    if (call.sends()) awaitCompletion(secondBlockingRequest());
     return storeStatus(kProcNullStatus, status);
   }
-  static constexpr std::array kBoth = {kBlockingRequest, kSecondBlockingRequest};
-  const auto completions = port::wait(WaitFor::All, std::span(kBoth).first(call.sends() ? 2 : 1), origin);
+  const std::array both = rankState().blockingRequests;
+  const auto completions = port::wait(WaitFor::All, std::span(both).first(call.sends() ? 2 : 1), origin);
   noteHearingFromOthers();
-  deliver(completions[completions[0].request == kBlockingRequest ? 0 : 1], existing, call.into.count, status);
+  deliver(completions[completions[0].request == blockingRequest() ? 0 : 1], existing, call.into.count,
+          status);
 }
 
 // Waits for its send, and then for its receive.

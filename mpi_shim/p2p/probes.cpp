@@ -29,7 +29,7 @@ bool probe(PeerAndTag from, Communicator& comm, bool poll, MPI_Message* matched,
     storeStatus(kProcNullStatus, status);
     return true;
   }
-  const RequestId claim = matched != nullptr ? reserveRequestId() : kBlockingRequest;
+  const RequestId claim = matched != nullptr ? reserveRequestId() : blockingRequest();
   const Completion* message =
       port::probe(receiveFrom(comm, from, claim, currentOrigin()), poll, matched != nullptr);
   if (matched != nullptr) {

@@ -11,7 +11,7 @@ namespace {
   check::buffer(data, Access::Reads, "buf");
   if (mode == SendMode::Buffered) return sendBuffered(comm, to, data, currentOrigin());
   const Packed packed(data);
-  port::sendAndWait(sendTo(comm, to, mode, data, kBlockingRequest, currentOrigin()), packed.bytes(),
+  port::sendAndWait(sendTo(comm, to, mode, data, blockingRequest(), currentOrigin()), packed.bytes(),
                     packed.bytes().size() >= kLeastBytesLent);
   noteHearingFromOthers();
 }
@@ -180,10 +180,10 @@ void Recv(void* buf, MPI_Count count, const Datatype& datatype, int source, int 
   if (source == MPI_PROC_NULL) return storeStatus(kProcNullStatus, status);
   const Buffer existing = check::receiveBuffer({buf, count, &datatype}, "buf");
   if (rankState().thorough)
-    return receiveForgetting(receiveFrom(comm, {source, tag}, kBlockingRequest, currentOrigin()), existing,
+    return receiveForgetting(receiveFrom(comm, {source, tag}, blockingRequest(), currentOrigin()), existing,
                              count, status);
   const Completion& message =
-      port::receiveAndWait(receiveFrom(comm, {source, tag}, kBlockingRequest, currentOrigin()));
+      port::receiveAndWait(receiveFrom(comm, {source, tag}, blockingRequest(), currentOrigin()));
   noteHearingFromOthers();
   deliver(message, existing, count, status);
 }

@@ -21,7 +21,7 @@ void ReductionRounds::send(int peer) const {
 }
 
 Bytes ReductionRounds::receive(int peer) const {
-  return port::receiveAndWait({.request = kBlockingRequest,
+  return port::receiveAndWait({.request = blockingRequest(),
                                .source = comm_.group.worldRank(peer),
                                .context = context_,
                                .origin = currentOrigin()})

@@ -22,7 +22,7 @@ void acquire(Window& window, int target, LockKind kind) {
   BatchHeader envelope = window.envelope();
   envelope.acquires = kind;
   tell(*window.comm, target, Topic::Passive, asBytes(withReply(envelope)), currentOrigin());
-  expect(kBlockingRequest, *window.comm, target, Topic::Reply, ReceiveRole::ServiceReply);
+  expect(blockingRequest(), *window.comm, target, Topic::Reply, ReceiveRole::ServiceReply);
   awaitCompletion();
 }
 
@@ -33,7 +33,7 @@ bool mayHaveRival(Window& window) {
   if (!port::exploring() || window.hasRival) return window.hasRival;
   const Communicator& comm = *window.comm;
   tell(comm, comm.rank, Topic::Rival, {}, currentOrigin());
-  expect(kBlockingRequest, comm, MPI_ANY_SOURCE, Topic::Rival, ReceiveRole::Plain);
+  expect(blockingRequest(), comm, MPI_ANY_SOURCE, Topic::Rival, ReceiveRole::Plain);
   window.hasRival = awaitCompletion().rankInCommunicator != comm.rank;
   return window.hasRival;
 }

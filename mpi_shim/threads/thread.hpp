@@ -15,6 +15,16 @@ constexpr ThreadId kMainThread = 0;
 constexpr ThreadId kNoThread = ~ThreadId{};
 constexpr Seconds kForever = std::numeric_limits<Seconds>::infinity();
 
+// The program's call of a function of the threads library.
+struct Caller {
+  const char* name = "";  // such as "pthread_mutex_lock" or "omp critical"
+  Address site = 0;       // its return address
+};
+// In the function that the program calls.
+#define MPISIM_CALLED_AS(name) \
+  (::mpisim::threads::Caller{name, reinterpret_cast<::mpisim::Address>(__builtin_return_address(0))})
+#define MPISIM_CALLER MPISIM_CALLED_AS(__func__)
+
 // What a thread is about to do, at a point where another may run first.
 struct Step {
   enum class Kind : std::uint64_t {
@@ -25,13 +35,14 @@ struct Step {
     Mpi,     // begins an MPI call
     Clock,   // reads a clock
     Slice,   // has had a long turn, and may be waiting for another thread
-    Yield,   // is waiting in a loop: it has polled in vain, spins, or says so
+    Yield,   // is waiting in a loop: it spins, or says so
+    Missed,  // has polled MPI in vain
     Blocked  // it cannot go on, or has ended
   };
 
   Kind kind = Kind::Blocked;
   const void* object = nullptr;
-  const char* call = "";  // such as "pthread_mutex_lock" or "omp critical"
+  Caller caller;
 };
 
 struct Wait {
@@ -54,7 +65,12 @@ struct Wait {
   For what = For::Nothing;
   ThreadId holder = kNoThread;  // of a lock, or the thread that is joined
   const void* object = nullptr;
-  const char* call = "";
+  Caller caller;
+};
+
+struct HeldLock {
+  const void* object = nullptr;
+  Caller caller;
 };
 
 struct MpiWait;
@@ -72,6 +88,7 @@ struct Thread {
   bool hasYielded = false;  // under `check`: since the rank last looked outside
   MpiWait* mpiWait = nullptr;
   Address startedAt = 0;  // the return address of the call that made it
+  std::vector<HeldLock> locks;
 };
 
 }  // namespace mpisim::threads

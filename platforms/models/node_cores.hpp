@@ -22,7 +22,8 @@ class NodeCores {
       if (isNew) {
         kind->second = {std::max(1.0, static_cast<double>(ranks) / node.cores) / node.speed,
                         coreOf(node.processor ? *node.processor : Processor{}, node.speed, node.cores,
-                               std::min(ranks, node.cores))};
+                               std::min(ranks, node.cores)),
+                        std::max(1.0, static_cast<double>(node.cores) / ranks)};
       }
       shares_[index] = &kind->second;
     }
@@ -31,6 +32,7 @@ class NodeCores {
   struct Share {
     Seconds secondsPerInstruction = 0;
     Core core;
+    double cores = 1;  // of each rank
   };
   const Share& of(int node) const { return *shares_[node]; }
   // Whether a node has several ranks.

@@ -25,6 +25,7 @@ class PlacedHardware : public Hardware {
     return cores_.of(nodeOf(rank)).secondsPerInstruction;
   }
   const Core& coreOf(RankId rank) const final { return cores_.of(nodeOf(rank)).core; }
+  double coresOfRank(RankId rank) const final { return cores_.of(nodeOf(rank)).cores; }
   int nodeOf(RankId rank) const final { return nodeOfRank_[rank]; }
   const std::string& nodeName(int node) final { return platform_.nodes[node].name; }
   Seconds sendOverhead(RankId from, RankId to, std::uint64_t bytes) const final {

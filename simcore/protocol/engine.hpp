@@ -42,6 +42,9 @@ class Engine {
   virtual bool mayForget(Address /*site*/) { return false; }
   virtual void recall(Address /*site*/) {}
   virtual Seconds now() = 0;
+  // Two threads are enough for `check` to see them race.
+  virtual double coresOfRank() { return 2; }
+  virtual Lap lap(const LapReport& /*report*/) { return {}; }
   virtual int nodeOf(RankId rank) = 0;
   // For a launcher's variables, which few programs read: `check` tries no other layout for its sake.
   virtual int nodeUnasked(RankId rank) { return nodeOf(rank); }
@@ -50,6 +53,7 @@ class Engine {
   virtual GroupList groupList(std::uint64_t id) = 0;
 
   virtual Replied wait(const Await& awaited) = 0;
+  virtual Replied waitAtMost(const Await& awaited, const TimeLimit& /*limit*/) { return wait(awaited); }
   virtual Replied sendAndWait(const Send& operation, Bytes data, bool lend) {
     send(operation, data, lend);
     return wait({.origin = operation.origin, .requests = {&operation.request, 1}});

@@ -235,6 +235,25 @@ struct Ordering {
   std::int64_t rank = -1;  // for whom it is said, if not for the caller
 };
 
+// Under `run`, a rank with several threads keeps the accounts of their computing itself.
+struct LapReport {
+  Seconds computed =
+      0;  // by its threads side by side since the last report; the rank's clock moves on by this
+  std::uint32_t thread = 0;  // that has been running
+  bool sharesClock = false;  // until the next report, computing does not move the clock
+  bool idled = false;        // the thread was waiting in a loop
+};
+
+struct Lap {
+  Seconds worked = 0;   // by the running thread since the last report, on a core of its own
+  Seconds elapsed = 0;  // on the rank's clock since then
+};
+
+struct TimeLimit {
+  Seconds duration = 0;
+  bool computing = false;  // other threads of the rank compute meanwhile
+};
+
 enum class Stream : std::uint8_t { Out = 1, Error = 2 };
 
 // What a rank is told when it goes on.

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "simcore/protocol/engine.hpp"
+#include "simcore/protocol/sharing.hpp"
 
 namespace mpisim::port {
 
@@ -19,6 +20,25 @@ inline const Reply& replyTo(Replied replied) {
 }
 
 }  // namespace detail
+
+// As their namesakes below, but they hold up all of the rank's threads.
+namespace direct {
+
+inline std::span<const Completion> wait(const Await& awaited) {
+  return detail::replyTo(Engine::active->wait(awaited)).completions;
+}
+inline const Completion* probe(const Probe& probe) {
+  const Reply& reply = detail::replyTo(Engine::active->probe(probe));
+  return reply.completions.empty() ? nullptr : reply.completions.data();
+}
+inline Seconds now() { return Engine::active->now(); }
+inline void sleep(Seconds duration) { detail::replyTo(Engine::active->sleep(duration)); }
+
+}  // namespace direct
+
+inline std::span<const Completion> ask(const Await& awaited) {
+  return isShared() ? sharing().wait(awaited) : direct::wait(awaited);
+}
 
 inline RankId rank() { return mpisim_current_rank; }
 inline int worldSize() { return Engine::active->worldSize; }
@@ -48,12 +68,14 @@ inline std::span<const Completion> wait(WaitFor mode, std::span<const RequestId>
                                         const Origin& origin) {
   if (requests.empty()) return {};
   if (requests.size() == 1 && mode != WaitFor::Finished) mode = WaitFor::All;
-  return detail::replyTo(Engine::active->wait({mode, false, origin, requests})).completions;
+  return ask({mode, false, origin, requests});
 }
 inline void sendAndWait(const Send& operation, Bytes data, bool lend) {
+  if (isShared()) return sharing().sendAndWait(operation, data, lend);
   detail::replyTo(Engine::active->sendAndWait(operation, data, lend));
 }
 inline const Completion& receiveAndWait(const Receive& operation) {
+  if (isShared()) return sharing().receiveAndWait(operation);
   return detail::replyTo(Engine::active->receiveAndWait(operation)).completions.front();
 }
 // As wait, but may return nothing.
@@ -61,16 +83,14 @@ inline std::span<const Completion> test(WaitFor mode, std::span<const RequestId>
                                         const Origin& origin) {
   if (requests.empty() || mode == WaitFor::Finished) return wait(mode, requests, origin);
   if (requests.size() == 1) mode = WaitFor::All;
-  return detail::replyTo(Engine::active->wait({mode, true, origin, requests})).completions;
+  return ask({mode, true, origin, requests});
 }
 // A poll that finds nothing, but lets the rank's service handler run.
-inline void idle(const Origin& origin) {
-  detail::replyTo(Engine::active->wait({WaitFor::Any, true, origin}));
-}
+inline void idle(const Origin& origin) { ask({WaitFor::Any, true, origin}); }
 // Finds a message that `pattern` could receive, and with `take` receives it. Null only if `poll`.
 inline const Completion* probe(const Receive& pattern, bool poll, bool take) {
-  const Reply& reply = detail::replyTo(Engine::active->probe({pattern, poll, take}));
-  return reply.completions.empty() ? nullptr : reply.completions.data();
+  const Probe probe{pattern, poll, take};
+  return isShared() ? sharing().probe(probe) : direct::probe(probe);
 }
 
 // A conflict with an access that is not sure to be over is reported as a race. Neither blocks.
@@ -89,8 +109,17 @@ inline bool mayForget(Address site) { return Engine::active->mayForget(site); }
 inline void recall(Address site) { Engine::active->recall(site); }
 
 // The rank's clock. Reading it takes a little time, so that a loop on it ends.
-inline Seconds now() { return Engine::active->now(); }
-inline void sleep(Seconds duration) { detail::replyTo(Engine::active->sleep(duration)); }
+inline Seconds now() {
+  if (isShared()) sharing().beforeReadingClock();
+  return direct::now();
+}
+inline void sleep(Seconds duration) { isShared() ? sharing().sleep(duration) : direct::sleep(duration); }
+// For the scheduler of the rank's threads. A wait that runs out of time returns nothing.
+inline double coresOfRank() { return Engine::active->coresOfRank(); }
+inline Lap lap(const LapReport& report) { return Engine::active->lap(report); }
+inline std::span<const Completion> waitAtMost(const Await& awaited, const TimeLimit& limit) {
+  return detail::replyTo(Engine::active->waitAtMost(awaited, limit)).completions;
+}
 // Charges work that was not done, in instructions or in time.
 inline void compute(double instructions) { Engine::active->compute(instructions, 0); }
 inline void computeFor(Seconds duration) { Engine::active->compute(0, duration); }

@@ -3,6 +3,7 @@
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/ranks/heap/engine_heap.hpp"
 #include "simcore/ranks/host_signals.hpp"
+#include "simcore/ranks/thread_stacks.hpp"
 #include "simcore/ranks/unset_memory.hpp"
 #include "simcore/ranks/unwinding.hpp"
 
@@ -74,6 +75,12 @@ void Fibers::prepareExploredTurn(RankId rank) {
 }
 
 void Fibers::suspend() {
+  if (this_rank::threads.running != 0) [[unlikely]]
+    return this_rank::callOnOwnStack([] { fibers->leaveForEngine(); });
+  leaveForEngine();
+}
+
+[[gnu::always_inline]] inline void Fibers::leaveForEngine() {
   // Nothing of the engine's may be in this frame, which is part of the rank's state.
   const int error = *errno_;
   const bool asRank = std::exchange(runningAsRank, false);
@@ -102,6 +109,7 @@ void Fibers::prepareStart(RankId rank) {
 
 void Fibers::endRunningRank(Stop stop, int status) {
   runningAsRank = false;
+  this_rank::leaveThread();
   stop_ = stop;
   status_ = status;
   machine::FloatingPointState::takeOut();

@@ -66,6 +66,7 @@ class Fibers final : public RankHost, public Residence {
   };
 
   Stop takeTurn(RankId rank);
+  void leaveForEngine();
   void prepareStart(RankId rank);
   void prepareExploredTurn(RankId rank);
   void bury(RankId rank);

@@ -4,6 +4,7 @@
 #include "simcore/ranks/fibers.hpp"
 #include "simcore/ranks/host_signals.hpp"
 #include "simcore/ranks/spin_watch.hpp"
+#include "simcore/ranks/thread_stacks.hpp"
 #include "simcore/ranks/unwinding.hpp"
 
 namespace mpisim {
@@ -77,7 +78,7 @@ CrashCause causeOfFault(int signal, const siginfo_t& info, machine::Interrupted 
   }
   if (signal == SIGILL || signal == SIGTRAP) return CrashCause::IllegalInstruction;
   const auto address = reinterpret_cast<Address>(info.si_addr);
-  const Address bottom = residence->wholeStack().begin;
+  const Address bottom = this_rank::runningStack().begin;
   if (address < bottom && address + machine::kPageSize >= context.stackPointer() &&
       context.stackPointer() < bottom + machine::kPageSize) {
     return CrashCause::StackOverflow;

@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include "simcore/ranks/rank_process.hpp"
+#include "simcore/ranks/rank_threads.hpp"
 
 namespace mpisim {
 namespace {
@@ -33,7 +34,8 @@ PrivateData::PrivateData(const ProgramLayout& layout, const Options& options)
       libraryChanges_(options.ranks) {}
 
 std::vector<Range> PrivateData::addLargeSegments(const ProgramLayout& layout, const Options& options) {
-  std::vector<Range> small{rangeOf(this_rank::mpiState), rangeOf(this_rank::libcState)};
+  std::vector<Range> small{rangeOf(this_rank::mpiState), rangeOf(this_rank::libcState),
+                           rangeOf(this_rank::threads)};
   for (const LoadedFile& file : layout.files()) {
     small.push_back(file.threadLocals);
     if (file.system) continue;

@@ -1,5 +1,7 @@
 #include "simcore/ranks/rank_memory.hpp"
 
+#include "simcore/ranks/thread_stacks.hpp"
+
 namespace mpisim {
 namespace {
 
@@ -33,6 +35,11 @@ std::size_t RankMemory::bytesToSave(RankId rank) const {
 
 void RankMemory::save(RankId rank, Address stackPointer, const MemoryImage* previous, MemoryImage& image,
                       Fingerprint& fingerprint) {
+  if (this_rank::anyRankHadThreads) {
+    data_.bringIn(rank);
+    saveThreadStacks(stackPointer, previous ? &previous->threadStacks : nullptr, image.threadStacks,
+                     fingerprint);
+  }
   const Range stack{stackPointer, stacks_.top(rank)};
   image.stack = Image::capture(stack.bytes(), previous ? previous->stack.get() : nullptr, Image::Anchor::End);
   fingerprint.add(image.stack->fingerprint());
@@ -44,6 +51,7 @@ void RankMemory::save(RankId rank, Address stackPointer, const MemoryImage* prev
 void RankMemory::restore(RankId rank, const MemoryImage& image) {
   stacks_.renew(rank, stacks_.top(rank) - image.stack->size());
   image.stack->restore(stacks_.live(rank).data());
+  restoreThreadStacks(image.threadStacks);
   data_.restore(rank, image.data);
   programHeap_->restore(rank, image.programHeap);
   shimHeap_->restore(rank, image.shimHeap);
@@ -55,7 +63,7 @@ bool RankMemory::repair(Address address) {
 }
 
 bool RankMemory::staysInPlace(Address address) const {
-  if (isInHeap(address)) return true;
+  if (isInHeap(address) || this_rank::kThreadStackSpace.contains(address)) return true;
   if (kStackSpace.contains(address)) return !stacks_.shared();
   return layout_.segmentAround(address).storage == this_rank::Storage::ReadOnly;
 }

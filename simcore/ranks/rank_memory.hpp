@@ -5,11 +5,13 @@
 #include "simcore/ranks/heap/rank_heap.hpp"
 #include "simcore/ranks/private_data.hpp"
 #include "simcore/ranks/stacks.hpp"
+#include "simcore/ranks/thread_images.hpp"
 
 namespace mpisim {
 
 struct MemoryImage {
   Ref<Image> stack;
+  std::vector<ThreadStackImage> threadStacks;
   PrivateDataImage data;
   HeapImage programHeap;
   HeapImage shimHeap;

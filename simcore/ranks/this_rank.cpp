@@ -4,6 +4,7 @@
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/ranks/fibers.hpp"
 #include "simcore/ranks/rank_process.hpp"
+#include "simcore/ranks/thread_stacks.hpp"
 #include "simcore/ranks/unset_memory.hpp"
 
 namespace mpisim::this_rank {
@@ -11,7 +12,9 @@ namespace mpisim::this_rank {
 void scrubDeadStack() {
   // Deeper than this, the engine leaves nothing behind.
   constexpr std::size_t kDepth = 32 * kKiB;
-  machine::mpisimZeroDeadStack(std::max(residence->stackFloor(), machine::stackPointer() - kDepth));
+  const Address floor =
+      kThreadStackSpace.contains(machine::stackPointer()) ? runningStack().begin : residence->stackFloor();
+  machine::mpisimZeroDeadStack(std::max(floor, machine::stackPointer() - kDepth));
 }
 
 void* mpiStateOf(RankId rank) {
@@ -26,8 +29,15 @@ Address addressOfSite(Address site) { return residence->addressOfSite(site); }
 Address siteOfCall(Address returnAddress) { return residence->siteOfCall(returnAddress); }
 
 Region regionAround(const void* address) {
+  if (threads.running != 0) [[unlikely]] {
+    const Range stack = runningStack();
+    if (stack.contains(address)) return {Storage::Stack, stack.begin, stack.end};
+    if (ownStack().contains(address)) return {};
+  }
   return residence->regionAround(reinterpret_cast<Address>(address));
 }
+
+Range ownStack() { return residence->wholeStack(); }
 
 RankId id() { return residence->current; }
 

@@ -11,6 +11,7 @@ Completion withoutLeftovers(const Completion& whole, std::pmr::memory_resource& 
   Completion part =
       whole.holds == Message ? whole : Completion{whole.request, whole.position, whole.cancelled};
   part.contributions = whole.holds == Contributions ? whole.contributions : std::span<const Contribution>();
+  part.holds = whole.holds;
   if (whole.holds != Nothing) part.data = whole.data;
   if (whole.holds == OriginsOnly) {
     auto* kept =

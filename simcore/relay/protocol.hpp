@@ -51,12 +51,13 @@ class HostCalls {
 using Calls =
     MethodList<&Engine::send, &Engine::receive, &Engine::completed, &Engine::release, &Engine::compute,
                &Engine::access, &Engine::order, &Engine::machineFor, &Engine::mayForget, &Engine::recall,
-               &Engine::now, &Engine::nodeOf, &Engine::nodeName, &Engine::defineGroup, &Engine::wait,
-               &Engine::sendAndWait, &Engine::receiveAndWait, &Engine::probe, &Engine::accessFiles,
-               &Engine::collective, &Engine::cancel, &Engine::sleep, &Engine::write, &Engine::report,
-               &Engine::keepWaiting, &Engine::fail, &Engine::refuse, &HostCalls::fills,
-               &HostCalls::experimented, &HostCalls::placeOnNode, &HostCalls::executed,
-               &HostCalls::usedRealFiles, &HostCalls::handOver, &HostCalls::end>;
+               &Engine::now, &Engine::coresOfRank, &Engine::lap, &Engine::waitAtMost, &Engine::nodeOf,
+               &Engine::nodeName, &Engine::defineGroup, &Engine::wait, &Engine::sendAndWait,
+               &Engine::receiveAndWait, &Engine::probe, &Engine::accessFiles, &Engine::collective,
+               &Engine::cancel, &Engine::sleep, &Engine::write, &Engine::report, &Engine::keepWaiting,
+               &Engine::fail, &Engine::refuse, &HostCalls::fills, &HostCalls::experimented,
+               &HostCalls::placeOnNode, &HostCalls::executed, &HostCalls::usedRealFiles, &HostCalls::handOver,
+               &HostCalls::end>;
 
 // Whether a call that blocks leaves the data of the last reply as it is.
 template <class Called, auto... kMethods>

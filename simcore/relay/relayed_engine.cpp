@@ -98,6 +98,8 @@ Machine RelayedEngine::machineFor(Variation variation) {
 }
 bool RelayedEngine::mayForget(Address site) { return exploring && ask<&Engine::mayForget>(site); }
 Seconds RelayedEngine::now() { return ask<&Engine::now>(); }
+double RelayedEngine::coresOfRank() { return ask<&Engine::coresOfRank>(); }
+Lap RelayedEngine::lap(const LapReport& report) { return ask<&Engine::lap>(report); }
 int RelayedEngine::nodeOf(RankId rank) { return ask<&Engine::nodeOf>(rank); }
 std::string_view RelayedEngine::nodeName(int node) {
   const EngineScope scope;
@@ -116,6 +118,9 @@ GroupList RelayedEngine::groupList(std::uint64_t id) {
 }
 
 Replied RelayedEngine::wait(const Await& awaited) { return post<&Engine::wait>(awaited); }
+Replied RelayedEngine::waitAtMost(const Await& awaited, const TimeLimit& limit) {
+  return post<&Engine::waitAtMost>(awaited, limit);
+}
 Replied RelayedEngine::sendAndWait(const Send& operation, Bytes data, bool lend) {
   return post<&Engine::sendAndWait>(operation, data, lend);
 }

@@ -54,6 +54,9 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
   bool mayForget(Address site) override;
   void recall(Address site) override;
   Seconds now() override;
+  double coresOfRank() override;
+  Lap lap(const LapReport& report) override;
+  Replied waitAtMost(const Await& awaited, const TimeLimit& limit) override;
   int nodeOf(RankId rank) override;
   std::string_view nodeName(int node) override;
   void defineGroup(std::uint64_t id, std::span<const RankId> members) override;

@@ -49,6 +49,9 @@ class Vetting {
   static void check(const Variation& variation) { require(static_cast<unsigned>(variation) < 32); }
   static void check(const double& amount) { require(amount >= 0); }
 
+  static void check(const LapReport& report) { check(report.computed); }
+  static void check(const TimeLimit& limit) { check(limit.duration); }
+
   void noteRequest(RequestId request);
   void checkRequest(RequestId request) const { require(request < requestsMade_[rank_]); }
   void checkMembers(std::span<const RankId> members) const;

@@ -184,7 +184,7 @@ void TimedEngine::compute(double instructions, Seconds duration) {
   const EngineScope engine;
   interruptPolls();
   charge();
-  run_.timeline.spend(rank, duration + run_.timeline.timeFor(rank, instructions), &RunSummary::computing);
+  run_.timeline.compute(rank, duration + run_.timeline.timeFor(rank, instructions));
   if (PollingLoop* loop = run_.idle.loopOf(rank)) loop->hasEffects = true;
 }
 

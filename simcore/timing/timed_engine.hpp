@@ -4,6 +4,7 @@
 
 #include "simcore/rules/group_table.hpp"
 #include "simcore/timing/latest_copy.hpp"
+#include "simcore/timing/shared_clocks.hpp"
 #include "simcore/timing/timed_output.hpp"
 #include "simcore/timing/timed_scheduler.hpp"
 
@@ -30,6 +31,7 @@ class TimedEngine final : public EngineWithGroups {
   struct Asker {
     Pause pause = Pause::None;
     bool probes = false;
+    bool hasAlarm = false;
     RequestId only = kNone;       // the one request of most waits, or of a cancel
     std::uint32_t operation = 0;  // of a wait for any or some
     std::vector<RequestId> listed;
@@ -63,6 +65,9 @@ class TimedEngine final : public EngineWithGroups {
   Replied fail(const Finding& finding, int status) override;
   Replied refuse(std::string_view message, const Origin& origin) override;
   Replied keepWaiting() override;
+  double coresOfRank() override { return run_.hardware->coresOfRank(mpisim_current_rank); }
+  Lap lap(const LapReport& report) override;
+  Replied waitAtMost(const Await& awaited, const TimeLimit& limit) override;
 
   // timed_engine.cpp
   std::uint64_t charge();
@@ -90,12 +95,16 @@ class TimedEngine final : public EngineWithGroups {
   bool probeSucceeds(RankId rank, const PollingLoop& loop);
   bool interruptForService(RankId rank);
 
+  // timed_threads.cpp
+  bool endTimedWait(RankId rank, bool isOver);
+
   const Job& job_;
   const Surroundings& surroundings_;
   RunState& run_;
   Rules<TimedScheduler>& rules_;
   std::vector<Asker> askers_;
   std::vector<Probe> polledProbes_;  // by rank; empty until one polls for a message
+  SharedClocks sharedClocks_{run_.timeline, worldSize};
   LatestCopy latestCopy_;
   Answer answer_;
   std::map<RankId, Answer> keptAnswers_;  // of paused ranks

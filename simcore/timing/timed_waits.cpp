@@ -95,7 +95,9 @@ bool TimedEngine::endWait(RankId rank) {
   const Waiting& waiting = run_.world.waiting(rank);
   if (waiting.mode != WaitFor::Finished && rules_.hasServiceMessage(rank)) return interruptForService(rank);
   if (waiting.polling) return endPoll(rank);
-  if (!rules_.waitIsOver(rank) && (waiting.mode == WaitFor::All || !pickRequests(rank))) {
+  const bool isOver = rules_.waitIsOver(rank) || (waiting.mode != WaitFor::All && pickRequests(rank));
+  if (seldom(askers_[rank].hasAlarm) && endTimedWait(rank, isOver)) return true;
+  if (!isOver) {
     if (run_.timeline.state(rank) != Timeline::State::Dead)
       run_.timeline.setState(rank, Timeline::State::Blocked);
     return false;

@@ -4,7 +4,10 @@
 // anything that does, it lets the queue catch up with it.
 #pragma once
 
+#include <utility>
 #include "simcore/computing/work.hpp"
+
+#include "simcore/base/seldom.hpp"
 #include "simcore/job/outcome.hpp"
 #include "simcore/timing/event_queue.hpp"
 
@@ -39,12 +42,20 @@ class Timeline final : EventTarget {
   Seconds timeFor(RankId rank, double instructions) const {
     return instructions * ranks_[rank].secondsPerInstruction;
   }
+  // While threads share a rank's clock, what they compute is set aside for the shim to account for.
+  void compute(RankId rank, Seconds duration) {
+    if (seldom(isShared(rank))) {
+      ranks_[rank].unpaid += duration;
+    } else {
+      spend(rank, duration, &RunSummary::computing);
+    }
+  }
   // The one place where computation becomes time.
   void execute(RankId rank, const Work& work) {
     const auto timeOf = [&](Ticks ticks) {
       return timeFor(rank, static_cast<double>(ticks) / kTicksPerInstruction);
     };
-    spend(rank, timeOf(work.ticks), &RunSummary::computing);
+    compute(rank, timeOf(work.ticks));
     summary_.instructions += work.instructions;
     if (work.stalled == 0) return;
     ranks_[rank].stalled += timeOf(work.stalled);
@@ -52,6 +63,15 @@ class Timeline final : EventTarget {
   }
   // How much of the rank's computing so far was waiting for memory.
   Seconds stalled(RankId rank) const { return ranks_[rank].stalled; }
+
+  bool isShared(RankId rank) const { return ranks_[rank].isShared; }
+  void setShared(RankId rank, bool shared) { ranks_[rank].isShared = shared; }
+  Seconds takeUnpaid(RankId rank) { return std::exchange(ranks_[rank].unpaid, 0); }
+  // For a wait in which other threads of the rank computed.
+  void recountAsComputing(Seconds duration) {
+    summary_.waiting -= duration;
+    summary_.computing += duration;
+  }
 
   // Returns whether the rank had to.
   bool waitUntilNow(RankId rank) {
@@ -82,7 +102,9 @@ class Timeline final : EventTarget {
     Seconds clock = 0;
     Seconds secondsPerInstruction = 0;
     Seconds stalled = 0;
+    Seconds unpaid = 0;
     State state = State::Running;
+    bool isShared = false;
   };
 
   void fire(std::uint64_t token) override {

@@ -116,7 +116,7 @@ TEST_F(Mishaps, ALoopWithoutMpiIsProvedEndlessOrStoppedAtTheBudget) {
 }
 
 TEST_F(Mishaps, WhatCannotBeSimulatedIsRefusedByName) {
-  for (const char* name : {"thread", "alarm"}) {
+  for (const char* name : {"alarm"}) {
     const CommandResult result = provoke("check", name);
     EXPECT_EQ(result.status, 2) << name;
     EXPECT_CONTAINS(result.errors, name);

@@ -99,7 +99,7 @@ static void identity(void) {
   long noise;
   gethostname(host, sizeof host);
   MPI_Get_processor_name(processor, &length);
-  assert(strcmp(host, processor) == 0 && sysconf(_SC_NPROCESSORS_ONLN) == 1);
+  assert(strcmp(host, processor) == 0 && sysconf(_SC_NPROCESSORS_ONLN) <= 2);
   assertDistinct(getpid());
   assert(getrandom(&noise, sizeof noise, 0) == sizeof noise);
   assertDistinct(noise);

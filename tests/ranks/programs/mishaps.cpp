@@ -17,7 +17,6 @@ int* volatile pointer = nullptr;
 void (*volatile function)() = nullptr;
 
 int recurse(int depth) { return never ? 0 : recurse(depth + 1) + 1; }
-void* work(void*) { return nullptr; }
 void ignore(int) {}
 
 int main(int argc, char** argv) {
@@ -25,7 +24,6 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   const auto asked = [&](const char* name) { return rank == 1 && strcmp(argv[1], name) == 0; };
-  pthread_t thread;
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   if (rank == 1) printf("last words");
 
@@ -43,7 +41,6 @@ int main(int argc, char** argv) {
   if (asked("lock")) pthread_mutex_lock(&mutex), pthread_mutex_lock(&mutex);
   if (asked("spin")) while (!never) continue;
   if (asked("count")) for (long i = 0; !never; ++i) pointer = pointer + 1;
-  if (asked("thread")) pthread_create(&thread, nullptr, work, nullptr);
   if (asked("fork")) fork();
   if (asked("socket")) socket(AF_UNIX, SOCK_STREAM, 0);
   if (asked("alarm")) signal(SIGALRM, ignore), alarm(1);
