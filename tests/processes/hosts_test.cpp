@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <regex>
 #include <set>
 
 #include "tests/support/command.hpp"
@@ -90,6 +91,11 @@ TEST_F(Errands, CheckersOfMemoryWork) {
   EXPECT_CONTAINS(expectStatus(1, valgrind + " overrun").errors, "Invalid write of size 1");
 }
 
+// How soon a polling loop's state recurs decides how many of its turns count as schedules.
+std::string withoutCounts(const CommandResult& result) {
+  return std::regex_replace(result.output + result.errors, std::regex("in [0-9,]+ schedules?"), "");
+}
+
 TEST(Hosts, AgreeOnRandomPrograms) {
   const Workspace folder;
   ASSERT_EQ(folder.run("mpicc " + sample("random_traffic.c") + " -o traffic").status, 0);
@@ -103,7 +109,7 @@ TEST(Hosts, AgreeOnRandomPrograms) {
       };
       const CommandResult fibers = under("");
       const CommandResult processes = under("--processes");
-      EXPECT_EQ(fibers.output + fibers.errors, processes.output + processes.errors)
+      EXPECT_EQ(withoutCounts(fibers), withoutCounts(processes))
           << command << " with seed " << seed;
       statuses.insert(fibers.status);
     }
