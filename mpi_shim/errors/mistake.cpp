@@ -28,8 +28,7 @@ Finding withException(Finding finding) {
 
 Place here(std::string label) {
   Place place = placeOf(currentCall().record, std::move(label));
-  std::vector<Address> stack = this_rank::backtrace();
-  for (Address& address : stack) address = this_rank::siteFor(address);
+  const std::vector<Address> stack = this_rank::backtrace();
   // Frames inside the site belong to a binding or a profiling layer.
   const auto site = std::find(stack.begin(), stack.end(), place.stack.front());
   if (site != stack.end()) place.stack.assign(site, stack.end());

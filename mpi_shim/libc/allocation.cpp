@@ -40,9 +40,18 @@ bool isOfRank(const void* block) { return kRankHeapSpace.contains(block) || kShi
 // A block from MPI_Alloc_mem or MPI_Win_allocate belongs to the line that calls those.
 Address siteOf(const void* caller) { return ownCode.contains(caller) ? siteOfMpiCall() : addressOf(caller); }
 
+// These are jumps, so that the sanitizer finds the program's frames above its own.
 [[gnu::noinline]] void* allocateFromSanitizer(std::size_t size, std::size_t alignment, Contents contents) {
-  void* block = alignment > kAlignment ? __interceptor_memalign(alignment, size) : __interceptor_malloc(size);
-  return block != nullptr && contents == Contents::Zeros ? std::memset(block, 0, size) : block;
+  if (contents == Contents::Zeros) return __interceptor_calloc(size, 1);
+  return alignment > kAlignment ? __interceptor_memalign(alignment, size) : __interceptor_malloc(size);
+}
+
+// mpisim's own blocks are not the program's leaks.
+[[gnu::noinline]] void* allocateUnreported(std::size_t size, std::size_t alignment) {
+  void* block = allocateFromSanitizer(size, alignment, Contents::Unset);
+  if (block == nullptr) return nullptr;
+  __lsan_ignore_object(block);
+  return std::memset(block, 0, size);
 }
 
 // Without faults to do it lazily, filling would commit memory that the program may never use.
@@ -63,7 +72,8 @@ std::uint8_t fillFor(std::size_t size, Address site) {
 [[gnu::always_inline]] inline void* allocate(std::size_t size, std::size_t alignment, const void* caller,
                                              Contents contents = Contents::Unset) {
   if (hasSanitizer()) [[unlikely]]
-    return allocateFromSanitizer(size, alignment, contents);
+    return runningAsRank ? allocateFromSanitizer(size, alignment, contents)
+                         : allocateUnreported(size, alignment);
   void* block = nullptr;
   if (runningAsRank && !loader.contains(caller) && !changingEnvironment) {
     const Address site = siteOf(caller);
@@ -132,7 +142,7 @@ void* allocateAligned(std::size_t size, std::size_t alignment, const void* calle
 }
 
 [[gnu::always_inline]] inline void* newForMpisim(std::size_t size, std::size_t alignment) {
-  void* block = hasSanitizer()  ? allocateFromSanitizer(size, alignment, Contents::Zeros)
+  void* block = hasSanitizer()  ? allocateUnreported(size, alignment)
                 : runningAsRank ? this_rank::allocateForShim(size, alignment)
                                 : engineHeap.allocate(size, alignment);
   if (!block) throw std::bad_alloc();

@@ -87,6 +87,12 @@ std::optional<long> simulatedCall(const SystemCall& call) {
     case SYS_sched_getaffinity:
     case SYS_getcpu:
       return identityCall(call);
+    case SYS_get_mempolicy:
+    case SYS_set_mempolicy:
+    case SYS_mbind:
+    case SYS_move_pages:
+    case SYS_migrate_pages:
+      return hintCall(call);
     case SYS_kill:
       if (call.at<int>(0) > 0 && call.at<int>(0) != processId()) return std::nullopt;
       // Its group is mpisim's own.

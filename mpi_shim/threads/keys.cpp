@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include "mpi_shim/threads/ending.hpp"
+#include "simcore/ranks/heap/sanitizer_heap.hpp"
 
 namespace mpisim::threads {
 namespace {
@@ -12,6 +13,16 @@ using KeyDestructor = void (*)(void*);
 
 // Of the keys that libraries made before any rank began.
 constinit std::array<KeyDestructor, PTHREAD_KEYS_MAX> bootKeyDestructors{};
+
+// A sanitizer asks for its values from inside malloc, and so from inside dlsym. It knows only the real
+// thread.
+constinit std::array<bool, PTHREAD_KEYS_MAX> isSanitizersKey{};
+void* (*getFromLibc)(pthread_key_t) = nullptr;
+int (*setInLibc)(pthread_key_t, const void*) = nullptr;
+
+bool isKeptByLibc(pthread_key_t key) {
+  return getFromLibc != nullptr && (!runningAsRank || (key < PTHREAD_KEYS_MAX && isSanitizersKey[key]));
+}
 
 KeyDestructor& destructorOf(pthread_key_t key) {
   if (!runningAsRank) return bootKeyDestructors.at(key);
@@ -38,8 +49,13 @@ void destroySpecifics() {
 
 MPISIM_INTERPOSE int pthread_key_create(pthread_key_t* key, KeyDestructor destructor) noexcept {
   static auto* const create = libc::original<int(pthread_key_t*, KeyDestructor)>("pthread_key_create");
+  if (getFromLibc == nullptr) {
+    setInLibc = libc::original<int(pthread_key_t, const void*)>("pthread_setspecific");
+    getFromLibc = libc::original<void*(pthread_key_t)>("pthread_getspecific");
+  }
   const int error = create(key, nullptr);
   if (error == 0) destructorOf(*key) = destructor;
+  if (error == 0) isSanitizersKey.at(*key) = hasSanitizer() && !runningAsRank;
   return error;
 }
 
@@ -55,15 +71,15 @@ MPISIM_INTERPOSE int pthread_key_delete(pthread_key_t key) noexcept {
 }
 
 MPISIM_INTERPOSE void* pthread_getspecific(pthread_key_t key) noexcept {
-  if (!runningAsRank) return libc::original<void*(pthread_key_t)>("pthread_getspecific")(key);
+  if (isKeptByLibc(key)) return getFromLibc(key);
+  if (!runningAsRank) return nullptr;
   const std::vector<const void*>& values = libc::process().threadSpecifics;
   return key < values.size() ? const_cast<void*>(values[key]) : nullptr;
 }
 
 MPISIM_INTERPOSE int pthread_setspecific(pthread_key_t key, const void* value) noexcept {
-  if (!runningAsRank)
-    return libc::original<int(pthread_key_t, const void*)>("pthread_setspecific")(key, value);
-  if (key >= PTHREAD_KEYS_MAX) return EINVAL;
+  if (isKeptByLibc(key)) return setInLibc(key, value);
+  if (key >= PTHREAD_KEYS_MAX || !runningAsRank) return EINVAL;
   std::vector<const void*>& values = libc::process().threadSpecifics;
   if (key >= values.size()) values.resize(key + 1);
   values[key] = value;

@@ -14,7 +14,7 @@ namespace mpisim {
 namespace {
 
 Layouts askFor(Topic topic, Address address) {
-  const std::string reply = command_link::ask(wire::encode(Question{topic, this_rank::siteFor(address)}));
+  const std::string reply = command_link::ask(wire::encode(Question{topic, address}));
   Layouts layouts = reply.empty() ? Layouts{} : wire::decode<Layouts>(reply);
   for (VariableLayout& variable : layouts.variables) {
     if (variable.slot.base == Slot::Base::Zero)

@@ -102,16 +102,12 @@ std::string SoleRank::describeCall(RankId /*rank*/, std::optional<RequestId> req
 }
 
 std::vector<Address> SoleRank::ownBacktrace() {
-  return scriptSite_ != 0 ? std::vector{scriptSite_} : unwindStack();
-}
-
-std::vector<Address> SoleRank::namedBacktrace() {
-  std::vector<Address> stack = ownBacktrace();
+  std::vector<Address> stack = scriptSite_ != 0 ? std::vector{scriptSite_} : unwindStack();
   for (Address& address : stack) address = siteFor(address);
   return stack;
 }
 
-std::vector<Address> SoleRank::backtrace(RankId /*rank*/) { return namedBacktrace(); }
+std::vector<Address> SoleRank::backtrace(RankId /*rank*/) { return ownBacktrace(); }
 
 Address SoleRank::siteOf(RankId /*rank*/) {
   return scriptSite_ != 0 ? scriptSite_ : siteFor(layout_.firstInUserCode(unwindStack()));
@@ -165,7 +161,7 @@ void SoleRank::exitRank(int status) {
   const bool decides = isFirst_ && speaksForRank() && !isUnderChecker_;
   if (decides) {
     runningAsRank = false;
-    endWith({.status = status, .stack = status != 0 ? namedBacktrace() : std::vector<Address>()});
+    endWith({.status = status, .stack = status != 0 ? ownBacktrace() : std::vector<Address>()});
   }
   // The rank's status is that of its first process, which the engine waits for.
   if (speaksForRank()) ask<&relay::HostCalls::handOver>();
@@ -176,7 +172,7 @@ void SoleRank::crashRank(CrashCause cause, int signal, std::string_view detail,
                          const this_rank::Region& block) {
   runningAsRank = false;
   if (!speaksForRank()) host_signals::dieOf(signal);
-  const std::vector<Address> stack = namedBacktrace();
+  const std::vector<Address> stack = ownBacktrace();
   endWith(
       {Stop::Crashed, 128 + signal, findingFor({cause, current, std::string(detail), stack, block}), stack});
 }

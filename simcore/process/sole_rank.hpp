@@ -55,7 +55,6 @@ class SoleRank final : RankSeat, public Residence, public relay::RelayedEngine {
   relay::Copy takeUp(std::uint64_t image) override;
   std::optional<Fingerprint> printFrom(Address stackPointer, bool hasJustKept);
   std::optional<OpenFiles> filesIfSelfContained();
-  std::vector<Address> namedBacktrace();
 
   const relay::Setup setup_;
   const ProgramLayout& layout_;

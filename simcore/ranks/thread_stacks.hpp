@@ -8,7 +8,8 @@
 
 namespace mpisim::this_rank {
 
-constexpr Range kThreadStackSpace{88 * kTiB, 120 * kTiB};
+// Above the heap of AddressSanitizer.
+constexpr Range kThreadStackSpace{101 * kTiB, 120 * kTiB};
 
 struct ThreadStack {
   Range whole;          // empty for the rank's first thread, which stays on the rank's own stack

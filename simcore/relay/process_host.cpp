@@ -10,6 +10,8 @@ namespace {
 
 // What saving or restoring a process costs, as the bytes that a fiber would need for that.
 constexpr std::size_t kCostOfCopying = std::size_t{8} << 20;
+// Less than it is, or a run would make millions of slow calls before it looked for an endless loop.
+constexpr std::size_t kCostOfLooking = std::size_t{128} << 10;
 constexpr std::size_t kCostOfRunningAgain = std::size_t{256} << 20;
 
 struct Position {
@@ -74,6 +76,7 @@ class ProcessHost final : public RemoteHost {
   Fingerprint printWithoutTallies(RankId rank) override { return printOf(rank, true); }
 
   std::size_t stateSize(RankId rank) const override {
+    if (mode_ == Mode::Run) return kCostOfLooking;
     const Ref<Moment>& moment = positions_[rank].moment;
     return !moment || moment->memoryIsState ? kCostOfCopying : kCostOfRunningAgain;
   }

@@ -1,6 +1,7 @@
 #include "simcore/relay/relayed_engine.hpp"
 
 #include "simcore/base/hook_area.hpp"
+#include "simcore/link/questions.hpp"
 #include "simcore/ranks/this_rank.hpp"
 
 namespace mpisim::relay {
@@ -172,7 +173,9 @@ std::string RelayedEngine::describeCall(RankId rank, std::optional<RequestId> re
 }
 
 std::string RelayedEngine::askCommand(std::string_view question) {
-  return link.lookUp<&LookupService::askCommand>(question);
+  Question named = wire::decode<Question>(question);
+  named.address = this_rank::siteFor(named.address);
+  return link.lookUp<&LookupService::askCommand>(wire::encode(named));
 }
 
 std::size_t RelayedEngine::readInput(std::uint64_t offset, std::span<std::byte> into) {

@@ -4,6 +4,8 @@
 #include <cstddef>
 
 extern "C" {
+[[gnu::weak, gnu::visibility("default")]] void __lsan_ignore_object(const void* block);
+[[gnu::weak, gnu::visibility("default")]] void* __interceptor_calloc(std::size_t count, std::size_t size);
 [[gnu::weak, gnu::visibility("default")]] void* __interceptor_malloc(std::size_t size);
 [[gnu::weak, gnu::visibility("default")]] void* __interceptor_memalign(std::size_t alignment,
                                                                        std::size_t size);
