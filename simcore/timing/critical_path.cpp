@@ -7,12 +7,13 @@ namespace mpisim {
 namespace {
 
 constexpr std::size_t kFewestNewSteps = 4096;
+constexpr std::size_t kAmpleRoom = 1 << 18;
 // A step there holds its duration as `computing`.
 const Origin kAsleep{1, 0};
 
 }  // namespace
 
-CriticalPath::CriticalPath(int ranks) : trails_(ranks), compactAt_(kFewestNewSteps + 4UL * ranks) {
+CriticalPath::CriticalPath(int ranks) : trails_(ranks), compactAt_(kFewestNewSteps + 6UL * ranks) {
   for (RankId rank = 0; rank < ranks; ++rank) trails_[rank].open.rank = rank;
   steps_.reserve(2 * compactAt_);
   grow();
@@ -91,7 +92,9 @@ void CriticalPath::compact(const std::function<void(const MarkVisitor&)>& visitM
   used_ = kept;
   for (Trail& trail : trails_) trail.open.earlier = moved[trail.open.earlier].last;
   visitMarks([&](PathMark& mark) { mark = moved[mark].last; });
-  compactAt_ = 3 * std::size_t{kept} + marks + kFewestNewSteps;
+  // Much room saves time, but with many ranks memory is dearer.
+  const std::size_t work = 2 * std::size_t{kept} + marks;
+  compactAt_ = kept + kFewestNewSteps + std::max(std::min(work, kAmpleRoom), work / 8);
 }
 
 std::vector<PathShare> CriticalPath::sharesOf(RankId rank) {
