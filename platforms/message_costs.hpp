@@ -21,7 +21,8 @@ class BySize {
   // One value, or points such as "8:250ns 65536:4us". Throws Refusal.
   static BySize parse(std::string_view text, std::string_view where, Parse parseValue);
 
-  double at(std::uint64_t bytes) const { return points_.empty() ? constant_ : interpolate(bytes); }
+  bool isConstant() const { return points_.empty(); }
+  double at(std::uint64_t bytes) const { return isConstant() ? constant_ : interpolate(bytes); }
 
  private:
   double interpolate(std::uint64_t bytes) const;

@@ -69,6 +69,8 @@ class Topology {
   virtual ~Topology() = default;
   // Adds the links between two nodes, which may be the same, to an empty route.
   virtual void route(int from, int to, Route& route) = 0;
+  // Whether all routes between nodes are alike, and so are all within one.
+  virtual bool isUniform() const { return false; }
 };
 
 struct Node {

@@ -15,12 +15,13 @@ namespace {
 
 constexpr std::uint32_t kNoCrowd = std::numeric_limits<std::uint32_t>::max();
 constexpr double kBrief = 16;
-constexpr double kFewBytes = 4;
 
 class FastNetwork final : public PlacedHardware, private EventTarget {
  public:
   FastNetwork(PlacedPlatform placed, EventQueue& events)
-      : PlacedHardware(std::move(placed)), events_(events) {}
+      : PlacedHardware(std::move(placed)), events_(events) {
+    letShortMessagesSlipThrough();
+  }
 
   [[gnu::flatten]] Seconds transfer(RankId from, RankId to, std::uint64_t bytes, Seconds delay,
                                     Callback arrived) override {
@@ -71,9 +72,7 @@ class FastNetwork final : public PlacedHardware, private EventTarget {
     const Route& route = departure.route;
     const Seconds onLinks = departure.size * route.secondsPerByte();
     delay += departure.wait;
-    // On the nodes' own links, gaps and overheads keep so short a message apart from others.
-    const bool slipsThrough = onLinks * kFewBytes <= departure.gap && route.sharedHops().size() <= 2;
-    if (slipsThrough || !departure.meetsOthers())
+    if (departure.size < sizeThatSlipsThrough(route, departure.gap) || !departure.meetsOthers())
       return events_.schedule(events_.now() + delay + onLinks + route.latency(), arrived);
     // A message that takes the links for a moment only may as well be delayed after them, which saves an
     // event.

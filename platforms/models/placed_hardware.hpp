@@ -19,6 +19,11 @@ class PlacedHardware : public Hardware {
         cores_(platform_.nodes, nodeOfRank_),
         cardFreeAt_(platform_.nodes.size()) {
     if (cores_.anyShared()) route_.reserveIds(platform_.nodes.size());
+    const MessageCosts& costs = platform_.withinNode;
+    const Route* route = uniformRouteTo(0, costs);
+    if (route != nullptr && route->sharedHops().empty() && costs.gap.at(0) == 0)
+      flightWithinNode_ = {kMostPassedInCache + 1, route->latency(),
+                           route->secondsPerByte() * costs.inflation.at(0)};
   }
 
   Seconds secondsPerInstruction(RankId rank) const final {
@@ -28,8 +33,11 @@ class PlacedHardware : public Hardware {
   double coresOfRank(RankId rank) const final { return cores_.of(nodeOf(rank)).cores; }
   int nodeOf(RankId rank) const final { return nodeOfRank_[rank]; }
   const std::string& nodeName(int node) final { return platform_.nodes[node].name; }
-  Seconds sendOverhead(RankId from, RankId to, std::uint64_t bytes) const final {
-    return costsBetween(from, to).sendOverhead.at(bytes);
+  Sending sending(RankId from, RankId to, std::uint64_t bytes) const final {
+    const KnownFlight& known = nodeOf(from) == nodeOf(to) ? flightWithinNode_ : flightBetweenNodes_;
+    const auto size = static_cast<double>(static_cast<std::int64_t>(bytes));
+    return {costsBetween(from, to).sendOverhead.at(bytes),
+            size < known.below ? known.latency + size * known.secondsPerByte : kNever};
   }
   Seconds receiveOverhead(RankId from, RankId to, std::uint64_t bytes) const final {
     return costsBetween(from, to).receiveOverhead.at(bytes);
@@ -45,6 +53,21 @@ class PlacedHardware : public Hardware {
     Seconds latency() const { return wait + route.latency(); }
     bool meetsOthers() const { return size > 0 && !route.sharedHops().empty(); }
   };
+
+  // On the nodes' own links, gaps and overheads keep shorter messages apart from others.
+  static double sizeThatSlipsThrough(const Route& route, Seconds gap) {
+    constexpr double kShareOfGap = 0.25;
+    return route.sharedHops().size() <= 2 ? kShareOfGap * gap / route.secondsPerByte() : 0;
+  }
+  // For a model in which such messages meet no others. A rank with a card of its own never waits for the gap.
+  void letShortMessagesSlipThrough() {
+    const MessageCosts& costs = platform_.betweenNodes;
+    const Route* route = uniformRouteTo(1, costs);
+    if (route == nullptr || cores_.anyShared() || costs.sendOverhead.at(0) < costs.gap.at(0)) return;
+    const double inflation = costs.inflation.at(0);
+    flightBetweenNodes_ = {sizeThatSlipsThrough(*route, costs.gap.at(0)) / inflation, route->latency(),
+                           route->secondsPerByte() * inflation};
+  }
 
   Departure depart(RankId from, RankId to, std::uint64_t bytes, Seconds now) {
     const MessageCosts& costs = costsBetween(from, to);
@@ -72,6 +95,19 @@ class PlacedHardware : public Hardware {
   static constexpr std::uint64_t kMostPassedInCache = 1024;
   static constexpr int kCopiesThatFillMemory = 4;
 
+  struct KnownFlight {
+    double below = 0;  // bytes
+    Seconds latency = 0;
+    double secondsPerByte = 0;
+  };
+
+  // From node 0. Null unless it stands for all of its kind, at costs that do not depend on size.
+  const Route* uniformRouteTo(int node, const MessageCosts& costs) {
+    const bool uniform = platform_.topology->isUniform() && node < std::ssize(platform_.nodes) &&
+                         costs.sendOverhead.isConstant() && costs.gap.isConstant() &&
+                         costs.inflation.isConstant();
+    return uniform ? &routeBetween(0, node, false) : nullptr;
+  }
   const MessageCosts& costsBetween(RankId from, RankId to) const {
     return nodeOf(from) == nodeOf(to) ? platform_.withinNode : platform_.betweenNodes;
   }
@@ -86,6 +122,8 @@ class PlacedHardware : public Hardware {
   std::vector<Seconds> cardFreeAt_;  // by node
   std::vector<Seconds> rankFreeAt_;  // for its next message within the node
   Route route_;
+  KnownFlight flightWithinNode_;
+  KnownFlight flightBetweenNodes_;
 };
 
 std::unique_ptr<Hardware> makeFastNetwork(PlacedPlatform placed, EventQueue& events);

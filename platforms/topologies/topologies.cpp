@@ -16,6 +16,8 @@ class StarTopology final : public Topology {
     if (star_.limiter) route.cross(*star_.limiter, id(to, Limiter));
   }
 
+  bool isUniform() const override { return true; }
+
  private:
   enum Port : std::uint8_t { Up, Down, Limiter, Loopback, Ports };
   static LinkId id(int node, Port port) { return 1 + node * Ports + port; }

@@ -76,10 +76,14 @@ class TimedCollective : public EventTarget {
     wire_.traffic.bytes += bytes;
     const RankId source = group_.worldRank(from);
     const RankId destination = group_.worldRank(to);
-    const Seconds overhead = wire_.hardware.sendOverhead(source, destination, bytes);
-    const Seconds latency =
-        wire_.hardware.transfer(source, destination, bytes, occupy(from, overhead) - wire_.events.now(),
-                                {this, pack(from, subject, label)});
+    auto [overhead, latency] = wire_.hardware.sending(source, destination, bytes);
+    const Seconds departure = occupy(from, overhead);
+    const Callback arrival{this, pack(from, subject, label)};
+    if (latency != kNever) {
+      wire_.events.schedule(departure + latency, arrival);
+    } else {
+      latency = wire_.hardware.transfer(source, destination, bytes, departure - wire_.events.now(), arrival);
+    }
     processors_[from].cause.latency += static_cast<float>(overlaps ? overhead : overhead + latency);
   }
 

@@ -5,7 +5,9 @@
 // so only the final lane can run empty, and of two tied events the older is never in a later lane.
 #pragma once
 
+#include <bit>
 #include <limits>
+#include <memory>
 #include <vector>
 
 #include "simcore/base/ids.hpp"
@@ -42,6 +44,7 @@ class EventQueue {
     if (lane == active_) openLane(time);
     lastTimes_[lane] = time;
     ++size_;
+    if (lanes_[lane].isFull()) grow(lanes_[lane]);
     Event& event = lanes_[lane].append();
     event.target = callback.target;
     event.time = time;
@@ -71,9 +74,9 @@ class EventQueue {
 
  private:
   struct Event {
-    EventTarget* target = nullptr;
-    Seconds time = 0;
-    std::uint64_t token = 0;
+    EventTarget* target;
+    Seconds time;
+    std::uint64_t token;
   };
 
   // A ring whose capacity is a power of two.
@@ -82,24 +85,26 @@ class EventQueue {
     bool empty() const { return begin_ == end_; }
     const Event& front() const { return ring_[begin_ & (capacity_ - 1)]; }
     const Event& pop() { return ring_[begin_++ & (capacity_ - 1)]; }
-    Event& append() {
-      if (end_ - begin_ == capacity_) grow();
-      return ring_[end_++ & (capacity_ - 1)];
-    }
+    Event& append() { return ring_[end_++ & (capacity_ - 1)]; }
+    std::size_t size() const { return end_ - begin_; }
+    std::size_t capacity() const { return capacity_; }
+    bool isFull() const { return size() == capacity_; }
     // Keeps a lane that is seldom long within a few cache lines.
     void rewind() { begin_ = end_ = 0; }
-
-   private:
-    [[gnu::noinline]] void grow() {
-      std::vector<Event> larger(capacity_ == 0 ? 2 : 2 * capacity_);
-      for (std::size_t i = 0; i < capacity_; ++i) larger[i] = pop();
+    // To the least capacity that has room.
+    void refit() {
+      const std::size_t events = size();
+      const std::size_t capacity = std::bit_ceil(events + 2);
+      auto ring = std::make_unique_for_overwrite<Event[]>(capacity);
+      for (std::size_t i = 0; i < events; ++i) ring[i] = pop();
       begin_ = 0;
-      end_ = capacity_;
-      capacity_ = larger.size();
-      ring_.swap(larger);
+      end_ = events;
+      capacity_ = capacity;
+      ring_ = std::move(ring);
     }
 
-    std::vector<Event> ring_;
+   private:
+    std::unique_ptr<Event[]> ring_;
     std::size_t capacity_ = 0;
     std::size_t begin_ = 0;
     std::size_t end_ = 0;
@@ -112,6 +117,17 @@ class EventQueue {
       return (time < other.time) | ((time == other.time) & (lane < other.lane));
     }
   };
+
+  // With millions of events, the memory of lanes that have drained is worth giving back.
+  [[gnu::noinline]] void grow(Lane& full) {
+    constexpr std::size_t kLarge = 1 << 16;
+    if (full.capacity() >= kLarge) {
+      for (Lane& lane : lanes_) {
+        if (lane.capacity() > kLarge && lane.size() <= lane.capacity() / 4) lane.refit();
+      }
+    }
+    full.refit();
+  }
 
   std::size_t laneFor(Seconds time) const {
     if (active_ == 0 || lastTimes_[0] <= time) return 0;

@@ -10,6 +10,12 @@ namespace mpisim {
 // Larger messages wait for their receive before they travel.
 constexpr std::uint64_t kEagerLimit = 65536;
 
+struct Sending {
+  Seconds overhead = 0;  // the processor time that a message takes before its transfer
+  // The time of that transfer, if no other message can affect it. Then it needs no Hardware::transfer.
+  Seconds flight = kNever;
+};
+
 // A platform with ranks placed on it, and a network model working on an EventQueue.
 class Hardware {
  public:
@@ -18,8 +24,7 @@ class Hardware {
   // Starts a transfer `delay` after the queue's present time; `arrived` fires from the queue when it is over.
   // Returns the part of its time that is not due to its size.
   virtual Seconds transfer(RankId from, RankId to, std::uint64_t bytes, Seconds delay, Callback arrived) = 0;
-  // The processor time that a message takes before its transfer, and after it.
-  virtual Seconds sendOverhead(RankId from, RankId to, std::uint64_t bytes) const = 0;
+  virtual Sending sending(RankId from, RankId to, std::uint64_t bytes) const = 0;
   virtual Seconds receiveOverhead(RankId from, RankId to, std::uint64_t bytes) const = 0;
   // Allows for ranks that share a core.
   virtual Seconds secondsPerInstruction(RankId rank) const = 0;

@@ -14,7 +14,8 @@ void TimedScheduler::sent(MessageId id) {
   ++run_.outcome.summary.messages;
   run_.outcome.summary.bytes += bytes;
   ++inFlight_[rank];
-  spendOverhead(rank, run_.hardware->sendOverhead(rank, head.destination, bytes));
+  const Sending sending = run_.hardware->sending(rank, head.destination, bytes);
+  spendOverhead(rank, sending.overhead);
 
   const bool rendezvous = awaitsReceive(head, message.payload.size());
   Seconds departure = timeOf(rank);
@@ -28,7 +29,7 @@ void TimedScheduler::sent(MessageId id) {
       buffered = false;
   }
   if (message.hasRequest) run_.world.editRequest(rank, head.request).is.complete = buffered;
-  transport_.dispatch(id, rank, head.destination, bytes, rendezvous, departure, alone,
+  transport_.dispatch(id, rank, head.destination, bytes, rendezvous, departure, sending.flight, alone,
                       run_.path.causeOf(rank));
 }
 

@@ -29,9 +29,10 @@ class Transport final : EventTarget {
         latest_(std::bit_ceil(std::max(8192U, 4U * ranks)), kNone) {}
 
   // With `rendezvous`, only the envelope travels, which is free: the message's time stays latency plus
-  // bytes over bandwidth. With `alone`, nothing but the queue's events can happen before `departure`.
+  // bytes over bandwidth. `flight` is as in Sending. With `alone`, nothing but the queue's events can happen
+  // before `departure`.
   void dispatch(MessageId id, RankId from, RankId to, std::uint64_t bytes, bool rendezvous, Seconds departure,
-                bool alone, const Cause& cause) {
+                Seconds flight, bool alone, const Cause& cause) {
     if (id >= transits_.size()) addTransit(id);
     Transit& transit = transits_[id];
     transit.cause = cause;
@@ -43,6 +44,10 @@ class Transport final : EventTarget {
     transit.rendezvous = rendezvous;
     if (transit.earlier != kNone) transits_[transit.earlier].later = id;
     if (rendezvous) return events_.schedule(departure, callback(Event::Arrive, id));
+    if (flight != kNever) {
+      transit.cause.latency = static_cast<float>(departure + flight - cause.since);
+      return events_.schedule(departure + flight, callback(Event::Arrive, id));
+    }
     if (alone && events_.skipTo(departure)) return depart(id);
     events_.schedule(departure, callback(Event::Depart, id));
   }

@@ -25,8 +25,8 @@ class PlainHardware final : public Hardware {
     events_.schedule(events_.now() + delay + 1e-6, arrived);
     return 1e-6;
   }
-  Seconds sendOverhead(RankId /*from*/, RankId /*to*/, std::uint64_t /*bytes*/) const override {
-    return 1e-7;
+  Sending sending(RankId from, RankId /*to*/, std::uint64_t /*bytes*/) const override {
+    return {1e-7, from % 2 == 0 ? kNever : 1e-6};
   }
   Seconds receiveOverhead(RankId /*from*/, RankId /*to*/, std::uint64_t /*bytes*/) const override {
     return 1e-7;

@@ -182,9 +182,9 @@ TEST(MessageCosts, CanBeStatedBySize) {
       <prop id="mpisim/network/efficiency" value="0.5"/> <prop id="mpisim/node/gap" value="1ms"/>)"));
   Testbed testbed({.platform = file.path()}, 4);
   EXPECT_EQ(testbed.remarks, Names{});
-  EXPECT_DOUBLE_EQ(testbed.hardware->sendOverhead(0, 2, 0), 1e-6);
-  EXPECT_DOUBLE_EQ(testbed.hardware->sendOverhead(0, 2, 250), 2.5e-6);
-  EXPECT_DOUBLE_EQ(testbed.hardware->sendOverhead(0, 2, 5000), 3e-6);
+  EXPECT_DOUBLE_EQ(testbed.hardware->sending(0, 2, 0).overhead, 1e-6);
+  EXPECT_DOUBLE_EQ(testbed.hardware->sending(0, 2, 250).overhead, 2.5e-6);
+  EXPECT_DOUBLE_EQ(testbed.hardware->sending(0, 2, 5000).overhead, 3e-6);
   EXPECT_DOUBLE_EQ(testbed.hardware->receiveOverhead(0, 2, 0), 250e-9);
   EXPECT_DOUBLE_EQ(testbed.hardware->receiveOverhead(0, 1, 0), 7e-9);
   testbed.send(0, 2, 1000);
