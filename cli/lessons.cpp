@@ -33,4 +33,8 @@ std::string lessonMarkdown(const std::string& code) {
   return readFile(joinPaths(lessonFolder(), code + ".md"));
 }
 
+std::string lessonIfAny(const std::string& word) {
+  return std::ranges::count(knownCodes(), word) > 0 ? lessonMarkdown(word) : "";
+}
+
 }  // namespace mpisim

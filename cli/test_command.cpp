@@ -8,6 +8,7 @@
 
 #include "cli/job_options.hpp"
 #include "cli/launch.hpp"
+#include "cli/lessons.hpp"
 #include "cli/outputs.hpp"
 #include "cli/workbench/folder_workbench.hpp"
 #include "cli/workbench/pool.hpp"
@@ -104,7 +105,7 @@ class TestCommand : public Command {
       return kExitIncomplete;
     }
     if (junit_.wanted()) junit_.write(junitXml(results_));
-    if (sarif_.wanted()) sarif_.write(sarifJson(results_));
+    if (sarif_.wanted()) sarif_.write(sarifJson(results_, lessonIfAny));
     return conclude();
   }
 

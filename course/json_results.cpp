@@ -44,6 +44,15 @@ Json locationOf(const Spot& spot) {
   return location;
 }
 
+// GitHub wants all three texts, and shows the Markdown beside an alert.
+Json sarifRule(const std::string& id, const RuleDescription& description) {
+  return {{"id", id},
+          {"shortDescription", messageOf(description.title)},
+          {"fullDescription", messageOf(description.summary)},
+          {"help", {{"text", description.help}, {"markdown", description.help}}},
+          {"defaultConfiguration", {{"level", "error"}}}};
+}
+
 Json sarifResult(const TestResult& result) {
   Json locations = Json::array();
   for (const Spot& spot : result.spots) {
@@ -63,7 +72,7 @@ Json sarifResult(const TestResult& result) {
 
 }  // namespace
 
-std::string sarifJson(const std::vector<TestResult>& results) {
+std::string sarifJson(const std::vector<TestResult>& results, const LessonSource& lessonOf) {
   Json run;
   Json& driver = run["tool"]["driver"];
   driver = {{"name", "mpisim"}, {"version", MPISIM_VERSION}, {"rules", Json::array()}};
@@ -71,7 +80,8 @@ std::string sarifJson(const std::vector<TestResult>& results) {
   std::set<std::string> rules;
   for (const TestResult& result : results) {
     if (result.status == Status::Passed) continue;
-    if (rules.insert(result.rule).second) driver["rules"].push_back({{"id", result.rule}});
+    if (rules.insert(result.rule).second)
+      driver["rules"].push_back(sarifRule(result.rule, describeRule(result.rule, lessonOf)));
     entries.push_back(sarifResult(result));
   }
   run["results"] = entries;

@@ -1,6 +1,7 @@
 // The result of one test: one case of a scenario on one number of ranks.
 #pragma once
 
+#include "course/rule_descriptions.hpp"
 #include "course/workbench.hpp"
 
 namespace mpisim {
@@ -36,6 +37,6 @@ struct TestResult {
 const char* statusName(Status status);
 
 std::string junitXml(const std::vector<TestResult>& results);
-std::string sarifJson(const std::vector<TestResult>& results);
+std::string sarifJson(const std::vector<TestResult>& results, const LessonSource& lessonOf);
 
 }  // namespace mpisim

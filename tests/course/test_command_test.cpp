@@ -137,9 +137,16 @@ foreach(i 0 1)
   string(JSON file GET "${json}" runs 0 results ${i} locations 0 physicalLocation artifactLocation uri)
   string(JSON line GET "${json}" runs 0 results ${i} locations 0 physicalLocation region startLine)
   message("${rule} ${file} ${line}")
+  string(JSON title GET "${json}" runs 0 tool driver rules ${i} shortDescription text)
+  string(JSON summary GET "${json}" runs 0 tool driver rules ${i} fullDescription text)
+  string(JSON help GET "${json}" runs 0 tool driver rules ${i} help text)
+  if(summary AND help AND NOT help MATCHES "expect:")
+    message("${title}")
+  endif()
 endforeach())");
   EXPECT_EQ(work.run("cmake -P get.cmake").errors,
-            "bad-scenario t/bad.scenario.toml 2\nassertion-failed t/my%20race.c 11\n");
+            "bad-scenario t/bad.scenario.toml 2\nThe scenario file has a mistake\n"
+            "assertion-failed t/my%20race.c 11\nAn assertion failed\n");
   EXPECT_EQ(work.run("mpisim test --junit t/scenario.toml t").status, 2);
   EXPECT_EQ(work.run("mpisim test mpisim-schedules").status, 2);
 }
