@@ -6,6 +6,8 @@
 #include "platforms/topologies/topologies.hpp"
 #include "platforms/xml/message_properties.hpp"
 #include "platforms/xml/platform_document.hpp"
+#include "platforms/xml/platform_grammar.hpp"
+#include "platforms/xml/platform_wiring.hpp"
 #include "platforms/xml/served_platform.hpp"
 #include "support/refusal.hpp"
 
@@ -87,15 +89,26 @@ class FlatCluster {
   pugi::xml_node element_;
 };
 
+// SimGrid judges what is allowed, but its reasons are those of its parser.
+Platform serveOrExplain(const PlatformDocument& document, const Adjustments& adjustments) {
+  try {
+    checkHostsAreWired(document);
+    return servePlatform(document.forSimGrid(), adjustments);
+  } catch (const Refusal&) {
+    checkGrammar(document);
+    explainWiring(document);
+    throw;
+  }
+}
+
 }  // namespace
 
 Platform loadPlatformFile(std::string_view text, const std::string& path, const Adjustments& adjustments,
                           std::vector<std::string>& remarks, Routing routing) {
   PlatformDocument document(text, path, remarks);
   const std::optional<FlatCluster> cluster = FlatCluster::in(document);
-  Platform platform = cluster && routing == Routing::Quickest
-                          ? cluster->build(adjustments)
-                          : servePlatform(document.forSimGrid(), adjustments);
+  Platform platform = cluster && routing == Routing::Quickest ? cluster->build(adjustments)
+                                                              : serveOrExplain(document, adjustments);
   if (platform.nodes.empty()) throw Refusal(path + ": the platform has no host");
   readMessageCosts(document, platform);
   document.refuseOtherProperties();

@@ -152,12 +152,19 @@ class Server {
   std::string_view unread_;
 };
 
-// Turns "Parse error at /dev/fd/3:7: cause" into "file:7: cause".
+// Turns "Parse error at /dev/fd/3:7: cause" into "file:7: cause", without the parser's state.
 std::string inUsersTerms(std::string_view complaint, const std::string& path) {
   const std::string marker = std::string(kPlatformPath) + ":";
   const std::size_t at = complaint.find(marker);
   if (at == std::string_view::npos) return fmt::format("{}: {}", path, complaint);
-  return fmt::format("{}:{}", path, complaint.substr(at + marker.size()));
+  std::string words(complaint.substr(at + marker.size()));
+  if (const std::size_t state = words.find("Invalid XML ("); state != std::string::npos)
+    words.erase(state, words.find("): ", state) + 3 - state);
+  return fmt::format("{}:{}", path, words);
+}
+
+bool isAboutResources(std::string_view cause) {
+  return cause.find("needs more than") != std::string_view::npos;
 }
 
 class ServedTopology final : public Topology {
@@ -215,7 +222,7 @@ class ServedTopology final : public Topology {
       found = known_.find(key(from, to));
     }
     const Known& known = found->second;
-    if (from != to && known.hops == 0 && known.latency <= 0) throw noRoute(from, to, "the file gives none");
+    if (from != to && known.hops == 0 && known.latency <= 0) throw noRoute(from, to);
     return known;
   }
 
@@ -232,7 +239,8 @@ class ServedTopology final : public Topology {
       start();
       // The route that SimGrid died of may be one that nobody needs.
       if (std::exchange(batch_, 1) > 1) return fetchAround(from, to);
-      if (from != to) throw noRoute(from, to, cause);
+      if (from != to && isAboutResources(cause)) throw Refusal(inUsersTerms(cause, input_.path));
+      if (from != to) throw noRoute(from, to);
       known_[key(from, to)] = {};
     }
   }
@@ -248,9 +256,11 @@ class ServedTopology final : public Topology {
     }
   }
 
-  Refusal noRoute(int from, int to, std::string_view cause) const {
-    return Refusal{fmt::format("{}: there is no route from {} to {}: {}", input_.path,
-                               quoted(nodes_[from].name), quoted(nodes_[to].name), cause)};
+  Refusal noRoute(int from, int to) const {
+    return Refusal{fmt::format(
+        "{}: there is no route from {} to {}; add a <route> between them, or a <zoneRoute> between "
+        "their zones. With routing=\"Floyd\", routes are also joined end to end",
+        input_.path, quoted(nodes_[from].name), quoted(nodes_[to].name))};
   }
 
   SimGridInput input_;
