@@ -84,17 +84,16 @@ bool LoneInputs::isOnlyForRankZero(std::size_t index) const {
 
 void LoneInputs::follow(std::size_t index) {
   static const std::regex kAssignment(R"((?:^|[^.>%\w])([A-Za-z_]\w*) *=(?!=)([^;]*))");
+  // A routine of the program's own may wrap the MPI call, and take its argument by reference.
   static const std::regex kDelivery(
-      R"(mpi_i?(?:bcast|recv|unpack|scatterv?|allreduce|allgatherv?|sendrecv\w*) *\((.*))",
-      std::regex::icase);
-  static const std::regex kAddressed(R"(& *(\w+))");
-  static const std::regex kFirst(R"(^ *(\w+) *, *1 *,)");
+      R"((?:bcast|broadcast|share|recv)\w* *\( *(\w+) *(?:\)|, *1 *,|, *[^,]*\)))", std::regex::icase);
+  static const std::regex kAddressed(R"([(,)] *& *(\w+) *[,)])");
   const std::string& code = code_[index];
-  if (std::smatch call; std::regex_search(code, call, kDelivery)) {
-    for (const std::regex* pattern : {&kAddressed, &kFirst})
-      std::ranges::copy(allMatches(call.str(1), *pattern), std::back_inserter(passedOn_));
-  }
   const Reading reading = readingIn(code);
+  for (const std::regex* pattern : {&kDelivery, &kAddressed}) {
+    if (reading.variables.empty())
+      std::ranges::copy(allMatches(code, *pattern), std::back_inserter(passedOn_));
+  }
   if (!reading.variables.empty() && (reading.ofStandardInput || isOnlyForRankZero(index))) {
     for (const std::string& name : reading.variables)
       byDependent_[name] = {name, static_cast<int>(index) + 1};

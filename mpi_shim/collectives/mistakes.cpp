@@ -188,7 +188,9 @@ bool acceptBlock(const Partner& sender, const Buffer& into, int peers, const Cal
                                    : check::typesMatch(sent.signature, sent.bytes, *into.type));
   if (sameTypes && sent.bytes == expected.bytes) return true;
 
-  const char* fix = "Give sender and receiver the same count: in a collective they must match exactly.";
+  const char* fix =
+      "Give sender and receiver the same count: in a collective they must match exactly. If only one rank "
+      "knows the count, broadcast it first.";
   if (!sameTypes) {
     fix = "Give sender and receiver the same datatype and count.";
   } else if (expected.bytes == sent.bytes * peers) {

@@ -7,6 +7,7 @@
 
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/link/command_link.hpp"
+#include "simcore/ranks/this_rank.hpp"
 #include "support/text.hpp"
 
 namespace mpisim::shim {
@@ -27,7 +28,8 @@ std::vector<Formal> formalsOf(const FortranRoutine& routine) {
 }
 
 std::optional<WrittenCall> writtenCallAt(Address site, const FortranRoutine& routine) {
-  const std::string reply = command_link::ask(wire::encode(Question{Topic::FortranCalls, site}));
+  const std::string reply =
+      command_link::ask(wire::encode(Question{Topic::FortranCalls, this_rank::siteFor(site)}));
   if (reply.empty()) return std::nullopt;
   auto calls = wire::decode<std::vector<WrittenCall>>(reply);
   std::erase_if(calls, [&](const WrittenCall& call) { return call.routine != lowerCase(routine.name); });

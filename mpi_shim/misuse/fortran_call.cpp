@@ -93,8 +93,8 @@ void checkNotTemporary(const void* block, const void* freedBy) {
   if (lent == justLent.addresses.end()) return;
   {
     const EngineScope engine;
-    const FileAndLine& call = sourceLineOf(justLent.site);
-    const FileAndLine& freeing = sourceLineOf(reinterpret_cast<Address>(freedBy));
+    const FileAndLine& call = sourceLineOf(this_rank::siteFor(justLent.site));
+    const FileAndLine& freeing = sourceLineOf(this_rank::siteFor(reinterpret_cast<Address>(freedBy)));
     if (call.line == 0 || call.line != freeing.line || call.file != freeing.file) return;
   }
   stopAtTemporary(*std::exchange(justLent.routine, nullptr), justLent.site,
@@ -103,7 +103,7 @@ void checkNotTemporary(const void* block, const void* freedBy) {
 
 std::optional<DeclaredVariable> fortranBufferAt(const void* address, std::string_view datatype) {
   const FortranBuffers* passed = findRankLocal<FortranBuffers>();
-  if (passed == nullptr || passed->site != currentOrigin().site) return std::nullopt;
+  if (passed == nullptr || this_rank::siteFor(passed->site) != currentOrigin().site) return std::nullopt;
   const auto found = std::ranges::find(passed->addresses, address);
   if (found == passed->addresses.end()) return std::nullopt;
   const FortranSite& written = fortranSiteAt(passed->site, *passed->routine);

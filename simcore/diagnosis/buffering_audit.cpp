@@ -107,7 +107,8 @@ std::optional<Finding> BufferingAudit::conclude() {
                  {place},
                  {"MPI need not buffer a standard send. With larger messages, or on another machine, the "
                   "program can hang here."},
-                 "Run `mpisim check` with the same arguments to see the deadlock and how to avoid it."};
+                 "Post the receive with MPI_Irecv before this send, or use MPI_Sendrecv. `mpisim check` with "
+                 "the same arguments shows the deadlock."};
 }
 
 }  // namespace mpisim

@@ -115,7 +115,7 @@ class Diagnosis {
     } else if (obstacle.kind == RequestKind::Collective) {
       say("collective-not-joined", message,
           "Have every rank of the communicator make this call, equally often, outside any branch on the "
-          "rank.");
+          "rank. A loop around it must end on a condition that is the same on every rank.");
     } else {
       say("receive-never-matched", message,
           "Check that as many messages are sent as received, with the same tag and communicator, to this "

@@ -91,7 +91,8 @@ Wording wordingFor(CrashCause cause) {
     case CrashCause::ProvenEndless:
       return {"endless-loop", "is in a loop that changes nothing and calls no MPI function, so it never ends",
               "loops for ever",
-              "Nothing outside a rank changes its variables. To wait for a message, call MPI_Wait, or "
+              "Make each pass change what the loop's condition tests: a step may be 0 on this rank. Nothing "
+              "outside a rank changes its variables. To wait for a message, call MPI_Wait, or "
               "MPI_Test inside the loop."};
     case CrashCause::OverBudget:
       return {"endless-loop", "was stopped after {} instructions without waiting for another rank",
