@@ -86,8 +86,8 @@ void reportPendingRequests() {
     ++counts[request->call.site];
   }
   // A line with an overwritten request is blamed for that, rather than for its last one.
-  std::ranges::stable_partition(pending,
-                                [](const Request* request) { return request->overwrittenBy != nullptr; });
+  std::stable_partition(pending.begin(), pending.end(),
+                        [](const Request* request) { return request->overwrittenBy != nullptr; });
   for (const Request* request : pending) {
     const std::size_t count = std::exchange(counts[request->call.site], 0);
     if (count == 0) continue;

@@ -170,7 +170,7 @@ void blameUnreceived(const BufferingTrial& trial, Finding& finding) {
   finding.notes = {fmt::format("Buffering would only hide this: rank {} then finishes without the message.",
                                trial.receiver)};
   finding.fix = kReceiveItOrDoNotSend;
-  std::ranges::stable_partition(finding.places, [&](const Place& place) {
+  std::stable_partition(finding.places.begin(), finding.places.end(), [&](const Place& place) {
     return std::ranges::binary_search(place.ranks, trial.rank);
   });
 }

@@ -7,7 +7,7 @@ constexpr std::size_t kMostWaits = 4096;
 
 // Leaves the cycle as it is if no rank is wanted.
 void beginWith(std::vector<RankId>& cycle, const std::function<bool(RankId)>& wanted) {
-  std::ranges::rotate(cycle, std::ranges::find_if(cycle, wanted));
+  std::rotate(cycle.begin(), std::ranges::find_if(cycle, wanted), cycle.end());
 }
 
 }  // namespace
