@@ -37,8 +37,8 @@ Execution Delivery::perform(const Program& program, const Job& job, LaunchOption
   Execution execution = launch(program, job, options);
   execution.report.remarks.insert(execution.report.remarks.end(), remarks.begin(), remarks.end());
   if (job.mode == Mode::Run && !quiet) {
-    const std::optional<std::string> uncounted = toolchain::uncountedCodeRemark(program.executable());
-    if (uncounted) execution.report.remarks.push_back(*uncounted);
+    std::ranges::copy(toolchain::remarksOnComputation(program.executable()),
+                      std::back_inserter(execution.report.remarks));
   }
   outputMidLine_ = execution.outputMidLine;
   saveSchedules(program, job, execution);

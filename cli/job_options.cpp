@@ -61,7 +61,7 @@ void declareHardwareDetails(Options& options, HardwareOptions& hardware) {
   options.text("--overhead", hardware.overhead, "TIME",
                "What each message costs its sender, and again its receiver");
   options.text("--gap", hardware.gap, "TIME", "Least time between two messages of a network card");
-  options.text("--speed", hardware.speed, "RATE", "Instructions a second of a preset's cores, such as 3Gf");
+  options.text("--speed", hardware.speed, "RATE", "Typical instructions a second of each core, such as 12Gf");
   options.count("--cores", hardware.cores, "N", "Cores in each node of a preset");
 }
 

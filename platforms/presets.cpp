@@ -67,22 +67,22 @@ std::unique_ptr<Topology> slowNodes(std::vector<Node>& nodes, Link link) {
 
 constexpr Preset kPresets[] = {
     {"cluster", "nodes on one 100-gigabit switch that never congests", "500ns", "12.5GBps", "250ns", "50ns",
-     "1Gf", 1, kMostNodes, cluster},
-    {"laptop", "one multicore machine; messages share its memory bus", "200ns", "10GBps", "100ns", "0", "1Gf",
-     8, 1, laptop},
+     "10Gf", 1, kMostNodes, cluster},
+    {"laptop", "one multicore machine; messages share its memory bus", "200ns", "10GBps", "100ns", "0",
+     "10Gf", 8, 1, laptop},
     {"ethernet", "a lab of PCs on a gigabit switch that carries 16 links' worth", "25us", "125MBps", "5us",
-     "1us", "1Gf", 1, kMostNodes, ethernet},
+     "1us", "10Gf", 1, kMostNodes, ethernet},
     {"fat-tree", "InfiniBand, 16 nodes a leaf switch, full bisection bandwidth", "400ns", "25GBps", "200ns",
-     "10ns", "1Gf", 1, kMostNodes, fatTree},
-    {"torus", "a 3-D torus; distant nodes are many hops apart", "200ns", "6.8GBps", "300ns", "50ns", "1Gf", 1,
-     kMostNodes, torus},
+     "10ns", "10Gf", 1, kMostNodes, fatTree},
+    {"torus", "a 3-D torus; distant nodes are many hops apart", "200ns", "6.8GBps", "300ns", "50ns", "10Gf",
+     1, kMostNodes, torus},
     {"dragonfly", "groups of routers, 4 nodes a router, one wide link between any two groups", "500ns",
-     "25GBps", "250ns", "10ns", "1Gf", 1, kMostNodes, dragonfly},
+     "25GBps", "250ns", "10ns", "10Gf", 1, kMostNodes, dragonfly},
     {"two-sites",
      "two clusters on TCP, joined by a link of 5,000 times the latency and a tenth of the bandwidth", "500ns",
-     "12.5GBps", "4us", "200ns", "1Gf", 1, kMostNodes, twoSites},
+     "12.5GBps", "4us", "200ns", "10Gf", 1, kMostNodes, twoSites},
     {"slow-nodes", "a cluster whose nodes 1, 5, 9, ... run at half speed", "500ns", "12.5GBps", "250ns",
-     "50ns", "1Gf", 1, kMostNodes, slowNodes},
+     "50ns", "10Gf", 1, kMostNodes, slowNodes},
 };
 
 std::string plainName(std::string_view name) {

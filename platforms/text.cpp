@@ -31,6 +31,7 @@ constexpr Unit kPrefixes[] = {{"", 1},        {"k", 1e3},     {"K", 1e3},     {"
 constexpr Unit kTimes[] = {{"s", 1},      {"ms", 1e-3}, {"us", 1e-6}, {"µs", 1e-6}, {"ns", 1e-9},
                            {"ps", 1e-12}, {"m", 60},    {"h", 3600},  {"d", 86400}, {"w", 604800}};
 constexpr Unit kBandwidths[] = {{"Bps", 1}, {"B/s", 1}, {"bps", 0.125}, {"b/s", 0.125}, {"bit/s", 0.125}};
+constexpr Unit kSizes[] = {{"B", 1}};
 constexpr Unit kSpeeds[] = {{"f", 1}, {"flops", 1}, {"Hz", 1}};
 
 // Takes the leading number off `text`.
@@ -98,6 +99,14 @@ double parseBandwidth(std::string_view text, std::string_view where) {
 double parseSpeed(std::string_view text, std::string_view where) {
   return inRange(quantity(text, kPrefixes, kSpeeds), kSmallestRate, text, where,
                  "a speed above zero, such as 2Gf (two billion instructions a second)");
+}
+
+double parseSize(std::string_view text, std::string_view where) {
+  return inRange(quantity(text, kPrefixes, kSizes), 0, text, where, "a size, such as 48KiB or 32MiB");
+}
+
+double parseNumber(std::string_view text, std::string_view where) {
+  return inRange(quantity(text, kNoPrefix, {}), 0, text, where, "a number, such as 4 or 2.5");
 }
 
 double parseShare(std::string_view text, std::string_view where) {

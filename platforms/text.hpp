@@ -21,6 +21,8 @@ int positiveCount(std::string_view text, std::string_view where);
 double parseLatency(std::string_view text, std::string_view where);
 double parseBandwidth(std::string_view text, std::string_view where);
 double parseSpeed(std::string_view text, std::string_view where);
+double parseSize(std::string_view text, std::string_view where);
+double parseNumber(std::string_view text, std::string_view where);
 // Above 0, and at most 1.
 double parseShare(std::string_view text, std::string_view where);
 bool isZero(std::string_view quantity);

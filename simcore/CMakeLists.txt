@@ -1,13 +1,13 @@
 # Data that the worker and the command both handle.
 mpisim_sources(sources base computing findings choice job link)
 add_library(simcore_data STATIC ${sources})
-target_link_libraries(simcore_data PUBLIC support)
+find_package(tsl-robin-map REQUIRED)
+target_link_libraries(simcore_data PUBLIC support tsl::robin_map)
 
 # MPI's rules and the two ways of driving them. Runs on any RankHost.
 mpisim_sources(sources engine protocol rules timing explore diagnosis files trace)
 add_library(simcore STATIC ${sources})
-find_package(tsl-robin-map REQUIRED)
-target_link_libraries(simcore PUBLIC simcore_data tsl::robin_map)
+target_link_libraries(simcore PUBLIC simcore_data)
 # A message's whole way through a timed run is compiled as one piece. Above all that leaves few frames
 # to return through after a switch of ranks, when every return is mispredicted.
 file(GLOB hot timing/timed_*.cpp rules/world.cpp)

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "toolchain/compiler.hpp"
+#include "toolchain/rewriting/lines.hpp"
 #include "toolchain/rewriting/rewrite.hpp"
 
 namespace mpisim::toolchain {
@@ -27,6 +28,7 @@ class Binary {
   }
 
   bool usesCounter = false;
+  bool takesShortcuts = false;
   Words uncountedSources;
   Words neededLibraries;
   std::string searchPath;
@@ -65,6 +67,9 @@ class Binary {
       inSource_ = false;
     } else if (symbol == "mpisim_executed") {
       usesCounter = true;
+    } else if (rewriting::startsWithAny(symbol,
+                                        {"mpisim_skips", "mpisim_folded_malloc", "mpisim_partly_folded"})) {
+      takesShortcuts = true;
     }
   }
 
@@ -78,7 +83,10 @@ bool isLanguageRuntime(const std::string& library) {
   const std::string_view known =
       " libmpisim libc libm libmvec libdl librt libpthread libgcc_s libstdc++ libc++ libc++abi libunwind"
       " libgfortran libquadmath libgomp libomp libatomic libubsan ";
-  return known.find(' ' + stem + ' ') != std::string_view::npos || stem.starts_with("ld-");
+  return known.find(' ' + stem + ' ') != std::string_view::npos ||
+         rewriting::startsWithAny(
+             stem, {"ld-", "libblas", "libcblas", "libgslcblas", "libopenblas", "libflexiblas", "libblis",
+                    "libatlas", "libf77blas", "liblapack", "libmkl_"});
 }
 
 // A library outside the program's own search path is the system's, and so not counted.
@@ -96,10 +104,7 @@ bool isCounted(const std::string& library, std::string folders, const std::strin
   return false;
 }
 
-}  // namespace
-
-std::optional<std::string> uncountedCodeRemark(const std::string& executable) {
-  const Binary program(executable);
+std::optional<std::string> uncountedCodeRemark(const Binary& program, const std::string& executable) {
   const std::size_t slash = executable.rfind('/');
   Words parts = program.usesCounter ? program.uncountedSources : Words{executable.substr(slash + 1)};
   for (const std::string& library : program.neededLibraries) {
@@ -115,6 +120,21 @@ std::optional<std::string> uncountedCodeRemark(const std::string& executable) {
   if (parts.size() > mostNamed) names += " and " + std::to_string(parts.size() - mostNamed) + " more";
   return "computation in " + names +
          " takes no simulated time; to count it, compile that code with mpisim's mpicc, mpicxx or mpifort";
+}
+
+}  // namespace
+
+Words remarksOnComputation(const std::string& executable) {
+  const Binary program(executable);
+  Words remarks;
+  if (const auto uncounted = uncountedCodeRemark(program, executable)) remarks.push_back(*uncounted);
+  if (program.takesShortcuts) {
+    remarks.emplace_back(
+        "the program folds memory or skips work, so `run` gives its time but not its results, and a fault "
+        "may come "
+        "from that; `check` does all the work");
+  }
+  return remarks;
 }
 
 }  // namespace mpisim::toolchain

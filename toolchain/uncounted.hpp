@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include "toolchain/words.hpp"
 
 namespace mpisim::toolchain {
 
-// A sentence that names the parts of a program whose computation takes no simulated time, if it has any.
-std::optional<std::string> uncountedCodeRemark(const std::string& executable);
+// Sentences about code of the program that takes no simulated time, or that `run` leaves out.
+Words remarksOnComputation(const std::string& executable);
 
 }  // namespace mpisim::toolchain

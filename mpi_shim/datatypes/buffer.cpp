@@ -106,7 +106,7 @@ void pack(const Buffer& from, std::byte* to) {
 
 void unpack(Bytes from, const Buffer& to) {
   if (from.empty()) return;
-  if (hookArea.watching != HookArea::Nothing && rankState().onBufferUsed != nullptr)
+  if (hookArea.checksAccesses() && rankState().onBufferUsed != nullptr)
     rankState().onBufferUsed(to, std::min<MPI_Count>(std::ssize(from), to.bytes()), Access::Writes);
   if (to.isContiguous()) {
     if (to.count > 0) std::memmove(to.data(), from.data(), std::min<std::size_t>(from.size(), to.bytes()));

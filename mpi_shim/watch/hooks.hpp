@@ -4,6 +4,7 @@
 #include <cstdarg>
 
 #include "simcore/base/hook_area.hpp"
+#include "simcore/base/library_code.hpp"
 
 namespace mpisim::hooks {
 
@@ -20,5 +21,8 @@ void startVariableArguments(const Arguments& arguments, unsigned named, std::va_
 // `site` is a return address. Both must be set before `hookArea.watching` is.
 inline void (*onAccessMissed)(Address address, AccessCode code, Address site) = nullptr;
 inline void (*onArgumentUsed)(const Arguments& arguments, ArgumentCode code, Address site) = nullptr;
+// Both must be set before `hookArea.metering` is.
+inline void (*onGateReached)(Address site, bool mustLeave) = nullptr;
+inline void (*onLibraryCalled)(const Arguments& arguments, LibraryCode code) = nullptr;
 
 }  // namespace mpisim::hooks

@@ -30,7 +30,11 @@ std::optional<std::size_t> numberIn(const char* path, std::string_view label) {
   return number;
 }
 
-std::size_t residentMemory() { return numberIn("/proc/self/status", "VmRSS:").value_or(0) * kKiB; }
+// The kernel counts a shared page each time that it is mapped, and folded blocks map theirs many times.
+std::size_t residentMemory() {
+  const std::size_t all = numberIn("/proc/self/status", "VmRSS:").value_or(0);
+  return (all - std::min(all, numberIn("/proc/self/status", "RssShmem:").value_or(0))) * kKiB;
+}
 
 }  // namespace
 

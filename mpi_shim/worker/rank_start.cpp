@@ -20,6 +20,7 @@ relay::WalledFibers* walled = nullptr;
 
 [[noreturn]] void runRank() {
   if (walled != nullptr && walled->exploring) walled->fetchFills();
+  if (walled != nullptr) walled->fetchCore();
   rank_variables::startRank();
   libc::runProgram();
 }

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "platforms/processor_properties.hpp"
 #include "platforms/text.hpp"
 #include "support/refusal.hpp"
 
@@ -134,10 +135,13 @@ void PlatformDocument::keepOwnProperties(pugi::xml_node element) {
     const std::string id = lowerCase(trimmed(property.attribute("id").value()));
     if (!id.starts_with(kOwnPrefix)) continue;
     const Property stated{property.attribute("value").value(), where(property, harmless(id))};
-    const Property& first = properties_.try_emplace(id, stated).first->second;
+    const bool isLocal = id.starts_with(kProcessorPrefix);
+    const pugi::xml_node owner = isOneOf(element.name(), {"config"}) ? element.parent() : element;
+    const Property& first =
+        (isLocal ? ofProcessors_[owner] : properties_).try_emplace(id, stated).first->second;
     if (first.value != stated.value) {
-      throw Refusal(fmt::format("{}: it holds for the whole platform, and is already {}", stated.where,
-                                quoted(first.value)));
+      throw Refusal(fmt::format("{}: it {}is already {}", stated.where,
+                                isLocal ? "" : "holds for the whole platform, and ", quoted(first.value)));
     }
     element.remove_child(property);
   }
@@ -151,7 +155,13 @@ std::optional<PlatformDocument::Property> PlatformDocument::takeProperty(const s
 void PlatformDocument::refuseOtherProperties() const {
   if (properties_.empty()) return;
   const auto& [id, property] = *properties_.begin();
-  const std::string closest = closestWord(id, knownProperties_);
+  refuseProperty(id, property);
+}
+
+void PlatformDocument::refuseProperty(const std::string& id, const Property& property) const {
+  std::vector<std::string> known = knownProperties_;
+  for (const ProcessorProperty& ofProcessor : processorProperties()) known.push_back(ofProcessor.id());
+  const std::string closest = closestWord(id, known);
   throw Refusal(fmt::format("{}: there is no such property{}", property.where,
                             closest.empty() ? "" : "; did you mean " + closest + "?"));
 }

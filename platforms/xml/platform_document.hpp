@@ -39,8 +39,12 @@ class PlatformDocument {
   SimGridInput forSimGrid() const;
   // <prop id="mpisim/NAME">, which holds for the whole platform wherever it stands.
   std::optional<Property> takeProperty(const std::string& name);
+  // Those that describe the processors of the hosts within an element, by their ids.
+  using ProcessorProperties = std::map<pugi::xml_node, std::map<std::string, Property>>;
+  const ProcessorProperties& ofProcessors() const { return ofProcessors_; }
   // Throws Refusal if the file has one that nobody has taken.
   void refuseOtherProperties() const;
+  [[noreturn]] void refuseProperty(const std::string& id, const Property& property) const;
 
  private:
   int lineAt(std::ptrdiff_t offset) const;
@@ -59,6 +63,7 @@ class PlatformDocument {
   std::vector<std::string>& remarks_;
   std::set<std::string_view> ignored_;
   std::map<std::string, Property> properties_;
+  ProcessorProperties ofProcessors_;
   std::vector<std::string> knownProperties_;
   std::size_t hosts_ = 0;
 };

@@ -4,6 +4,7 @@
 
 #include "platforms/text.hpp"
 #include "platforms/topologies/topologies.hpp"
+#include "platforms/xml/host_processors.hpp"
 #include "platforms/xml/message_properties.hpp"
 #include "platforms/xml/platform_document.hpp"
 #include "platforms/xml/platform_grammar.hpp"
@@ -111,6 +112,7 @@ Platform loadPlatformFile(std::string_view text, const std::string& path, const 
                                                               : serveOrExplain(document, adjustments);
   if (platform.nodes.empty()) throw Refusal(path + ": the platform has no host");
   readMessageCosts(document, platform);
+  readProcessors(document, platform.nodes);
   document.refuseOtherProperties();
   for (Node& node : platform.nodes) {
     node.speed = adjustments.speed.value_or(node.speed);

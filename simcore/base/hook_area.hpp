@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "simcore/base/block_code.hpp"
 #include "simcore/base/ids.hpp"
 
 namespace mpisim {
@@ -30,7 +31,8 @@ struct AccessCode {
   std::uint32_t mayBeWider : 1 = 0;  // a vector load, of which only some elements may be used
   std::uint32_t mayPoll : 1 = 0;     // a load with which the program may be waiting for a flag
   std::uint32_t atomic : 1 = 0;      // it reads and writes in one step
-  std::uint32_t unused : 11 = 0;
+  std::uint32_t inFrame : 1 = 0;
+  std::uint32_t unused : 10 = 0;
 };
 
 // The memory that a library call, or an instruction that repeats, uses through one of its arguments.
@@ -99,6 +101,11 @@ struct alignas(64) HookArea {
     AccessesAndFills,  // and ask for the fill of each frame
   };
 
+  // Values of the limits.
+  static constexpr std::uint64_t kAtOnce = 0;
+  static constexpr std::uint64_t kNoLimit = 0xFFE0'0000'0000'0000;
+
+  bool checksAccesses() const { return watching != Nothing && !metering; }
   void setFill(std::uint8_t byte) { fill[0] = fill[1] = byte * 0x0101010101010101; }
   void renewFillAllowance() {
     deepestFilled = ~Address{};
@@ -122,10 +129,24 @@ struct alignas(64) HookArea {
   std::uint64_t bytesRefilled = 0;
 
   std::uint64_t ageOfValidRanges = 0;
-  std::array<std::uint64_t, 15> reserved{};
+
+  // For the processor model. A loop calls `gateReached` once the instruction counter has the value that is
+  // given for its copy, and goes on in the copy that `watching` then asks for.
+  std::uint64_t plainLimit = 0;
+  std::uint64_t watchedLimit = 0;
+  std::uint64_t traceRoom = 0;  // the steps of `trace` that are yet to be filled
+  bool metering = false;        // the watched copy serves the model, and not the checks
+  std::array<Routine, 2> gateReached{};
+  std::array<Routine, 2> libraryCalled{};
+  Routine blockEntered = nullptr;
+  Routine accessTraced = nullptr;  // to stand in for `accessMissed`
+
+  std::array<std::uint64_t, 5> reserved{};
   std::array<AccessSlot, AccessCode::kSlots> slots{};
   // For reading, and for writing.
   std::array<std::array<RecentRange, RecentRange::kCount>, 2> recentRanges{};
+  // It is filled from its end.
+  std::array<TracedStep, 1 << 16> trace{};
 };
 
 inline constinit HookArea hookArea;

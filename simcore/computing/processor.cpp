@@ -22,21 +22,25 @@ Core coreOf(const Processor& processor, double speed, int cores, int busy) {
   const double nodeBandwidth = givenOr(processor.memoryBandwidth, std::max(60e9, 5e9 * cores));
   const double bandwidth = std::min(processor.coreBandwidth, nodeBandwidth / busy);
 
-  const auto cache = [](double bytes, double latency, double perLine) {
-    return Core::Level{static_cast<std::uint64_t>(bytes), ticksOfCycles(latency), ticksOfCycles(perLine)};
+  const auto level = [&](double bytes, double cycles, double cyclesPerLine) {
+    return Core::Level{static_cast<std::uint64_t>(bytes), ticksOfCycles(cycles), ticksOfCycles(cyclesPerLine),
+                       ticksOfCycles(std::max(cyclesPerLine, cycles / processor.parallelMisses))};
   };
-  const Core::Level l3 = cache(l3Bytes / busy + processor.l2Bytes, processor.l3Cycles, 2.5);
-  const Core::Level memory{
-      .latency = std::max(l3.latency, wholeTicks(processor.memoryLatency * ticksPerSecond)),
-      .perLine = std::max(l3.perLine, wholeTicks((1 << Core::kLineBits) / bandwidth * ticksPerSecond))};
-  return {.perInstruction = ticksOfCycles(1 / processor.width),
+  constexpr double kL3CyclesPerLine = 2.5;
+  const double clock = speed / kInstructionsPerCycle;
+  const Core::Level memory = level(0, std::max(processor.l3Cycles, processor.memoryLatency * clock),
+                                   std::max(kL3CyclesPerLine, (1 << Core::kLineBits) / bandwidth * clock));
+  return {.window = std::min(static_cast<int>(48 * processor.width), Core::kLargestWindow),
+          .perInstruction = ticksOfCycles(1 / processor.width),
+          .perFloatLoad = ticksOfCycles(1 / processor.floatLoads),
           .add = ticksOfCycles(processor.addCycles),
           .multiply = ticksOfCycles(processor.multiplyCycles),
           .divide = ticksOfCycles(processor.divideCycles),
           .reload = ticksOfCycles(processor.reloadCycles),
           .branchMiss = ticksOfCycles(processor.branchMissCycles),
           .perThousandFlops = wholeTicks(1000 / givenOr(processor.blasSpeed, 4 * speed) * ticksPerSecond),
-          .levels = {cache(processor.l1Bytes, 4, 0), cache(processor.l2Bytes, 14, 1.25), l3, memory}};
+          .levels = {level(processor.l1Bytes, 4, 0), level(processor.l2Bytes, 14, 1.25),
+                     level(l3Bytes / busy + processor.l2Bytes, processor.l3Cycles, kL3CyclesPerLine), memory}};
 }
 
 }  // namespace mpisim

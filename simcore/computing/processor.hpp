@@ -10,7 +10,8 @@ namespace mpisim {
 // The defaults are those of a processor of about 2024. Zero stands for a value that follows from the node's
 // cores or speed.
 struct Processor {
-  double width = 6;  // instructions a cycle, at best
+  double width = 6;       // instructions a cycle, at best
+  double floatLoads = 2;  // likewise, of loads into floating-point and vector registers
   // In cycles, from the operands to the result. The first three are of floating-point numbers.
   double addCycles = 3;
   double multiplyCycles = 4;
@@ -23,6 +24,7 @@ struct Processor {
   double l2Bytes = 1 << 20;
   double l3Bytes = 0;  // shared by the node's cores
   double memoryLatency = 100e-9;
+  double parallelMisses = 20;  // that a core can wait for at once
   // In bytes a second, counting both ways: a line that is written is first read.
   double coreBandwidth = 25e9;
   double memoryBandwidth = 0;  // of the whole node
@@ -32,15 +34,21 @@ struct Processor {
 struct Core {
   static constexpr int kCaches = 3;
   static constexpr int kLineBits = 6;
+  static constexpr int kLargestWindow = 512;
 
   // A cache, or memory.
   struct Level {
     std::uint64_t bytes = 0;  // this core's share
     Ticks latency = 0;
     Ticks perLine = 0;
+    Ticks perMiss = 0;  // of lines that no prefetcher foresees
+
+    bool operator==(const Level&) const = default;
   };
 
+  int window = 0;  // the instructions that can be under way
   Ticks perInstruction = 0;
+  Ticks perFloatLoad = 0;
   Ticks add = 0;
   Ticks multiply = 0;
   Ticks divide = 0;
@@ -48,6 +56,8 @@ struct Core {
   Ticks branchMiss = 0;
   Ticks perThousandFlops = 0;  // of BLAS
   std::array<Level, kCaches + 1> levels{};
+
+  bool operator==(const Core&) const = default;
 };
 
 // One of `busy` cores, which have equal shares of their node's last cache and memory.

@@ -143,6 +143,7 @@ relay::PlaceOnNode introduce() {
   if (soleRank->setup().exploring && soleRank->python() != nullptr) shortenPythonEnding();
   if (soleRank->setup().exploring && soleRank->python() == nullptr && !isSystems) soleRank->fetchFills();
   hookArea.setFill(this_rank::unsetFill);
+  if (!soleRank->isUnderChecker()) soleRank->fetchCore();
   this_rank::scrubbing = soleRank->setup().exploring;
   return place;
 }

@@ -94,8 +94,20 @@ void SoleRank::suspend() {
 std::uint64_t SoleRank::takeInstructions() {
   const std::uint64_t count = instruction_counter::take();
   executedThisTurn_ += count;
+  metering.restart(count);
   return count;
 }
+
+void SoleRank::setCore(RankId /*rank*/, const Core& core) {
+  metering.start([] {
+    RankHeap* heap = soleRank->programHeap;
+    return soleRank->layout_.bytesOfVariables() + (heap != nullptr ? heap->bytesToSave(soleRank->current) : 0);
+  });
+  meter_.setCore(core);
+  metering.switchTo(meter_);
+}
+
+Work SoleRank::takeWork() { return metering.take(takeInstructions()); }
 
 std::string SoleRank::describeCall(RankId /*rank*/, std::optional<RequestId> request) {
   return this_rank::describeCall(request);

@@ -7,6 +7,7 @@
 #include "simcore/ranks/program_layout.hpp"
 #include "simcore/ranks/residence.hpp"
 #include "simcore/relay/relayed_engine.hpp"
+#include "simcore/ranks/metering.hpp"
 
 namespace mpisim::own_process {
 
@@ -16,6 +17,8 @@ class SoleRank final : RankSeat, public Residence, public relay::RelayedEngine {
 
   void suspend() override;
   std::uint64_t takeInstructions() override;
+  void setCore(RankId rank, const Core& core) override;
+  Work takeWork() override;
   std::string describeCall(RankId rank, std::optional<RequestId> request) override;
   std::vector<Address> backtrace(RankId rank) override;
   Address siteOf(RankId rank) override;
@@ -74,6 +77,7 @@ class SoleRank final : RankSeat, public Residence, public relay::RelayedEngine {
   std::uint64_t turn_ = 0;
   bool hasJustKept_ = false;  // and has not run since
   std::uint64_t executedThisTurn_ = 0;
+  Meter meter_;
 };
 
 inline SoleRank* soleRank = nullptr;

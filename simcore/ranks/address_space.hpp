@@ -34,6 +34,7 @@ constexpr Range kShimHeapSpace{16896 * kGiB, 32 * kTiB};
 constexpr Range kRankHeapSpace{32 * kTiB, 56 * kTiB};
 constexpr Range kParkingSpace{56 * kTiB, 84 * kTiB};
 constexpr Range kMappedFileSpace{84 * kTiB, 85 * kTiB};
+constexpr Range kFoldedSpace{86 * kTiB, 88 * kTiB};
 
 constexpr std::size_t roundDown(std::size_t value, std::size_t unit) { return value / unit * unit; }
 constexpr std::size_t roundUp(std::size_t value, std::size_t unit) {

@@ -27,7 +27,11 @@ Fibers::Fibers(const ProgramLayout& layout, const FiberHostOptions& options)
   shimHeap = &memory_.shimHeap();
 }
 
-inline void Fibers::collectInstructions() { executedThisTurn_ += instruction_counter::take(); }
+inline void Fibers::collectInstructions() {
+  const std::uint64_t count = instruction_counter::take();
+  executedThisTurn_ += count;
+  metering.restart(count);
+}
 
 [[gnu::always_inline]] inline Stop Fibers::takeTurn(RankId rank) {
   Stacks& stacks = memory_.stacks();
@@ -48,10 +52,12 @@ inline void Fibers::collectInstructions() { executedThisTurn_ += instruction_cou
   running_ = current = rank;
   ++turn_;
   takenThisTurn_ = executedThisTurn_ = 0;
+  metering.switchTo(fibers_[rank].meter);
   stop_ = Stop::Suspended;
   machine::switchStacks(engineStack_, stacks.pointer(rank));
   running_ = current = -1;
   collectInstructions();
+  metering.pause();
   stacks.setPointer(rank, rankStack_);
   if (stop_ != Stop::Suspended) [[unlikely]]
     bury(rank);
@@ -248,6 +254,15 @@ std::uint64_t Fibers::takeInstructions() {
   collectInstructions();
   return executedThisTurn_ - std::exchange(takenThisTurn_, executedThisTurn_);
 }
+
+void Fibers::setCore(RankId rank, const Core& core) {
+  if (exploring_) return;
+  metering.start([] { return fibers->memory().bytesInUse(fibers->running(), machine::stackPointer()); });
+  fibers_[rank].meter.setCore(core);
+  if (rank == running_) metering.switchTo(fibers_[rank].meter);
+}
+
+Work Fibers::takeWork() { return metering.take(takeInstructions()); }
 
 std::size_t Fibers::engineMemory() const { return engineHeap.bytesInUse(); }
 

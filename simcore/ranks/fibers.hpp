@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include "simcore/ranks/crash.hpp"
+#include "simcore/ranks/metering.hpp"
 #include "simcore/ranks/rank_memory.hpp"
 #include "simcore/ranks/residence.hpp"
 
@@ -29,6 +30,8 @@ class Fibers final : public RankHost, public Residence {
   Address siteOf(RankId rank) override { return memory_.layout().firstInUserCode(backtrace(rank)); }
   bool staysInPlace(Bytes memory) const override;
   std::uint64_t takeInstructions() override;
+  void setCore(RankId rank, const Core& core) override;
+  Work takeWork() override;
   std::size_t engineMemory() const override;
 
   this_rank::Region regionAround(Address address) override { return memory_.regionAround(current, address); }
@@ -63,6 +66,7 @@ class Fibers final : public RankHost, public Residence {
   struct Fiber {
     std::array<RankId, 2> successors{};  // which ran next, the last two times
     Life life = Life::Unborn;
+    Meter meter;
   };
 
   Stop takeTurn(RankId rank);

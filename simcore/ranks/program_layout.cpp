@@ -134,6 +134,15 @@ ProgramLayout::ProgramLayout() {
       &files_);
 }
 
+std::size_t ProgramLayout::bytesOfVariables() const {
+  std::size_t bytes = 0;
+  for (const LoadedFile& file : files_) {
+    if (file.system) continue;
+    for (const DataSegment& segment : file.variables) bytes += segment.size();
+  }
+  return bytes;
+}
+
 bool ProgramLayout::isUserCode(Address address) const {
   return std::any_of(files_.begin(), files_.end(),
                      [&](const LoadedFile& file) { return !file.system && file.code.contains(address); });

@@ -41,6 +41,8 @@ class ProgramLayout {
   ProgramLayout();
 
   const std::vector<LoadedFile>& files() const { return files_; }
+  // Of the files that are not the system's.
+  std::size_t bytesOfVariables() const;
   bool isUserCode(Address address) const;
   // 0 if there is none.
   Address firstInUserCode(std::span<const Address> stack) const;

@@ -51,6 +51,10 @@ class RankSeat {
   virtual std::optional<Thrown> exceptionOf(RankId /*rank*/) { return std::nullopt; }
   // Instructions that the running rank, or the one that just stopped, executed since the last call.
   virtual std::uint64_t takeInstructions() = 0;
+  // Before the program starts: has its computation priced on this core, which outlives the run.
+  virtual void setCore(RankId /*rank*/, const Core& /*core*/) {}
+  // Instead of takeInstructions, for a rank that has a core.
+  virtual Work takeWork() { return Work::typical(takeInstructions()); }
 
  protected:
   ~RankSeat() = default;
@@ -88,10 +92,6 @@ class RankHost : public RankSeat {
   // Roughly how many bytes save() would have to read. Cheap.
   virtual std::size_t stateSize(RankId rank) const = 0;
 
-  // Before a rank starts: has its computation priced on this core, which outlives the run.
-  virtual void setCore(RankId /*rank*/, const Core& /*core*/) {}
-  // Instead of takeInstructions, for a rank that has a core.
-  virtual Work takeWork() { return Work::typical(takeInstructions()); }
   // True if this memory of the running rank stays where it is while other ranks run.
   virtual bool staysInPlace(Bytes memory) const = 0;
   // True if a process that is forked from the engine's can go on with the ranks by itself.

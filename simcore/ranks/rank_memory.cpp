@@ -33,6 +33,13 @@ std::size_t RankMemory::bytesToSave(RankId rank) const {
          shimHeap_->bytesToSave(rank);
 }
 
+std::size_t RankMemory::bytesInUse(RankId rank, Address stackPointer) const {
+  std::size_t bytes = programHeap_->bytesToSave(rank) + layout_.bytesOfVariables();
+  if (stacks_.whole(rank).contains(stackPointer))
+    bytes += roundDown(stacks_.top(rank) - stackPointer, 16 * kKiB);
+  return bytes;
+}
+
 void RankMemory::save(RankId rank, Address stackPointer, const MemoryImage* previous, MemoryImage& image,
                       Fingerprint& fingerprint) {
   if (this_rank::anyRankHadThreads) {
@@ -63,7 +70,7 @@ bool RankMemory::repair(Address address) {
 }
 
 bool RankMemory::staysInPlace(Address address) const {
-  if (isInHeap(address) || this_rank::kThreadStackSpace.contains(address)) return true;
+  if (isInHeap(address) || this_rank::kThreadStackSpace.contains(address) || kFoldedSpace.contains(address)) return true;
   if (kStackSpace.contains(address)) return !stacks_.shared();
   return layout_.segmentAround(address).storage == this_rank::Storage::ReadOnly;
 }

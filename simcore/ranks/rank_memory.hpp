@@ -33,6 +33,8 @@ class RankMemory {
   // Frees all that a rank has.
   void clear(RankId rank);
   std::size_t bytesToSave(RankId rank) const;
+  // The program's own: blocks, variables, and the stack down to that pointer, if it is the rank's.
+  std::size_t bytesInUse(RankId rank, Address stackPointer) const;
   // The rank's stack must be in; it is saved from `stackPointer` up.
   void save(RankId rank, Address stackPointer, const MemoryImage* previous, MemoryImage& image,
             Fingerprint& fingerprint);

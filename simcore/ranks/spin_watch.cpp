@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "simcore/ranks/metering.hpp"
+
 namespace mpisim {
 namespace {
 
@@ -34,6 +36,8 @@ void SpinWatch::tick(machine::Interrupted rank, std::uint64_t turn, bool overBud
 void SpinWatch::begin(Phase phase, machine::Interrupted rank) {
   phase_ = phase;
   steps_ = 0;
+  // The verdict is in, and a sample would move the loop into its other copy.
+  if (phase == Phase::Surveying || phase == Phase::GoingToHead) metering.abandon();
   rank.setStepping(stepping());
 }
 

@@ -107,6 +107,17 @@ PlaceOnNode CallPlayer::placeOnNode() {
   return place;
 }
 
+Core CallPlayer::core() {
+  if (cores_[rank_] == nullptr) rejectMessage();
+  return *cores_[rank_];
+}
+
+void CallPlayer::executed(const Work& work) {
+  if (work.stalled < 0 || work.ticks < work.stalled || work.ticks > std::numeric_limits<Ticks>::max() - work_.ticks)
+    rejectMessage();
+  work_ += work;
+}
+
 void CallPlayer::usedRealFiles(std::uint64_t uses, bool mapsOne) {
   this_rank::realFileUses += uses;
   this_rank::mapsRealFile = this_rank::mapsRealFile || mapsOne;

@@ -17,21 +17,23 @@ class CallPlayer final : public HostCalls {
  public:
   enum class Played : std::uint8_t { Answered, Suspended, Ended };
 
-  explicit CallPlayer(int ranks) : vetting_(ranks) {}
+  explicit CallPlayer(int ranks) : vetting_(ranks), cores_(ranks) {}
 
   // Goes on with a batch, or resumes the rank that is suspended at its end. With Answered, the order for the
   // rank has been added to `orders`.
   Played play(RankId rank, std::string_view calls, Cursor& cursor, Writer& orders);
 
   const Ending& ending() const { return ending_; }
-  std::uint64_t takeInstructions() { return std::exchange(instructions_, 0); }
+  Work takeWork() { return std::exchange(work_, {}); }
+  void setCore(RankId rank, const Core& core) { cores_.at(rank) = &core; }
   // True once a rank has done anything with another, or has ended MPI.
   bool sawMpi() const { return sawMpi_; }
 
   Fills fills() override;
   void experimented(const this_rank::FillExperiment& seen) override;
   PlaceOnNode placeOnNode() override;
-  void executed(std::uint64_t instructions) override { instructions_ += instructions; }
+  Core core() override;
+  void executed(const Work& work) override;
   void usedRealFiles(std::uint64_t uses, bool mapsOne) override;
   bool handOver() override { return true; }
   bool end(const Ending& ending) override;
@@ -42,10 +44,11 @@ class CallPlayer final : public HostCalls {
   void writeResumption(const Cursor& cursor, Writer& orders);
 
   Vetting vetting_;
+  std::vector<const Core*> cores_;
   RankId rank_ = 0;
   std::optional<Played> played_;
   Ending ending_;
-  std::uint64_t instructions_ = 0;
+  Work work_;
   bool sawMpi_ = false;
   std::vector<Completion> completions_;
 };

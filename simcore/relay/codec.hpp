@@ -116,6 +116,9 @@ class Reader {
       auto* first = static_cast<Element*>(storage_.allocate(count * sizeof(Element), alignof(Element)));
       for (std::size_t index = 0; index < count; ++index) read(*new (first + index) Element{});
       elements = T(first, count);
+    } else if constexpr (requires { std::tuple_size<T>::value; }) {
+      if (count != elements.size()) rejectMessage();
+      for (Element& element : elements) read(element);
     } else {
       for (std::size_t index = 0; index < count; ++index) elements.insert(elements.end(), get<Element>());
     }

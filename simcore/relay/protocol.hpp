@@ -37,8 +37,9 @@ class HostCalls {
  public:
   virtual Fills fills() = 0;
   virtual void experimented(const this_rank::FillExperiment& seen) = 0;
+  virtual Core core() = 0;
   virtual PlaceOnNode placeOnNode() = 0;
-  virtual void executed(std::uint64_t instructions) = 0;
+  virtual void executed(const Work& work) = 0;
   virtual void usedRealFiles(std::uint64_t uses, bool mapsOne) = 0;
   // Delivers the batch, from a process that is about to leave or to start another program.
   virtual bool handOver() = 0;
@@ -57,7 +58,7 @@ using Calls =
                &Engine::cancel, &Engine::sleep, &Engine::write, &Engine::report, &Engine::keepWaiting,
                &Engine::fail, &Engine::refuse, &HostCalls::fills, &HostCalls::experimented,
                &HostCalls::placeOnNode, &HostCalls::executed, &HostCalls::usedRealFiles, &HostCalls::handOver,
-               &HostCalls::end>;
+               &HostCalls::end, &HostCalls::core>;
 
 // Whether a call that blocks leaves the data of the last reply as it is.
 template <class Called, auto... kMethods>

@@ -67,10 +67,17 @@ void RelayedEngine::fetchFills() {
   if (exploring) hookArea.watching = fills.experiment ? HookArea::AccessesAndFills : HookArea::Accesses;
 }
 
+void RelayedEngine::fetchCore() {
+  if (exploring) return;
+  const EngineScope scope;
+  const Core core = ask<&HostCalls::core>();
+  if (cores_.empty() || cores_.back() != core) cores_.push_back(core);
+  seat.setCore(mpisim_current_rank, cores_.back());
+}
+
 // What an engine in the rank's own process would simply see.
 void RelayedEngine::noteSurroundings() {
-  if (const std::uint64_t instructions = seat.takeInstructions())
-    Calls::write<&HostCalls::executed>(link.batch, instructions);
+  if (const Work work = seat.takeWork(); work.ticks != 0) Calls::write<&HostCalls::executed>(link.batch, work);
   if (const std::uint64_t uses = std::exchange(this_rank::realFileUses, 0))
     Calls::write<&HostCalls::usedRealFiles>(link.batch, uses, this_rank::mapsRealFile);
   if (this_rank::fillExperiment == nullptr) return;

@@ -2,6 +2,7 @@
 // then calls awaitTurn().
 #pragma once
 
+#include <deque>
 #include <unordered_map>
 
 #include "simcore/link/command_link.hpp"
@@ -17,6 +18,7 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
   void noteEnd(const Ending& ending);
   // For a rank that starts.
   void fetchFills();
+  void fetchCore();
 
   template <auto kMethod, class... Arguments>
   ResultOf<kMethod> ask(const Arguments&... arguments) {
@@ -113,6 +115,7 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
   std::string nodeName_;
   this_rank::FillExperiment experiment_;
   std::size_t experimentTold_ = 0;
+  std::deque<Core> cores_;
 };
 
 }  // namespace mpisim::relay

@@ -24,7 +24,9 @@ class RemoteHost : public RankHost {
     return !this_rank::mapsRealFile;
   }
   bool survivesFork() const final { return false; }
-  std::uint64_t takeInstructions() final { return player_.takeInstructions(); }
+  std::uint64_t takeInstructions() final { return takeWork().instructions; }
+  void setCore(RankId rank, const Core& core) final { player_.setCore(rank, core); }
+  Work takeWork() final { return player_.takeWork(); }
   std::size_t engineMemory() const final { return engineMemory_(); }
 
   // Adds what only the host can know. Throws Refusal if that leaves no verdict.

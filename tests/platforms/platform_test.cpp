@@ -154,13 +154,13 @@ TEST(Routes, KeepTheFilesOrderOfHosts) {
 TEST(Presets, GrowToAMillionRanks) {
   const Testbed testbed({}, 1 << 20);
   EXPECT_EQ(testbed.hardware->nodeOf((1 << 20) - 1), 16383);
-  EXPECT_EQ(testbed.hardware->secondsPerInstruction(0), 1e-9);
+  EXPECT_EQ(testbed.hardware->secondsPerInstruction(0), 1e-10);
 }
 
 TEST(Presets, ShareCoresOnlyWhenOversubscribed) {
-  EXPECT_EQ(Testbed({.platform = "laptop"}, 8).hardware->secondsPerInstruction(7), 1e-9);
-  EXPECT_EQ(Testbed({.platform = "Laptop"}, 16).hardware->secondsPerInstruction(7), 2e-9);
-  EXPECT_EQ(Testbed({.platform = "slow_nodes"}, 8).hardware->secondsPerInstruction(5), 2e-9);
+  EXPECT_EQ(Testbed({.platform = "laptop"}, 8).hardware->secondsPerInstruction(7), 1e-10);
+  EXPECT_EQ(Testbed({.platform = "Laptop"}, 16).hardware->secondsPerInstruction(7), 2e-10);
+  EXPECT_EQ(Testbed({.platform = "slow_nodes"}, 8).hardware->secondsPerInstruction(5), 2e-10);
 }
 
 std::string clusterWith(std::string_view properties) {

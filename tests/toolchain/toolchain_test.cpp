@@ -94,6 +94,7 @@ TEST_F(Toolchain, CountsExactlyWhatTheProcessorExecutes) {
         succeed(build + " -DSINGLE_STEP | sed -E 's/ -f(\"plugin=[^\"]*\"|plugin=[^ ]*)//' | sh && ./a.out");
     EXPECT_EQ(succeed(build + " | sh && ./a.out"), stepped) << options;
     EXPECT_EQ(succeed("WATCHING=1 ./a.out"), stepped) << options;
+    EXPECT_EQ(succeed("WATCHING=hop ./a.out"), stepped) << options;
   }
 }
 
@@ -106,7 +107,7 @@ int work(void);
 int main(void) {
   MPI_Init(0, 0);
   const int calls = work();
-  printf("%d %s\n", calls, MPI_Wtime() > 1e-3 ? "counted" : "free");
+  printf("%d %s\n", calls, MPI_Wtime() > 1e-4 ? "counted" : "free");
   return MPI_Finalize();
 })");
   succeed("mpicc -shared -fPIC work.c -o libwork.so && mpicc main.c -L. -lwork '-Wl,-rpath,$ORIGIN'");
@@ -151,7 +152,7 @@ int main(void) {
   printf("%.2f %.1f %.0f\n", fixed, copy / million, sines / million);
   return MPI_Finalize();
 })");
-  EXPECT_EQ(succeed("mpicc -O2 costs.c -lm && mpiexec -n 1 ./a.out"), "2.50 1.0 9\n");
+  EXPECT_EQ(succeed("mpicc -O2 costs.c -lm && mpiexec -n 1 ./a.out"), "2.50 1.9 15\n");
 }
 
 TEST_F(Toolchain, CProgramsDoNotLoadTheFortranLibrary) {

@@ -47,7 +47,8 @@ class AccessChecker {
     if (inFrame && !surroundings(index).frameEscapes) return;
     const auto* size = std::find(AccessCode::kSizes.begin(), AccessCode::kSizes.end(), operand.size);
     AccessCode code{.sizeIndex = static_cast<unsigned>(size - AccessCode::kSizes.begin()),
-                    .writes = operand.writes};
+                    .writes = operand.writes,
+                    .inFrame = inFrame};
     if (listing_.compilation.optimised && !operand.writes) judgeLoad(index, operand, code);
     code.atomic = processor::isAtomicUpdate(statement.text);
     code.mayPoll =

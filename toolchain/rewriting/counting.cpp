@@ -13,6 +13,9 @@
 #include <optional>
 #include <utility>
 
+#include "toolchain/rewriting/gates.hpp"
+#include "toolchain/rewriting/library_calls.hpp"
+
 namespace mpisim::rewriting {
 namespace {
 
@@ -26,13 +29,14 @@ class Counter {
       : listing_(listing),
         copy_(copy),
         edits_(edits),
+        gates_(listing, copy, edits),
         statements_(listing_.statements),
         debtAt_(statements_.size()),
         isTarget_(statements_.size()),
         visited_(statements_.size()) {
     for (std::size_t i = 0; i < statements_.size(); ++i) {
       const Statement& statement = statements_[i];
-      if (statement.kind == Kind::Label && (isEntry(i) || listing_.cases.contains(statement.text))) {
+      if (statement.kind == Kind::Label && isEntry(i)) {
         debtAt_[i] = 0;
         isTarget_[i] = true;
       }
@@ -52,6 +56,7 @@ class Counter {
         if (!visited_[start]) follow(start);
       }
     }
+    gates_.finish();
     for (auto& [label, code] : alignments_) insertBefore(label, std::move(code));
   }
 
@@ -62,7 +67,7 @@ class Counter {
   // Walks straight on until control cannot, or until it joins code that has been walked.
   void follow(std::size_t start) {
     debt_ = debtAt_[start].value_or(0);
-    blockStart_ = start;
+    blockStart_ = lastGate_ = start;
     held_ = Held::InMemory;
     for (std::size_t i = start; i < statements_.size(); ++i) {
       const Statement& statement = statements_[i];
@@ -75,6 +80,7 @@ class Counter {
       }
       if (visited_[i] || statement.kind == Kind::SectionChange) return;
       visited_[i] = true;
+      if (gates_.open(i, {debt_, held_ != Held::InMemory, held_ != Held::InAccumulator})) lastGate_ = i;
       debt_ += statement.weight;
       if (statement.kind == Kind::InlineAssembly) {
         handOver(0, i);
@@ -101,7 +107,7 @@ class Counter {
     } else if (flow == Flow::Branch || flow == Flow::Jump) {
       const std::size_t target = listing_.find(statement.instruction.target);
       if (target == Listing::none) {
-        settle(0, accumulates(index) ? Held::InBoth : Held::InMemory, index);
+        settle(0, accumulates(index) && flow == Flow::Branch ? Held::InBoth : Held::InMemory, index);
       } else if (!doubleLoop(target, index)) {
         arriveAt(target, index);
         waiting_.push_back(target);
@@ -123,6 +129,8 @@ class Counter {
   void passCall(std::size_t index) {
     const Statement& call = statements_[index];
     handOver(listing_.mayCallMpi(call) ? 0 : debt_, index);
+    gates_.passCall(index);
+    describeLibraryCall(listing_, index, edits_);
     const LibraryCost* cost = listing_.libraryCostOf(call);
     if (cost == nullptr) return;
     debt_ += cost->instructions;
@@ -158,8 +166,9 @@ class Counter {
 
     const std::string end = ".Lmpisim_end" + std::to_string(branch);
     const std::int64_t round = debt_ - debtAt_[label].value_or(0);
-    alignments_.emplace_back(label, processor::alignLoop(2 * length + 1));
+    alignments_.emplace_back(label, processor::alignLoop(2 * length + 4));
     insertAfter(label, *copy + processor::oppositeBranch(statements_[branch].text, end));
+    gates_.addDebt(branch, round);
     settle(debt_ - 2 * round, Held::InAccumulator, branch);
     debt_ += 2 * round;
     insertAfter(branch, addToAccumulator(-round, surroundings(branch)) + end + ":\n");
@@ -169,7 +178,7 @@ class Counter {
   void arriveAt(std::size_t label, std::size_t from) {
     if (!debtAt_[label]) debtAt_[label] = debt_;
     if (const std::size_t length = innerLoopLength(label, from)) {
-      alignments_.emplace_back(label, processor::alignLoop(length));
+      alignments_.emplace_back(label, processor::alignLoop(length + 3));
     }
     settle(*debtAt_[label], heldAt(label), from);
   }
@@ -205,7 +214,7 @@ class Counter {
 
   // The best place for code in the block that ends at `last`: it parts no comparison from its jump.
   std::size_t lastClobberOfFlags(std::size_t last) const {
-    for (std::size_t i = last + 1; i-- > blockStart_;) {
+    for (std::size_t i = last + 1; i-- > std::max(blockStart_, lastGate_);) {
       if (statements_[i].instruction.flags == Flags::Clobbers) return i;
     }
     return Listing::none;
@@ -224,7 +233,9 @@ class Counter {
     return length;
   }
 
-  bool isEntry(std::size_t label) const { return listing_.entries.contains(statements_[label].text); }
+  bool isEntry(std::size_t label) const {
+    return listing_.entries.contains(statements_[label].text) || listing_.cases.contains(statements_[label].text);
+  }
 
   bool accumulates(std::size_t index) const {
     return listing_.functions[statements_[index].function].hasLoop && surroundings(index).hasAccumulator();
@@ -248,6 +259,7 @@ class Counter {
   const Listing& listing_;
   Copy copy_;
   Edits& edits_;
+  Gates gates_;
   const std::vector<Statement>& statements_;
   std::vector<std::optional<std::int64_t>> debtAt_;
   std::vector<bool> isTarget_;
@@ -257,6 +269,7 @@ class Counter {
   std::int64_t debt_ = 0;
   Held held_ = Held::InMemory;
   std::size_t blockStart_ = 0;
+  std::size_t lastGate_ = 0;  // no code goes before it, as it has taken the debt for granted
 };
 
 }  // namespace

@@ -54,7 +54,6 @@ class Reader {
     listing_.statements.push_back(statement);
   }
 
-  // A table of the program's own is shared by both copies of the code, so nothing is known at its labels.
   void readData(std::string_view text) {
     if (const std::string_view label = labelIn(text); !label.empty()) inJumpTable_ = isJumpTable(label);
     if (startsWithAny(text, {".long", ".quad"}))

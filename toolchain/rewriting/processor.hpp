@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "simcore/base/hook_area.hpp"
+#include "simcore/base/library_code.hpp"
 #include "toolchain/rewriting/library_costs.hpp"
 
 namespace mpisim::rewriting {
@@ -121,6 +122,25 @@ std::string jumpIfWatching(HookArea::Watching least, const std::string& target);
 std::string checkAccess(const MemoryOperand& operand, AccessCode access, bool flagsInUse,
                         const Surroundings& around);
 std::string checkArgument(ArgumentCode argument, const Surroundings& around);
+
+// What an instruction does in a core. `frame` tells one function's slots from another's.
+std::vector<MicroOperation> microOperations(std::string_view text, const Surroundings& around,
+                                            std::size_t frame);
+// Of a call that costs that many instructions.
+MicroOperation libraryOperation(int instructions);
+// Adds the block that has that label to the trace, if one is being taken. Disturbs nothing.
+std::string traceBlock(const std::string& label, bool flagsInUse, const Surroundings& around);
+
+// These change the flags. The first jumps if the counter has reached that member of the hook area.
+std::string jumpAtLimit(std::size_t limit, bool inAccumulator, const std::string& target,
+                        const Surroundings& around);
+std::string jumpUnlessWatching(const std::string& target);
+std::string jump(const std::string& target);
+std::string callGate(const Surroundings& around);
+// Under the model, it ends the sample and jumps.
+std::string leaveSample(const std::string& target, const Surroundings& around);
+// Right before the call, or after it for a term.
+std::string tellLibraryCall(LibraryCode call, const Surroundings& around);
 
 // Lines that keep a short loop within one cache line. Inserted code would else push many across two.
 std::string alignLoop(std::size_t instructions);

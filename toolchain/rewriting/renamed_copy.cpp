@@ -54,7 +54,6 @@ class Copier {
       lines_.push_back(takeUntil(".popsection"));
       lines_.emplace_back(".popsection");
     } else if (sections_.observe(text)) {
-      inJumpTable_ = false;
       lines_.push_back(text);
     } else if (sections_.holds != Holds::AboutSource && !text.empty() && !text.starts_with('#')) {
       selectInSection(text);
@@ -63,13 +62,7 @@ class Copier {
 
   void selectInSection(std::string_view text) {
     const std::string_view label = labelIn(text);
-    if (sections_.holds == Holds::Data) {
-      inJumpTable_ =
-          label.empty() ? inJumpTable_ && startsWithAny(text, {".long", ".quad"}) : isJumpTable(label);
-      if (!inJumpTable_) return;
-      if (!label.empty()) lines_.emplace_back(".p2align 3");
-    }
-    if (isAboutSymbolOrFile(text)) return;
+    if (sections_.holds == Holds::Data || isAboutSymbolOrFile(text)) return;
     if (!label.empty() && std::isdigit(label[0]) == 0) labels_.insert(label);
     const std::size_t view = text.starts_with(".loc") ? text.find("view .L") : nowhere;
     if (view != nowhere) labels_.insert(text.substr(view + std::size("view")));
@@ -117,7 +110,6 @@ class Copier {
 
   std::string_view rest_;
   Sections sections_;
-  bool inJumpTable_ = false;
   std::vector<std::string_view> lines_;
   std::unordered_set<std::string_view> labels_;
 };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "toolchain/rewriting/access_checks.hpp"
+#include "toolchain/rewriting/block_codes.hpp"
 #include "toolchain/rewriting/counting.hpp"
 #include "toolchain/rewriting/renamed_copy.hpp"
 
@@ -36,15 +37,27 @@ void linkForks(const Listing& listing, Copy copy, Edits& edits) {
   }
 }
 
+// A register may keep the address of a switch's table while its loop changes copies. So there is one table,
+// which leads to the plain copy.
+void linkCases(const Listing& listing, Edits& edits) {
+  for (const Statement& label : listing.statements) {
+    if (label.kind == Statement::Kind::Label && listing.cases.contains(label.text) && listing.functions[label.function].copyable)
+      edits.insertAfter(label, processor::jumpIfWatching(HookArea::Accesses, renamed(label.text)));
+  }
+}
+
 std::string rewritten(std::string_view assembly, const Listing& listing, Copy copy) {
   Edits edits;
   if (!listing.hasOtherSyntax()) {
     linkForks(listing, copy, edits);
+    if (copy == Copy::Plain) linkCases(listing, edits);
     processor::fillFrames(listing, edits);
   }
+  const std::string blockCodes = copy == Copy::Watched ? traceBlocks(listing, edits) : "";
   countInstructions(listing, copy, edits);
-  if (copy == Copy::Watched) checkAccesses(listing, edits);
-  return edits.appliedTo(assembly);
+  if (copy == Copy::Plain) return edits.appliedTo(assembly);
+  checkAccesses(listing, edits);
+  return renamedCopy(edits.appliedTo(assembly)) + blockCodes;
 }
 
 }  // namespace
@@ -55,7 +68,7 @@ std::string rewrite(std::string_view assembly, const Compilation& compilation) {
   result.append("\n\t.set ").append(countedMark).append(", 1\n");
   if (listing.hasOtherSyntax()) return result;
   for (Function& function : listing.functions) function.surroundings.checksAccesses = true;
-  return result + renamedCopy(rewritten(assembly, listing, Copy::Watched));
+  return result + rewritten(assembly, listing, Copy::Watched);
 }
 
 }  // namespace mpisim::rewriting

@@ -16,6 +16,7 @@ static_assert(offsetof(HookArea, bytesToFill) == 24 && offsetof(HookArea, spille
               offsetof(HookArea, slots) == 256 && sizeof(AccessSlot) == 32 && AccessCode::kSlots == 1 << 16);
 static_assert(offsetof(HookArea, ageOfValidRanges) == 128 && offsetof(HookArea, recentRanges) == 0x200100 &&
               sizeof(RecentRange) == 32 && RecentRange::kUnit == 64 && RecentRange::kCount == 1 << 16);
+static_assert(offsetof(HookArea, traceRoom) == 152 && offsetof(HookArea, trace) == 0x600100);
 
 // As the routines push them.
 struct SavedFrame {
@@ -28,6 +29,7 @@ struct SavedFrame {
   std::uint64_t rbp;
   Address returnAddress;
 
+  Arguments ofCall() const { return {arguments, rax, &returnAddress + 1}; }
   // It is the displacement of the no-op that follows the call.
   template <class Code>
   Code code() const {
@@ -47,6 +49,12 @@ void mpisimAccessMissed();
 void mpisimWideAccessMissed();
 void mpisimArgumentUsed();
 void mpisimWideArgumentUsed();
+void mpisimGateReached();
+void mpisimWideGateReached();
+void mpisimLibraryCalled();
+void mpisimWideLibraryCalled();
+void mpisimBlockEntered();
+void mpisimAccessTraced();
 
 [[gnu::used]] std::uint64_t mpisimWideStateSize = 0;
 [[gnu::used]] std::array<std::uint8_t, 8> mpisimAccessSizes = AccessCode::kSizes;
@@ -57,8 +65,15 @@ void mpisimWideArgumentUsed();
 }
 
 [[gnu::used]] void mpisimHandleArgument(const SavedFrame& frame) {
-  onArgumentUsed({frame.arguments, frame.rax, &frame.returnAddress + 1}, frame.code<ArgumentCode>(),
-                 frame.returnAddress);
+  if (!hookArea.metering) onArgumentUsed(frame.ofCall(), frame.code<ArgumentCode>(), frame.returnAddress);
+}
+
+[[gnu::used]] void mpisimHandleGate(const SavedFrame& frame) {
+  if (onGateReached != nullptr) onGateReached(frame.returnAddress, frame.code<std::uint32_t>() != 0);
+}
+
+[[gnu::used]] void mpisimHandleLibrary(const SavedFrame& frame) {
+  if (hookArea.metering) onLibraryCalled(frame.ofCall(), frame.code<LibraryCode>());
 }
 
 // The loader calls this resolver as it relocates, and so before the constructors of any library.
@@ -67,6 +82,11 @@ void mpisimWideArgumentUsed();
   hookArea.fillRegisters = mpisimFillRegisters;
   hookArea.accessMissed = {mpisimAccessMissed, mpisimWideAccessMissed};
   hookArea.argumentUsed = {mpisimArgumentUsed, mpisimWideArgumentUsed};
+  hookArea.gateReached = {mpisimGateReached, mpisimWideGateReached};
+  hookArea.libraryCalled = {mpisimLibraryCalled, mpisimWideLibraryCalled};
+  hookArea.blockEntered = mpisimBlockEntered;
+  hookArea.accessTraced = mpisimAccessTraced;
+  hookArea.plainLimit = hookArea.watchedLimit = HookArea::kNoLimit;
   long result = SYS_arch_prctl;
   asm volatile("syscall" : "+a"(result) : "D"(ARCH_SET_GS), "S"(&hookArea) : "rcx", "r11", "memory");
   return [] {};
@@ -108,8 +128,10 @@ asm(R"(
   .set .LdeepestFilled, 112
   .set .LbytesRefilled, 120
   .set .LageOfValidRanges, 128
+  .set .LtraceRoom, 152
   .set .Lslots, 256
   .set .LrecentRanges, 0x200100
+  .set .Ltrace, 0x600100
 
   .macro mpisim_routine name
   .globl \name
@@ -318,5 +340,51 @@ asm(R"(
   mpisim_call_saving mpisimHandleArgument, 0
   mpisim_routine mpisimWideArgumentUsed
   mpisim_call_saving mpisimHandleArgument, 1
+  mpisim_routine mpisimGateReached
+  mpisim_call_saving mpisimHandleGate, 0
+  mpisim_routine mpisimWideGateReached
+  mpisim_call_saving mpisimHandleGate, 1
+  mpisim_routine mpisimLibraryCalled
+  mpisim_call_saving mpisimHandleLibrary, 0
+  mpisim_routine mpisimWideLibraryCalled
+  mpisim_call_saving mpisimHandleLibrary, 1
+
+  # The no-op leads to the block's code. This routine keeps the flags.
+  mpisim_routine mpisimBlockEntered
+  mov %rcx, -8(%rsp)
+  mov %gs:.LtraceRoom, %rcx
+  jrcxz 1f
+  mov %rax, -16(%rsp)
+  mov %rdx, -24(%rsp)
+  lea -1(%rcx), %rcx
+  mov %rcx, %gs:.LtraceRoom
+  mov (%rsp), %rax
+  movslq 3(%rax), %rdx
+  lea 3(%rax,%rdx), %rax
+  not %rax
+  mov %rax, %gs:.Ltrace(,%rcx,8)
+  mov -24(%rsp), %rdx
+  mov -16(%rsp), %rax
+1:
+  mov -8(%rsp), %rcx
+  ret
+  .cfi_endproc
+
+  # No slot is open, so %r11 is the address. The bit that it tests is AccessCode::inFrame.
+  mpisim_routine mpisimAccessTraced
+  mov %rcx, -8(%rsp)
+  mov (%rsp), %rcx
+  testb $0x20, 5(%rcx)
+  jnz 1f
+  mov %gs:.LtraceRoom, %rcx
+  sub $1, %rcx
+  jb 1f
+  mov %rcx, %gs:.LtraceRoom
+  btr $63, %r11
+  mov %r11, %gs:.Ltrace(,%rcx,8)
+1:
+  mov -8(%rsp), %rcx
+  ret
+  .cfi_endproc
   .popsection
 )");

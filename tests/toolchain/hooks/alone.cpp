@@ -1,7 +1,8 @@
 // Lets a program from the plugin run without mpisim. With WATCHING set it runs its watched copy, and every
-// access takes the slow way.
+// access takes the slow way. With WATCHING=hop it changes copies at every gate.
 #include <cstdio>
 #include <cstdlib>
+#include <string_view>
 
 #include "mpi_shim/watch/hooks.hpp"
 
@@ -22,6 +23,12 @@ long accessesSeen = 0;
   hooks::onArgumentUsed = [](const hooks::Arguments& /*arguments*/, ArgumentCode /*code*/, Address /*site*/) {
   };
   hookArea.watching = HookArea::Watching::Accesses;
+  if (std::getenv("WATCHING") == std::string_view("hop")) {
+    hookArea.plainLimit = hookArea.watchedLimit = HookArea::kAtOnce;
+    hooks::onGateReached = [](Address /*site*/, bool /*mustLeave*/) {
+      hookArea.watching ^= HookArea::Accesses;
+    };
+  }
   std::atexit([] {
     if (accessesSeen == 0) std::puts("nothing was watched");
   });

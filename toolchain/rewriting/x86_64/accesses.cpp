@@ -105,15 +105,6 @@ MemoryOperand::Place placeOf(std::string_view address, const Surroundings& aroun
   return address.ends_with("(%rip)") ? MemoryOperand::Place::Global : MemoryOperand::Place::Pointer;
 }
 
-// The routine finds its code in the no-op to which it returns.
-void callHook(Insertion& code, std::size_t routines, std::uint32_t argument) {
-  const Surroundings& around = code.around();
-  if (around.usesRedZone()) code.skipRedZone();
-  code.add("call *" + hookAt(routines + (around.extendedState ? sizeof(HookArea::Routine) : 0)));
-  code.add(".byte 0x0f, 0x1f, 0x80\n\t.long " + std::to_string(argument));
-  if (around.usesRedZone()) code.returnToRedZone();
-}
-
 }  // namespace
 
 std::vector<MemoryOperand> memoryOperands(std::string_view text, const Surroundings& around) {
@@ -188,7 +179,7 @@ std::string checkAccess(const MemoryOperand& operand, AccessCode access, bool fl
     code.add("movq " + hookAt(slot + offsetof(AccessSlot, stride)) + ", %r11");
     code.add("addq %r11, " + hookAt(slot + offsetof(AccessSlot, begin)) + "\n\tjmp 8426f\n8427:");
   }
-  callHook(code, offsetof(HookArea, accessMissed), std::bit_cast<std::uint32_t>(access));
+  code.callHook(offsetof(HookArea, accessMissed), std::bit_cast<std::uint32_t>(access));
   code.add("8426:");
   if (flagsInUse) code.add("addb $127, %al\n\tsahf\n\tmovq " + spilledRax + ", %rax");
   if (around.scratchInUse) code.add("movq " + spilledScratch + ", %r11");
@@ -197,7 +188,7 @@ std::string checkAccess(const MemoryOperand& operand, AccessCode access, bool fl
 
 std::string checkArgument(ArgumentCode argument, const Surroundings& around) {
   Insertion code(around);
-  callHook(code, offsetof(HookArea, argumentUsed), std::bit_cast<std::uint32_t>(argument));
+  code.callHook(offsetof(HookArea, argumentUsed), std::bit_cast<std::uint32_t>(argument));
   return code.text();
 }
 

@@ -91,6 +91,14 @@ Parts::Parts(std::string_view text) {
   }
 }
 
+std::string_view storageOf(std::string_view operand) {
+  if (!operand.starts_with('%') || containsAny(operand, {":", "mm"})) return operand;
+  operand.remove_prefix(operand[1] == 'e' || operand[1] == 'r' ? 2 : 1);
+  if (const std::size_t digit = operand.find_last_of("0123456789"); digit != std::string_view::npos)
+    return operand.substr(0, digit + 1);
+  return operand.substr(0, containsAny(operand, {"i", "p"}) ? 2 : 1);
+}
+
 std::optional<std::int64_t> numberIn(std::string_view operand) {
   if (operand.starts_with('$')) operand.remove_prefix(1);
   std::int64_t number = 0;

@@ -24,6 +24,9 @@ struct Parts {
   std::vector<std::string_view> operands;  // the destination is last
 };
 
+// One name for all the widths of a register.
+std::string_view storageOf(std::string_view operand);
+
 // The number at the start of an operand, such as -8 in `-8(%rbp)` or `$-8`.
 std::optional<std::int64_t> numberIn(std::string_view operand);
 
@@ -49,6 +52,18 @@ class Insertion {
   void restore(const std::string& what) {
     moveStack(what == "flags" ? "popfq" : "popq " + what, -8);
     if (--depth_ == 0) returnToRedZone();
+  }
+
+  // Calls one of a pair of routines in the hook area.
+  void callHook(std::size_t routines, std::uint32_t argument) {
+    callRoutine(routines + (around_.extendedState ? sizeof(HookArea::Routine) : 0), std::to_string(argument));
+  }
+  // The routine finds its argument in the no-op to which it returns.
+  void callRoutine(std::size_t routine, const std::string& argument) {
+    if (around_.usesRedZone()) skipRedZone();
+    add("call *" + hookAt(routine));
+    add(".byte 0x0f, 0x1f, 0x80\n\t.long " + argument);
+    if (around_.usesRedZone()) returnToRedZone();
   }
 
   const Surroundings& around() const { return around_; }

@@ -50,6 +50,23 @@ std::string oppositeBranch(std::string_view branch, const std::string& target) {
   return "\tj" + (condition.starts_with('n') ? condition.substr(1) : 'n' + condition) + ' ' + target + '\n';
 }
 
+std::string jumpAtLimit(std::size_t limit, bool inAccumulator, const std::string& target,
+                        const Surroundings& around) {
+  Insertion code(around);
+  if (inAccumulator && !accumulatesInScratch(around)) {
+    // As doubles, the counter's values are negative and fall as it counts.
+    code.add((around.wideVectors ? "vucomisd " : "ucomisd ") + hookAt(limit) + ", %xmm15\n\tjbe " + target);
+    return code.text();
+  }
+  const std::string spilled = hookAt(offsetof(HookArea, spilled));
+  if (around.scratchInUse) code.add("movq %r11, " + spilled);
+  if (!inAccumulator) code.add("movq " + counterOperand(code, "%r11") + ", %r11");
+  code.add("cmpq " + hookAt(limit) + ", %r11");
+  if (around.scratchInUse) code.add("movq " + spilled + ", %r11");
+  code.add("jae " + target);
+  return code.text();
+}
+
 std::string loadAccumulator(const Surroundings& around) { return moveAccumulator(false, around); }
 
 std::string storeAccumulator(const Surroundings& around) { return moveAccumulator(true, around); }

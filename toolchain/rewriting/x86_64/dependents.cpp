@@ -4,18 +4,6 @@
 #include "toolchain/rewriting/x86_64/assembly.hpp"
 
 namespace mpisim::rewriting::processor {
-namespace {
-
-// One name for all the widths of a register.
-std::string_view storageOf(std::string_view operand) {
-  if (!operand.starts_with('%') || containsAny(operand, {":", "mm"})) return operand;
-  operand.remove_prefix(operand[1] == 'e' || operand[1] == 'r' ? 2 : 1);
-  if (const std::size_t digit = operand.find_last_of("0123456789"); digit != std::string_view::npos)
-    return operand.substr(0, digit + 1);
-  return operand.substr(0, containsAny(operand, {"i", "p"}) ? 2 : 1);
-}
-
-}  // namespace
 
 void Dependents::follow(std::string_view text) {
   const Parts parts(text);

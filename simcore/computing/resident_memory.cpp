@@ -1,0 +1,83 @@
+#include "simcore/computing/resident_memory.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace mpisim {
+namespace {
+
+constexpr std::uint64_t kFewestGranules = 48;
+
+// Only the low bits of an address are the same whichever rank allocates first.
+std::uint64_t scrambled(Line line) { return (line % (1 << 20)) * 0x9e3779b97f4a7c15 >> 48; }
+
+}  // namespace
+
+ResidentMemory::ResidentMemory(const Core& core) {
+  for (int level = 0; level < Core::kCaches; ++level) {
+    Cache& cache = caches_[level];
+    cache.bytes = core.levels[level].bytes;
+    const std::uint64_t lines = cache.bytes >> Core::kLineBits;
+    cache.granuleBits = static_cast<int>(std::bit_width(lines / kFewestGranules | 1)) - 1;
+    cache.capacity = lines >> cache.granuleBits;
+  }
+}
+
+bool ResidentMemory::Cache::isBeyondFrontier(Line line) const {
+  const auto next = std::ranges::lower_bound(frontiers, line);
+  return next != frontiers.begin() && next[-1] >> granuleBits == line >> granuleBits;
+}
+
+bool ResidentMemory::Cache::holds(Line line, std::uint64_t bytesInUse) const {
+  if (bytesInUse <= bytes) return true;
+  if (std::ranges::binary_search(sorted, line >> granuleBits) && !isBeyondFrontier(line)) return true;
+  // What the samples have not yet filled holds some of what they have not yet seen.
+  const std::uint64_t seen = sorted.size() << granuleBits << Core::kLineBits;
+  return scrambled(line) * ((bytesInUse - seen) >> 8) < (bytes - seen) << 8;
+}
+
+void ResidentMemory::Cache::noteUse(std::size_t count, const auto& lineAt) {
+  std::vector<std::uint64_t> latest;
+  std::vector<std::uint64_t> kept;
+  std::vector<Line> reached;
+  const auto keep = [&](std::uint64_t granule) {
+    const auto place = std::ranges::lower_bound(kept, granule);
+    if (place != kept.end() && *place == granule) return false;
+    kept.insert(place, granule);
+    latest.push_back(granule);
+    return true;
+  };
+  while (count > 0 && latest.size() < capacity) {
+    const Line line = lineAt(--count);
+    if (keep(line >> granuleBits) && (!std::ranges::binary_search(sorted, line >> granuleBits) || isBeyondFrontier(line)))
+      reached.push_back(line);
+  }
+  for (std::size_t i = 0; i < latestFirst.size() && latest.size() < capacity; ++i) keep(latestFirst[i]);
+  std::ranges::sort(reached);
+  frontiers = std::move(reached);
+  sorted = std::move(kept);
+  latestFirst = std::move(latest);
+}
+
+int ResidentMemory::levelOf(Line line) const {
+  int level = 0;
+  while (level < Core::kCaches && !caches_[level].holds(line, bytesInUse_)) ++level;
+  return level;
+}
+
+void ResidentMemory::noteUse(std::span<const Line> lines) {
+  for (Cache& cache : caches_) cache.noteUse(lines.size(), [&](std::size_t index) { return lines[index]; });
+}
+
+int ResidentMemory::sweep(Line first, std::uint64_t lines) {
+  int level = std::max(levelOf(first), levelOf(first + lines - 1));
+  while (level < Core::kCaches && lines << Core::kLineBits > caches_[level].bytes) ++level;
+  for (Cache& cache : caches_) {
+    cache.noteUse((lines >> cache.granuleBits) + 2, [&](std::size_t index) {
+      return first + std::min<std::uint64_t>(index << cache.granuleBits, lines - 1);
+    });
+  }
+  return level;
+}
+
+}  // namespace mpisim

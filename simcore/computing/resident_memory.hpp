@@ -1,0 +1,53 @@
+// What a thread's caches hold between two samples.
+//
+// Samples see under a hundredth of all accesses, and so few of the lines in a large cache. But they see most
+// of the coarse granules in which those lines lie. So each cache is taken to hold the latest granules that
+// were sampled, as many as fit.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "simcore/computing/processor.hpp"
+
+namespace mpisim {
+
+// An address without the bits within its cache line.
+using Line = std::uint64_t;
+
+class ResidentMemory {
+ public:
+  explicit ResidentMemory(const Core& core);
+
+  // The thread cannot be using more memory than this.
+  void setBytesInUse(std::uint64_t bytes) { bytesInUse_ = bytes + foldedBytes_; }
+  void addFoldedBytes(std::int64_t bytes) { foldedBytes_ += bytes; }
+  // The nearest of the core's levels that has the line.
+  int levelOf(Line line) const;
+  // The latest come last.
+  void noteUse(std::span<const Line> lines);
+  // Returns the level that it is read from.
+  int sweep(Line first, std::uint64_t lines);
+
+ private:
+  struct Cache {
+    bool holds(Line line, std::uint64_t bytesInUse) const;
+    bool isBeyondFrontier(Line line) const;
+    // `lineAt` is asked from the latest line backwards.
+    void noteUse(std::size_t count, const auto& lineAt);
+
+    std::uint64_t bytes = 0;
+    int granuleBits = 0;  // of lines
+    std::size_t capacity = 0;
+    std::vector<std::uint64_t> latestFirst;
+    std::vector<std::uint64_t> sorted;
+    // The last line used in each granule that is new, in order. What lies beyond may be yet to come.
+    std::vector<Line> frontiers;
+  };
+
+  std::array<Cache, Core::kCaches> caches_;
+  std::uint64_t bytesInUse_ = 0;
+  std::uint64_t foldedBytes_ = 0;
+};
+
+}  // namespace mpisim

@@ -1,0 +1,85 @@
+#include "simcore/computing/sample.hpp"
+
+#include <algorithm>
+
+#include "simcore/computing/branch_predictor.hpp"
+#include "simcore/computing/pipeline.hpp"
+
+namespace mpisim {
+namespace {
+
+// Ranks' own memory has the same addresses on every host, but that of libraries and files does not. It is
+// taken to be in the first cache. See simcore/ranks/address_space.hpp.
+bool isModelled(std::uint64_t address) {
+  const std::uint64_t terabyte = address >> 40;
+  const bool ofLibraries = address >> 38 == 2;
+  return (terabyte < 56 && !ofLibraries) || (terabyte >= 85 && terabyte < 120);
+}
+
+class Replay {
+ public:
+  [[gnu::flatten]] Replayed run(std::span<const TracedStep> trace, const Core& core, const ResidentMemory& resident) {
+    trace_ = trace.data();
+    left_ = trace.size();
+    caches_.begin(core, resident);
+    predictor_.begin();
+    pipeline_.begin(core);
+    const std::size_t timed = std::max(left_ / 3, std::min<std::size_t>(left_ / 2, 1000));
+    follow<false>(timed);
+    follow<true>(timed - std::min<std::size_t>(timed / 4, 300));
+    const Work before = pipeline_.soFar();
+    follow<true>(0);
+    const Work after = pipeline_.soFar();
+    const Ticks ticks = after.ticks - before.ticks;
+    const Ticks stalled = std::clamp<Ticks>(after.stalled - before.stalled, 0, ticks);
+    return {{after.instructions - before.instructions, ticks, stalled}, caches_.firstUses()};
+  }
+
+ private:
+  bool atAddress() const { return left_ > 0 && !trace_[left_ - 1].isBlock(); }
+
+  template <bool kTimed>
+  void follow(std::size_t until) {
+    // A sample may begin and end within a block.
+    while (atAddress()) --left_;
+    while (left_ > until) {
+      const BlockCode& block = *trace_[--left_].block();
+      for (const MicroOperation& operation : block.operations()) {
+        std::uint64_t address = operation.isTraced() && atAddress() ? trace_[--left_].address() : 0;
+        Transfer transfer;
+        if (address != 0 && isModelled(address)) {
+          transfer = caches_.access<kTimed>(address >> Core::kLineBits, operation.stores());
+        } else {
+          address = 0;
+        }
+        if (kTimed) pipeline_.execute(operation, address, transfer);
+      }
+      while (atAddress()) --left_;
+      if (left_ > 0) leave<kTimed>(block, *trace_[left_ - 1].block());
+    }
+  }
+
+  template <bool kTimed>
+  void leave(const BlockCode& block, const BlockCode& next) {
+    const MicroOperation::Unit last = block.operations().back().unit;
+    const bool guessed = last == MicroOperation::Branch || last == MicroOperation::ComputedJump;
+    if (guessed && !predictor_.learn(block, next) && kTimed) pipeline_.mispredict();
+    if (kTimed && &next != block.following()) pipeline_.jump();
+  }
+
+  const TracedStep* trace_ = nullptr;
+  std::size_t left_ = 0;
+  Pipeline pipeline_;
+  BranchPredictor predictor_;
+  SampleCaches caches_;
+};
+
+}  // namespace
+
+Replayed replaySample(std::span<const TracedStep> trace, const Core& core, const ResidentMemory& resident) {
+  // Nothing in it outlasts a sample, so all threads can share it.
+  static constinit Replay replay;
+  return replay.run(trace, core, resident);
+}
+
+}  // namespace mpisim

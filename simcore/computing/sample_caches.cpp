@@ -1,0 +1,43 @@
+#include "simcore/computing/sample_caches.hpp"
+
+#include <algorithm>
+
+namespace mpisim {
+
+void SampleCaches::begin(const Core& core, const ResidentMemory& resident) {
+  resident_ = &resident;
+  ++sample_;
+  firstUses_.clear();
+  fetches_ = {};
+  lastFetched_ = 0;
+  for (int level = 0; level < Core::kCaches; ++level)
+    ways_[level] = std::max<std::uint64_t>((core.levels[level].bytes >> Core::kLineBits) / kLinesPerPage, 1);
+}
+
+// A prefetcher follows lines that are used one after another, or every second one.
+bool SampleCaches::continuesStream(Line line) {
+  const auto isRecent = [&](Line other) {
+    const Entry& entry = entryOf(other);
+    return entry.sample == sample_ &&
+           static_cast<std::uint16_t>(fetches_[other % kLinesPerPage] - entry.lastUse) < ways_[0];
+  };
+  return std::ranges::any_of(std::array{1, -1, 2, -2},
+                             [&](int step) { return isRecent(line - step) && isRecent(line - step - step); });
+}
+
+Transfer SampleCaches::fetch(Line line, int level) {
+  if (level == 0) return {};
+  const bool conflicts = (std::exchange(lastFetched_, line) - line) % kLinesPerPage == 0;
+  return {
+      .from = static_cast<std::uint8_t>(level), .prefetched = continuesStream(line), .conflicts = conflicts};
+}
+
+Transfer SampleCaches::firstFetch(Line line) { return fetch(line, resident_->levelOf(line)); }
+
+Transfer SampleCaches::refetch(Line line, unsigned rivals) {
+  int level = 1;
+  while (level < Core::kCaches && rivals >= ways_[level]) ++level;
+  return fetch(line, level);
+}
+
+}  // namespace mpisim

@@ -1,0 +1,68 @@
+#include "simcore/computing/sampler.hpp"
+
+#include "simcore/base/random_bits.hpp"
+
+namespace mpisim {
+namespace {
+
+// All in instructions.
+constexpr int kMeanInterval = 32'000;
+constexpr int kShortestSample = 3'000;
+constexpr int kLongestSample = 48'000;
+constexpr int kLeastMeasured = 100;
+constexpr int kMostDebt = 16 * kShortestSample;
+// One instruction is traced in the time of this many typical ones.
+constexpr int kSamplingPeriod = 280;
+
+constexpr int kSamplesAveraged = 6;
+
+bool differ(Pace one, Pace other) {
+  return Ticks{2} * std::max(one.ticks, other.ticks) > Ticks{3} * std::min(one.ticks, other.ticks);
+}
+
+}  // namespace
+
+int Sampler::look(Address site) {
+  site_ = site;
+  const auto known = loops_.find(site);
+  pace_ = known != loops_.end() ? known->second.pace : usualPace_;
+  // Slow code leaves more time for sampling.
+  const Ticks typical = Pace{}.ticks;
+  credit_ += kMeanInterval / kSamplingPeriod * std::min<Ticks>(pace_.ticks, 8 * typical) / typical;
+
+  // A thread that does little has short samples, so that it can afford several.
+  const std::int64_t wanted = std::min<std::int64_t>(kShortestSample + samples_ * 600, kLongestSample);
+  if (known == loops_.end() && credit_ > -kMostDebt) {
+    length_ = static_cast<int>(std::clamp<std::int64_t>(credit_, kShortestSample, wanted));
+  } else {
+    length_ = credit_ >= wanted ? static_cast<int>(wanted) : 0;
+  }
+  return length_;
+}
+
+void Sampler::learn(std::span<const TracedStep> trace) {
+  const auto [work, linesUsed] = replaySample(trace, core_, resident_);
+  // The first sample of each loop finds the starts of its arrays, which would so seem to stay in the caches.
+  if (loops_.contains(site_)) resident_.noteUse(linesUsed);
+  credit_ -= length_;
+  ++samples_;
+  Loop& loop = loops_[site_];
+  // Less than that lies between two MPI calls.
+  if (work.instructions >= kLeastMeasured) {
+    const Pace measured = Pace::of(work);
+    // A loop that has got other data is not held to its past.
+    loop.samples = differ(measured, loop.pace) ? 1 : std::min(loop.samples + 1, kSamplesAveraged);
+    loop.pace = loop.pace.towards(measured, loop.samples);
+    usualPace_ =
+        usualPace_.towards(measured, static_cast<int>(std::min<std::int64_t>(samples_, kSamplesAveraged)));
+  }
+  pace_ = loop.pace;
+}
+
+int Sampler::nextInterval() {
+  // The first are shorter, for programs that compute little.
+  const std::int64_t mean = std::min<std::int64_t>(kMeanInterval, 4'000 + 1'000 * looks_);
+  return static_cast<int>(mean / 2 + randomBits({++looks_}) % mean);
+}
+
+}  // namespace mpisim

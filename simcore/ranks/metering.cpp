@@ -1,0 +1,111 @@
+#include "simcore/ranks/metering.hpp"
+
+#include <cerrno>
+
+#include "simcore/base/engine_scope.hpp"
+#include "simcore/computing/library_work.hpp"
+#include "simcore/computing/sampler.hpp"
+
+namespace mpisim {
+namespace {
+
+// The program has made no call, so it must not see errno change.
+class ModelScope {
+ public:
+  ModelScope() = default;
+  ~ModelScope() { errno = error_; }
+  ModelScope(const ModelScope&) = delete;
+  ModelScope& operator=(const ModelScope&) = delete;
+
+ private:
+  EngineScope engine_;
+  int error_ = errno;
+};
+
+void stopTracing() {
+  hookArea.watching = HookArea::Nothing;
+  hookArea.watchedLimit = HookArea::kAtOnce;
+  hookArea.traceRoom = 0;
+}
+
+}  // namespace
+
+void Meter::DeleteSampler::operator()(Sampler* sampler) const { delete sampler; }
+
+void Metering::start(std::size_t (*bytesInUse)()) {
+  bytesInUse_ = bytesInUse;
+  hookArea.metering = true;
+  hookArea.accessMissed = {hookArea.accessTraced, hookArea.accessTraced};
+  stopTracing();
+}
+
+Sampler& Metering::sampler() {
+  if (!meter_->sampler_) meter_->sampler_.reset(new Sampler(*meter_->core_));
+  return *meter_->sampler_;
+}
+
+void Metering::passGate(Address site, bool mustLeave) {
+  if (core() == nullptr) {
+    hookArea.plainLimit = HookArea::kNoLimit;
+    return;
+  }
+  const auto count = static_cast<std::int64_t>(instruction_counter::countIn(mpisim_executed));
+  const bool due = count - charged_ >= meter_->untilLook_;
+  if (isTracing() ? !due && !mustLeave : !due || mustLeave) return;
+
+  const ModelScope scope;
+  if (isTracing()) {
+    endSample();
+  } else if (const int length = sampler().look(site); length > 0) {
+    sampler().resident().setBytesInUse(bytesInUse_());
+    // The interval that has led here waits for what the sample will say, as far as it was spent in loops.
+    if (count - charged_ > meter_->untilLook_ + length) {
+      work_ += Work::typical(count - charged_ - std::max<std::int64_t>(meter_->untilLook_, 0));
+      charged_ = count - std::max<std::int64_t>(meter_->untilLook_, 0);
+    }
+    meter_->untilLook_ = count - charged_ + length;
+    hookArea.watching = HookArea::Accesses;
+    hookArea.traceRoom = hookArea.trace.size();
+    hookArea.watchedLimit = counterAtLook();
+    hookArea.plainLimit = HookArea::kAtOnce;
+    return;
+  }
+  meter_->pace_ = sampler().pace();
+  charge(count);
+  meter_->untilLook_ = sampler().nextInterval();
+  awaitLook();
+}
+
+void Metering::endSample() {
+  const ModelScope scope;
+  const auto trace = std::span(hookArea.trace).subspan(hookArea.traceRoom);
+  stopTracing();
+  sampler().learn(trace);
+  meter_->pace_ = sampler().pace();
+}
+
+void Metering::copy(Address destination, Address source, std::uint64_t bytes) {
+  if (core() == nullptr) return;
+  const ModelScope scope;
+  ResidentMemory& resident = sampler().resident();
+  resident.setBytesInUse(bytesInUse_());
+  const Work work = workOfCopy(destination, source, bytes, *meter_->core_, resident);
+  work_ += work;
+  charged_ += static_cast<std::int64_t>(work.instructions);
+  (isTracing() ? hookArea.watchedLimit : hookArea.plainLimit) = counterAtLook();
+}
+
+void Metering::addFoldedBytes(std::int64_t bytes) {
+  if (core() == nullptr) return;
+  const ModelScope scope;
+  sampler().resident().addFoldedBytes(bytes);
+}
+
+void Metering::abandon() {
+  running_ = false;
+  if (std::exchange(meter_, nullptr) == nullptr) return;
+  stopTracing();
+  hookArea.plainLimit = HookArea::kNoLimit;
+}
+
+}  // namespace mpisim

@@ -1,0 +1,100 @@
+// Turns the running thread's count of instructions into work, and traces its samples.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "simcore/computing/pace.hpp"
+#include "simcore/computing/processor.hpp"
+#include "simcore/ranks/machine.hpp"
+
+namespace mpisim {
+
+class Sampler;
+
+// All that the processor model keeps for one thread. It depends on nothing but what that thread has executed.
+class Meter {
+ public:
+  // Without one, the thread is not metered.
+  void setCore(const Core& core) { core_ = &core; }
+
+ private:
+  friend class Metering;
+  struct DeleteSampler {
+    void operator()(Sampler* sampler) const;
+  };
+
+  std::int64_t untilLook_ = 4'000;  // in instructions; below zero if no loop has come by
+  Pace pace_;
+  const Core* core_ = nullptr;
+  std::unique_ptr<Sampler, DeleteSampler> sampler_;
+};
+
+class Metering {
+ public:
+  // Has the watched copy serve the model from now on. The function gives the running rank's memory.
+  void start(std::size_t (*bytesInUse)());
+
+  // As a thread begins to run, with the counter at zero.
+  void switchTo(Meter& meter) {
+    work_ = {};
+    meter_ = meter.core_ != nullptr ? &meter : nullptr;
+    running_ = meter_ != nullptr;
+    if (running_) awaitLook();
+  }
+  // After the restart that ends its turn.
+  void pause() { running_ = false; }
+  // The counter had reached `count`, and is at zero again.
+  void restart(std::uint64_t count) {
+    if (meter_ == nullptr) return;
+    if (isTracing()) [[unlikely]]
+      endSample();
+    charge(static_cast<std::int64_t>(count));
+    charged_ = 0;
+    awaitLook();
+  }
+  // Since it was last taken, up to the last restart. The instructions stand in if the thread is not metered.
+  Work take(std::uint64_t instructions) {
+    return meter_ != nullptr ? std::exchange(work_, {}) : Work::typical(instructions);
+  }
+
+  // For the program's hooks. `mustLeave` says that it is about to call MPI.
+  void passGate(Address site, bool mustLeave);
+  void copy(Address destination, Address source, std::uint64_t bytes);
+  // Null unless a metered thread is running.
+  const Core* core() const { return running_ ? meter_->core_ : nullptr; }
+  void add(const Work& work) { work_ += work; }
+  // Of memory that the rank has gained or lost outside its heap.
+  void addFoldedBytes(std::int64_t bytes);
+  // For a rank that is about to be ended, wherever it is.
+  void abandon();
+
+ private:
+  static bool isTracing() { return hookArea.watching != HookArea::Nothing; }
+
+  void charge(std::int64_t count) {
+    // What runs long without a loop, such as a recursion, is not like the last loop.
+    constexpr std::int64_t kMostOverdue = 32'000;
+    const std::int64_t fresh = std::max<std::int64_t>(count - charged_, 0);
+    const std::int64_t paced = std::clamp<std::int64_t>(meter_->untilLook_ + kMostOverdue, 0, fresh);
+    work_.instructions += fresh;
+    work_.ticks += paced * meter_->pace_.ticks / Pace::kInstructions + (fresh - paced) * kTicksPerInstruction;
+    work_.stalled += paced * meter_->pace_.stalled / Pace::kInstructions;
+    meter_->untilLook_ -= fresh;
+    charged_ += fresh;
+  }
+  std::uint64_t counterAtLook() const { return instruction_counter::zero + charged_ + meter_->untilLook_; }
+  void awaitLook() const { hookArea.plainLimit = counterAtLook(); }
+  Sampler& sampler();
+  void endSample();
+
+  std::size_t (*bytesInUse_)() = nullptr;
+  Meter* meter_ = nullptr;
+  bool running_ = false;
+  std::int64_t charged_ = 0;  // of the count
+  Work work_;
+};
+
+inline constinit Metering metering;
+
+}  // namespace mpisim
