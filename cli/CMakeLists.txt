@@ -6,6 +6,7 @@ add_executable(mpisim ${sources})
 target_compile_options(mpisim PRIVATE -O1)
 # CLI11 takes several times as long to optimise as to compile.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(calibration/processor_probes.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(mpisim PRIVATE MPISIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mpisim PRIVATE course report toolchain platforms CLI11::CLI11 spdlog::spdlog
                       report_pictures)

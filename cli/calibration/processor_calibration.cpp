@@ -1,0 +1,68 @@
+#include "cli/calibration/processor_calibration.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/calibration/processor_probes.hpp"
+#include "platforms/processor_properties.hpp"
+#include "support/limits.hpp"
+
+namespace mpisim {
+namespace {
+
+void measureCore(Seconds cycle, Processor& processor) {
+  processor.width = cycle / probes::emptyInstruction();
+  processor.floatLoads = cycle / probes::floatLoad();
+  processor.addCycles = probes::addition() / cycle;
+  processor.multiplyCycles = probes::multiplication() / cycle;
+  processor.divideCycles = probes::division() / cycle;
+  processor.reloadCycles = probes::storeLoadAndAdd() / cycle - 1;
+  processor.branchMissCycles = probes::branchMiss() / cycle;
+  processor.blasSpeed = probes::blasFlopsPerSecond().value_or(0);
+}
+
+void measureMemory(Seconds cycle, int cores, Processor& processor) {
+  const auto reported = [](int name, double otherwise) {
+    const long bytes = sysconf(name);
+    return bytes > 0 ? static_cast<double>(bytes) : otherwise;
+  };
+  processor.l1Bytes = reported(_SC_LEVEL1_DCACHE_SIZE, processor.l1Bytes);
+  processor.l2Bytes = reported(_SC_LEVEL2_CACHE_SIZE, processor.l2Bytes);
+  const std::size_t beyondCaches = std::min<std::size_t>(256 << 20, memoryLimit().bytes / 4);
+  const auto beyondL2 = static_cast<std::size_t>(2 * processor.l2Bytes);
+  const Seconds l3Latency = probes::randomLoad(beyondL2);
+  processor.l3Cycles = l3Latency / cycle;
+  processor.memoryLatency = probes::randomLoad(beyondCaches);
+  processor.parallelMisses = processor.memoryLatency / probes::independentRandomLoad(beyondCaches);
+  // A virtual machine has less of the last cache than it is told, and some cores reach only a part of it.
+  std::size_t fits = beyondL2;
+  const Seconds slowestHit = std::sqrt(l3Latency * processor.memoryLatency);
+  while (fits < beyondCaches / 2 && probes::randomLoad(fits / 2 * 3) < slowestHit) fits = fits / 2 * 3;
+  processor.l3Bytes = static_cast<double>(fits);
+  processor.coreBandwidth = probes::bytesPerSecond(beyondCaches, 1);
+  processor.memoryBandwidth = std::max(processor.coreBandwidth, probes::bytesPerSecond(beyondCaches, cores));
+}
+
+}  // namespace
+
+void measureProcessor(MeasuredMachine& machine) {
+  const int cores = availableCores();
+  const Seconds cycle = probes::cycle();
+  Processor processor;
+  measureCore(cycle, processor);
+  measureMemory(cycle, cores, processor);
+
+  machine.setAttribute("core", std::to_string(cores));
+  machine.setAttribute("speed", fmt::format("{:.4g}Gf", kInstructionsPerCycle / cycle / 1e9));
+  for (const ProcessorProperty& property : processorProperties()) {
+    double& value = processor.*property.member;
+    if (value == 0 && property.least > 0) continue;
+    value = std::clamp(value, property.least, property.most);
+    machine.properties.emplace_back(property.id(), property.text(processor));
+  }
+}
+
+}  // namespace mpisim
