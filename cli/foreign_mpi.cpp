@@ -50,6 +50,7 @@ struct Part {
 
   void note(const std::string& library) {
     const MpiLibrary* known = toolchain::findMpiLibrary(library);
+    hidesOpenMp |= !usesMpisim && startsWithAny(library, {"libgomp.", "libomp.", "libiomp"});
     usesMpisim |= library.starts_with("libmpisim");
     usesMpi |= usesMpisim || known != nullptr;
     if (known != nullptr && !known->mpi.empty()) otherMpi = known;
@@ -68,6 +69,7 @@ struct Part {
   std::string path;
   bool usesMpi = false;
   bool usesMpisim = false;
+  bool hidesOpenMp = false;  // a runtime of OpenMP comes before mpisim's own
   const MpiLibrary* otherMpi = nullptr;
   bool needsMore = false;  // than mpisim and the languages' own libraries
 };
@@ -183,7 +185,7 @@ MpiLinkage inspectMpiLinkage(const std::string& path, const std::string& name) {
   requireCompatible(parts);
   MpiLinkage linkage{.linksMpi = std::ranges::any_of(parts, &Part::usesMpi)};
   const auto isForeign = [](const Part& part) { return part.usesMpi && !part.usesMpisim; };
-  if (!parts[0].usesMpisim || std::ranges::any_of(parts, isForeign))
+  if (!parts[0].usesMpisim || parts[0].hidesOpenMp || std::ranges::any_of(parts, isForeign))
     linkage.environment = environmentForAnyProgram();
   return linkage;
 }

@@ -63,6 +63,8 @@ void declareHardwareDetails(Options& options, HardwareOptions& hardware) {
   options.text("--gap", hardware.gap, "TIME", "Least time between two messages of a network card");
   options.text("--speed", hardware.speed, "RATE", "Typical instructions a second of each core, such as 12Gf");
   options.count("--cores", hardware.cores, "N", "Cores in each node of a preset");
+  options.count("--ranks-per-node", hardware.ranksPerNode, "N",
+                "Leaves the other cores to the ranks' threads");
 }
 
 void declareHardware(Options& options, HardwareOptions& hardware) {

@@ -1,4 +1,5 @@
 #include "cli/launch.hpp"
+#include "cli/kept_variables.hpp"
 
 #include <fmt/core.h>
 
@@ -45,6 +46,7 @@ ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Sched
                     .program = program.name(),
                     .fingerprint = program.fingerprint(),
                     .arguments = program.arguments(),
+                    .variables = keptVariables(),
                     .input = input.size() <= kMostInputKept ? std::optional(input) : std::nullopt,
                     .job = {.mode = timed ? Mode::Run : Mode::Follow,
                             .ranks = job.ranks,

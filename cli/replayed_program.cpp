@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "cli/command.hpp"
+#include "cli/kept_variables.hpp"
 #include "cli/process.hpp"
 #include "cli/python.hpp"
 #include "platforms/presets.hpp"
@@ -138,6 +139,7 @@ ReplayedProgram findProgram(ScheduleFile& file, const std::string& path, const s
                   displayPath(joinPaths(saved.folder, saved.program)) +
                   "; put it beside the schedule, or name it with --program");
   }
+  setKeptVariables(file.variables);
   file.folder = place->folder;
   file.program = place->name;
   for (std::string* name : {&file.job.hardware.platform, &file.job.hardware.hostfile})

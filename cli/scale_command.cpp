@@ -12,6 +12,7 @@
 #include "cli/job_options.hpp"
 #include "cli/launch.hpp"
 #include "cli/outputs.hpp"
+#include "platforms/presets.hpp"
 #include "report/html/page.hpp"
 #include "report/html/scaling_formats.hpp"
 #include "report/text_report.hpp"
@@ -57,6 +58,16 @@ class NotedOptions final : public Options {
 int inheritedThreads() {
   const char* value = std::getenv(kThreadsVariable);
   return value == nullptr ? 1 : static_cast<int>(std::clamp(std::strtol(value, nullptr, 10), 1L, 1L << 20));
+}
+
+// Gives each thread a core, unless the user has said where ranks go.
+HardwareOptions withRoomFor(int threads, HardwareOptions hardware) {
+  const Preset* preset = hardware.platform.empty() ? nullptr : findPreset(hardware.platform);
+  const bool grows = hardware.platform.empty() || (preset != nullptr && preset->mostNodes > 1);
+  if (threads == 1 || !grows || hardware.ranksPerNode != 0 || !hardware.hostfile.empty()) return hardware;
+  if (hardware.cores == 0) hardware.cores = std::max(threads, preset != nullptr ? preset->cores : 1);
+  hardware.ranksPerNode = std::max(hardware.cores / threads, 1);
+  return hardware;
 }
 
 class Scale : public Command {
@@ -191,8 +202,10 @@ class Scale : public Command {
     job_.hardware.platform = series.platform;
     job_.ranks = shape.ranks;
     setenv(kThreadsVariable, std::to_string(shape.threads).c_str(), 1);
+    Job job = job_;
+    job.hardware = withRoomFor(shape.threads, job.hardware);
     Execution execution =
-        launch(sizedFor(program, shape), job_, {.output = OutputUse::Discard, .input = input_});
+        launch(sizedFor(program, shape), job, {.output = OutputUse::Discard, .input = input_});
     const Report& report = execution.report;
     if (execution.input.size() > input_.size()) input_ = execution.input;
     // A later refusal, such as too many ranks, must not cost the figures so far.

@@ -27,6 +27,7 @@ std::vector<std::string> environmentWith(std::vector<std::string> entries,
                                  "GFORTRAN_ERROR_BACKTRACE=0"});
   entries.insert(entries.end(), loading.begin(), loading.end());
   const std::size_t imposed = entries.size();
+  // Otherwise every rank that loads numpy would start a pool of threads.
   if (std::getenv("OMP_NUM_THREADS") == nullptr && std::getenv("OPENBLAS_NUM_THREADS") == nullptr)
     entries.emplace_back("OPENBLAS_NUM_THREADS=1");
   for (char** entry = environ; *entry != nullptr; ++entry) {

@@ -194,6 +194,10 @@ void readSetting(const std::string& key, Words& words, ScheduleFile& file) {
     job.asksForProcesses = true;
   } else if (key == "argument") {
     file.arguments.push_back(words.text("the argument"));
+  } else if (key == "variable") {
+    const std::string& entry = file.variables.emplace_back(words.text("the variable"));
+    if (!entry.starts_with(kKeptVariables) || entry.find('=') == std::string::npos)
+      throw Refusal("a variable must be one of OpenMP's with its value, as in \"OMP_NUM_THREADS=4\"");
   } else if (key == "input") {
     const std::string piece = words.text("the input");
     if (file.input) *file.input += piece;
@@ -268,6 +272,7 @@ std::string scheduleText(const ScheduleFile& file) {
   add("program", inQuotes(file.program));
   if (!file.fingerprint.empty()) add("fingerprint", inQuotes(file.fingerprint));
   for (const std::string& argument : file.arguments) add("argument", inQuotes(argument));
+  for (const std::string& entry : file.variables) add("variable", inQuotes(entry));
   add("ranks", std::to_string(job.ranks));
   add("mode", job.mode == Mode::Run ? "run" : "check");
   if (const MachineRow* row = rowOf(job.machine)) add("machine", std::string(row->name));
@@ -293,7 +298,8 @@ std::string scheduleText(const ScheduleFile& file) {
 }
 
 ScheduleFile parseSchedule(std::string_view text, const std::string& name) {
-  const std::set<std::string> repeatable = {"step", "interpreter", "argument", "input", "silence"};
+  const std::set<std::string> repeatable = {"step",     "interpreter", "argument",
+                                            "variable", "input",       "silence"};
   ScheduleFile file;
   std::set<std::string> seen;
   std::set<std::tuple<RankId, std::uint32_t, ChoiceKind>> decided;

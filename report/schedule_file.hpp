@@ -25,6 +25,8 @@ constexpr std::array<HardwareText, 10> kHardwareTexts = {{{"platform", &Hardware
                                                           {"gap", &HardwareOptions::gap},
                                                           {"speed", &HardwareOptions::speed}}};
 
+constexpr std::string_view kKeptVariables = "OMP_";
+
 struct ScheduleFile {
   std::string title;         // a comment at the top, such as "deadlock[wait-cycle]"
   std::string folder = ".";  // where the program ran; the paths below start there
@@ -33,6 +35,7 @@ struct ScheduleFile {
   std::string program;
   std::string fingerprint;  // of the program's file; empty if it is not known
   std::vector<std::string> arguments;
+  std::vector<std::string> variables;  // NAME=value, of those that begin with kKeptVariables
   // What the program read from standard input. Empty if that was too long to keep: replay then uses its own.
   std::optional<std::string> input = "";
   Job job;  // mode (Run or Follow), ranks, hardware, seed, schedule, machine, strict, silenced and spinLimit

@@ -7,6 +7,7 @@
 #include "mpi_shim/core/status.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
+#include "mpi_shim/threads/scheduler.hpp"
 #include "simcore/protocol/port.hpp"
 #include "simcore/ranks/machine.hpp"
 
@@ -18,6 +19,14 @@ enum class Manner : std::uint8_t {
   Test,
   Peek,  // as Test, but leaves the requests active
 };
+
+// Several threads may look at one request, so none of them runs until this one has put back what it finds.
+std::span<const Completion> peekBesideThreads(const Await& awaited) {
+  const std::span<const Completion> completions = port::direct::wait(awaited);
+  if (completions.empty())
+    threads::step({threads::Step::Kind::Missed, nullptr, {awaited.origin.call(), awaited.origin.site}});
+  return completions;
+}
 
 // The active requests among the handles of one call.
 class Batch {
@@ -122,7 +131,9 @@ class Batch {
   std::span<const Completion> ask(WaitFor mode, std::uint32_t count, bool knownComplete) {
     const bool polls = manner_ != Manner::Wait && !knownComplete;
     const std::span<const Completion> completions =
-        (polls ? port::test : port::wait)(mode, {ids_, count}, currentOrigin());
+        manner_ == Manner::Peek && port::isShared()
+            ? peekBesideThreads({count == 1 ? WaitFor::All : mode, polls, currentOrigin(), {ids_, count}})
+            : (polls ? port::test : port::wait)(mode, {ids_, count}, currentOrigin());
     if (!completions.empty()) noteHearingFromOthers();
     if (completions.size() > 1) prefetch(completions);
     for (const Completion& completion : completions) advance(at(indices_[completion.position]), completion);

@@ -3,11 +3,13 @@
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <climits>
 #include <cstring>
 
+#include "mpi_shim/libc/boot_memory.hpp"
 #include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/libc/redirections.hpp"
 #include "mpi_shim/threads/process_threads.hpp"
@@ -123,6 +125,23 @@ std::optional<long> identityCall(const SystemCall& call) {
     default:
       return std::nullopt;
   }
+}
+
+// Libraries such as OpenBLAS size their pools of threads as they are loaded, before anything is redirected.
+
+MPISIM_INTERPOSE long sysconf(int name) noexcept {
+  static auto* const real = original<long(int)>("sysconf");
+  const bool countsProcessors = name == _SC_NPROCESSORS_CONF || name == _SC_NPROCESSORS_ONLN;
+  return countsProcessors && boot_memory::open ? threads::processors() : real(name);
+}
+
+MPISIM_INTERPOSE int sched_getaffinity(pid_t process, std::size_t size, cpu_set_t* set) noexcept {
+  if (runningAsRank || boot_memory::open) {
+    allowedProcessors({reinterpret_cast<std::byte*>(set), size});
+    return 0;
+  }
+  std::memset(set, 0, size);
+  return withErrno(machine::systemCall(SYS_sched_getaffinity, process, size, set)) < 0 ? -1 : 0;
 }
 
 void redirectIdentity(Runtimes& runtimes) {

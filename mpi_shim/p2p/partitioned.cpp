@@ -48,7 +48,10 @@ class PartitionedRequest : public Request {
                    "Count partitions from 0.");
   }
 
-  void conclude(MPI_Status& /*status*/, bool /*keepsRequest*/) override { guards_ = Guards(); }
+  void conclude(MPI_Status& /*status*/, bool /*keepsRequest*/) override {
+    // That tells the program of one partition only.
+    if (std::string_view(currentCallName()) != "MPI_Parrived") guards_ = Guards();
+  }
 
  protected:
   using Guards = std::vector<std::unique_ptr<BufferGuard>>;
@@ -189,11 +192,7 @@ class PartitionedReceive final : public PartitionedRequest {
   void askAbout(int partition, MPI_Request handle, int& flag) {
     checkPartition(partition);
     const auto cameAlone = [&] { return assembly_ && assembly_->has(partition); };
-    if (!cameAlone()) {
-      Guards kept = std::exchange(guards_, {});
-      api::Request_get_status(handle, flag, nullptr);
-      guards_ = std::move(kept);
-    }
+    if (!cameAlone()) api::Request_get_status(handle, flag, nullptr);
     if (cameAlone()) {
       assembly_->deliver(partition, partitionAt(partition));
       flag = 1;

@@ -28,6 +28,10 @@ struct Context : Thread {
   void* cleanup = nullptr;  // the innermost of pthread_cleanup_push
   std::string name;
 
+  // Its loop looked the same at the end of its last two slices. Since then it has only used locks.
+  bool spins = false;
+  std::uint64_t lastSlice = 0;
+
   openmp::Member* member = nullptr;
   Mailbox mail;
 

@@ -14,6 +14,7 @@ void startBootThreads();
 std::optional<long> threadCall(const libc::SystemCall& call);
 
 // How many the rank is told that it has: its share of its node's cores, and at least OMP_NUM_THREADS.
+// Before the ranks begin, only that is known.
 int processors();
 
 }  // namespace mpisim::threads

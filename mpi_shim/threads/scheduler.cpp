@@ -10,6 +10,7 @@
 #include "mpi_shim/threads/ending.hpp"
 #include "mpi_shim/threads/mpi_waits.hpp"
 #include "mpi_shim/threads/turns.hpp"
+#include "simcore/ranks/metering.hpp"
 #include "simcore/ranks/thread_stacks.hpp"
 
 namespace mpisim::threads {
@@ -88,10 +89,15 @@ void Scheduler::remove(Context& thread) {
 void Scheduler::activate() {
   if (++active_ != 2 || port::isShared()) return;
   this_rank::threads.sharing = &portForThreads();
-  if (!port::exploring()) beginSharingClock();
+  port::exploring() ? metering.beginSlices() : beginSharingClock();
 }
 
 void Scheduler::step(const Step& step) {
+  using enum Step::Kind;
+  if (step.kind == Mpi || step.kind == Meet || step.kind == Share) {
+    current_->spins = false;
+    current_->lastSlice = 0;
+  }
   current_->step = step;
   takeTurns();
 }

@@ -49,6 +49,7 @@ class Scheduler {
 
   // Under `run`: what the threads have computed side by side, and the engine has not yet been told.
   Seconds unreportedTime = 0;
+  bool lackedCores = false;
   double cores = 1;
   openmp::SharedState* openmp = nullptr;
 

@@ -6,6 +6,7 @@
 #include "mpi_shim/threads/mpi_waits.hpp"
 #include "mpi_shim/threads/turns.hpp"
 #include "simcore/protocol/port.hpp"
+#include "simcore/ranks/metering.hpp"
 
 namespace mpisim::threads {
 namespace {
@@ -14,6 +15,15 @@ namespace {
 constexpr Seconds kNoWork = 1e-13;
 
 bool isIdling(Step::Kind kind) { return kind == Step::Kind::Yield || kind == Step::Kind::Missed; }
+
+ThreadActivity activityOf(const Thread& thread) {
+  using enum Wait::For;
+  const Wait::For what = thread.wait.what;
+  if (what == Team || what == Ever) return ThreadActivity::Idle;
+  if (what == Mpi || thread.step.kind == Step::Kind::Missed) return ThreadActivity::WaitingInMpi;
+  if (what == Time) return ThreadActivity::Sleeping;
+  return what == Nothing ? ThreadActivity::Computing : ThreadActivity::WaitingForThreads;
+}
 
 struct Survey {
   explicit Survey(const Scheduler& scheduler) {
@@ -24,7 +34,7 @@ struct Survey {
       firstTimer = std::min(firstTimer, thread->timeLeft);
       if (thread->workLeft == 0) continue;
       ++working;
-      idling += isIdling(thread->step.kind) ? 1 : 0;
+      idling += isIdling(thread->step.kind) || thread->spins ? 1 : 0;
       polls = polls || thread->step.kind == Step::Kind::Missed;
       leastWork = std::min(leastWork, thread->workLeft);
     }
@@ -63,11 +73,14 @@ class TimedTurn {
   }
 
  private:
-  Lap report(bool sharesClock = true) {
+  Lap report() { return report(self_, true); }
+  Lap report(const Thread& thread, bool sharesClock) {
     return port::lap({.computed = std::exchange(scheduler_.unreportedTime, 0),
-                      .thread = self_.id,
+                      .thread = thread.id,
+                      .activity = sharesClock ? activityOf(thread) : ThreadActivity::Idle,
+                      .lackedCores = std::exchange(scheduler_.lackedCores, false),
                       .sharesClock = sharesClock,
-                      .idled = self_.step.kind == Step::Kind::Yield});
+                      .idled = self_.step.kind == Step::Kind::Yield || self_.spins});
   }
 
   void chargeLatestTurn() {
@@ -94,14 +107,16 @@ class TimedTurn {
 
   ThreadId prepare(const Context& next) {
     const bool isAlone = scheduler_.activeThreads() == 1;
+    metering.setBusyCores(static_cast<int>(std::min<double>(scheduler_.activeThreads(), scheduler_.cores)));
     const bool usesClock = next.step.kind == Step::Kind::Mpi || next.step.kind == Step::Kind::Clock ||
                            next.step.kind == Step::Kind::Missed;
-    if (isAlone || (usesClock && scheduler_.unreportedTime > 0)) report(!isAlone);
+    if (isAlone || (usesClock && scheduler_.unreportedTime > 0)) report(next, !isAlone);
     return next.id;
   }
 
   void compute(const Survey& survey) {
     scheduler_.unreportedTime += survey.untilChange();
+    scheduler_.lackedCores = survey.working - survey.idling > scheduler_.cores;
     pass(survey.untilChange(), survey.speed);
   }
 

@@ -24,5 +24,8 @@ inline void (*onArgumentUsed)(const Arguments& arguments, ArgumentCode code, Add
 // Both must be set before `hookArea.metering` is.
 inline void (*onGateReached)(Address site, bool mustLeave) = nullptr;
 inline void (*onLibraryCalled)(const Arguments& arguments, LibraryCode code) = nullptr;
+// After a gate in a loop, where another thread may run. `state` has some of the loop's registers, and its
+// frame.
+inline void (*onLoopInterrupted)(const Arguments& state, Address site) = nullptr;
 
 }  // namespace mpisim::hooks

@@ -61,6 +61,12 @@ json rankTimesData(const RankTimes& times) {
   return {{"ranksPerRow", times.ranksPerRow}, {"rows", rows}};
 }
 
+json threadTimesData(const ThreadTimes& times) {
+  json rows = json::array();
+  for (const ThreadTime& row : times.rows) rows.push_back({row.rank, row.thread, row.seconds});
+  return {{"threads", times.threads}, {"rows", rows}};
+}
+
 json overviewData(const Overview& overview) {
   return {{"until", overview.until},
           {"ranksPerRow", overview.ranksPerRow},
@@ -177,8 +183,9 @@ class PageData {
             {"startCut", recording.startCut},
             {"outputCut", recording.outputCut},
             {"choices", choices},
-{"findings", findings},
-{"rankTimes", rankTimesData(recording.rankTimes)},
+            {"findings", findings},
+            {"rankTimes", rankTimesData(recording.rankTimes)},
+            {"threadTimes", threadTimesData(recording.threadTimes)},
             {"overview", recording.overview ? overviewData(*recording.overview) : json()},
             {"traffic", trafficData(recording.traffic)}};
   }

@@ -56,7 +56,8 @@ class ColumnWriter {
 
 }  // namespace
 
-Recorder::Recorder(int ranks, std::uint64_t eventLimit) : ranks_(ranks), eventLimit_(eventLimit), rankTimes_(ranks) {
+Recorder::Recorder(int ranks, std::uint64_t eventLimit)
+    : ranks_(ranks), eventLimit_(eventLimit), rankTimes_(ranks) {
   Traffic& traffic = recording_.traffic;
   traffic.ranksPerCell = groupsOf(ranks, kTrafficSide);
   traffic.side = groupsOf(ranks, traffic.ranksPerCell);
@@ -64,6 +65,8 @@ Recorder::Recorder(int ranks, std::uint64_t eventLimit) : ranks_(ranks), eventLi
 }
 
 void Recorder::record(const TraceEvent& event) {
+  threadTimes_.record(event);
+  if (event.kind == TraceKind::Thread) return;
   const NumberedEvent numbered{recording_.eventCount++, event};
   countTraffic(event);
   rankTimes_.record(event);
@@ -100,6 +103,7 @@ Recording Recorder::finish() {
   latest_ = {};
   if (overview_) recording_.overview = overview_->finish();
   recording_.rankTimes = rankTimes_.finish();
+  recording_.threadTimes = threadTimes_.finish();
   return std::move(recording_);
 }
 

@@ -9,6 +9,7 @@
 #include "report/html/overview_builder.hpp"
 #include "report/html/rank_times.hpp"
 #include "report/html/recording.hpp"
+#include "report/html/thread_times.hpp"
 
 namespace mpisim {
 
@@ -33,6 +34,7 @@ class Recorder final : public TraceSink {
   std::uint64_t eventLimit_;
   Recording recording_;
   RankTimesBuilder rankTimes_;
+  ThreadTimesBuilder threadTimes_;
   LatestEvents latest_;
   Moment start_;  // events before it are left out
   std::optional<OverviewBuilder> overview_;

@@ -1,6 +1,7 @@
 // A recorded execution, cut down to what fits into a page.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -54,6 +55,17 @@ struct RankTimes {
   std::vector<RankTime> rows;
 };
 
+struct ThreadTime {
+  RankId rank = 0;
+  std::uint32_t thread = 0;
+  std::array<Seconds, kThreadActivities> seconds{};
+};
+
+struct ThreadTimes {
+  std::size_t threads = 0;
+  std::vector<ThreadTime> rows;  // of the first ones
+};
+
 struct Recording {
   EventColumns events;
   std::vector<TraceOrigin> origins;
@@ -61,6 +73,7 @@ struct Recording {
   std::optional<Overview> overview;  // if early events were left out
   Traffic traffic;
   RankTimes rankTimes;
+  ThreadTimes threadTimes;
   std::uint64_t eventCount = 0;  // kept or not
   bool complete = true;          // as the TraceReader says
   bool startCut = false;

@@ -36,7 +36,7 @@ class ChromeTrace final : public TraceSink {
 
   void record(const TraceEvent& event) override {
     RankState& rank = ranks_[event.rank];
-    if (!std::exchange(rank.named, true)) nameThread(event.rank);
+    if (!std::exchange(rank.named, true)) nameTrack(event.rank, fmt::format("rank {}", event.rank));
     const auto now = static_cast<Ticks>(std::round(event.time * 1e9));
     end_ = std::max(end_, now);
     switch (event.kind) {
@@ -70,7 +70,11 @@ class ChromeTrace final : public TraceSink {
         slice(event.rank, event.tag == 2 ? R"("stderr")" : R"("stdout")", "output", now, now,
               R"("text":)" + jsonText(event.text));
         break;
+      case TraceKind::Thread:
+        turnThread(event.rank, event.request, event.activity(), now);
+        break;
       case TraceKind::Exit:
+        endThreads(event.rank, now);
         endComputing(event.rank, now);
         break;
       case TraceKind::Finding:
@@ -82,7 +86,10 @@ class ChromeTrace final : public TraceSink {
   void finish() {
     // A wait that began with the last event would otherwise have no length.
     const Ticks beyondEnd = end_ + std::max<Ticks>(1000, end_ / 10);
-    for (RankId id = 0; id < std::ssize(ranks_); ++id) endWait(id, beyondEnd, R"(,"unfinished":true)");
+    for (RankId id = 0; id < std::ssize(ranks_); ++id) {
+      endWait(id, beyondEnd, R"(,"unfinished":true)");
+      endThreads(id, beyondEnd);
+    }
     out_ << text_ << "\n]}\n";
   }
 
@@ -95,7 +102,14 @@ class ChromeTrace final : public TraceSink {
     std::string source;
   };
 
+  struct ThreadState {
+    Ticks since = 0;
+    ThreadActivity activity = ThreadActivity::Idle;
+    int track = 0;
+  };
+
   struct RankState {
+    std::map<std::uint32_t, ThreadState> threads;
     Ticks since = 0;
     const Site* waitingIn = nullptr;
     bool named = false;
@@ -115,9 +129,33 @@ class ChromeTrace final : public TraceSink {
     return entry->second;
   }
 
-  void nameThread(RankId rank) {
-    begin("M", rank);
-    text_ += fmt::format(R"(,"name":"thread_name","args":{{"name":"rank {}"}}}})", rank);
+  void nameTrack(int track, std::string_view name) {
+    begin("M", track);
+    text_ += fmt::format(R"(,"name":"thread_name","args":{{"name":"{}"}}}})", name);
+  }
+
+  // Their tracks follow those of all the ranks.
+  void turnThread(RankId rank, std::uint32_t number, ThreadActivity activity, Ticks now) {
+    using Label = std::pair<std::string_view, std::string_view>;
+    static constexpr std::array<Label, kThreadActivities> kLabels{{{},
+                                                                   {R"("computing")", "computing"},
+                                                                   {R"("in MPI")", "waiting"},
+                                                                   {R"("waiting for threads")", "waiting"},
+                                                                   {R"("sleep")", "sleeping"}}};
+    const auto [entry, isNew] = ranks_[rank].threads.try_emplace(number);
+    ThreadState& thread = entry->second;
+    if (isNew) {
+      thread.track = static_cast<int>(ranks_.size()) + threadTracks_++;
+      nameTrack(thread.track, fmt::format("rank {} thread {}", rank, number));
+    }
+    const auto& [name, category] = kLabels.at(static_cast<std::size_t>(thread.activity));
+    if (!name.empty() && now > thread.since) slice(thread.track, name, category, thread.since, now, "");
+    thread = {now, activity, thread.track};
+  }
+
+  void endThreads(RankId rank, Ticks now) {
+    for (const auto& [number, thread] : ranks_[rank].threads)
+      turnThread(rank, number, ThreadActivity::Idle, now);
   }
 
   void post(const TraceEvent& event, Ticks now) {
@@ -197,6 +235,7 @@ class ChromeTrace final : public TraceSink {
   std::vector<RankState> ranks_;
   std::map<std::pair<Address, const char*>, Site> sites_;
   std::unordered_set<std::uint64_t> openReceives_;
+  int threadTracks_ = 0;
   Ticks end_ = 0;
   std::string text_;
 };

@@ -1,6 +1,7 @@
 // A node's processor and memory as a platform describes them, and what one of its cores makes of that.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "simcore/computing/work.hpp"
@@ -56,6 +57,14 @@ struct Core {
   Ticks branchMiss = 0;
   Ticks perThousandFlops = 0;  // of BLAS
   std::array<Level, kCaches + 1> levels{};
+  Ticks perLineOfShare = 0;  // from memory, if its rank's share of the node's bandwidth were the only limit
+
+  // One of several that the threads of its rank keep busy.
+  Core among(int cores) const {
+    Core shared = *this;
+    shared.levels.back().perLine = std::max(levels.back().perLine, cores * perLineOfShare);
+    return shared;
+  }
 
   bool operator==(const Core&) const = default;
 };

@@ -25,6 +25,8 @@ class Sampler {
   // The instructions until the next look. They vary, so that no loop can keep in step with them.
   int nextInterval();
 
+  // For the samples from now on.
+  void setCore(const Core& core) { core_ = core; }
   ResidentMemory& resident() { return resident_; }
 
  private:
@@ -33,7 +35,7 @@ class Sampler {
     int samples = 0;  // that agree with `pace`
   };
 
-  const Core& core_;
+  Core core_;
   ResidentMemory resident_;
   tsl::robin_map<Address, Loop> loops_;
   Address site_ = 0;

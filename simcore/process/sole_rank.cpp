@@ -12,6 +12,7 @@
 #include "simcore/ranks/heap/sanitizer_heap.hpp"
 #include "simcore/ranks/host_signals.hpp"
 #include "simcore/ranks/rank_process.hpp"
+#include "simcore/ranks/thread_stacks.hpp"
 #include "simcore/ranks/unwinding.hpp"
 
 extern "C" void* __libc_stack_end;
@@ -77,6 +78,12 @@ void SoleRank::becomeChild() {
 bool SoleRank::speaksForRank() const { return speaker_ == systemCall(SYS_getpid); }
 
 void SoleRank::suspend() {
+  // A state that is taken up again has no record of whose thread-locals were in place.
+  if (this_rank::threads.running != 0) return this_rank::callOnOwnStack([] { soleRank->awaitNextTurn(); });
+  awaitNextTurn();
+}
+
+void SoleRank::awaitNextTurn() {
   // The registers are part of the state.
   __builtin_unwind_init();
   suspendedAt_ = machine::stackPointer();
@@ -101,7 +108,8 @@ std::uint64_t SoleRank::takeInstructions() {
 void SoleRank::setCore(RankId /*rank*/, const Core& core) {
   metering.start([] {
     RankHeap* heap = soleRank->programHeap;
-    return soleRank->layout_.bytesOfVariables() + (heap != nullptr ? heap->bytesToSave(soleRank->current) : 0);
+    return soleRank->layout_.bytesOfVariables() +
+           (heap != nullptr ? heap->bytesToSave(soleRank->current) : 0);
   });
   meter_.setCore(core);
   metering.switchTo(meter_);
@@ -162,6 +170,7 @@ void SoleRank::endWith(const relay::Ending& ending) {
   runningAsRank = false;
   if (setup_.underDebugger && ending.status != 0) mpisim_fault();
   noteEnd(ending);
+  this_rank::leaveThread();
   // It may yet take up an earlier state.
   if (past_ != nullptr && setup_.exploring && isFirst_) awaitTurn();
   link.deliver();

@@ -4,10 +4,10 @@
 #include "simcore/process/past.hpp"
 #include "simcore/process/python_frames.hpp"
 #include "simcore/process/site_table.hpp"
+#include "simcore/ranks/metering.hpp"
 #include "simcore/ranks/program_layout.hpp"
 #include "simcore/ranks/residence.hpp"
 #include "simcore/relay/relayed_engine.hpp"
-#include "simcore/ranks/metering.hpp"
 
 namespace mpisim::own_process {
 
@@ -53,6 +53,7 @@ class SoleRank final : RankSeat, public Residence, public relay::RelayedEngine {
   std::uint64_t executedThisTurn() const { return executedThisTurn_; }
 
  private:
+  [[gnu::noinline]] void awaitNextTurn();
   std::optional<Fingerprint> printMemory(bool withoutTallies) override;
   relay::Copy leaveCopy() override;
   relay::Copy takeUp(std::uint64_t image) override;

@@ -2,6 +2,7 @@
 // the other side would follow, and spans stand for their contents.
 #pragma once
 
+#include "simcore/base/thread_activity.hpp"
 #include "simcore/protocol/group.hpp"
 
 namespace mpisim {
@@ -239,7 +240,9 @@ struct Ordering {
 struct LapReport {
   Seconds computed =
       0;  // by its threads side by side since the last report; the rank's clock moves on by this
-  std::uint32_t thread = 0;  // that has been running
+  std::uint32_t thread = 0;                             // that has been running
+  ThreadActivity activity = ThreadActivity::Computing;  // of that thread, from now on
+  bool lackedCores = false;                             // more threads computed than the rank has cores
   bool sharesClock = false;  // until the next report, computing does not move the clock
   bool idled = false;        // the thread was waiting in a loop
 };

@@ -47,6 +47,7 @@ Sampler& Metering::sampler() {
 void Metering::passGate(Address site, bool mustLeave) {
   if (core() == nullptr) {
     hookArea.plainLimit = HookArea::kNoLimit;
+    if (meter_ == nullptr) renewSlice();
     return;
   }
   const auto count = static_cast<std::int64_t>(instruction_counter::countIn(mpisim_executed));
@@ -80,6 +81,7 @@ void Metering::endSample() {
   const ModelScope scope;
   const auto trace = std::span(hookArea.trace).subspan(hookArea.traceRoom);
   stopTracing();
+  sampler().setCore(meter_->core_->among(meter_->busyCores_));
   sampler().learn(trace);
   meter_->pace_ = sampler().pace();
 }

@@ -27,6 +27,7 @@ class Meter {
   std::int64_t untilLook_ = 4'000;  // in instructions; below zero if no loop has come by
   Pace pace_;
   const Core* core_ = nullptr;
+  int busyCores_ = 1;
   std::unique_ptr<Sampler, DeleteSampler> sampler_;
 };
 
@@ -46,7 +47,7 @@ class Metering {
   void pause() { running_ = false; }
   // The counter had reached `count`, and is at zero again.
   void restart(std::uint64_t count) {
-    if (meter_ == nullptr) return;
+    if (meter_ == nullptr) return renewSlice();
     if (isTracing()) [[unlikely]]
       endSample();
     charge(static_cast<std::int64_t>(count));
@@ -56,6 +57,17 @@ class Metering {
   // Since it was last taken, up to the last restart. The instructions stand in if the thread is not metered.
   Work take(std::uint64_t instructions) {
     return meter_ != nullptr ? std::exchange(work_, {}) : Work::typical(instructions);
+  }
+
+  bool isSampling() const { return meter_ != nullptr && isTracing(); }
+  // The cores of the running rank that its threads are using.
+  void setBusyCores(int cores) {
+    if (meter_ != nullptr) meter_->busyCores_ = cores;
+  }
+  // From now on, the loops of unmetered ranks pass a gate at regular intervals too. The first begins here.
+  void beginSlices() {
+    sliced_ = true;
+    if (meter_ == nullptr) renewSlice();
   }
 
   // For the program's hooks. `mustLeave` says that it is about to call MPI.
@@ -85,12 +97,17 @@ class Metering {
   }
   std::uint64_t counterAtLook() const { return instruction_counter::zero + charged_ + meter_->untilLook_; }
   void awaitLook() const { hookArea.plainLimit = counterAtLook(); }
+  void renewSlice() const {
+    constexpr std::uint64_t kSlice = 20'000;
+    if (sliced_) hookArea.plainLimit = hookArea.watchedLimit = mpisim_executed + kSlice;
+  }
   Sampler& sampler();
   void endSample();
 
   std::size_t (*bytesInUse_)() = nullptr;
   Meter* meter_ = nullptr;
   bool running_ = false;
+  bool sliced_ = false;
   std::int64_t charged_ = 0;  // of the count
   Work work_;
 };

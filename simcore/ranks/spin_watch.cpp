@@ -1,6 +1,9 @@
 #include "simcore/ranks/spin_watch.hpp"
 
 #include <bit>
+#include <utility>
+
+#include "simcore/ranks/rank_threads.hpp"
 
 #include "simcore/ranks/metering.hpp"
 
@@ -22,7 +25,9 @@ void SpinWatch::tick(machine::Interrupted rank, std::uint64_t turn, bool overBud
     phase_ = Phase::Idle;
   }
   if (stepping()) return;
-  ++ticks_;
+  // Counted code lets the rank's other threads run, and they may end its loop.
+  const bool isCounted = std::exchange(counted_, rank.instructionsCounted()) != rank.instructionsCounted();
+  ticks_ = isCounted && this_rank::threads.sharing != nullptr ? 0 : ticks_ + 1;
   head_ = {};
   if (overBudget) {
     verdict_ = CrashCause::OverBudget;
@@ -77,6 +82,12 @@ std::optional<CrashCause> SpinWatch::step(machine::Interrupted rank, std::uint64
     const bool lost = steps_ > kSurveySteps && layout_.isUserCode(rank.instruction());
     if (!arrived && !lost) return std::nullopt;
     begin(Phase::Idle, rank);
+    if (verdict_ == CrashCause::ProvenEndless && this_rank::threads.sharing != nullptr) {
+      abandonJob(
+          "a thread waits in a loop that makes no call, in code that mpisim's compilers did not build, where "
+          "mpisim cannot let the other threads run; sleep or yield in that loop, or wait for a lock or an "
+          "event");
+    }
     return verdict_;
   }
   considerAsHead(rank);

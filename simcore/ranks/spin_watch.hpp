@@ -43,6 +43,7 @@ class SpinWatch {
   MemoryPrinter printMemory_;
   std::uint64_t turn_ = 0;
   std::uint64_t ticks_ = 0;
+  std::uint64_t counted_ = 0;  // instructions, at the last tick
   Phase phase_ = Phase::Idle;
   unsigned steps_ = 0;
   CrashCause verdict_ = CrashCause::ProvenEndless;

@@ -2,6 +2,7 @@
 
 #include "simcore/base/hook_area.hpp"
 #include "simcore/link/questions.hpp"
+#include "simcore/ranks/rank_threads.hpp"
 #include "simcore/ranks/this_rank.hpp"
 
 namespace mpisim::relay {
@@ -77,7 +78,8 @@ void RelayedEngine::fetchCore() {
 
 // What an engine in the rank's own process would simply see.
 void RelayedEngine::noteSurroundings() {
-  if (const Work work = seat.takeWork(); work.ticks != 0) Calls::write<&HostCalls::executed>(link.batch, work);
+  if (const Work work = seat.takeWork(); work.ticks != 0)
+    Calls::write<&HostCalls::executed>(link.batch, work);
   if (const std::uint64_t uses = std::exchange(this_rank::realFileUses, 0))
     Calls::write<&HostCalls::usedRealFiles>(link.batch, uses, this_rank::mapsRealFile);
   if (this_rank::fillExperiment == nullptr) return;
@@ -106,7 +108,9 @@ Machine RelayedEngine::machineFor(Variation variation) {
 }
 bool RelayedEngine::mayForget(Address site) { return exploring && ask<&Engine::mayForget>(site); }
 Seconds RelayedEngine::now() { return ask<&Engine::now>(); }
-double RelayedEngine::coresOfRank() { return ask<&Engine::coresOfRank>(); }
+double RelayedEngine::coresOfRank() {
+  return exploring ? Engine::coresOfRank() : ask<&Engine::coresOfRank>();
+}
 Lap RelayedEngine::lap(const LapReport& report) { return ask<&Engine::lap>(report); }
 int RelayedEngine::nodeOf(RankId rank) { return ask<&Engine::nodeOf>(rank); }
 std::string_view RelayedEngine::nodeName(int node) {
@@ -152,7 +156,8 @@ Replied RelayedEngine::accessFiles(Bytes request) {
 }
 
 Replied RelayedEngine::sleep(Seconds duration) {
-  noteWhereabouts();
+  // The thread that sleeps for all of them cannot take the interpreter's lock.
+  if (this_rank::threads.sharing == nullptr) noteWhereabouts();
   return post<&Engine::sleep>(duration);
 }
 

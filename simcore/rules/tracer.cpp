@@ -84,6 +84,14 @@ void Tracer::handledMessage(Seconds time, RankId rank, Seconds duration) const {
     sink_->record({.kind = TraceKind::Overhead, .rank = rank, .time = time, .bytes = nanoseconds});
 }
 
+void Tracer::threadTurned(Seconds time, RankId rank, std::uint32_t thread, ThreadActivity activity) const {
+  sink_->record({.kind = TraceKind::Thread,
+                 .rank = rank,
+                 .time = time,
+                 .request = thread,
+                 .tag = static_cast<int>(activity)});
+}
+
 void Tracer::wrote(Seconds time, RankId rank, int stream, std::string_view text) const {
   sink_->record({.kind = TraceKind::Output, .rank = rank, .time = time, .tag = stream, .text = text});
 }

@@ -21,6 +21,7 @@ class Tracer {
   void slept(Seconds time, RankId rank, Seconds duration) const;
   void ended(Seconds time, const World& world, RankId rank, Seconds stalled) const;
   void handledMessage(Seconds time, RankId rank, Seconds duration) const;
+  void threadTurned(Seconds time, RankId rank, std::uint32_t thread, ThreadActivity activity) const;
   void wrote(Seconds time, RankId rank, int stream, std::string_view text) const;
 
  private:

@@ -96,6 +96,8 @@ class TimedEngine final : public EngineWithGroups {
   bool interruptForService(RankId rank);
 
   // timed_threads.cpp
+  void traceThread(RankId rank, const LapReport& report);
+  void noteLackOfCores(Seconds duration);
   bool endTimedWait(RankId rank, bool isOver);
 
   const Job& job_;
@@ -105,6 +107,8 @@ class TimedEngine final : public EngineWithGroups {
   std::vector<Asker> askers_;
   std::vector<Probe> polledProbes_;  // by rank; empty until one polls for a message
   SharedClocks sharedClocks_{run_.timeline, worldSize};
+  std::map<std::pair<RankId, std::uint32_t>, ThreadActivity> threadActivities_;  // only for a trace
+  Seconds timeLackingCores_ = 0;
   LatestCopy latestCopy_;
   Answer answer_;
   std::map<RankId, Answer> keptAnswers_;  // of paused ranks

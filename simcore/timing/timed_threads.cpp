@@ -20,16 +20,34 @@ Lap TimedEngine::lap(const LapReport& report) {
   timeline.spend(rank, report.computed, &RunSummary::computing);
   timeline.setShared(rank, report.sharesClock);
   clock.lastLap = timeline.clock(rank);
+  if (rules_.tracer) traceThread(rank, report);
+  if (report.lackedCores) noteLackOfCores(report.computed);
   return lap;
+}
+
+void TimedEngine::traceThread(RankId rank, const LapReport& report) {
+  if (std::exchange(threadActivities_[{rank, report.thread}], report.activity) != report.activity)
+    rules_.tracer.threadTurned(run_.timeline.clock(rank), rank, report.thread, report.activity);
+}
+
+// Whoever has not chosen a machine may wonder why threads gain nothing.
+void TimedEngine::noteLackOfCores(Seconds duration) {
+  constexpr Seconds kNoticeable = 1e-3;
+  const HardwareOptions& hardware = job_.hardware;
+  const bool isChosen = hardware.cores != 0 || !hardware.platform.empty();
+  const Seconds before = std::exchange(timeLackingCores_, timeLackingCores_ + duration);
+  if (isChosen || before >= kNoticeable || timeLackingCores_ < kNoticeable) return;
+  run_.outcome.remarks.emplace_back(
+      "threads took turns on too few cores; for four cores a rank, add --cores 4 --ranks-per-node 1");
 }
 
 Replied TimedEngine::waitAtMost(const Await& awaited, const TimeLimit& limit) {
   const EngineScope engine;
   const RankId rank = mpisim_current_rank;
-  if (limit.computing || run_.idle.loopOf(rank) != nullptr) {
-    beginOperation(awaited.origin);
-  } else if (const auto endless = run_.idle.sleep(rank, limit.duration, busyEvents())) {
-    return fail(*endless, 1);
+  // Otherwise it is no activity, so that a thread that only sleeps beside one that waits is found out.
+  run_.idle.loopOf(rank) != nullptr ? beginOperation(awaited.origin) : beginCall(rank, awaited.origin);
+  if (!limit.computing) {
+    if (const auto endless = run_.idle.sleep(rank, limit.duration, busyEvents())) return fail(*endless, 1);
   }
   sharedClocks_.setAlarm(rank, limit);
   askers_[rank].hasAlarm = true;

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "simcore/base/ids.hpp"
+#include "simcore/base/thread_activity.hpp"
 
 namespace mpisim {
 
@@ -19,6 +20,7 @@ enum class TraceKind : std::uint8_t {
   Exit,        // `bytes` nanoseconds of the rank's computing were spent waiting for memory
   Finding,     // the rank reported one; `text` is its code
   Overhead,    // for `bytes` nanoseconds it handles a message, which counts as waiting
+  Thread,      // from now on, the thread `request` has the ThreadActivity `tag`
 };
 
 // As Origin, for readers that have no table of calls.
@@ -40,6 +42,9 @@ struct TraceEvent {
   TraceOrigin origin;
   std::string_view text;
 
+  ThreadActivity activity() const {
+    return static_cast<ThreadActivity>(static_cast<unsigned>(tag) % kThreadActivities);
+  }
   // For the kinds whose `bytes` are nanoseconds.
   Seconds duration() const { return static_cast<double>(bytes) * 1e-9; }
 };

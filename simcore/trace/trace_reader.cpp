@@ -109,7 +109,7 @@ void TraceReader::readEvent(std::uint8_t head, Input& input) {
   event.link = input.number();
   event.text = carriesText(event.kind) ? input.text(input.number()) : std::string_view();
   if (!input.good()) return;
-  if (origin >= origins_.size() || event.kind > TraceKind::Overhead || event.rank < 0 ||
+  if (origin >= origins_.size() || event.kind > TraceKind::Thread || event.rank < 0 ||
       event.rank >= std::ssize(clocks_) || !std::isfinite(event.time)) {
     state_ = State::Damaged;
     return;

@@ -44,7 +44,7 @@ extern "C" {
 MPISIM_OMP(int, omp_get_thread_num, ()) { return self().number; }
 MPISIM_OMP(int, omp_get_num_threads, ()) { return self().team->size(); }
 MPISIM_OMP(int, omp_get_max_threads, ()) { return std::min(ownSettings().threads, ownSettings().threadLimit); }
-MPISIM_OMP(int, omp_get_num_procs, ()) { return runningAsRank ? processors() : std::max(threadsAskedFor(), 1); }
+MPISIM_OMP(int, omp_get_num_procs, ()) { return processors(); }
 MPISIM_OMP(int, omp_get_thread_limit, ()) { return ownSettings().threadLimit; }
 MPISIM_OMP(int, omp_in_parallel, ()) { return self().team->activeLevel > 0; }
 MPISIM_OMP(int, omp_in_final, ()) { return self().task->isFinal; }

@@ -67,7 +67,7 @@ Environment::Environment()
     : threadsByLevel(numbersIn(variable("OMP_NUM_THREADS"))),
       stackSize(std::max(kUsualStackSize, bytesIn(variable("OMP_STACKSIZE")))),
       cancels(variable("OMP_CANCELLATION") == "true") {
-  settings.threads = !threadsByLevel.empty() ? threadsByLevel.front() : runningAsRank ? processors() : 1;
+  settings.threads = !threadsByLevel.empty() ? threadsByLevel.front() : processors();
   if (threadsByLevel.size() > 1 || variable("OMP_NESTED") == "true")
     settings.maxActiveLevels = kMostActiveLevels;
   if (const std::string levels = variable("OMP_MAX_ACTIVE_LEVELS"); !levels.empty())
@@ -79,6 +79,9 @@ Environment::Environment()
 
 }  // namespace openmp
 
-int processors() { return std::max({1, static_cast<int>(port::coresOfRank()), openmp::threadsAskedFor()}); }
+int processors() {
+  const int cores = runningAsRank ? static_cast<int>(port::coresOfRank()) : 1;
+  return std::max(cores, openmp::threadsAskedFor());
+}
 
 }  // namespace mpisim::threads

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "mpi_shim/threads/turns.hpp"
+#include "mpi_shim/core/rank_state.hpp"
+#include "mpi_shim/errors/mistake.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::threads::openmp {
 
@@ -15,6 +17,7 @@ struct SharedState {
   Mutex unnamedCritical{};
   Mutex atomicUpdates{};
   int busyWorkers = 0;
+  bool warnedOfLevel = false;
 };
 
 namespace {
@@ -60,6 +63,19 @@ void* work(void*) {
     thread.member = nullptr;
     if (--team.workersLeft == 0) wake(&team.workersLeft);
   }
+}
+
+void warnIfPromisedOneThread(const Caller& caller) {
+  const shim::RankState& mpi = shim::rankState();
+  if (mpi.phase != shim::Phase::Running || mpi.threadLevel != MPI_THREAD_SINGLE ||
+      std::exchange(sharedState().warnedOfLevel, true))
+    return;
+  port::report({.kind = FindingKind::Warning,
+                .code = "thread-level",
+                .message = "a parallel region starts threads, but MPI was told that there would be only one",
+                .places = {{{port::rank()}, {caller.site}, "", "starts them"},
+                           shim::placeOf(port::rank(), mpi.phaseBegan, "this gives MPI_THREAD_SINGLE")},
+                .fix = "Start with MPI_Init_thread, and ask for MPI_THREAD_FUNNELED or more."});
 }
 
 // The lowest numbers first, so that threadprivate variables stay with their members.
@@ -134,6 +150,7 @@ void runParallel(int size, const Caller& caller, std::function<void()> body,
     step({Step::Kind::Meet, nullptr, caller});
     sharedState().busyWorkers += team.workersLeft = size - 1;
     recruit(team, caller);
+    warnIfPromisedOneThread(caller);
     release(&team.body);
   }
   currentMember() = &team.members.front();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mpi_shim/threads/openmp/team.hpp"
+#include "simcore/protocol/port.hpp"
 
 namespace mpisim::threads::openmp {
 namespace {
@@ -32,6 +33,15 @@ Chunk takeSharedChunk(WorkShare& share, std::uint64_t members) {
     size = std::max(size, (left + members - 1) / members);
   const std::uint64_t begin = share.nextIteration;
   return {begin, share.nextIteration += std::min(size, left)};
+}
+
+// Under `check` a change of threads is dear, and the first chunks are enough to show races between
+// neighbours.
+bool offersChunk(const WorkShare& share) {
+  constexpr std::uint64_t kAlwaysOffered = 256;
+  if (!port::exploring() || share.loop.schedule.kind == Schedule::Kind::Guided) return true;
+  const std::uint64_t index = share.nextIteration / share.loop.schedule.chunk;
+  return index < kAlwaysOffered || index % kAlwaysOffered == 0;
 }
 
 void awaitOrderedTurn(const ShareProgress& progress, const Caller& caller) {
@@ -88,7 +98,7 @@ Chunk takeChunk(Member& member, const Caller& caller) {
     passOrderedTurn(progress);
   }
   const bool isStatic = share.loop.schedule.kind == Schedule::Kind::Static;
-  if (!isStatic && member.team->size() > 1) step({Step::Kind::Share, &share, caller});
+  if (!isStatic && member.team->size() > 1 && offersChunk(share)) step({Step::Kind::Share, &share, caller});
   const Chunk chunk = isStatic ? takeStaticChunk(member) : takeSharedChunk(share, member.team->size());
   if (share.loop.ordered) progress.chunk = chunk;
   return chunk;

@@ -69,7 +69,9 @@ void mpisimAccessTraced();
 }
 
 [[gnu::used]] void mpisimHandleGate(const SavedFrame& frame) {
-  if (onGateReached != nullptr) onGateReached(frame.returnAddress, frame.code<std::uint32_t>() != 0);
+  const bool mustLeave = frame.code<std::uint32_t>() != 0;
+  if (onGateReached != nullptr) onGateReached(frame.returnAddress, mustLeave);
+  if (onLoopInterrupted != nullptr && !mustLeave) onLoopInterrupted(frame.ofCall(), frame.returnAddress);
 }
 
 [[gnu::used]] void mpisimHandleLibrary(const SavedFrame& frame) {

@@ -69,6 +69,7 @@ function activate(timeline) {
   showTraffic(timeline.execution);
   showCosts(timeline.execution, call => pick(timeline, call));
   showRankTimes(timeline.execution, selectRank);
+  showThreadTimes(timeline.execution, selectRank);
 }
 
 function refresh() {

@@ -77,3 +77,18 @@ function showRankTimes({timed, rankTimes: {ranksPerRow, rows: times}}, onRank) {
   rows.append('td').text(row => briefSeconds(row.waiting));
   rows.append('td').text(row => formatShare(row.waiting / (row.alive || 1)));
 }
+
+function showThreadTimes({threadTimes: {threads, rows: times}}, onRank) {
+  d3.select('#thread-times-panel').attr('hidden', threads ? null : '');
+  const all = times.map(([rank, thread, [, computing, waiting, gathering, sleeping]]) =>
+      ({rank, thread, parts: {computing, waiting, gathering, sleeping}, active: computing + waiting + gathering + sleeping}));
+  const longest = d3.max(all, row => row.active) || 1;
+  d3.select('#thread-times-note').text(
+      'While a rank has several threads, each computes, waits in MPI, waits for other threads or sleeps, in that order here.' +
+      (threads > all.length ? ` These are the first ${formatCount(all.length)} of ${formatCount(threads)} threads.` : ''));
+  const rows = d3.select('#thread-times').text('').selectAll('tr').data(all).join('tr').on('click', row => onRank(row.rank));
+  rows.append('th').text(({rank, thread}) => `rank ${rank}, thread ${thread}`);
+  appendBar(rows.append('td'), ({parts}) => Object.entries(parts).map(([colour, seconds]) => ({colour, share: seconds / longest})));
+  rows.append('td').text(row => briefSeconds(row.parts.computing));
+  rows.append('td').text(row => formatShare(row.parts.computing / (row.active || 1)));
+}

@@ -42,7 +42,7 @@ static void loops(void) {
 
 static void regions(void) {
   int sections = 0, singles = 0, inner = 0;
-  long double wide = 0;
+  double wide = 0;
   own = 7;
 #pragma omp parallel copyin(own)
   {

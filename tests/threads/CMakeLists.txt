@@ -1,0 +1,1 @@
+mpisim_unit_tests(threads_tests test_support)
