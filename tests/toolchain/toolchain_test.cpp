@@ -98,6 +98,11 @@ TEST_F(Toolchain, CountsExactlyWhatTheProcessorExecutes) {
   }
 }
 
+TEST_F(Toolchain, BuildsFunctionsThatEndInALoop) {
+  write("last.c", "void spin(int i) { volatile int a[8]; for (;;) a[i % 8] = 1; }\n");
+  succeed("mpicc -O2 -c last.c && mpicc -cc=clang -O2 -c last.c");
+}
+
 TEST_F(Toolchain, SharedLibrariesAreCountedOrNamed) {
   write("work.c",
         "int calls; int work(void) { for (volatile int i = 0; i < 9999999;) i = i + 1; return ++calls; }");

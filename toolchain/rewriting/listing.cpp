@@ -80,7 +80,8 @@ class Reader {
     if (isForkAfter(text)) {
       forked_ = true;
       add({Kind::Fork, line.substr(line.size())});
-    } else if (text.starts_with(".cfi_") && !listing_.statements.empty()) {
+    } else if (text.starts_with(".cfi_") && !text.starts_with(".cfi_endproc") &&
+               !listing_.statements.empty()) {
       // What says how an instruction has changed the frame stays with it.
       Statement& last = listing_.statements.back();
       if (last.kind == Kind::Instruction && last.lines.end() == line.begin())
