@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WEIGHTS = 262144, STEPS = 20 };
+enum { STEPS = 20 };
 
 static double weight(int i) { return 1 + (i % 1000) / 1000.0; }
 
@@ -22,11 +22,12 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    const int first = (long)WEIGHTS * rank / size, end = (long)WEIGHTS * (rank + 1) / size;
+    const int count = argc > 1 ? atoi(argv[1]) : 1000000;
+    const int first = (long)count * rank / size, end = (long)count * (rank + 1) / size;
 
     double *weights = malloc((end - first) * sizeof(double));
     /* TODO: the time that this takes does not shrink with the number of ranks. */
-    for (int i = 0; i < WEIGHTS; i++) {
+    for (int i = 0; i < count; i++) {
         const double w = weight(i);
         if (i >= first && i < end) weights[i - first] = w;
     }
@@ -36,7 +37,7 @@ int main(int argc, char **argv) {
         double mine = 0, sum;
         for (int i = 0; i < end - first; i++) mine += weights[i] / (weights[i] + level);
         sum = sum_over_ranks(mine, rank, size);
-        level *= 2 * sum / WEIGHTS;
+        level *= 2 * sum / count;
     }
     if (rank == 0) printf("level %.8f\n", level);
     free(weights);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WEIGHTS = 262144, STEPS = 20 };
+enum { STEPS = 20 };
 
 static double weight(int i) { return 1 + (i % 1000) / 1000.0; }
 
@@ -12,7 +12,8 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    const int first = (long)WEIGHTS * rank / size, end = (long)WEIGHTS * (rank + 1) / size;
+    const int count = argc > 1 ? atoi(argv[1]) : 1000000;
+    const int first = (long)count * rank / size, end = (long)count * (rank + 1) / size;
 
     double *weights = malloc((end - first) * sizeof(double));
     for (int i = first; i < end; i++) weights[i - first] = weight(i);
@@ -22,7 +23,7 @@ int main(int argc, char **argv) {
         double mine = 0, sum;
         for (int i = 0; i < end - first; i++) mine += weights[i] / (weights[i] + level);
         MPI_Allreduce(&mine, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-        level *= 2 * sum / WEIGHTS;
+        level *= 2 * sum / count;
     }
     if (rank == 0) printf("level %.8f\n", level);
     free(weights);
