@@ -120,6 +120,41 @@ void readPartialSearch(const Json& json, Report& report) {
   report.shardsWouldHelp = json.at("shards_would_help");
 }
 
+Json profileJson(const TimeProfile& profile) {
+  Json json = {{"main_cause", mainCauseOf(profile).name}};
+  for (const TimeCause& cause : kTimeCauses)
+    json[std::string(cause.name) + "_seconds"] = profile.*cause.seconds;
+  Json& path = json["critical_path"] = Json::array();
+  for (const PathLine& line : profile.criticalPath) {
+    path.push_back({{"file", line.where.file},
+                    {"line", line.where.line},
+                    {"function", line.where.function},
+                    {"call", line.call},
+                    {"rank", line.rank == kSeveralRanks ? Json() : Json(line.rank)},
+                    {"computing_seconds", line.computing},
+                    {"latency_seconds", line.latency},
+                    {"bandwidth_seconds", line.bandwidth},
+                    {"sleeping_seconds", line.sleeping}});
+  }
+  return json;
+}
+
+TimeProfile profileFrom(const Json& json) {
+  TimeProfile profile;
+  for (const TimeCause& cause : kTimeCauses)
+    profile.*cause.seconds = json.at(std::string(cause.name) + "_seconds");
+  for (const Json& line : json.at("critical_path")) {
+    profile.criticalPath.push_back({{line.at("file"), line.at("line"), 0, line.at("function")},
+                                    line.at("call"),
+                                    line.at("rank").is_null() ? kSeveralRanks : line.at("rank").get<RankId>(),
+                                    line.at("computing_seconds"),
+                                    line.at("latency_seconds"),
+                                    line.at("bandwidth_seconds"),
+                                    line.at("sleeping_seconds")});
+  }
+  return profile;
+}
+
 Report reportFrom(const Json& json) {
   if (json.at("version") != kVersion) throw Refusal("its version is " + json.at("version").dump());
   Report report{.mode = named<Mode>(json.at("mode"), kModes),
@@ -156,6 +191,7 @@ Report reportFrom(const Json& json) {
                       .bytes = sums.at("bytes"),
                       .instructions = sums.at("instructions")};
   }
+  if (json.contains("profile")) report.profile = profileFrom(json.at("profile"));
   for (const Json& entry : json.at("findings")) {
     ReportedFinding finding{.kind = named<FindingKind>(entry.at("kind"), kKinds),
                             .code = entry.at("code"),
@@ -207,6 +243,7 @@ std::string reportJson(const Report& report) {
                        {"bytes", sums.bytes},
                        {"instructions", sums.instructions}};
   }
+  if (report.profile) json["profile"] = profileJson(*report.profile);
   json["findings"] = Json::array();
   for (const ReportedFinding& finding : report.findings) json["findings"].push_back(findingJson(finding));
   json["remarks"] = report.remarks;

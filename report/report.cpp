@@ -140,6 +140,7 @@ Report makeReport(const Job& job, const Outcome& outcome, Symbolizer& symbolizer
                 .shardsWouldHelp = outcome.shardsWouldHelp,
                 .simulatedSeconds = outcome.simulatedSeconds,
                 .summary = outcome.summary,
+                .profile = profileOf(outcome, job.ranks, symbolizer),
                 .programStatus = outcome.programStatus,
                 .remarks = outcome.remarks,
                 .refusal = outcome.refusal};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "debuginfo/symbolizer.hpp"
+#include "report/time_profile.hpp"
 #include "simcore/job/job.hpp"
 #include "simcore/job/outcome.hpp"
 
@@ -70,6 +71,7 @@ struct Report {
   std::optional<ReportedStandstill> standstill;
   Seconds simulatedSeconds = 0;
   RunSummary summary;
+  std::optional<TimeProfile> profile;
   int programStatus = 0;
   std::vector<std::string> remarks;
   std::optional<std::string> refusal;  // with its source line

@@ -115,6 +115,9 @@ class Writer {
   void verdict(const Report& report) {
     const int status = report.exitStatus();
     if (status == kExitRefused) return;
+    if (const std::string causes = report.profile ? profileInWords(*report.profile) : "";
+        status == kExitOk && !causes.empty())
+      remark("note", kBold, causes);
     const char* style = status == kExitOk ? kGreen : status == kExitFault ? kRed : kYellow;
     remark(status == kExitFault ? "failed" : report.verdict(), style, summaryOf(report));
     for (const std::string& advice : adviceOn(report)) line(advice);

@@ -7,6 +7,7 @@
 #include "simcore/choice/machine.hpp"
 #include "simcore/findings/finding.hpp"
 #include "simcore/job/module.hpp"
+#include "simcore/job/path_share.hpp"
 
 namespace mpisim {
 
@@ -67,7 +68,8 @@ struct Outcome {
   std::vector<std::string> sampled;       // the names of the Aspects that Check could try only samples of
   Seconds simulatedSeconds = 0;
   RunSummary summary;
-  int programStatus = 0;  // what a real launcher would return
+  std::vector<PathShare> criticalPath;  // of a Run in which all ranks ended
+  int programStatus = 0;                // what a real launcher would return
   // Sentences for the user: bounds that were reached, features of a platform that were ignored.
   std::vector<std::string> remarks;
   Schedule schedule;  // the decisions of Run or Follow

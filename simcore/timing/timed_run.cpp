@@ -217,6 +217,7 @@ class TimedRun final : TurnOrder, Sequel {
       allEnded = allEnded && timeline.state(rank) == State::Ended;
     }
     outcome.simulatedSeconds = timeline.clock(last);
+    if (allEnded) outcome.criticalPath = run_.path.sharesOf(last);
     if (outcome.coverage == Coverage::Interrupted && !allEnded) outcome.standstill = {placesOfRanks(scene())};
     engine_.output.finish();
     if (outcome.standstill) outcome.standstill->lastLines = lastLines_.all();
