@@ -19,3 +19,4 @@ foreach(name mpiexec mpirun)
 endforeach()
 
 configure_file(commands.gdb ${MPISIM_SHARE_DIR}/commands.gdb COPYONLY)
+configure_file(calibration/message_probe.c ${MPISIM_SHARE_DIR}/message_probe.c COPYONLY)
