@@ -40,6 +40,12 @@ Execution Delivery::perform(const Program& program, const Job& job, LaunchOption
     std::ranges::copy(toolchain::remarksOnComputation(program.executable()),
                       std::back_inserter(execution.report.remarks));
   }
+  if (job.mode == Mode::Check && program.linkage().isPrebuilt && execution.report.findings.empty()) {
+    execution.report.remarks.push_back(
+        program.name() +
+        " was not built with mpisim's compilers, so its loads and stores were not watched: "
+        "a use of a pending buffer, or a race on memory, may have gone unseen");
+  }
   outputMidLine_ = execution.outputMidLine;
   saveSchedules(program, job, execution);
   if (json_.wanted()) json_.write(reportJson(execution.report));

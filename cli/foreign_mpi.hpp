@@ -10,6 +10,8 @@ struct MpiLinkage {
   // Whether the program or a library that it links uses an MPI. One that does not may still load or start
   // one.
   bool linksMpi = false;
+  // It does, and the executable is not from mpisim's compilers.
+  bool isPrebuilt = false;
   // NAME=VALUE, to put mpisim in the place of any MPI in the program and in all that it loads or starts.
   // Empty where all was built with mpisim's compilers.
   std::vector<std::string> environment;

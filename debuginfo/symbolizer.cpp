@@ -22,7 +22,8 @@ bool isUsers(const std::string& path) {
   for (const char* folder : {"/usr/include/", "/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/"}) {
     if (path.starts_with(folder)) return false;
   }
-  return std::ranges::none_of(std::array{"/lib/mpisim/", "/include/c++/", "/lib/python3", "/site-packages/"},
+  return std::ranges::none_of(std::array{"/lib/mpisim/", "/include/c++/", "/include/boost/",
+                                         "/include/mpicxx.h", "/lib/python3", "/site-packages/"},
                               [&](const char* part) { return path.find(part) != std::string::npos; });
 }
 

@@ -5,6 +5,7 @@
 
 #include "mpi_shim/abi/arguments.hpp"
 #include "mpi_shim/abi/callbacks.hpp"
+#include "mpi_shim/abi/signature_names.hpp"
 #include "mpi_shim/core/entry.hpp"
 #include "mpi_shim/datatypes/datatype.hpp"
 #include "mpi_shim/fortran/arguments.hpp"
@@ -193,6 +194,9 @@ class Translation {
   }
   return Translation(index, arguments, frame).translate();
 } catch (const UnsupportedConstant& constant) {
+  // Libraries ask for the size to learn whether a datatype exists.
+  if (index == kType_size || index == kType_size_c || index == kType_size_x)
+    return kC.toForeign(Domain::Error, MPI_ERR_TYPE);
   mpisim_abi_refuse(constant.name, "it is no part of standard MPI", frame);
 }
 

@@ -25,8 +25,7 @@ std::uintptr_t publishObject(Object& object) {
   object.created = currentOrigin();
   const Call& call = currentCall();
   // The user cannot free what a library keeps for itself.
-  const bool isLibrarys = call.foreign != nullptr && call.foreign->site != call.frame->returnAddress;
-  if (isLibrarys && object.kind != HandleKind::Message) object.mustBeFreed = false;
+  if (libraryIsCalling() && object.kind != HandleKind::Message) object.mustBeFreed = false;
   // What a collective makes differs even from what the same line made before.
   const bool isCollective =
       object.kind == HandleKind::Comm || object.kind == HandleKind::Win || object.kind == HandleKind::File;

@@ -52,6 +52,11 @@ inline RankState& rankState() { return *static_cast<RankState*>(this_rank::mpiSt
 inline Call& currentCall() { return *rankState().call; }
 inline Origin currentOrigin() { return currentCall().record.origin(); }
 inline const char* currentCallName() { return currentCall().record.info->name; }
+// Whether a prebuilt library makes the call, such as HDF5 or mpi4py, and not the user's own code.
+inline bool libraryIsCalling() {
+  const ForeignCall* foreign = currentCall().foreign;
+  return foreign != nullptr && (this_rank::runsScript || foreign->site != foreign->frame->returnAddress);
+}
 inline void noteHearingFromOthers() { rankState().heardFromOthers = currentCall().heardFromOthers = true; }
 
 // The rank's own T, or null if rankLocal has not made it yet.

@@ -31,9 +31,9 @@ std::vector<MPI_Datatype> typesOfClass(int typeClass) {
     case MPI_TYPECLASS_INTEGER:
       return {MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4, MPI_INTEGER8, MPI_INTEGER16};
     case MPI_TYPECLASS_REAL:
-      return {MPI_REAL4, MPI_REAL8, MPI_REAL16};
+      return {MPI_REAL2, MPI_REAL4, MPI_REAL8, MPI_REAL16};
     case MPI_TYPECLASS_COMPLEX:
-      return {MPI_COMPLEX8, MPI_COMPLEX16, MPI_COMPLEX32};
+      return {MPI_COMPLEX4, MPI_COMPLEX8, MPI_COMPLEX16, MPI_COMPLEX32};
     case MPIX_TYPECLASS_LOGICAL:
       return {MPI_LOGICAL1, MPI_LOGICAL2, MPI_LOGICAL4, MPI_LOGICAL8, MPI_LOGICAL16};
     default:
@@ -131,8 +131,8 @@ void Type_get_value_index(const Datatype& value_type, const Datatype& index_type
 
 void Type_set_name(const Datatype& datatype, const char* type_name) { setName(datatype.handle, type_name); }
 
-void Type_get_name(const Datatype& datatype, char* type_name, int& resultlen) {
-  resultlen = copyString(nameOf(datatype.handle), type_name, MPI_MAX_OBJECT_NAME);
+void Type_get_name(MPI_Datatype datatype, char* type_name, int& resultlen) {
+  resultlen = copyString(nameOf(valueOf(datatype)), type_name, MPI_MAX_OBJECT_NAME);
 }
 
 void Get_address(const void* location, MPI_Aint& address) { address = reinterpret_cast<MPI_Aint>(location); }

@@ -152,7 +152,10 @@ Communicator& communicator(MPI_Comm handle, const char* name) {
   Object* found = findObject(HandleKind::Comm, valueOf(handle));
   if (found == nullptr) rejectHandle(HandleKind::Comm, valueOf(handle), name);
   auto& comm = static_cast<Communicator&>(*found);
-  if (comm.isUnfinished) rejectUnfinished(comm, name);
+  // mpi4py gives each new communicator its error handler at once, which every MPI allows.
+  if (comm.isUnfinished &&
+      !(libraryIsCalling() && std::string_view(currentCallName()).ends_with("_errhandler")))
+    rejectUnfinished(comm, name);
   return comm;
 }
 

@@ -243,7 +243,9 @@ Ref<Blob> foldAll(std::span<const Bytes> contributions, std::uint64_t name) {
 
 void api::Reduce(const void* sendbuf, void* recvbuf, MPI_Count count, const Datatype& datatype, MPI_Op op,
                  int root, Communicator& comm, Launch how) {
-  Reduction reduction(comm, CollectiveShape::Reduce, op, count, datatype);
+  // A bystander in an intercommunicator has no data, and every operation suits a type without any.
+  const Datatype& type = root == MPI_PROC_NULL ? *findPredefinedType(valueOf(MPI_LB)) : datatype;
+  Reduction reduction(comm, CollectiveShape::Reduce, op, count, type);
   reduction.setRoot(root);
   if (facesRoot(root)) {
     if (!isRoot(comm, root) && meansInPlace(sendbuf, comm)) rejectInPlaceAwayFromRoot("sendbuf", root);

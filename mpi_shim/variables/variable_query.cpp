@@ -27,7 +27,8 @@ template <Topic kTopic>
 bool holdsFor(Address site) {
   static auto& known = *new std::unordered_map<Address, bool>;
   const auto [place, isNew] = known.try_emplace(site);
-  if (isNew) place->second = !command_link::ask(wire::encode(Question{kTopic, site})).empty();
+  if (isNew)
+    place->second = !command_link::ask(wire::encode(Question{kTopic, this_rank::siteFor(site)})).empty();
   return place->second;
 }
 
@@ -140,7 +141,7 @@ bool computesSource(Address site) {
 
 Address siteInUsersCode(Address site, Address stackPointer) {
   const EngineScope engine;
-  if (holdsFor<Topic::Caller>(site)) return site;
+  if (this_rank::runsScript || holdsFor<Topic::Caller>(site)) return site;
   const std::optional<StackFrame> frame = frameAbove(stackPointer, holdsFor<Topic::Caller>);
   return frame ? frame->resumesAt : site;
 }

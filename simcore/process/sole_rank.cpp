@@ -55,6 +55,7 @@ SoleRank::SoleRank(relay::Channel& channel, const ProgramLayout& layout)
       isUnderChecker_(hasSanitizer() || isUnderValgrind()),
       isFirst_(getppid() == setup_.engine || (setup_.underDebugger && channel.debugged == getpid())) {
   mpisim_current_rank = current = setup_.rank;
+  this_rank::runsScript = python_ != nullptr;
   programHeap = ownProgramHeap_.get();
   shimHeap = ownShimHeap_.get();
   if (isFirst_) speaker_ = getpid();

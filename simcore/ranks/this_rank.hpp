@@ -62,6 +62,8 @@ std::vector<Address> backtrace();
 
 // True in the processes of a rank that does not share one with other ranks.
 inline bool hasOwnProcess = false;
+// And in those that hold an interpreter, where a call's site is a line of the script.
+inline bool runsScript = false;
 // There, files may lie anywhere, and a *site* is the name that all ranks have for an address in one.
 // Elsewhere the two are the same. Both leave alone what is already of the kind that they return.
 Address siteFor(Address address);

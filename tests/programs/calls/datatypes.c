@@ -120,6 +120,8 @@ static void by_precision(void) {
   assert(size_of(type) == 8);
   MPI_Type_create_f90_complex(15, 300, &type);
   assert(size_of(type) == 16);
+  MPI_Type_match_size(MPI_TYPECLASS_REAL, 2, &type);
+  assert(type == MPI_REAL2);
   MPI_Type_match_size(MPI_TYPECLASS_REAL, 8, &type);
   assert(type == MPI_REAL8);
 }

@@ -71,6 +71,8 @@ static void contents(void) {
   assert(integers[0] == 5 && stride == 64);
   MPI_Type_get_contents(inner, 3, 0, 1, integers, NULL, &returned);
   assert(integers[2] == 4 && returned == MPI_FLOAT);
+  MPI_Type_get_name(MPI_DATATYPE_NULL, name, &length);
+  assert(strcmp(name, "MPI_DATATYPE_NULL") == 0);
   MPI_Type_get_name(inner, name, &length);
   assert(length == 0);
   MPI_Type_get_name(returned, name, &length);
