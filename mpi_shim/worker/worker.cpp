@@ -143,10 +143,23 @@ relay::RemoteHost* startRemoteHost(const Job& job) {
   return relay::makeProcessHost(job, options).release();
 }
 
+// The command put mpisim first in both lists for a prebuilt program. What the worker starts is no MPI
+// program.
+void stopPreloading() {
+  const char* preloaded = std::getenv("LD_PRELOAD");
+  if (preloaded == nullptr || !std::string_view(preloaded).starts_with("libmpisim.so")) return;
+  for (const char* variable : {"LD_PRELOAD", "LD_AUDIT"}) {
+    const char* list = std::getenv(variable);
+    const char* others = list != nullptr ? std::strchr(list, ':') : nullptr;
+    others != nullptr ? setenv(variable, others + 1, 1) : unsetenv(variable);
+  }
+}
+
 [[noreturn]] void work(const ProgramStart& program) {
   const std::optional<command_link::Assignment> assignment = command_link::attach();
   if (!assignment) restartUnderLauncher(program.arguments);
   attachedProcess = getpid();
+  stopPreloading();
 
   const Job& job = assignment->job;
   output.skip(job.output.shownAlready);

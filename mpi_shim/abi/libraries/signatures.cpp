@@ -58,6 +58,7 @@ std::string argumentOf(const table::Table& table, const Function& function, cons
     return start + "Text, Domain::Room, Length::One, " + std::to_string(resultLength) + ", false, " +
            std::to_string(placeOfConstant(table, p.length)) + "}";
   }
+  if (function.call->implementation == "Get_address" && !function.fortran) return "";
   const bool fromInteger = function.call->cast && !p.kind->isHandle;
   const std::string domain = fromInteger ? function.call->returns.substr(4) : p.domain;
   if (domain.empty() || (function.fortran && p.is("memory"))) return "";
