@@ -178,6 +178,8 @@ void* allocateAt(Address site, std::size_t size, std::size_t alignment) {
   return allocateAligned(size, alignment, reinterpret_cast<const void*>(site));
 }
 
+void releaseAt(Address site, void* block) { release(block, reinterpret_cast<const void*>(site)); }
+
 void redirectAllocation(Runtimes& runtimes) {
   ownCode = mpisimCode();
   // What it allocates for a library that is loaded late is the rank's.

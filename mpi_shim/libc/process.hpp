@@ -111,8 +111,9 @@ inline bool mayNeedProcesses = false;
 // A reading of the clock that only serves to set a deadline may be this, and then asks nothing of the engine.
 constexpr time_t kStartOfDeadlines = 4'000'000'000;
 void runHandlers(std::vector<ExitHandler>& handlers, int status);
-// As aligned_alloc, called from `site`.
+// As aligned_alloc and free, called from `site`.
 void* allocateAt(Address site, std::size_t size, std::size_t alignment);
+void releaseAt(Address site, void* block);
 
 void fillWithRandomBytes(std::span<std::byte> bytes);
 int processId();

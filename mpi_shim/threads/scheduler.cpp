@@ -8,6 +8,7 @@
 #include "mpi_shim/core/lifecycle.hpp"
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/threads/ending.hpp"
+#include "mpi_shim/threads/helpers.hpp"
 #include "mpi_shim/threads/mpi_waits.hpp"
 #include "mpi_shim/threads/turns.hpp"
 #include "simcore/ranks/metering.hpp"
@@ -51,7 +52,10 @@ Context* Scheduler::start(void* (*routine)(void*), void* argument, std::size_t s
   thread.floatingPoint.putBack();
   thread.blockingRequests = {shim::reserveRequestId(), shim::reserveRequestId()};
   activate();
-  if (!port::exploring()) thread.workLeft = cost::kStartOfThread;
+  if (!port::exploring()) {
+    thread.workLeft = cost::kStartOfThread;
+    noteHelper(id);
+  }
   if (observer != nullptr) {
     for (const Range memory : {this_rank::stackOfThread(id), this_rank::localsOfThread(id)})
       observer->renewed(memory.begin, memory.end);
@@ -150,7 +154,11 @@ void Scheduler::removeFromWaiters(ThreadId id) {
 void Scheduler::wake(Context& thread) {
   if (thread.wait.object != nullptr) removeFromWaiters(thread.id);
   if (!isActive(thread.wait.what)) activate();
-  if (!port::exploring()) thread.workLeft += cost::ofWaking(thread.wait.what);
+  if (!port::exploring()) {
+    thread.workLeft += cost::ofWaking(thread.wait.what);
+    if (thread.wait.what == Wait::For::Condition || thread.wait.what == Wait::For::Team)
+      noteHelper(thread.id);
+  }
   thread.wait = {};
   thread.timeLeft = kForever;
 }

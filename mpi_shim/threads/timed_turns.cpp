@@ -29,7 +29,6 @@ struct Survey {
   explicit Survey(const Scheduler& scheduler) {
     for (Context* thread : scheduler.all()) {
       if (thread == nullptr) continue;
-      if (ready == nullptr && thread->isReady()) ready = thread;
       if (thread->wait.what == Wait::For::Mpi && inMpi == nullptr) inMpi = thread;
       firstTimer = std::min(firstTimer, thread->timeLeft);
       if (thread->workLeft == 0) continue;
@@ -38,14 +37,13 @@ struct Survey {
       polls = polls || thread->step.kind == Step::Kind::Missed;
       leastWork = std::min(leastWork, thread->workLeft);
     }
-    speed = std::min(1.0, scheduler.cores / std::max(working, 1));
+    if (working > scheduler.cores) speed = scheduler.cores / working;
   }
 
-  Seconds untilChange() const { return std::min(leastWork / speed, firstTimer); }
+  Seconds untilChange() const { return std::min(speed == 1 ? leastWork : leastWork / speed, firstTimer); }
   // Nothing inside the rank is going to end the loops that its threads wait in.
   bool onlyIdles() const { return working > 0 && idling == working && firstTimer == kForever; }
 
-  Context* ready = nullptr;
   Context* inMpi = nullptr;
   int working = 0;
   int idling = 0;
@@ -62,8 +60,10 @@ class TimedTurn {
   ThreadId next() {
     chargeLatestTurn();
     for (;;) {
+      for (const Context* thread : scheduler_.all()) {
+        if (thread != nullptr && thread->isReady()) return prepare(*thread);
+      }
       const Survey survey(scheduler_);
-      if (survey.ready != nullptr) return prepare(*survey.ready);
       if (survey.inMpi != nullptr && self_.wait.what != Wait::For::Mpi) return survey.inMpi->id;
       if (Context* answered = survey.inMpi != nullptr ? passInMpi(survey) : passAlone(survey)) {
         answered->workLeft = 0;

@@ -1,6 +1,7 @@
 // Takes the hooks that serve the processor model to it.
 #include <algorithm>
 
+#include "mpi_shim/threads/helpers.hpp"
 #include "mpi_shim/watch/hooks.hpp"
 #include "simcore/computing/library_work.hpp"
 #include "simcore/ranks/metering.hpp"
@@ -15,11 +16,15 @@ class AlgebraCall {
     auto* onStack = std::ranges::copy(arguments.inRegisters, words_.begin()).out;
     std::copy_n(arguments.onStack, words_.end() - onStack, onStack);
     counter_ = mpisim_executed;
+    threads::forgetHelpers();
   }
 
   void charge(LibraryCode term) {
     // The program may have a routine of its own by that name, with any arguments. That has counted itself.
-    if (mpisim_executed != counter_ || metering.core() == nullptr) return;
+    // A library that locks lets other threads run, which starts the count again.
+    const bool isUncounted =
+        mpisim_executed == counter_ || (counter_ != 0 && mpisim_executed == instruction_counter::zero);
+    if (!isUncounted || metering.core() == nullptr) return;
     const auto size = [&](unsigned index) {
       return index == LibraryCode::kNoArgument ? 1 : read<int>(term, index);
     };
@@ -28,7 +33,9 @@ class AlgebraCall {
       return;
     }
     const int option = term.option == LibraryCode::kNoArgument ? 0 : read<unsigned char>(term, term.option);
-    metering.add(workOfTerm(term, {size(term.a), size(term.b), size(term.c), option}, *metering.core()));
+    Work work = workOfTerm(term, {size(term.a), size(term.b), size(term.c), option}, *metering.core());
+    for (Ticks* time : {&work.ticks, &work.stalled}) *time /= threads::coresWithHelpers();
+    metering.add(work);
   }
 
  private:
@@ -41,7 +48,7 @@ class AlgebraCall {
   std::uint64_t counter_ = 0;
 };
 
-AlgebraCall algebraCall;
+thread_local AlgebraCall algebraCall;
 
 void chargeLibraryCall(const hooks::Arguments& arguments, LibraryCode code) {
   if (code.event == LibraryCode::BeginsAlgebra) return algebraCall.begin(arguments);

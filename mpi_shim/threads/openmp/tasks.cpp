@@ -119,7 +119,8 @@ void awaitPredecessors(Task& task, const Caller& caller) {
 }  // namespace
 
 Task::~Task() {
-  std::free(block);
+  // free would unwind the stack, to find the line that it belongs to.
+  if (block != nullptr) libc::releaseAt(runningAsRank ? scheduler().current().startedAt : 0, block);
   if (observer == nullptr) return;
   forget(this);
   forget(&children);
