@@ -5,9 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 enum { SMALLEST = 8, SIZES = 21, LARGEST = SMALLEST << (SIZES - 1) };
 enum { ONE_WAY, STREAM, SEND, RECEIVE, FIGURES };
+enum { FEWEST_CALM_PASSES = 3, PATIENCE = 5 };
 
 static int rank;
 static char *out, *in;
@@ -53,6 +55,17 @@ static double late_call(int bytes, int sends, double one_way) {
   return spent > 0 ? spent : 0;
 }
 
+/* Whether neither rank has lost its core since the last call. */
+static int was_calm(void) {
+  static long switches;
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  int calm = usage.ru_nivcsw == switches;
+  switches = usage.ru_nivcsw;
+  MPI_Allreduce(MPI_IN_PLACE, &calm, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+  return calm;
+}
+
 static void keep_least(double *least, double seconds) {
   if (*least == 0 || (seconds > 0 && seconds < *least)) *least = seconds;
 }
@@ -69,6 +82,7 @@ static int two_ranks_share_a_machine(void) {
 
 int main(int argc, char **argv) {
   static double least[SIZES][FIGURES];
+  static int calm_passes[SIZES][STREAM + 1];
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (!two_ranks_share_a_machine()) {
@@ -80,20 +94,27 @@ int main(int argc, char **argv) {
   in = memset(malloc(LARGEST), 1, LARGEST);
 
   /* Many passes over all sizes, so that a busy moment spoils none for good. */
-  const double end = MPI_Wtime() + atof(argv[1]);
-  for (int again = 1; again;) {
+  const double start = MPI_Wtime(), seconds = atof(argv[1]);
+  int unsure = 0;
+  for (int pass = 1, again = 1; again; ++pass) {
+    unsure = 0;
     for (int index = 0; index < SIZES; ++index) {
       const int bytes = SMALLEST << index;
       double *figures = least[index];
-      keep_least(&figures[ONE_WAY], batch(bytes, 1) / 2);
-      keep_least(&figures[STREAM], batch(bytes, 0));
+      for (int figure = ONE_WAY; figure <= STREAM; ++figure) {
+        was_calm();
+        keep_least(&figures[figure], figure == ONE_WAY ? batch(bytes, 1) / 2 : batch(bytes, 0));
+        calm_passes[index][figure] += was_calm();
+        unsure |= calm_passes[index][figure] < (pass < FEWEST_CALM_PASSES ? pass : FEWEST_CALM_PASSES);
+      }
       keep_least(&figures[SEND], late_call(bytes, 1, figures[ONE_WAY]));
       keep_least(&figures[RECEIVE], late_call(bytes, 0, figures[ONE_WAY]));
     }
-    again = MPI_Wtime() < end;
+    again = MPI_Wtime() - start < (unsure ? PATIENCE : 1) * seconds;
     MPI_Bcast(&again, 1, MPI_INT, 0, MPI_COMM_WORLD);
   }
-  for (int index = 0; rank == 0 && index < SIZES; ++index) {
+  if (rank == 0 && unsure) puts("The two ranks seldom had a core each; try again when the machine is quiet.");
+  for (int index = 0; rank == 0 && !unsure && index < SIZES; ++index) {
     const double *figures = least[index];
     printf("measured %d %g %g %g %g\n", SMALLEST << index, figures[ONE_WAY], figures[STREAM], figures[SEND],
            figures[RECEIVE]);

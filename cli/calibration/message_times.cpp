@@ -36,7 +36,7 @@ std::string outputOfTool(std::vector<std::string> command) {
     if (secondsOn(CLOCK_MONOTONIC) > deadline)
       throw Refusal(fmt::format("{} did not end within {} s", command[0], kLongestTool));
   }
-  const std::string said = takeContent(output);
+  std::string said = takeContent(output);
   if (child.status() != 0) throw Refusal(fmt::format("{} failed:\n{}", command[0], trimmed(said)));
   return said;
 }
@@ -66,7 +66,7 @@ std::string compilerBeside(std::string mpiexec) {
 std::string findRealMpiexec() {
   const char* path = std::getenv("PATH");
   for (const std::string_view folder : split(path != nullptr ? path : "", ":")) {
-    const std::string file = joinPaths(std::string(folder), "mpiexec");
+    std::string file = joinPaths(std::string(folder), "mpiexec");
     std::error_code missing;
     const std::filesystem::path target = std::filesystem::canonical(file, missing);
     if (!missing && target.filename() != "mpisim") return file;

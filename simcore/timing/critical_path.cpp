@@ -105,6 +105,7 @@ std::vector<PathShare> CriticalPath::sharesOf(RankId rank) {
     isNew ? sums.push_back(steps_[mark]) : sums[place->second].add(steps_[mark]);
   }
   std::vector<PathShare> shares;
+  shares.reserve(sums.size());
   for (const Step& sum : sums) {
     shares.push_back(keyOf(sum.origin) == keyOf(kAsleep)
                          ? PathShare{.rank = sum.rank, .sleeping = sum.computing}
