@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 
 #include "cli/calibration/processor_probes.hpp"
 #include "platforms/processor_properties.hpp"
@@ -24,6 +25,17 @@ void measureCore(Seconds cycle, Processor& processor) {
   processor.blasSpeed = probes::blasFlopsPerSecond().value_or(0);
 }
 
+// Others who share the last cache come and go.
+Seconds quietestLoad(std::size_t bytes, Seconds goodEnough) {
+  constexpr int kTries = 6;
+  Seconds best = probes::randomLoad(bytes);
+  for (int tries = 1; tries < kTries && best >= goodEnough; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    best = std::min(best, probes::randomLoad(bytes));
+  }
+  return best;
+}
+
 void measureMemory(Seconds cycle, int cores, Processor& processor) {
   const auto reported = [](int name, double otherwise) {
     const long bytes = sysconf(name);
@@ -33,14 +45,14 @@ void measureMemory(Seconds cycle, int cores, Processor& processor) {
   processor.l2Bytes = reported(_SC_LEVEL2_CACHE_SIZE, processor.l2Bytes);
   const std::size_t beyondCaches = std::min<std::size_t>(256 << 20, memoryLimit().bytes / 4);
   const auto beyondL2 = static_cast<std::size_t>(2 * processor.l2Bytes);
-  const Seconds l3Latency = probes::randomLoad(beyondL2);
+  const Seconds l3Latency = quietestLoad(beyondL2, 0);
   processor.l3Cycles = l3Latency / cycle;
   processor.memoryLatency = probes::randomLoad(beyondCaches);
   processor.parallelMisses = processor.memoryLatency / probes::independentRandomLoad(beyondCaches);
   // A virtual machine has less of the last cache than it is told, and some cores reach only a part of it.
   std::size_t fits = beyondL2;
   const Seconds slowestHit = std::sqrt(l3Latency * processor.memoryLatency);
-  while (fits < beyondCaches / 2 && probes::randomLoad(fits / 2 * 3) < slowestHit) fits = fits / 2 * 3;
+  while (fits < beyondCaches / 2 && quietestLoad(fits / 2 * 3, slowestHit) < slowestHit) fits = fits / 2 * 3;
   processor.l3Bytes = static_cast<double>(fits);
   processor.coreBandwidth = probes::bytesPerSecond(beyondCaches, 1);
   processor.memoryBandwidth = std::max(processor.coreBandwidth, probes::bytesPerSecond(beyondCaches, cores));

@@ -133,7 +133,7 @@ Seconds randomLoad(std::size_t bytes) {
     for (int hop = 0; hop < kHops; ++hop) at = next[at];
     hidden(at);
   };
-  return bestOf(20, chase) / kHops;
+  return bestOf(12, chase) / kHops;
 }
 
 Seconds independentRandomLoad(std::size_t bytes) {
@@ -145,7 +145,8 @@ Seconds independentRandomLoad(std::size_t bytes) {
   for (int repeat = 0; repeat < 10; ++repeat) {
     std::ranges::generate(places, [&] { return random() % table.size(); });
     const auto gather = [&] {
-      hidden(std::accumulate(places.begin(), places.end(), 0L, [&](long sum, std::uint32_t at) { return sum + table[at]; }));
+      hidden(std::accumulate(places.begin(), places.end(), 0L,
+                             [&](long sum, std::uint32_t at) { return sum + table[at]; }));
     };
     best = std::min(best, bestOf(1, gather));
   }

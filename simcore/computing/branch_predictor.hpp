@@ -22,7 +22,7 @@ class BranchPredictor {
       Guess& guess = *(guesses[table] = &tables_[table][hash >> (64 - kIndexBits)]);
       const auto tag = static_cast<std::uint16_t>(hash >> 32);
       if (guess.tag != tag || guess.sample != sample_) guess = {sample_, to.number, tag, -1};
-      if (guess.confidence >= (table == 0 ? 0 : 1)) trusted = &guess;
+      if (guess.confidence >= kLeastConfidence[table]) trusted = &guess;
     }
     const bool right = trusted == nullptr || trusted->target == to.number;
     for (Guess* guess : guesses) guess->learn(to.number);
@@ -31,8 +31,10 @@ class BranchPredictor {
   }
 
  private:
-  static constexpr std::array kHistoryBits{0, 14, 63};
-  static constexpr int kIndexBits = 10;
+  static constexpr std::array kHistoryBits{0, 10, 24, 63};
+  // A short history may come again by chance. A long one is believed at once, as a sample has few repeats.
+  static constexpr std::array kLeastConfidence{0, 1, 0, 0};
+  static constexpr int kIndexBits = 12;
 
   struct Guess {
     void learn(std::uint32_t went) {
