@@ -35,7 +35,8 @@ class BlockWriter {
       operations_.push_back(operation);
     const processor::Flow flow = statement.instruction.flow;
     if (const LibraryCost* cost = flow == processor::Flow::Call ? listing_.libraryCostOf(statement) : nullptr)
-      operations_.push_back(processor::libraryOperation(cost->instructions));
+      operations_.push_back(
+          processor::libraryOperation(cost->instructions, isMathFunction(statement.instruction.target)));
     if (flow != processor::Flow::Next && flow != processor::Flow::Repeat) endBlock();
   }
 

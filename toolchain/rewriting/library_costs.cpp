@@ -50,14 +50,19 @@ const LibraryCost* find(const std::array<Entry, Count>& table, std::string_view 
   return nullptr;
 }
 
+const LibraryCost* mathCost(std::string_view function) {
+  if (const LibraryCost* cost = find(mathCosts, function)) return cost;
+  const bool hasSuffix = function.ends_with('f') || function.ends_with('l');
+  return hasSuffix ? find(mathCosts, function.substr(0, function.size() - 1)) : nullptr;
+}
+
 }  // namespace
 
+bool isMathFunction(std::string_view function) { return mathCost(function) != nullptr; }
+
 const LibraryCost* libraryCost(std::string_view function) {
-  if (const LibraryCost* cost = find(mathCosts, function)) return cost;
-  if (function.ends_with('f') || function.ends_with('l')) {
-    if (const LibraryCost* cost = find(mathCosts, function.substr(0, function.size() - 1))) return cost;
-  }
-  return find(otherCosts, function);
+  const LibraryCost* cost = mathCost(function);
+  return cost != nullptr ? cost : find(otherCosts, function);
 }
 
 }  // namespace mpisim::rewriting

@@ -16,6 +16,8 @@ struct LibraryCost {
   int scale = 0;
 };
 
+// Whether it computes a floating-point number from another.
+bool isMathFunction(std::string_view function);
 // Null if the function has no listed cost.
 const LibraryCost* libraryCost(std::string_view function);
 

@@ -127,7 +127,7 @@ std::string checkArgument(ArgumentCode argument, const Surroundings& around);
 std::vector<MicroOperation> microOperations(std::string_view text, const Surroundings& around,
                                             std::size_t frame);
 // Of a call that costs that many instructions.
-MicroOperation libraryOperation(int instructions);
+MicroOperation libraryOperation(int instructions, bool isMath);
 // Adds the block that has that label to the trace, if one is being taken. Disturbs nothing.
 std::string traceBlock(const std::string& label, bool flagsInUse, const Surroundings& around);
 

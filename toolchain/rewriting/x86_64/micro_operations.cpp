@@ -166,9 +166,11 @@ std::vector<MicroOperation> microOperations(std::string_view text, const Surroun
   return {operation};
 }
 
-MicroOperation libraryOperation(int instructions) {
+MicroOperation libraryOperation(int instructions, bool isMath) {
   constexpr Holder kXmm0 = MicroOperation::kFirstVector;
-  MicroOperation operation{.unit = Unit::Library, .results = {kXmm0, kRax}, .sources = {kXmm0}};
+  MicroOperation operation{.unit = Unit::Library,
+                           .results = {kXmm0, kRax},
+                           .sources = {isMath ? kXmm0 : MicroOperation::kConstant}};
   operation.setInstructions(instructions);
   return operation;
 }
