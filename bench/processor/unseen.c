@@ -1,4 +1,4 @@
-/* Kernels that the processor model was never adjusted to, so that they can test it. Keep it that way.
+/* Kernels that were written after the processor model, to test it. Fit none of its constants to them.
    Usage: unseen NAME SIZE */
 #include <math.h>
 #include <mpi.h>
