@@ -99,7 +99,7 @@ MPISIM_INTERPOSE pid_t fork() noexcept {
 }
 
 MPISIM_INTERPOSE void* dlopen(const char* path, int flags) noexcept {
-  static auto* const load = original<void*(const char*, int)>("dlopen");
+  static auto* const load = original<void*(const char*, int) noexcept>("dlopen");
   // The loader looks for the library from where its caller is, so this is a jump and no call.
   if (!isFiber()) return load(path, flags);
   const bool isNew = !load(path, flags | RTLD_NOLOAD);

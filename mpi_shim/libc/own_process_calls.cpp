@@ -13,6 +13,7 @@
 #include "simcore/process/python_clock.hpp"
 #include "simcore/protocol/port.hpp"
 #include "simcore/ranks/host_signals.hpp"
+#include "mpi_shim/libc/outside_waits.hpp"
 
 namespace mpisim::libc {
 namespace {
@@ -147,7 +148,7 @@ long passToKernel(const SystemCall& call) {
 }
 
 long ownProcessCall(const SystemCall& call) {
-  for (const auto topic : {standInCall, ownPathCall, simulatedCall}) {
+  for (const auto topic : {standInCall, ownPathCall, simulatedCall, outsideCall}) {
     if (const std::optional<long> result = topic(call)) return *result;
   }
   if (call.number() == SYS_read || call.number() == SYS_pread64) ++this_rank::realFileUses;

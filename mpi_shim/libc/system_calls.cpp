@@ -259,6 +259,7 @@ void redirectSystemCalls(Runtimes& runtimes) {
       {"pwritev64", forward<SYS_pwritev>},
       {"sendfile64", forward<SYS_sendfile>},
       {"copy_file_range", forward<SYS_copy_file_range>},
+      {"wait4", forward<SYS_wait4>},
       {"splice", forward<SYS_splice>},
       {"close_range", forward<SYS_close_range>},
       {"sysinfo", forward<SYS_sysinfo>},

@@ -5,13 +5,13 @@
 
 extern "C" {
 [[gnu::weak, gnu::visibility("default")]] void __lsan_ignore_object(const void* block);
-[[gnu::weak, gnu::visibility("default")]] void* __interceptor_calloc(std::size_t count, std::size_t size);
-[[gnu::weak, gnu::visibility("default")]] void* __interceptor_malloc(std::size_t size);
+[[gnu::weak, gnu::visibility("default")]] void* __interceptor_calloc(std::size_t count, std::size_t size) noexcept;
+[[gnu::weak, gnu::visibility("default")]] void* __interceptor_malloc(std::size_t size) noexcept;
 [[gnu::weak, gnu::visibility("default")]] void* __interceptor_memalign(std::size_t alignment,
-                                                                       std::size_t size);
-[[gnu::weak, gnu::visibility("default")]] void* __interceptor_realloc(void* block, std::size_t size);
-[[gnu::weak, gnu::visibility("default")]] void __interceptor_free(void* block);
-[[gnu::weak, gnu::visibility("default")]] std::size_t __interceptor_malloc_usable_size(void* block);
+                                                                       std::size_t size) noexcept;
+[[gnu::weak, gnu::visibility("default")]] void* __interceptor_realloc(void* block, std::size_t size) noexcept;
+[[gnu::weak, gnu::visibility("default")]] void __interceptor_free(void* block) noexcept;
+[[gnu::weak, gnu::visibility("default")]] std::size_t __interceptor_malloc_usable_size(void* block) noexcept;
 }
 
 namespace mpisim {
