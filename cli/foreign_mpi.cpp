@@ -183,7 +183,8 @@ MpiLinkage inspectMpiLinkage(const std::string& path, const std::string& name) {
   std::vector<Part> parts = {Part(name, path)};
   if (parts[0].needsMore) addLibraries(parts);
   requireCompatible(parts);
-  MpiLinkage linkage{.linksMpi = std::ranges::any_of(parts, &Part::usesMpi)};
+  MpiLinkage linkage{.linksMpi = std::ranges::any_of(parts, &Part::usesMpi),
+                     .librariesUseMpi = std::ranges::any_of(std::span(parts).subspan(1), &Part::usesMpi)};
   linkage.isPrebuilt = linkage.linksMpi && !parts[0].usesMpisim;
   const auto isForeign = [](const Part& part) { return part.usesMpi && !part.usesMpisim; };
   if (!parts[0].usesMpisim || parts[0].hidesOpenMp || std::ranges::any_of(parts, isForeign))

@@ -12,6 +12,7 @@ struct MpiLinkage {
   bool linksMpi = false;
   // It does, and the executable is not from mpisim's compilers.
   bool isPrebuilt = false;
+  bool librariesUseMpi = false;
   // NAME=VALUE, to put mpisim in the place of any MPI in the program and in all that it loads or starts.
   // Empty where all was built with mpisim's compilers.
   std::vector<std::string> environment;

@@ -78,16 +78,21 @@ void declareAcceptBounded(Options& options, bool& accepts) {
   options.flag("--accept-bounded", accepts, "Let a bounded answer with no fault pass");
 }
 
-void declareSearch(Options& options, SearchOptions& search) {
+void declareJobs(Options& options, SearchOptions& search) {
   search.jobs = availableCores();
-  options.group("Search");
-  options.flag("--keep-going", search.keepGoing, "Collect every distinct finding, not only the first");
   const auto takeJobs = [&search](const std::string& text) {
     constexpr int kMostJobs = 1024;
     search.jobs = parseCount(text);
     if (search.jobs > kMostJobs) throw Refusal("the most is " + std::to_string(kMostJobs));
   };
-  options.each("-j,--jobs", takeJobs, "J", "Processes that search (default: one for each core)");
+  options.each("-j,--jobs", takeJobs, "J",
+               "Cores to use, with the same result for any number (default: all)");
+}
+
+void declareSearch(Options& options, SearchOptions& search) {
+  options.group("Search");
+  options.flag("--keep-going", search.keepGoing, "Collect every distinct finding, not only the first");
+  declareJobs(options, search);
   options.factor(
       "--budget", [&search](double factor) { search.budget = budgetTimes(factor); },
       "Work after which to give a bounded answer, in multiples of the default");

@@ -20,6 +20,7 @@ void declareHardwareDetails(Options& options, HardwareOptions& hardware);
 void declareHardware(Options& options, HardwareOptions& hardware);
 
 void declareAcceptBounded(Options& options, bool& accepts);
+void declareJobs(Options& options, SearchOptions& search);
 // --keep-going, --jobs, --budget, --accept-bounded, --time-limit and --shard.
 void declareSearch(Options& options, SearchOptions& search);
 

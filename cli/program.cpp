@@ -160,6 +160,15 @@ bool Program::mayNeedProcesses() const {
   });
 }
 
+bool Program::mayShareMemory() const {
+  const std::vector<std::string> names = DebugInfo(executable_).dynamicNames();
+  return linkage_.librariesUseMpi || std::ranges::any_of(names, [](const std::string& name) {
+           const std::string plain = lowerCase(name);
+           return plain.find("mpi_win_") != std::string::npos ||
+                  plain.find("folded_malloc") != std::string::npos;
+         });
+}
+
 std::vector<std::string> Program::command() const {
   std::vector<std::string> words = interpreter_;
   // Python finds its installation from this word.

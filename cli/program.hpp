@@ -49,6 +49,8 @@ class Program {
   bool needsProcesses() const { return needsProcesses_; }
   // It has code that fibers could not run.
   bool mayNeedProcesses() const;
+  // Its ranks may reach into each other, as fibers of one process can.
+  bool mayShareMemory() const;
   // All that the executable is started with, from argv[0] on.
   std::vector<std::string> command() const;
   // What the program sees as argv[0]: never a temporary path.

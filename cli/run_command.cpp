@@ -11,6 +11,7 @@ class Run : public Command {
     declareSeed(options, job_);
     options.seconds("--time-limit", launch_.timeLimit,
                     "Stop after this much real time, and show where the ranks stand");
+    declareJobs(options, job_.search);
     declareHardware(options, job_.hardware);
     declareFindingOptions(options, job_);
     delivery_.declare(options);

@@ -98,6 +98,7 @@ class Scale : public Command {
     options.text("--json", figures_.path, "FILE", "Write the figures as JSON; - is standard output");
     options.text("--html", page_.path, "FILE", "Write a page of plots");
     NotedOptions noted(options, hardwareOptions_);
+    declareJobs(options, job_.search);
     declareHardwareDetails(noted, job_.hardware);
     options.each("--platform", takePlatforms, "NAME|FILE", "A preset or a SimGrid platform. May be repeated");
     declareFindingOptions(options, job_);

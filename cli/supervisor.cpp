@@ -111,6 +111,8 @@ Execution supervise(const Program& program, Job job, LaunchOptions options) {
   job.mayNeedProcesses =
       job.mode == Mode::Run && job.ranks <= kMostRankProcesses && program.mayNeedProcesses();
   job.hosting = hostingFor(program, job);
+  job.mayBeParallel = job.mode == Mode::Run && job.search.jobs > 1 && job.ranks <= kMostParallelRanks &&
+                      !job.recordsEvents && !job.underDebugger && !program.mayShareMemory();
   if (job.hosting != Hosting::Fibers) job.rankCommand = rankCommandFor(program, job.hosting);
   bool passedEvents = false;
   const auto takeEvents = options.takeEvents;
@@ -137,11 +139,16 @@ Execution supervise(const Program& program, Job job, LaunchOptions options) {
   logStep(fmt::format("the worker ended with wait status {}", ending.status));
   accountForLostOutput(link.shared(), job, options);
 
-  if (link.shared().needsProcesses && job.hosting != Hosting::Processes) {
+  if (link.shared().startsAgain && job.hosting != Hosting::Processes) {
     if (passedEvents || job.underDebugger)
       throw Refusal(program.name() + " has turned out to need a process for each rank; pass --processes");
-    job.hosting = Hosting::Processes;
-    job.output.shownAlready = options.output == OutputUse::Show ? link.shared().bytesShown : 0;
+    if (job.hosting == Hosting::Parallel) job.search.jobs = 1;
+    job.hosting = link.shared().nextHosting;
+    logStep(job.hosting == Hosting::Parallel ? "starting again on several cores" : "starting again");
+    job.output.shownAlready =
+        options.output == OutputUse::Show
+            ? std::max<std::uint64_t>(job.output.shownAlready, +link.shared().bytesShown)
+            : 0;
     options.input = link.inputRead();
     options.takeEvents = takeEvents;
     return supervise(program, std::move(job), std::move(options));

@@ -101,7 +101,7 @@ std::string WorkerStreams::captured(int stream) const {
 }
 
 RankCommand rankCommandFor(const Program& program, Hosting hosting) {
-  if (hosting == Hosting::Walled)
+  if (hosting != Hosting::Processes)
     return {program.executable(), program.command(),
             environmentWith({"LD_BIND_NOW=1"}, program.linkage().environment)};
   const auto withUsers = [](const char* name, const char* ours) {

@@ -100,11 +100,15 @@ void reachOutside();
 std::string readableName(const std::type_info& type);
 // For what fibers cannot do. The job starts again with a process for each rank, or else is refused.
 [[noreturn]] void needOwnProcess(const std::string& what);
-// Set by the worker, and does not return.
+// Set by the worker. It returns only if another process has changed files.
 inline void (*startAgainAsProcesses)() = nullptr;
 // After this the job cannot start again. So it does that now, if its program is likely to need it.
 void aboutToChangeFiles();
 inline bool mayNeedProcesses = false;
+inline bool hasChangedRealFiles = false;
+// If set, these come first in reachOutside and aboutToChangeFiles.
+inline void (*onReachingOutside)() = nullptr;
+inline void (*onFirstChangeOfFiles)() = nullptr;
 [[noreturn]] void refuseSharedMapping();
 [[noreturn]] void refuseTimer();
 

@@ -55,8 +55,6 @@ std::string nameOfUnsupported(long number) {
                                    : fmt::format("the unknown system call {}", number);
 }
 
-bool hasChangedRealFiles = false;
-
 // While the worker tries libc out, its system calls are listed here and do nothing.
 std::vector<long>* trialCalls = nullptr;
 
@@ -132,7 +130,8 @@ void refuse(const std::string& message) {
 
 void aboutToChangeFiles() {
   if (mayNeedProcesses) (EngineScope(), startAgainAsProcesses());
-  hasChangedRealFiles = true;
+  if (!std::exchange(hasChangedRealFiles, true) && onFirstChangeOfFiles != nullptr)
+    (EngineScope(), onFirstChangeOfFiles());
 }
 
 void needOwnProcess(const std::string& what) {
@@ -144,6 +143,7 @@ void needOwnProcess(const std::string& what) {
 }
 
 void reachOutside() {
+  if (onReachingOutside != nullptr) onReachingOutside();
   if (this_rank::sealed) refuse("the run is over");
 }
 

@@ -28,4 +28,7 @@ inline void (*onLibraryCalled)(const Arguments& arguments, LibraryCode code) = n
 // frame.
 inline void (*onLoopInterrupted)(const Arguments& state, Address site) = nullptr;
 
+// For a hook that lets other ranks run: keeps the registers that no handler would otherwise touch.
+void keepingAllRegisters(void (*function)());
+
 }  // namespace mpisim::hooks

@@ -3,7 +3,9 @@
 
 #include "mpi_shim/threads/helpers.hpp"
 #include "mpi_shim/watch/hooks.hpp"
+#include "simcore/base/engine_scope.hpp"
 #include "simcore/computing/library_work.hpp"
+#include "simcore/protocol/port.hpp"
 #include "simcore/ranks/metering.hpp"
 
 namespace mpisim::shim {
@@ -57,8 +59,14 @@ void chargeLibraryCall(const hooks::Arguments& arguments, LibraryCode code) {
   metering.copy(words[0], code.event == LibraryCode::Copies ? words[1] : 0, words[2]);
 }
 
+void passGate(Address site, bool mustLeave) {
+  if (!mustLeave && runningAsRank && !port::isShared() && metering.takePause())
+    hooks::keepingAllRegisters(port::pauseInWork);
+  metering.passGate(site, mustLeave);
+}
+
 [[gnu::constructor]] void installModelHandlers() {
-  hooks::onGateReached = [](Address site, bool mustLeave) { metering.passGate(site, mustLeave); };
+  hooks::onGateReached = passGate;
   hooks::onLibraryCalled = chargeLibraryCall;
 }
 

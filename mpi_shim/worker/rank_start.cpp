@@ -52,6 +52,8 @@ void sendTroublesToEngine(relay::EngineLink& link) {
                                                 .onEngineFault = [] {}});
   walled = new relay::WalledFibers(host, channel);
   sendTroublesToEngine(walled->link);
+  libc::onReachingOutside = [] { walled->awaitEngine(); };
+  libc::onFirstChangeOfFiles = [] { linkOut->lookUp<&LookupService::noteChangeOfFiles>(); };
   walled->serve();
 }
 

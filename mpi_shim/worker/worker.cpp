@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -64,9 +65,9 @@ std::size_t memoryAllowed = 0;
   _exit(kCannotDoTheJob);
 }
 
-[[noreturn]] void startAgainAsProcesses() {
+[[noreturn]] void startAgain(Hosting hosting) {
   output.flush();
-  command_link::askForProcesses(output.bytesGiven());
+  command_link::askToStartAgain(hosting, output.bytesGiven());
   _exit(kCannotDoTheJob);
 }
 
@@ -78,8 +79,8 @@ std::size_t memoryAllowed = 0;
     abandonJob("internal error: std::terminate was called");
   } catch (const Refusal& refusal) {
     abandonJob(refusal.what());
-  } catch (const relay::NeedsProcesses&) {
-    startAgainAsProcesses();
+  } catch (const relay::StartAgain& wish) {
+    startAgain(wish.hosting);
   } catch (const std::bad_alloc&) {
     runOutOfMemory();
   } catch (const std::exception& error) {
@@ -123,7 +124,7 @@ std::uint64_t spinLimitOf(const Job& job) {
 RankHost& startOwnHost(const Job& job, const ProgramStart& program) {
   if (job.ranks > 65536 && job.ranks * kLeastMemoryOfARank > usableMemory(memoryAllowed)) runOutOfMemory();
   libc::mayNeedProcesses = job.mayNeedProcesses;
-  libc::startAgainAsProcesses = startAgainAsProcesses;
+  libc::startAgainAsProcesses = [] { startAgain(Hosting::Processes); };
   return startRanksAsFibers(program, {.ranks = job.ranks,
                                       .exploring = job.mode != Mode::Run,
                                       .underDebugger = job.underDebugger,
@@ -132,14 +133,29 @@ RankHost& startOwnHost(const Job& job, const ProgramStart& program) {
                                       .onEngineFault = [] { output.flush(); }});
 }
 
+// The bytes are the same either way, so real time may decide. All that has been done is done again.
+bool paysToBeParallel(const Job& job, std::uint64_t messages) {
+  constexpr double kSecondsToStart = 0.01;
+  constexpr double kSecondsToStartARank = 0.0005;
+  constexpr double kMostSecondsWasted = 3;
+  constexpr double kLeastSecondsForAMessage = 50e-6;
+  timespec used{};
+  machine::systemCall(SYS_clock_gettime, CLOCK_PROCESS_CPUTIME_ID, &used);
+  const double seconds = static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
+  return !libc::hasChangedRealFiles && seconds > kSecondsToStart + kSecondsToStartARank * job.ranks &&
+         seconds < kMostSecondsWasted && seconds > static_cast<double>(messages) * kLeastSecondsForAMessage;
+}
+
 // Like the fibers' host, it lasts to the end of the process.
 relay::RemoteHost* startRemoteHost(const Job& job) {
-  PollBudget::instructionsPerPoll = PollBudget::kInstructionsPerRelayedPoll;
+  if (job.hosting != Hosting::Parallel)
+    PollBudget::instructionsPerPoll = PollBudget::kInstructionsPerRelayedPoll;
   // Ranks run as the same user, who could otherwise read and write this process.
   if (!job.underDebugger) prctl(PR_SET_DUMPABLE, 0);
   const relay::RemoteHostOptions options{spinLimitOf(job), whileRanksRun,
                                          [] { return engineHeap.bytesInUse(); }};
   if (job.hosting == Hosting::Walled) return relay::makeWalledHost(job, options).release();
+  if (job.hosting == Hosting::Parallel) return relay::makeParallelHost(job, options).release();
   return relay::makeProcessHost(job, options).release();
 }
 
@@ -182,7 +198,12 @@ void stopPreloading() {
            },
        .print = [&](RankId rank, int stream, std::string_view text) { prefixes.print(rank, stream, text); },
        .trace = trace.get(),
-       .combine = shim::combine});
+       .combine = shim::combine,
+       .onOverlappingWork =
+           [&](std::uint64_t messages) {
+             if (remote == nullptr && job.mayBeParallel && paysToBeParallel(job, messages))
+               startAgain(Hosting::Parallel);
+           }});
   trace.reset();
   if (remote != nullptr) remote->conclude(outcome);
   finish(std::move(outcome));

@@ -73,8 +73,10 @@ enum class Hosting : std::uint8_t {
   Fibers,     // of the worker, which is the program
   Walled,     // fibers of a process that cannot reach the worker's memory
   Processes,  // one for each rank
+  Parallel,   // under `run`, each a fiber of its own process, and several at once
 };
 constexpr int kMostRankProcesses = 4096;
+constexpr int kMostParallelRanks = 512;
 
 // How the worker starts the program, unless it is the program.
 struct RankCommand {
@@ -104,6 +106,7 @@ struct Job {
   bool asksForProcesses = false;      // the user does
   Hosting hosting = Hosting::Fibers;  // the command turns it into Processes where fibers will not do
   bool mayNeedProcesses = false;      // the program has code that fibers could not run
+  bool mayBeParallel = false;         // the worker may ask to start again with that Hosting
   RankCommand rankCommand;
   RankId debuggedRank = 0;  // under a debugger, where ranks are processes
   // The bytes that the machine, its control groups and `ulimit` allow; see memoryLimit().

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "simcore/job/heartbeat.hpp"
+#include "simcore/job/job.hpp"
 
 namespace mpisim {
 
@@ -18,7 +19,8 @@ struct SharedWithWorker {
   volatile bool outOfMemory = false;
   std::array<volatile int, 3> writeErrors{};  // the first errno of standard output and error, by descriptor
   volatile std::uint64_t lostBytes = 0;
-  volatile bool needsProcesses = false;
+  volatile bool startsAgain = false;
+  volatile Hosting nextHosting = Hosting::Fibers;
   volatile std::uint64_t bytesShown = 0;
 };
 

@@ -136,9 +136,10 @@ void reportOutOfMemory() {
   if (attached != nullptr) attached->outOfMemory = true;
 }
 
-void askForProcesses(std::uint64_t bytesShown) {
+void askToStartAgain(Hosting hosting, std::uint64_t bytesShown) {
   attached->bytesShown = bytesShown;
-  attached->needsProcesses = true;
+  attached->nextHosting = hosting;
+  attached->startsAgain = true;
 }
 
 std::string ask(std::string_view question) {

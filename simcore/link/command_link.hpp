@@ -48,8 +48,8 @@ void aboutToPrint(std::string_view text);
 // These two are safe in a signal handler, and allocate nothing.
 void reportLostOutput(int stream, int error, std::size_t bytes);
 void reportOutOfMemory();
-// The program needs what only a process of its own can do, and has so far changed nothing but its output.
-void askForProcesses(std::uint64_t bytesShown);
+// The program has so far changed nothing but its output. The worker must then end.
+void askToStartAgain(Hosting hosting, std::uint64_t bytesShown);
 
 // Waits for the command's reply, which is empty if there is no command. Both are at most kLongestQuestion.
 std::string ask(std::string_view question);

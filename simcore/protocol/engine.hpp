@@ -69,6 +69,8 @@ class Engine {
                              const CollectiveLists& lists) = 0;
   virtual Replied cancel(RequestId request) = 0;
   virtual Replied sleep(Seconds duration) = 0;
+  // In the middle of a long computation under `run`, so that other ranks can begin theirs beside it.
+  virtual Replied pauseInWork() { return Replied::Now; }
   virtual Replied write(Stream stream, std::string_view text) = 0;
   virtual Replied report(const Finding& finding) = 0;
   // The question that a service message interrupted, once more.

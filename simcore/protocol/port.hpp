@@ -120,6 +120,7 @@ inline Lap lap(const LapReport& report) { return Engine::active->lap(report); }
 inline std::span<const Completion> waitAtMost(const Await& awaited, const TimeLimit& limit) {
   return detail::replyTo(Engine::active->waitAtMost(awaited, limit)).completions;
 }
+inline void pauseInWork() { detail::replyTo(Engine::active->pauseInWork()); }
 // Charges work that was not done, in instructions or in time.
 inline void compute(double instructions) { Engine::active->compute(instructions, 0); }
 inline void computeFor(Seconds duration) { Engine::active->compute(0, duration); }

@@ -3,6 +3,7 @@
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/ranks/fibers.hpp"
 #include "simcore/ranks/host_signals.hpp"
+#include "simcore/ranks/metering.hpp"
 #include "simcore/ranks/spin_watch.hpp"
 #include "simcore/ranks/thread_stacks.hpp"
 #include "simcore/ranks/unwinding.hpp"
@@ -33,9 +34,10 @@ class Interruptions {
 
   void onTick(Interrupted context) {
     if (host_signals::onHandlerStack(context.stackPointer())) return;
+    const bool inEngine = !runningAsRank;
     const EngineScope scope;
     options_.onTick();
-    if (fibers->running() < 0) return;
+    if (fibers->running() < 0 || (inEngine && metering.core() != nullptr)) return;
     const bool overBudget = fibers->executedThisTurn() + context.instructionsCounted() > options_.spinLimit;
     if (!options_.underDebugger) {
       spinWatch_.tick(context, fibers->turn(), overBudget);

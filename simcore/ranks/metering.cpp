@@ -77,6 +77,15 @@ void Metering::passGate(Address site, bool mustLeave) {
   awaitLook();
 }
 
+// Each pause comes twice as late as the one before. They end long before a loop could be proved endless,
+// which happens by real time.
+bool Metering::takePause() {
+  constexpr std::uint64_t kFirstPause = 1U << 19U;  // instructions
+  constexpr int kMostPauses = 7;
+  return pausing_ = core() != nullptr && !isTracing() && meter_->pauses_ < kMostPauses &&
+                    instruction_counter::countIn(mpisim_executed) >= kFirstPause << meter_->pauses_;
+}
+
 void Metering::endSample() {
   const ModelScope scope;
   const auto trace = std::span(hookArea.trace).subspan(hookArea.traceRoom);
@@ -106,6 +115,9 @@ void Metering::addFoldedBytes(std::int64_t bytes) {
 void Metering::abandon() {
   running_ = false;
   if (std::exchange(meter_, nullptr) == nullptr) return;
+  abandoned_ = true;
+  charged_ = 0;
+  work_ = {};
   stopTracing();
   hookArea.plainLimit = HookArea::kNoLimit;
 }

@@ -26,6 +26,7 @@ class Meter {
 
   std::int64_t untilLook_ = 4'000;  // in instructions; below zero if no loop has come by
   Pace pace_;
+  int pauses_ = 0;  // in a row, with no call of the engine in between
   const Core* core_ = nullptr;
   int busyCores_ = 1;
   std::unique_ptr<Sampler, DeleteSampler> sampler_;
@@ -39,6 +40,7 @@ class Metering {
   // As a thread begins to run, with the counter at zero.
   void switchTo(Meter& meter) {
     work_ = {};
+    abandoned_ = false;
     meter_ = meter.core_ != nullptr ? &meter : nullptr;
     running_ = meter_ != nullptr;
     if (running_) awaitLook();
@@ -50,13 +52,14 @@ class Metering {
     if (meter_ == nullptr) return renewSlice();
     if (isTracing()) [[unlikely]]
       endSample();
+    if (count != 0) meter_->pauses_ = std::exchange(pausing_, false) ? meter_->pauses_ + 1 : 0;
     charge(static_cast<std::int64_t>(count));
     charged_ = 0;
     awaitLook();
   }
   // Since it was last taken, up to the last restart. The instructions stand in if the thread is not metered.
   Work take(std::uint64_t instructions) {
-    return meter_ != nullptr ? std::exchange(work_, {}) : Work::typical(instructions);
+    return meter_ != nullptr || abandoned_ ? std::exchange(work_, {}) : Work::typical(instructions);
   }
 
   bool isSampling() const { return meter_ != nullptr && isTracing(); }
@@ -72,13 +75,16 @@ class Metering {
 
   // For the program's hooks. `mustLeave` says that it is about to call MPI.
   void passGate(Address site, bool mustLeave);
+  // At a gate: whether the rank is to call Engine::pauseInWork now.
+  bool takePause();
   void copy(Address destination, Address source, std::uint64_t bytes);
   // Null unless a metered thread is running.
   const Core* core() const { return running_ ? meter_->core_ : nullptr; }
   void add(const Work& work) { work_ += work; }
   // Of memory that the rank has gained or lost outside its heap.
   void addFoldedBytes(std::int64_t bytes);
-  // For a rank that is about to be ended, wherever it is.
+  // For a rank that is about to be ended outside the model. Real time has decided how far it got, so its last
+  // work is not charged.
   void abandon();
 
  private:
@@ -108,6 +114,8 @@ class Metering {
   Meter* meter_ = nullptr;
   bool running_ = false;
   bool sliced_ = false;
+  bool pausing_ = false;
+  bool abandoned_ = false;
   std::int64_t charged_ = 0;  // of the count
   Work work_;
 };

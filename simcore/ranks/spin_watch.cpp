@@ -25,6 +25,8 @@ void SpinWatch::tick(machine::Interrupted rank, std::uint64_t turn, bool overBud
     phase_ = Phase::Idle;
   }
   if (stepping()) return;
+  // The processor model cannot be abandoned half way through a hook.
+  if (overBudget && metering.core() != nullptr && mpisimCode().contains(rank.instruction())) return;
   // Counted code lets the rank's other threads run, and they may end its loop.
   const bool isCounted = std::exchange(counted_, rank.instructionsCounted()) != rank.instructionsCounted();
   ticks_ = isCounted && this_rank::threads.sharing != nullptr ? 0 : ticks_ + 1;

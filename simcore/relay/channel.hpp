@@ -5,16 +5,21 @@
 #include <array>
 #include <atomic>
 #include <climits>
+#include <csignal>
 #include <functional>
 #include <string>
 
 #include "simcore/base/ids.hpp"
+#include "simcore/computing/work.hpp"
 
 namespace mpisim::relay {
 
 // A rank's processes find the channel at this descriptor, if this variable is set.
 constexpr int kChannelDescriptor = 1000;
 constexpr const char* kRankVariable = "MPISIM_RANK_PROCESS";
+
+// Tells the engine that a rank which works ahead has come to a pause, or has more to say.
+constexpr int kSignalOfProgress = SIGUSR2;
 
 // What a process must know before it can ask anything.
 struct Setup {
@@ -25,6 +30,7 @@ struct Setup {
   bool exploring = false;
   bool underDebugger = false;
   bool mayNeedProcesses = false;
+  bool worksAhead = false;  // through the pauses of a long computation
   std::uint64_t spinLimit = 0;
   std::uint64_t memoryLimit = 0;
   int engine = 0;                          // its process id
@@ -59,8 +65,12 @@ class Channel {
   Setup setup;
   std::atomic<std::uint32_t> generation;
   std::atomic<std::uint32_t> processesStarted;
+  // Of a rank that works ahead: what it has done before each further pause, and whether it has more to say.
+  std::array<Work, 16> workBeforePauses;
+  std::atomic<std::uint32_t> pauses;
+  std::atomic<bool> workIsOver;
   volatile int core;  // see one_core
-  int debugged;  // the process that a debugger follows, whose parent is not the engine
+  int debugged;       // the process that a debugger follows, whose parent is not the engine
   // Something may be writing to the rank's real output.
   std::atomic<bool> hasOutsideWriters;
 

@@ -3,12 +3,15 @@
 
 #include <map>
 
+#include "simcore/job/job.hpp"
 #include "simcore/relay/protocol.hpp"
 
 namespace mpisim::relay {
 
-// Thrown through the engine when ranks that are fibers cannot go on as such.
-struct NeedsProcesses {};
+// Thrown through the engine.
+struct StartAgain {
+  Hosting hosting;
+};
 
 class Directory final : public LookupService {
  public:
@@ -19,11 +22,15 @@ class Directory final : public LookupService {
   Address placeScriptLine(std::string_view file, const ScriptLine& line) override;
   bool refuseJob(std::string_view reason) override;
   bool lackMemory() override;
-  bool needProcesses() override { throw NeedsProcesses(); }
+  bool needProcesses() override { return filesHaveChanged_ ? false : throw StartAgain{Hosting::Processes}; }
+  bool noteChangeOfFiles() override { return filesHaveChanged_ = true; }
+
+  bool filesHaveChanged() const { return filesHaveChanged_; }
 
  private:
   Module& moduleNamed(const std::string& path, Address bias, bool keepsBias);
 
+  bool filesHaveChanged_ = false;
   // Outlasts the engine that defined them, as a rank may be taken through its past again.
   std::map<std::uint64_t, std::vector<RankId>> groups_;
   std::map<std::string, std::size_t, std::less<>> positions_;  // in command_link::modules()

@@ -50,6 +50,11 @@ bool EngineLink::becomeSuccessor() {
 }
 
 void EngineLink::say(Writer& message, Speech speech) {
+  if (isWorkingAhead_) {
+    isWorkingAhead_ = false;
+    channel_.workIsOver = true;
+    machine::systemCall(SYS_kill, channel_.setup.engine, kSignalOfProgress);
+  }
   message.put(speech);
   channel_.send(Channel::Side::Rank, message.bytes, {});
   message.bytes.clear();
@@ -59,6 +64,20 @@ void EngineLink::sendBatch() {
   const std::optional<std::uint64_t> textBegin = std::exchange(textBegin_, std::nullopt);
   if (textBegin) batch.put(*textBegin);
   say(batch, textBegin ? Speech::BatchEndingInText : Speech::Batch);
+}
+
+void EngineLink::deliverBeforeWork() {
+  const Turn turn(*this);
+  std::string receipt;
+  say(batch, Speech::BatchBeforeWork);
+  channel_.receive(Channel::Side::Rank, receipt, {});
+  isWorkingAhead_ = true;
+}
+
+void EngineLink::notePause(const Work& before) {
+  channel_.workBeforePauses.at(channel_.pauses) = before;
+  ++channel_.pauses;
+  machine::systemCall(SYS_kill, channel_.setup.engine, kSignalOfProgress);
 }
 
 void EngineLink::deliver() {

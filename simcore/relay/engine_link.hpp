@@ -31,7 +31,11 @@ class EngineLink {
   void markPrintedText() { textBegin_ = batch.bytes.size(); }
   // Sends the batch, unless it is empty, and lets `taker` carry out orders until it calls endWait().
   void deliverAndWait(OrderTaker& taker, Inbox& inbox);
+  bool isWorkingAhead() const { return isWorkingAhead_; }
+  void notePause(const Work& before);
   void endWait() { waiting_ = false; }
+  // Sends the batch, and waits only until the engine has it.
+  void deliverBeforeWork();
   // For the last words of a process.
   void deliver();
 
@@ -56,6 +60,7 @@ class EngineLink {
   std::uint32_t generation_;
   int turnsHeld_ = 0;
   bool waiting_ = false;
+  bool isWorkingAhead_ = false;
   std::optional<std::uint64_t> textBegin_;
 };
 

@@ -56,16 +56,17 @@ using Calls =
                &Engine::nodeName, &Engine::defineGroup, &Engine::wait, &Engine::sendAndWait,
                &Engine::receiveAndWait, &Engine::probe, &Engine::accessFiles, &Engine::collective,
                &Engine::cancel, &Engine::sleep, &Engine::write, &Engine::report, &Engine::keepWaiting,
-               &Engine::fail, &Engine::refuse, &HostCalls::fills, &HostCalls::experimented,
-               &HostCalls::placeOnNode, &HostCalls::executed, &HostCalls::usedRealFiles, &HostCalls::handOver,
-               &HostCalls::end, &HostCalls::core>;
+               &Engine::fail, &Engine::refuse, &Engine::pauseInWork, &HostCalls::fills,
+               &HostCalls::experimented, &HostCalls::placeOnNode, &HostCalls::executed,
+               &HostCalls::usedRealFiles, &HostCalls::handOver, &HostCalls::end, &HostCalls::core>;
 
 // Whether a call that blocks leaves the data of the last reply as it is.
 template <class Called, auto... kMethods>
 constexpr bool kIsOneOf = (std::is_same_v<Called, Method<kMethods>> || ...);
 template <class Called>
-constexpr bool kKeepsReply = kIsOneOf<Called, &Engine::collective, &Engine::cancel, &Engine::sleep,
-                                      &Engine::write, &Engine::report, &Engine::fail, &Engine::refuse>;
+constexpr bool kKeepsReply =
+    kIsOneOf<Called, &Engine::pauseInWork, &Engine::collective, &Engine::cancel, &Engine::sleep,
+             &Engine::write, &Engine::report, &Engine::fail, &Engine::refuse>;
 
 class LookupService {
  public:
@@ -79,7 +80,9 @@ class LookupService {
   // None of these returns. The rank's side cannot go on.
   virtual bool refuseJob(std::string_view reason) = 0;
   virtual bool lackMemory() = 0;
+  // Nor does this, unless files have been changed.
   virtual bool needProcesses() = 0;
+  virtual bool noteChangeOfFiles() = 0;
 
  protected:
   ~LookupService() = default;
@@ -88,7 +91,7 @@ class LookupService {
 using Lookups =
     MethodList<&LookupService::membersOf, &LookupService::askCommand, &LookupService::readInput,
                &LookupService::placeModules, &LookupService::placeScriptLine, &LookupService::refuseJob,
-               &LookupService::lackMemory, &LookupService::needProcesses>;
+               &LookupService::lackMemory, &LookupService::needProcesses, &LookupService::noteChangeOfFiles>;
 
 using SnapshotId = std::uint64_t;  // 0 for none
 
@@ -153,6 +156,7 @@ using Orders =
 enum class Speech : std::uint8_t {
   Batch,
   BatchEndingInText,  // before this byte is the number of bytes before the printed text, in 64 bits
+  BatchBeforeWork,    // it ends in a pause, and the rank goes on as soon as that has been received
   Lookup,
   Result,
 };

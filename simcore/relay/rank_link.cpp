@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,9 +12,10 @@
 
 #include "simcore/files/stand_in.hpp"
 #include "simcore/link/channels.hpp"
+#include "simcore/ranks/machine.hpp"
+#include "simcore/relay/one_core.hpp"
 #include "support/limits.hpp"
 #include "support/refusal.hpp"
-#include "simcore/relay/one_core.hpp"
 
 namespace mpisim::relay {
 namespace {
@@ -163,9 +165,16 @@ bool RankLink::keepWaiting() {
   return false;
 }
 
+std::chrono::nanoseconds RankLink::processorTime() const {
+  clockid_t clock = 0;
+  timespec used{};
+  if (clock_getcpuclockid(process_, &clock) == 0) machine::systemCall(SYS_clock_gettime, clock, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
+
 bool RankLink::sendOrders() {
   awaitedChannel = channel_;
-  channel_->core = one_core::current();
+  if (!options_.setup.worksAhead) channel_->core = one_core::current();
   const bool sent = channel_->send(Channel::Side::Engine, orders.bytes, keepWaiting_);
   orders.bytes.clear();
   return sent;
@@ -195,10 +204,14 @@ std::optional<Said> RankLink::awaitCalls() {
   if (speech == Speech::BatchEndingInText && message_.size() > sizeof comparable) {
     std::memcpy(&comparable, &message_[message_.size() - sizeof comparable], sizeof comparable);
     message_.resize(message_.size() - sizeof comparable);
+  } else if (speech == Speech::BatchBeforeWork && options_.setup.worksAhead) {
+    channel_->pauses = 0;
+    channel_->workIsOver = false;
+    if (!channel_->send(Channel::Side::Engine, {}, keepWaiting_)) return std::nullopt;
   } else if (speech != Speech::Batch) {
     rejectMessage();
   }
-  return Said{std::move(message_), comparable};
+  return Said{std::move(message_), comparable, speech == Speech::BatchBeforeWork};
 }
 
 std::optional<Said> RankLink::exchange() { return sendOrders() ? awaitCalls() : std::nullopt; }

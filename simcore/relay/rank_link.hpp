@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 
 #include "simcore/job/job.hpp"
 #include "simcore/relay/channel.hpp"
@@ -22,6 +23,7 @@ struct LinkOptions {
 struct Said {
   std::string calls;
   std::size_t comparable = 0;  // the bytes before any printed text
+  bool goesOnWorking = false;
 };
 
 class RankLink {
@@ -54,6 +56,10 @@ class RankLink {
     return Reader(message_, *std::pmr::null_memory_resource()).get<ResultOf<kMethod>>();
   }
 
+  const Channel& channel() const { return *channel_; }
+  std::chrono::nanoseconds processorTime() const;
+  // False once the process has ended.
+  bool keepWaiting();
   // As from waitpid, once the process has ended.
   int waitStatus() const { return status_; }
   // What has reached the real output since the last call, by Stream less one: from programs that mpisim is
@@ -65,7 +71,6 @@ class RankLink {
   [[noreturn]] void becomeRank(int input) const;
   bool sendOrders();
   std::optional<Speech> awaitSpeech();
-  bool keepWaiting();
 
   const LinkOptions& options_;
   RankId rank_;

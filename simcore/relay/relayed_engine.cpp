@@ -141,6 +141,7 @@ Replied RelayedEngine::receiveAndWait(const Receive& operation) {
 }
 Replied RelayedEngine::probe(const Probe& probe) { return post<&Engine::probe>(probe); }
 Replied RelayedEngine::cancel(RequestId request) { return post<&Engine::cancel>(request); }
+Replied RelayedEngine::pauseInWork() { return post<&Engine::pauseInWork>(); }
 Replied RelayedEngine::keepWaiting() { return post<&Engine::keepWaiting>(); }
 
 // It stops a rank only for good.

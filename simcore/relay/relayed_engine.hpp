@@ -42,6 +42,8 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
   Address siteOf(RankId rank) override { return seat.siteOf(rank); }
   std::optional<Thrown> exceptionOf(RankId rank) override { return seat.exceptionOf(rank); }
 
+  Replied pauseInWork() override;
+
   bool isForkedFromRank_ = false;
 
  private:
@@ -95,7 +97,12 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
             "a process that a rank has made by fork communicates through MPI, which only the rank itself may "
             "do; end the child with _exit");
     }
-    noteSurroundings();
+    // Taking the work ends a sample of the processor model, so it happens just where the timed engine does
+    // it.
+    if (exploring || !kIsOneOf<Method<kMethod>, &Engine::access, &Engine::order, &Engine::machineFor,
+                               &Engine::recall, &Engine::nodeOf, &Engine::nodeName, &Engine::coresOfRank,
+                               &Engine::defineGroup, &HostCalls::handOver>)
+      noteSurroundings();
     if constexpr (kIsOneOf<Method<kMethod>, &Engine::write>) link.markPrintedText();
     Calls::write<kMethod>(link.batch, arguments...);
     return Replied::OnceResumed;

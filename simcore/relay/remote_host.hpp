@@ -39,6 +39,7 @@ class RemoteHost : public RankHost {
                       .exploring = job.mode != Mode::Run,
                       .underDebugger = job.underDebugger,
                       .mayNeedProcesses = job.mayNeedProcesses,
+                      .worksAhead = job.hosting == Hosting::Parallel,
                       .spinLimit = options.spinLimit,
                       .memoryLimit = job.memoryLimit},
                      directory_,
@@ -60,5 +61,7 @@ class RemoteHost : public RankHost {
 std::unique_ptr<RemoteHost> makeProcessHost(const Job& job, const RemoteHostOptions& options);
 // All ranks are fibers of one process, which cannot reach the engine's memory.
 std::unique_ptr<RemoteHost> makeWalledHost(const Job& job, const RemoteHostOptions& options);
+// For `run`: a walled process for each rank, of which `job.search.jobs` may compute at once.
+std::unique_ptr<RemoteHost> makeParallelHost(const Job& job, const RemoteHostOptions& options);
 
 }  // namespace mpisim::relay

@@ -10,8 +10,11 @@ class WalledFibers final : public RelayedEngine {
   WalledFibers(RankHost& fiberHost, Channel& channel) : RelayedEngine(fiberHost, channel), host_(fiberHost) {}
 
   [[noreturn]] void serve();
+  // A rank that works ahead must do nothing that others could see.
+  void awaitEngine();
 
  private:
+  Replied pauseInWork() override;
   Fingerprint printWithoutTallies(RankId rank) override { return host_.printWithoutTallies(rank); }
   void reset(RankId rank) override { host_.reset(rank); }
   Saved save(RankId rank, SnapshotId previous) override;
@@ -22,6 +25,7 @@ class WalledFibers final : public RelayedEngine {
   RankHost& host_;
   std::unordered_map<SnapshotId, Ref<Snapshot>> snapshots_;
   SnapshotId lastSnapshot_ = 0;
+  bool goesStraightOn_ = false;
 };
 
 }  // namespace mpisim::relay

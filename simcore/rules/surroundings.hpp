@@ -23,6 +23,8 @@ struct Surroundings {
   std::function<void(RankId rank, int stream, std::string_view text)> print;
   TraceSink* trace = nullptr;
   Combine combine = nullptr;
+  // If set, Run calls it while several ranks are in long computations, with the messages sent so far.
+  std::function<void(std::uint64_t messages)> onOverlappingWork;
 };
 
 }  // namespace mpisim

@@ -148,6 +148,7 @@ Replied TimedEngine::pause(RankId rank, Pause why) {
   // A script's promise stands for a match that came before the cancel.
   if (asker.pause == Pause::Cancel && !run_.world.request(rank, asker.only).is.deferred)
     rules_.cancel(rank, asker.only);
+  if (asker.pause == Pause::InWork) --pausedInWork_;
   if (asker.pause == Pause::Flush) surroundings_.print(rank, static_cast<int>(Stream::Out), {});
   if (auto kept = keptAnswers_.extract(rank)) answer_ = std::move(kept.mapped());
   asker.pause = Pause::None;
@@ -177,6 +178,14 @@ Replied TimedEngine::sleep(Seconds duration) {
   if (const auto endless = run_.idle.sleep(rank, duration, busyEvents())) return fail(*endless, 1);
   // Programs order their use of files by sleeping.
   return pause(rank, Pause::Plain);
+}
+
+Replied TimedEngine::pauseInWork() {
+  const EngineScope engine;
+  charge();
+  if (++pausedInWork_ > 1 && surroundings_.onOverlappingWork)
+    surroundings_.onOverlappingWork(run_.outcome.summary.messages);
+  return pause(mpisim_current_rank, Pause::InWork);
 }
 
 void TimedEngine::compute(double instructions, Seconds duration) {
@@ -224,6 +233,7 @@ Replied TimedEngine::write(Stream stream, std::string_view text) {
 Replied TimedEngine::report(const Finding& finding) {
   const EngineScope engine;
   const RankId rank = mpisim_current_rank;
+  charge();
   if (run_.findings.add(finding) == nullptr) return Replied::Now;
   if (rules_.tracer) rules_.tracer.found(run_.timeline.clock(rank), rank, finding.code);
   if (job_.underDebugger && run_.findings.counts(finding)) reply.interruption = Reply::Interruption::Debugger;

@@ -23,10 +23,12 @@ class TimedEngine final : public EngineWithGroups {
   // Charges what the running rank has computed, as it begins something that others can notice.
   void beginOperation(const Origin& origin);
   void noteResume() { instructionsAtResume_ = run_.outcome.summary.instructions; }
+  // Their memory may be ahead of them.
+  int ranksPausedInWork() const { return pausedInWork_; }
 
  private:
   // Why a rank is suspended, if not for its wait.
-  enum class Pause : std::uint8_t { None, Plain, Cancel, Flush, Sample, PrintSample };
+  enum class Pause : std::uint8_t { None, Plain, InWork, Cancel, Flush, Sample, PrintSample };
 
   struct Asker {
     Pause pause = Pause::None;
@@ -60,6 +62,7 @@ class TimedEngine final : public EngineWithGroups {
                      const CollectiveLists& lists) override;
   Replied cancel(RequestId request) override;
   Replied sleep(Seconds duration) override;
+  Replied pauseInWork() override;
   Replied write(Stream stream, std::string_view text) override;
   Replied report(const Finding& finding) override;
   Replied fail(const Finding& finding, int status) override;
@@ -105,6 +108,7 @@ class TimedEngine final : public EngineWithGroups {
   RunState& run_;
   Rules<TimedScheduler>& rules_;
   std::vector<Asker> askers_;
+  int pausedInWork_ = 0;
   std::vector<Probe> polledProbes_;  // by rank; empty until one polls for a message
   SharedClocks sharedClocks_{run_.timeline, worldSize};
   std::map<std::pair<RankId, std::uint32_t>, ThreadActivity> threadActivities_;  // only for a trace

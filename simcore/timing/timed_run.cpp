@@ -139,6 +139,10 @@ class TimedRun final : TurnOrder, Sequel {
       return;
     }
     if (repeats_.wantsLook(work()) && !anyDead_) {
+      if (engine_.ranksPausedInWork() > 0) {
+        untilLook_ = stride_ = 1;
+        return;
+      }
       const auto endless =
           repeats_.look(scene(), {work(), run_.idle.outside(), events.now(), events.lastTime()});
       if (endless && (std::exchange(parkedHadLook_, true) || !unparkForLastLook())) {

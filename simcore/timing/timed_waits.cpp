@@ -82,6 +82,7 @@ Replied TimedEngine::probe(const Probe& probe) {
 Replied TimedEngine::keepWaiting() {
   const EngineScope engine;
   const RankId rank = mpisim_current_rank;
+  charge();
   beginCall(rank, run_.world.waiting(rank).origin);
   return Replied{run_.timeline.state(rank) != Timeline::State::Dead && endWait(rank)};
 }

@@ -109,6 +109,13 @@ namespace {
 
 }  // namespace
 
+void keepingAllRegisters(void (*function)()) {
+  std::array<std::byte, 108> x87{};
+  asm volatile("fnsave %0" : "=m"(x87));
+  function();
+  asm volatile("frstor %0" : : "m"(x87));
+}
+
 void startVariableArguments(const Arguments& arguments, unsigned named, std::va_list list) {
   // As the System V ABI lays a va_list out.
   const struct {

@@ -16,7 +16,10 @@ class PrivateHeap final : public RankHeap {
   explicit PrivateHeap(const HeapOptions& options)
       : slotBits_(std::bit_width(std::min(kRankHeapSpace.size() / 4 / options.ranks, 64 * kGiB)) - 1),
         owners_(options.ranks),
-        large_(options.useFaults) {}
+        large_(options.useFaults) {
+    const std::size_t firstZones = roundUp(options.ranks, 2) << slotBits_;
+    unused_ = {kRankHeapSpace.begin + firstZones, kRankHeapSpace.end - firstZones};
+  }
 
   void* allocate(RankId owner, const BlockRequest& request) override {
     if (request.size > LargeBlocks::kLargestSmall - kPadding ||
@@ -155,10 +158,14 @@ class PrivateHeap final : public RankHeap {
   ZoneAndBlock extendInNewZone(RankId owner, Kind kind, unsigned list) {
     const std::size_t slot = std::size_t{1} << slotBits_;
     const std::size_t size = roundUp(2 * size_classes::sizeOf(list / 2) + slot / 2 + 2 * kHugePage, slot);
-    if (size > unused_.size()) return {};
+    const bool isFirst = size == slot && owners_[owner].zones[kind] == nullptr;
+    if (!isFirst && size > unused_.size()) return {};
     const bool fromTop = allocatesDownwards(owner);
-    const Range slots =
-        fromTop ? Range{unused_.end - size, unused_.end} : Range{unused_.begin, unused_.begin + size};
+    // Where a rank's first zones lie does not depend on the other ranks, which may be in other processes.
+    const Range room = isFirst ? kRankHeapSpace : unused_;
+    const std::size_t skipped = isFirst ? (owner / 2 * 2 + kind) * slot : 0;
+    const Range slots = fromTop ? Range{room.end - skipped - size, room.end - skipped}
+                                : Range{room.begin + skipped, room.begin + skipped + size};
     // Large blocks start near the edge of a huge page, so that the first one is well used.
     const std::size_t margin = slot / 8 + roundDown(scatter(owner, slot / 8), kHugePage) +
                                scatter(owner, kind == kLarge ? kHugePage / 8 : kHugePage) +
@@ -173,7 +180,7 @@ class PrivateHeap final : public RankHeap {
       zones_.pop_back();
       return {};
     }
-    unused_ = fromTop ? Range{unused_.begin, slots.begin} : Range{slots.end, unused_.end};
+    if (!isFirst) unused_ = fromTop ? Range{unused_.begin, slots.begin} : Range{slots.end, unused_.end};
     owners_[owner].zones[kind] = &zone;
     zoneAt_.resize(kRankHeapSpace.size() >> slotBits_);
     std::fill_n(&zoneAt_[slotOf(slots.begin)], size / slot, &zone);
@@ -202,7 +209,7 @@ class PrivateHeap final : public RankHeap {
   std::vector<Zone*> zoneAt_;  // by slot
   std::vector<Owner> owners_;
   std::deque<Zone> zones_;
-  Range unused_ = kRankHeapSpace;
+  Range unused_;
   LargeBlocks large_;
   PageStock stock_;
   std::size_t retained_ = 0;

@@ -1,0 +1,92 @@
+// A rank that computes for long pauses at set points, where the engine turns to the others. Nothing can reach
+// the rank there, so here it need not wait: it works ahead, and the engine takes its pauses in the usual
+// order.
+#include <algorithm>
+#include <chrono>
+
+#include "simcore/relay/walled_host.hpp"
+
+namespace mpisim::relay {
+namespace {
+
+class ParallelHost final : public WalledHost {
+ public:
+  ParallelHost(const Job& job, const RemoteHostOptions& options)
+      : WalledHost(job, options, job.ranks), jobs_(job.search.jobs), pausesTaken_(job.ranks) {
+    sigemptyset(&progress_);
+    sigaddset(&progress_, kSignalOfProgress);
+    sigprocmask(SIG_BLOCK, &progress_, nullptr);
+  }
+
+ private:
+  bool takesOrders(RankId rank) const override { return !pausesTaken_[rank]; }
+
+  Said exchange(RankId rank, const Writer& answer) override {
+    Said said = pausesTaken_[rank] ? nextOfWork(rank) : exchangeOnFreeCore(rank, answer);
+    if (said.goesOnWorking) {
+      pausesTaken_[rank] = 0;
+      working_.push_back(rank);
+    }
+    return said;
+  }
+
+  Said exchangeOnFreeCore(RankId rank, const Writer& answer) {
+    giveUpIfBoundByMessages();
+    await([&] { return std::ssize(working_) < jobs_; });
+    return WalledHost::exchange(rank, answer);
+  }
+
+  Said nextOfWork(RankId rank) {
+    const Channel& channel = linkOf(rank).channel();
+    std::uint32_t& taken = *pausesTaken_[rank];
+    await([&] { return channel.workIsOver || channel.pauses > taken; });
+    if (channel.pauses > taken) {
+      Writer calls;
+      Calls::write<&HostCalls::executed>(calls, channel.workBeforePauses.at(taken++));
+      Calls::write<&Engine::pauseInWork>(calls);
+      return {std::move(calls.bytes)};
+    }
+    pausesTaken_[rank].reset();
+    std::erase(working_, rank);
+    std::optional<Said> said = linkOf(rank).awaitCalls();
+    if (!said) endLike(rank);
+    return std::move(*said);
+  }
+
+  template <class Condition>
+  void await(Condition holds) {
+    constexpr timespec kBetweenLooks{.tv_nsec = 50'000'000};
+    for (;;) {
+      std::erase_if(working_, [&](RankId rank) { return linkOf(rank).channel().workIsOver.load(); });
+      if (holds()) return;
+      if (sigtimedwait(&progress_, nullptr, &kBetweenLooks) >= 0) continue;
+      for (const RankId rank : working_) {
+        if (!linkOf(rank).keepWaiting()) endLike(rank);
+      }
+    }
+  }
+
+  // A program may compute at first, and then mostly communicate.
+  void giveUpIfBoundByMessages() {
+    constexpr std::chrono::microseconds kAnExchange{30};
+    constexpr std::int64_t kBetweenLooks = 2048;
+    if (++exchanges_ % kBetweenLooks != 0 || directory_.filesHaveChanged()) return;
+    std::chrono::nanoseconds used{};
+    for (RankId rank = 0; rank < std::ssize(pausesTaken_); ++rank) used += linkOf(rank).processorTime();
+    if (exchanges_ * kAnExchange > used) throw StartAgain{Hosting::Fibers};
+  }
+
+  int jobs_;
+  std::vector<std::optional<std::uint32_t>> pausesTaken_;  // of the ranks that are ahead of the engine
+  std::vector<RankId> working_;                            // those of them that are using a core
+  sigset_t progress_{};
+  std::int64_t exchanges_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<RemoteHost> makeParallelHost(const Job& job, const RemoteHostOptions& options) {
+  return std::make_unique<ParallelHost>(job, options);
+}
+
+}  // namespace mpisim::relay

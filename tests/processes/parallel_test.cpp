@@ -1,0 +1,42 @@
+// `run` on several cores.
+#include <gtest/gtest.h>
+
+#include "tests/support/command.hpp"
+
+namespace mpisim::test {
+namespace {
+
+class LongWork : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_EQ(folder.run("mpicc -O2 -w '" + sourcePath("tests/processes/programs/long_work.c") + "' -o work")
+                  .status,
+              0);
+  }
+
+  std::string allThatComesOf(const std::string& errand, int jobs) const {
+    const CommandResult result =
+        folder.run(": > log.txt; echo 5 | mpisim run -n 4 --spin-limit 1e9 --json report.json -j " +
+                   std::to_string(jobs) + " ./work " + errand);
+    return std::to_string(result.status) + result.output + result.errors + folder.read("report.json") +
+           folder.read("log.txt");
+  }
+
+  Workspace folder;
+};
+
+TEST_F(LongWork, UsesSeveralCoresOnlyIfAllowed) {
+  const std::string command = "MPISIM_LOG=1 mpisim run -n 16 ";
+  EXPECT_NE(folder.run(command + "-j 2 ./work none").errors.find("on several cores"), std::string::npos);
+  EXPECT_EQ(folder.run(command + "-j 1 ./work none").errors.find("on several cores"), std::string::npos);
+}
+
+TEST_F(LongWork, GivesTheSameBytesOnAnyNumberOfCores) {
+  for (const char* errand :
+       {"none", "input", "crash", "abort", "exit", "deadlock", "spin", "fork", "file", "poll", "chatter"}) {
+    EXPECT_EQ(allThatComesOf(errand, 1), allThatComesOf(errand, 3)) << errand;
+  }
+}
+
+}  // namespace
+}  // namespace mpisim::test
