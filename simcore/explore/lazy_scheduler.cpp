@@ -47,7 +47,7 @@ void LazyScheduler::postProbe(RankId rank, const Probe& probe, int source) {
 }
 
 void LazyScheduler::note(RankId rank, const Ref<SharedFinding>& finding) {
-  if (rules.tracer && rank >= 0) rules.tracer.found(timeOf(rank), rank, finding->finding.code);
+  if (rules.tracer && rank >= 0) rules.tracer.found(timeOf(rank), rank, finding->finding);
   if (context_.settings.script != nullptr || context_.known.isNew(finding->finding))
     now_.unreported.push_back(finding);
 }

@@ -176,7 +176,8 @@ void RankMover::perform(RankId rank, const action::Accesses& accessing) {
 void RankMover::perform(RankId rank, const Ordering& ordering) { now_.accesses.order(rank, ordering); }
 
 void RankMover::perform(RankId rank, const action::Writes& writing) {
-  if (rules_.tracer) rules_.tracer.wrote(scheduler_.timeOf(rank), rank, writing.stream, writing.text);
+  if (rules_.tracer)
+    rules_.tracer.wrote(scheduler_.timeOf(rank), rank, writing.stream, writing.text, writing.site);
   if (context_.settings.print) context_.settings.print(rank, writing.stream, writing.text);
   if (context_.keepsOutput && writing.stream == 1)
     Printed::append(now_.ranks.edit(rank).output, writing.text);

@@ -34,6 +34,7 @@ struct Releases {
 struct Writes {
   int stream;
   std::string text;
+  Address site = 0;  // only while events are recorded
 };
 struct Accesses {
   std::vector<ResourceAccess> accesses;

@@ -288,10 +288,12 @@ Replied StepRecorder::write(Stream stream, std::string_view text) {
 
 void StepRecorder::keepPrinted(Stream stream, std::string_view text) {
   auto* last = step_->actions.empty() ? nullptr : std::get_if<action::Writes>(&step_->actions.back());
-  if (last != nullptr && last->stream == static_cast<int>(stream)) {
+  const Address site = job_.recordsEvents ? host.siteOf(mpisim_current_rank) : 0;
+  if (last != nullptr && last->stream == static_cast<int>(stream) &&
+      (last->site == site || !last->text.ends_with('\n'))) {
     last->text += text;
   } else {
-    step_->actions.emplace_back(action::Writes{static_cast<int>(stream), std::string(text)});
+    step_->actions.emplace_back(action::Writes{static_cast<int>(stream), std::string(text), site});
     printed_ += sizeof(Action);
   }
   if ((printed_ += text.size()) > kMostPrinted)

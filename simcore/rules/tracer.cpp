@@ -1,5 +1,9 @@
 #include "simcore/rules/tracer.hpp"
 
+#include <algorithm>
+
+#include "simcore/findings/finding.hpp"
+
 namespace mpisim {
 namespace {
 
@@ -58,15 +62,21 @@ void Tracer::mark(TraceKind kind, Seconds time, const World& world, RankId rank,
                  .origin = traced(origin)});
 }
 
-void Tracer::found(Seconds time, RankId rank, std::string_view code) const {
-  sink_->record({.kind = TraceKind::Finding, .rank = rank, .time = time, .text = code});
+void Tracer::found(Seconds time, RankId rank, const Finding& finding) const {
+  const auto own = std::ranges::find_if(finding.places, [rank](const Place& place) {
+    return !place.stack.empty() && std::ranges::binary_search(place.ranks, rank);
+  });
+  const Address site = own == finding.places.end() ? 0 : own->stack.front();
+  sink_->record(
+      {.kind = TraceKind::Finding, .rank = rank, .time = time, .origin = {site}, .text = finding.code});
 }
 
-void Tracer::slept(Seconds time, RankId rank, Seconds duration) const {
+void Tracer::slept(Seconds time, RankId rank, Seconds duration, Address site) const {
   sink_->record({.kind = TraceKind::Sleep,
                  .rank = rank,
                  .time = time,
-                 .bytes = static_cast<std::uint64_t>(duration * 1e9)});
+                 .bytes = static_cast<std::uint64_t>(duration * 1e9),
+                 .origin = {site}});
 }
 
 void Tracer::ended(Seconds time, const World& world, RankId rank, Seconds stalled) const {
@@ -92,8 +102,9 @@ void Tracer::threadTurned(Seconds time, RankId rank, std::uint32_t thread, Threa
                  .tag = static_cast<int>(activity)});
 }
 
-void Tracer::wrote(Seconds time, RankId rank, int stream, std::string_view text) const {
-  sink_->record({.kind = TraceKind::Output, .rank = rank, .time = time, .tag = stream, .text = text});
+void Tracer::wrote(Seconds time, RankId rank, int stream, std::string_view text, Address site) const {
+  sink_->record(
+      {.kind = TraceKind::Output, .rank = rank, .time = time, .tag = stream, .origin = {site}, .text = text});
 }
 
 }  // namespace mpisim

@@ -6,6 +6,8 @@
 
 namespace mpisim {
 
+struct Finding;
+
 // Turns what happens in a world into trace events. Callers test it first, so that it costs nothing when off.
 class Tracer {
  public:
@@ -17,12 +19,12 @@ class Tracer {
               std::uint64_t bytes = 0) const;
   void collected(Seconds time, const World& world, RankId rank, RequestId id) const;
   void mark(TraceKind kind, Seconds time, const World& world, RankId rank, const Origin& origin = {}) const;
-  void found(Seconds time, RankId rank, std::string_view code) const;
-  void slept(Seconds time, RankId rank, Seconds duration) const;
+  void found(Seconds time, RankId rank, const Finding& finding) const;
+  void slept(Seconds time, RankId rank, Seconds duration, Address site) const;
   void ended(Seconds time, const World& world, RankId rank, Seconds stalled) const;
   void handledMessage(Seconds time, RankId rank, Seconds duration) const;
   void threadTurned(Seconds time, RankId rank, std::uint32_t thread, ThreadActivity activity) const;
-  void wrote(Seconds time, RankId rank, int stream, std::string_view text) const;
+  void wrote(Seconds time, RankId rank, int stream, std::string_view text, Address site) const;
 
  private:
   TraceSink* sink_;

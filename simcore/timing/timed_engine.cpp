@@ -171,7 +171,7 @@ Replied TimedEngine::sleep(Seconds duration) {
   const RankId rank = mpisim_current_rank;
   interruptPolls();
   charge();
-  if (rules_.tracer) rules_.tracer.slept(run_.timeline.clock(rank), rank, duration);
+  if (rules_.tracer) rules_.tracer.slept(run_.timeline.clock(rank), rank, duration, host.siteOf(rank));
   run_.timeline.spend(rank, duration, &RunSummary::sleeping);
   scheduler.tidyPath();
   run_.path.addSleep(rank, duration);
@@ -220,7 +220,7 @@ Replied TimedEngine::write(Stream stream, std::string_view text) {
     surroundings_.print(rank, static_cast<int>(stream), text);
     return Replied::Now;
   }
-  output.write(rank, static_cast<int>(stream), text);
+  output.write(rank, static_cast<int>(stream), text, rules_.tracer ? host.siteOf(rank) : 0);
   if (run_.idle.print(rank, text.size())) {
     askers_[rank].pause = Pause::PrintSample;
     return Replied::OnceResumed;
@@ -235,7 +235,7 @@ Replied TimedEngine::report(const Finding& finding) {
   const RankId rank = mpisim_current_rank;
   charge();
   if (run_.findings.add(finding) == nullptr) return Replied::Now;
-  if (rules_.tracer) rules_.tracer.found(run_.timeline.clock(rank), rank, finding.code);
+  if (rules_.tracer) rules_.tracer.found(run_.timeline.clock(rank), rank, finding);
   if (job_.underDebugger && run_.findings.counts(finding)) reply.interruption = Reply::Interruption::Debugger;
   return Replied::Now;
 }

@@ -16,7 +16,10 @@ class TimedOutput final : EventTarget {
         print_(print),
         emit_([this](RankId rank, int stream, std::string_view lines) { emit(rank, stream, lines); }) {}
 
-  void write(RankId rank, int stream, std::string_view text) { lines_.write(rank, stream, text, emit_); }
+  void write(RankId rank, int stream, std::string_view text, Address site) {
+    if (tracer_) latestSites_[rank] = site;
+    lines_.write(rank, stream, text, emit_);
+  }
   void flush(RankId rank) { lines_.flush(rank, emit_); }
   // What ranks printed while they ran ahead is kept.
   void finish() {
@@ -36,7 +39,7 @@ class TimedOutput final : EventTarget {
 
   void emit(RankId rank, int stream, std::string_view lines) {
     const Seconds time = std::max(timeline_.clock(rank), timeline_.events.now());
-    if (tracer_) tracer_.wrote(time, rank, stream, lines);
+    if (tracer_) tracer_.wrote(time, rank, stream, lines, latestSites_[rank]);
     if (timeline_.isNext(time)) return print_(rank, stream, lines);
     unprintedBytes_ += lines.size();
     ++pendingEvents_;
@@ -55,6 +58,7 @@ class TimedOutput final : EventTarget {
   const LineBuffers::Emit& print_;
   LineBuffers::Emit emit_;
   LineBuffers lines_;
+  std::map<RankId, Address> latestSites_;  // only while events are recorded
   Later<Lines> unprinted_;
   std::uint64_t unprintedBytes_ = 0;
   std::size_t pendingEvents_ = 0;

@@ -3,7 +3,7 @@
 
 const assert = require('node:assert/strict');
 const {program, pageOf, test} = require('./harness');
-const {race, scenario} = require('./pages');
+const {race, uneven, scenario} = require('./pages');
 
 const marks = browser => browser.evaluate(() => page.timelines[0].marks.filter(({style}) => style === 'place')
                                                     .map(({text, call}) => `${text}: rank ${call.rank}, ${nameAndLine(call)}`).sort());
@@ -36,6 +36,13 @@ test('lights the line of a signal, and of a finding that does not stop its rank'
   const lines = await linesLitBy(browser, /report of/);
   assert.ok(lines.length > 0);
   for (const line of lines) assert.match(line, /MPI_FLOAT/);
+});
+
+test('lights the line of each print', async browser => {
+  for (const file of [uneven(), pageOf(0, 'check', '-n', '2', program('uneven'))]) {
+    await browser.open(file);
+    assert.deepEqual(await linesLitBy(browser, /^Rank 1, print/), ['printf("rank %d has its data\\n", rank);', 'printf("and ends\\n");']);
+  }
 });
 
 for (const command of ['check', 'run']) {
