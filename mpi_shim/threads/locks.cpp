@@ -1,9 +1,11 @@
 #include "mpi_shim/threads/locks.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 
 #include "mpi_shim/libc/clocks.hpp"
+#include "mpi_shim/libc/outside_waits.hpp"
 #include "mpi_shim/threads/ending.hpp"
 #include "simcore/protocol/port.hpp"
 
@@ -144,6 +146,15 @@ void signalCondition(const void* condition, int threads, const Caller& caller) {
 }
 
 int Semaphore::wait(const Caller& caller, const Deadline& deadline) {
+  if (amongProcesses_ != 0) {
+    const auto take = [value = std::atomic_ref(value_)] {
+      std::uint32_t seen = value;
+      while (seen > 0 && !value.compare_exchange_weak(seen, seen - 1)) {
+      }
+      return seen > 0;
+    };
+    return libc::awaitOutside(take, deadline.limit()) ? 0 : deadline.onlyTries() ? EBUSY : ETIMEDOUT;
+  }
   step({Step::Kind::Take, this, caller});
   while (value_ == 0) {
     if (!deadline.onlyTries()) heedCancel();
@@ -155,6 +166,7 @@ int Semaphore::wait(const Caller& caller, const Deadline& deadline) {
 }
 
 int Semaphore::post(const Caller& caller) {
+  if (amongProcesses_ != 0) return ++std::atomic_ref(value_) > INT_MAX ? EOVERFLOW : 0;
   step({Step::Kind::Take, this, caller});
   if (value_ == INT_MAX) return EOVERFLOW;
   release(this);

@@ -16,6 +16,7 @@ class Deadline {
   // It reads the clock, so other threads may run.
   Deadline(clockid_t clock, const timespec* time);
 
+  Seconds limit() const { return limit_; }
   bool onlyTries() const { return limit_ == 0; }
   // EBUSY if it only tries.
   int wait(const Wait& wait) const;
@@ -74,14 +75,17 @@ void signalCondition(const void* condition, int threads, const Caller& caller);
 
 class Semaphore {
  public:
-  explicit Semaphore(unsigned value) : value_(value) {}
+  Semaphore(unsigned value, bool amongProcesses) : value_(value), amongProcesses_(amongProcesses ? 1 : 0) {}
 
   int wait(const Caller& caller, const Deadline& deadline);
   int post(const Caller& caller);
   int value() const { return static_cast<int>(value_); }
 
  private:
+  // As in libc, whose sem_open makes some.
   std::uint32_t value_;
+  [[maybe_unused]] std::uint32_t waiters_ = 0;
+  std::uint32_t amongProcesses_;
 };
 
 // The rounds of a barrier take turns on two objects, so that a thread that is still leaving one round learns

@@ -157,9 +157,9 @@ int pthread_once(pthread_once_t* once, void (*function)()) {
   return 0;
 }
 
-int sem_init(sem_t* semaphore, int /*shared*/, unsigned value) noexcept {
+int sem_init(sem_t* semaphore, int shared, unsigned value) noexcept {
   if (value > SEM_VALUE_MAX) return asSemaphoreResult(EINVAL);
-  as<Semaphore>(semaphore) = Semaphore(value);
+  as<Semaphore>(semaphore) = Semaphore(value, shared != 0 && this_rank::hasOwnProcess);
   forget(semaphore);
   return 0;
 }

@@ -74,7 +74,7 @@ int main(int argc, char **argv) {
   MPI_Initialized(&flag);
   assert(!flag);
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
-  assert(provided == MPI_THREAD_FUNNELED && MPI_Comm_f2c(MPI_Comm_c2f(world)) == world);
+  assert(provided == MPI_THREAD_MULTIPLE && MPI_Comm_f2c(MPI_Comm_c2f(world)) == world);
   MPI_Comm_rank(world, &rank);
   MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN);
   arguments();

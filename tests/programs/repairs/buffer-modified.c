@@ -1,4 +1,4 @@
-/* expect: error ranks=2 code=buffer-modified fix="MPI_Wait before changing" */
+/* expect: error ranks=2 code=buffer-modified fix="or give each pending call its own" */
 /* The residual is reset while its reduction is under way. */
 #include <mpi.h>
 int main(int argc, char **argv) {
