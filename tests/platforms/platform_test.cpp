@@ -58,7 +58,7 @@ Platform load(std::string_view xml, Routing routing = Routing::Quickest) {
 
 std::string cluster(int nodes, std::string_view attributes) {
   return fmt::format(R"(<platform version="4.1">
-<cluster id="c" prefix="node-" suffix="" radical="0-{}" speed="1Gf" {}/>
+<cluster id="c" prefix="node-" suffix="" radical="0-{}" speed="10Gf" {}/>
 </platform>)",
                      nodes - 1, attributes);
 }
@@ -250,8 +250,8 @@ TEST(Hostfile, SpellingsMeanTheSame) {
 TEST(Hostfile, PicksAPresetsOwnNodesAndSetsTheirCores) {
   const TextFile file("node-1:2\nnode-2");
   const Testbed testbed({.platform = "slow-nodes", .hostfile = file.path()}, 4);
-  EXPECT_EQ(testbed.hardware->secondsPerInstruction(0), 1.5 / 0.5e9);
-  EXPECT_EQ(testbed.hardware->secondsPerInstruction(2), 1e-9);
+  EXPECT_EQ(testbed.hardware->secondsPerInstruction(0), 1.5 / 5e9);
+  EXPECT_EQ(testbed.hardware->secondsPerInstruction(2), 1e-10);
 }
 
 TEST(Hostfile, MistakesAreRefusedAtTheirLine) {

@@ -112,7 +112,9 @@ namespace {
 void keepingAllRegisters(void (*function)()) {
   std::array<std::byte, 108> x87{};
   asm volatile("fnsave %0" : "=m"(x87));
+  const unsigned status = __builtin_ia32_stmxcsr();
   function();
+  __builtin_ia32_ldmxcsr(status);
   asm volatile("frstor %0" : : "m"(x87));
 }
 
