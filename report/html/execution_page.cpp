@@ -21,6 +21,7 @@ constexpr int kDataVersion = 1;
 constexpr std::size_t kMostRanksPerPlace = 64;
 constexpr std::size_t kMostWaits = 4096;
 constexpr std::size_t kMostChoices = 200;
+constexpr std::size_t kMostPathLines = 5;
 constexpr int kCompressionLevel = 3;
 
 // The bytes of a typed array, deflated, in base 64.
@@ -108,6 +109,7 @@ class PageData {
     for (const PicturedExecution& execution : executions) {
       data["executions"].push_back(executionData(execution));
     }
+    data["profile"] = report_.profile ? profileData(*report_.profile) : json();
     data["sources"] = sourceData();
     return data;
   }
@@ -125,6 +127,24 @@ class PageData {
     json data = json::array();
     for (const std::string& file : files_) data.push_back({{"name", file}, {"lines", sources.lines(file)}});
     return data;
+  }
+
+  json profileData(const TimeProfile& profile) {
+    json causes = json::array();
+    for (const TimeCause& cause : kTimeCauses)
+      causes.push_back({{"name", cause.name}, {"seconds", profile.*cause.seconds}, {"advice", cause.advice}});
+    json path = json::array();
+    for (const PathLine& line : firstOf(profile.criticalPath, kMostPathLines)) {
+      const json seconds = {{"computing", line.computing},
+                            {"latency", line.latency},
+                            {"bandwidth", line.bandwidth},
+                            {"sleeping", line.sleeping}};
+      path.push_back(lineData(line.where));
+      path.back().update({{"call", line.call},
+                          {"rank", line.rank == kSeveralRanks ? json() : json(line.rank)},
+                          {"seconds", seconds}});
+    }
+    return {{"causes", causes}, {"needsAdvice", !profileInWords(profile).empty()}, {"path", path}};
   }
 
   json findingData(const ReportedFinding& finding, const Scene& scene) {

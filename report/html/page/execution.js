@@ -102,12 +102,12 @@ function showPlace(place) {
   select(timeline, call, {place});
 }
 
-// A part of the critical path stands for all the calls on its line, so the longest of those is selected.
-function showPartOfPath(part) {
+// It stands for all the calls on that line, so the longest of those is selected.
+function showLineOfPath(line) {
   const timeline = page.active;
-  const calls = timeline.execution.ranks.filter(({id}) => part.rank === null || id === part.rank)
-                    .flatMap(rank => rank.calls.filter(standsAt(part)));
-  select(timeline, calls[d3.scan(calls, (a, b) => b.ended - b.began - (a.ended - a.began))], {place: part});
+  const calls = timeline.execution.ranks.filter(({id}) => line.rank === null || id === line.rank)
+                    .flatMap(rank => rank.calls.filter(standsAt(line)));
+  select(timeline, calls[d3.scan(calls, (a, b) => b.ended - b.began - (a.ended - a.began))], {place: line});
 }
 
 function selectRank(id) {
@@ -218,7 +218,7 @@ async function start() {
   page.executions.forEach((execution, index) => tieFindings(execution, data.findings.filter(finding => finding.execution === index)));
   page.axis = page.executions[0].faulty ? 'logical' : 'time';
   showFindings({onShow: showFinding, onPlace: showPlace});
-  showProfile(data.profile, showPartOfPath);
+  showProfile(data.profile, showLineOfPath);
   // A deadlock is what the picture explains best.
   showFinding(data.findings.find(finding => finding.kind === 'deadlock' && finding.execution === 0) ??
               data.findings.find(finding => finding.kind !== 'warning') ?? data.findings[0] ?? null);

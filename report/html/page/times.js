@@ -2,6 +2,7 @@
 'use strict';
 
 const MOST_COSTS_LISTED = 7;
+const LEAST_SHARE_SHOWN = 0.005;
 const COLOUR_OF_CAUSE = {computing: 'computing', memory: 'accent', imbalance: 'gathering', latency: 'waiting', bandwidth: 'good',
                          sleeping: 'sleeping'};
 
@@ -11,21 +12,34 @@ function appendBar(cells, partsOf) {
       .style('width', part => `${100 * part.share}%`).style('background', part => `var(--${part.colour})`);
 }
 
-function showProfile(profile, onPart) {
+function describeLineOfPath(line, parts) {
+  const call = line.call ? [line.call, lineOf(line)].filter(Boolean).join(' at ') : 'the end';
+  const who = line.rank === null ? '' : ` on rank ${line.rank}`;
+  const [{name}] = parts;
+  if (name === 'sleeping') return `sleeping${who}`;
+  return name === 'computing' ? `computing${who} before ${call}` : `${name} in ${call}`;
+}
+
+function showProfile(profile, onLine) {
   d3.select('#profile').attr('hidden', profile ? null : '');
   if (!profile) return;
   const whole = d3.sum(profile.causes, cause => cause.seconds);
-  const withShare = part => Object.assign(part, {share: part.seconds / whole, colour: COLOUR_OF_CAUSE[part.cause]});
-  const causes = profile.causes.map(withShare).filter(({share}) => share >= 0.005).sort((a, b) => b.share - a.share);
+  const largestFirst = parts => parts.map(part => ({...part, share: part.seconds / whole, colour: COLOUR_OF_CAUSE[part.name]}))
+                                    .filter(({share}) => share >= LEAST_SHARE_SHOWN).sort((a, b) => b.share - a.share);
+  const inWords = ({name, share}) => `${name} ${formatShare(share)}`;
+  const causes = largestFirst(profile.causes);
   d3.select('#profile-time').text(briefSeconds(whole));
   appendBar(d3.select('#causes-bar'), causes);
   const items = d3.select('#causes').selectAll('li').data(causes).join('li');
   items.append('i').style('background', ({colour}) => `var(--${colour})`);
-  items.append('span').text(({cause, share}) => `${cause} ${formatShare(share)}`);
-  d3.select('#advice').text(profile.advice);
-  const rows = d3.select('#path').selectAll('tr').data(profile.path.map(withShare)).join('tr').call(actOnPress, onPart);
-  rows.append('th').text(({share}) => formatShare(share));
-  rows.append('td').text(({words}) => words);
+  items.append('span').text(inWords);
+  d3.select('#advice').text(profile.needsAdvice ? causes.find(cause => cause.advice).advice : '');
+
+  const partsOf = line => largestFirst(Object.entries(line.seconds).map(([name, seconds]) => ({name, seconds})));
+  const rows = d3.select('#path').selectAll('tr').data(profile.path.filter(line => partsOf(line).length)).join('tr')
+                   .attr('title', line => partsOf(line).map(inWords).join(', ')).call(actOnPress, onLine);
+  rows.append('th').text(line => formatShare(d3.sum(Object.values(line.seconds)) / whole));
+  appendBar(rows.append('td').text(line => describeLineOfPath(line, partsOf(line))), partsOf);
 }
 
 // The calls in which the ranks spend most of their time, added up over all ranks.

@@ -2,6 +2,7 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const {PHONE} = require('./browser');
 const {run, program, pageOf, test} = require('./harness');
 const {uneven, pointOf, arrowFrom} = require('./pages');
 
@@ -35,6 +36,7 @@ test('counts the overhead of messages as waiting, as the summary does', async br
   const {summary} = JSON.parse(run('mpisim', 'run', '--json', '-', ...words).stdout);
   const waiting = await browser.evaluate(() => d3.sum(page.active.execution.rankTimes.rows, row => row[1]));
   assert.ok(Math.abs(waiting / summary.waiting_seconds - 1) < 0.01, `${waiting} s`);
+  assert.match(await browser.text('#causes li:first-child'), /^latency/);
   assert.match(await browser.text('#costs'), /\d\d%MPI_Isend at line 13/);
 });
 
@@ -42,4 +44,16 @@ test('gives the waiting time of each rank', async browser => {
   await browser.open(uneven());
   assert.deepEqual(await waitingByRank(browser), [200, 100, 0]);
   assert.equal(await browser.text('#rank-times-note'), 'Most waiting: rank 0. Least: rank 2.');
+});
+
+test('says why a run is slow, and leads along the critical path to the source', async browser => {
+  await browser.open(uneven());
+  assert.deepEqual(await browser.texts('#causes li'), ['computing 67%', 'imbalance 33%']);
+  assert.match(await browser.text('#advice'), /share the work more evenly/);
+  assert.equal(await browser.text('#path tr'), '100%computing on rank 2 before MPI_Isend at line 16');
+  await browser.click('#path tr');
+  assert.match(await browser.text('#selection'), /^Rank 2, MPI_Isend/);
+  assert.ok(await browser.isInSight('#source .lit'));
+  await browser.open(uneven(), PHONE);
+  assert.ok(await browser.fitsTheWidth());
 });
