@@ -92,6 +92,7 @@ TEST_F(Errands, CheckersOfMemoryWork) {
 }
 
 // How soon a polling loop's state recurs decides how many of its turns count as schedules.
+// And each host has its own addresses, which move the caches' misses.
 std::string withoutCounts(const CommandResult& result) {
   return std::regex_replace(result.output + result.errors, std::regex("in [0-9,]+ schedules?|took .* waiting\\)"), "");
 }
