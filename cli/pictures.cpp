@@ -100,7 +100,7 @@ class Gallery {
          .deadlocked = std::any_of(findings.begin(), findings.end(), isDeadlock),
          // A random schedule deviates all over, and no search has told which choice matters.
          .decisive = job_.seed ? Schedule() : deviationsOf(execution.outcome.schedule),
-.findings = findings});
+         .findings = findings});
     choices_.push_back({deviationsOf(asked), execution.outcome.schedule, machine});
   }
 

@@ -41,7 +41,8 @@ bool isOfRank(const void* block) { return kRankHeapSpace.contains(block) || kShi
 Address siteOf(const void* caller) { return ownCode.contains(caller) ? siteOfMpiCall() : addressOf(caller); }
 
 // These are jumps, so that the sanitizer finds the program's frames above its own.
-[[gnu::noinline]] void* allocateFromSanitizer(std::size_t size, std::size_t alignment, Contents contents) noexcept {
+[[gnu::noinline]] void* allocateFromSanitizer(std::size_t size, std::size_t alignment,
+                                              Contents contents) noexcept {
   if (contents == Contents::Zeros) return __interceptor_calloc(size, 1);
   return alignment > kAlignment ? __interceptor_memalign(alignment, size) : __interceptor_malloc(size);
 }

@@ -57,7 +57,8 @@ std::optional<long> outsideCall(const SystemCall& call) {
     case SYS_wait4:
       awaitOutside(
           [&] {
-            result = systemCall(SYS_wait4, call.at<long>(0), call.at<long>(1), call.at<int>(2) | WNOHANG, call.at<long>(3));
+            result = systemCall(SYS_wait4, call.at<long>(0), call.at<long>(1), call.at<int>(2) | WNOHANG,
+                                call.at<long>(3));
             return result != 0;
           },
           call.at<int>(2) & WNOHANG ? 0 : INFINITY);

@@ -1,5 +1,5 @@
-// Waits for what another real process does. The kernel would stop all the threads of the rank, so these look from
-// time to time, and let the others run in between.
+// Waits for what another real process does. The kernel would stop all the threads of the rank, so these look
+// from time to time, and let the others run in between.
 #pragma once
 
 #include <functional>

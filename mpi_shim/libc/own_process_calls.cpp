@@ -9,11 +9,11 @@
 
 #include <cstring>
 
+#include "mpi_shim/libc/outside_waits.hpp"
 #include "simcore/process/own_process.hpp"
 #include "simcore/process/python_clock.hpp"
 #include "simcore/protocol/port.hpp"
 #include "simcore/ranks/host_signals.hpp"
-#include "mpi_shim/libc/outside_waits.hpp"
 
 namespace mpisim::libc {
 namespace {

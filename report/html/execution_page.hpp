@@ -15,7 +15,7 @@ struct PicturedExecution {
   bool timed = false;           // otherwise its times only give an order
   bool faulty = false;
   bool deadlocked = false;
-  Schedule decisive;  // the choices to mark
+  Schedule decisive;                      // the choices to mark
   std::vector<ReportedFinding> findings;  // all that it shows, whatever it was recorded for
 };
 

@@ -50,7 +50,8 @@ double Pipeline::move(Transfer transfer, double askedAt) {
   if (transfer.prefetched) return occupy(transfer.from, level.perLine);
   const Ticks inOneSet =
       transfer.conflicts ? std::min(level.latency, core_->levels[2].latency) / kConflictsUnderWay : 0;
-  return std::max(occupy(transfer.from, std::max(level.perMiss, inOneSet)), askedAt + static_cast<double>(level.latency));
+  return std::max(occupy(transfer.from, std::max(level.perMiss, inOneSet)),
+                  askedAt + static_cast<double>(level.latency));
 }
 
 inline Pipeline::Times Pipeline::addressReady(const MicroOperation& operation) const {

@@ -49,7 +49,8 @@ void ResidentMemory::Cache::noteUse(std::size_t count, const auto& lineAt) {
   };
   while (count > 0 && latest.size() < capacity) {
     const Line line = lineAt(--count);
-    if (keep(line >> granuleBits) && (!std::ranges::binary_search(sorted, line >> granuleBits) || isBeyondFrontier(line)))
+    if (keep(line >> granuleBits) &&
+        (!std::ranges::binary_search(sorted, line >> granuleBits) || isBeyondFrontier(line)))
       reached.push_back(line);
   }
   for (std::size_t i = 0; i < latestFirst.size() && latest.size() < capacity; ++i) keep(latestFirst[i]);

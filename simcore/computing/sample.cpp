@@ -18,7 +18,8 @@ bool isModelled(std::uint64_t address) {
 
 class Replay {
  public:
-  [[gnu::flatten]] Replayed run(std::span<const TracedStep> trace, const Core& core, const ResidentMemory& resident) {
+  [[gnu::flatten]] Replayed run(std::span<const TracedStep> trace, const Core& core,
+                                const ResidentMemory& resident) {
     trace_ = trace.data();
     left_ = trace.size();
     caches_.begin(core, resident);

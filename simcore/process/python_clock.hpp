@@ -1,5 +1,5 @@
-// CPython reads the monotonic clock for a deadline whenever it takes a lock. If those readings were real, every
-// Python program would seem to depend on time.
+// CPython reads the monotonic clock for a deadline whenever it takes a lock. If those readings were real,
+// every Python program would seem to depend on time.
 #pragma once
 
 #include "simcore/base/ids.hpp"

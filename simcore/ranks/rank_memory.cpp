@@ -70,7 +70,8 @@ bool RankMemory::repair(Address address) {
 }
 
 bool RankMemory::staysInPlace(Address address) const {
-  if (isInHeap(address) || this_rank::kThreadStackSpace.contains(address) || kFoldedSpace.contains(address)) return true;
+  if (isInHeap(address) || this_rank::kThreadStackSpace.contains(address) || kFoldedSpace.contains(address))
+    return true;
   if (kStackSpace.contains(address)) return !stacks_.shared();
   return layout_.segmentAround(address).storage == this_rank::Storage::ReadOnly;
 }

@@ -113,7 +113,8 @@ Core CallPlayer::core() {
 }
 
 void CallPlayer::executed(const Work& work) {
-  if (work.stalled < 0 || work.ticks < work.stalled || work.ticks > std::numeric_limits<Ticks>::max() - work_.ticks)
+  if (work.stalled < 0 || work.ticks < work.stalled ||
+      work.ticks > std::numeric_limits<Ticks>::max() - work_.ticks)
     rejectMessage();
   work_ += work;
 }

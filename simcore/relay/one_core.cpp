@@ -40,7 +40,8 @@ int current() {
     turns = 0;
     if (kept >= 0) keepTo(-1);
   }
-  if (unsigned core = 0; ++turns == kTurnsBeforeKeeping && machine::systemCall(SYS_getcpu, &core, nullptr, nullptr) == 0)
+  if (unsigned core = 0;
+      ++turns == kTurnsBeforeKeeping && machine::systemCall(SYS_getcpu, &core, nullptr, nullptr) == 0)
     keepTo(static_cast<int>(core));
   return kept;
 }

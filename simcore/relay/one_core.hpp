@@ -1,5 +1,5 @@
-// The engine and the ranks take turns, and waking a process on another core takes three times as long as on this
-// one. So they keep to one core, which they choose anew from time to time, in case others need it too.
+// The engine and the ranks take turns, and waking a process on another core takes three times as long as on
+// this one. So they keep to one core, which they choose anew from time to time, in case others need it too.
 #pragma once
 
 namespace mpisim::relay::one_core {

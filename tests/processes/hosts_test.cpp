@@ -94,7 +94,8 @@ TEST_F(Errands, CheckersOfMemoryWork) {
 // How soon a polling loop's state recurs decides how many of its turns count as schedules.
 // And each host has its own addresses, which move the caches' misses.
 std::string withoutCounts(const CommandResult& result) {
-  return std::regex_replace(result.output + result.errors, std::regex("in [0-9,]+ schedules?|took .* waiting\\)"), "");
+  return std::regex_replace(result.output + result.errors,
+                            std::regex("in [0-9,]+ schedules?|took .* waiting\\)"), "");
 }
 
 TEST(Hosts, AgreeOnRandomPrograms) {
@@ -110,8 +111,7 @@ TEST(Hosts, AgreeOnRandomPrograms) {
       };
       const CommandResult fibers = under("");
       const CommandResult processes = under("--processes");
-      EXPECT_EQ(withoutCounts(fibers), withoutCounts(processes))
-          << command << " with seed " << seed;
+      EXPECT_EQ(withoutCounts(fibers), withoutCounts(processes)) << command << " with seed " << seed;
       statuses.insert(fibers.status);
     }
   }

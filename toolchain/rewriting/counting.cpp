@@ -234,7 +234,8 @@ class Counter {
   }
 
   bool isEntry(std::size_t label) const {
-    return listing_.entries.contains(statements_[label].text) || listing_.cases.contains(statements_[label].text);
+    return listing_.entries.contains(statements_[label].text) ||
+           listing_.cases.contains(statements_[label].text);
   }
 
   bool accumulates(std::size_t index) const {

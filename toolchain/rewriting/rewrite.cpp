@@ -41,7 +41,8 @@ void linkForks(const Listing& listing, Copy copy, Edits& edits) {
 // which leads to the plain copy.
 void linkCases(const Listing& listing, Edits& edits) {
   for (const Statement& label : listing.statements) {
-    if (label.kind == Statement::Kind::Label && listing.cases.contains(label.text) && listing.functions[label.function].copyable)
+    if (label.kind == Statement::Kind::Label && listing.cases.contains(label.text) &&
+        listing.functions[label.function].copyable)
       edits.insertAfter(label, processor::jumpIfWatching(HookArea::Accesses, renamed(label.text)));
   }
 }

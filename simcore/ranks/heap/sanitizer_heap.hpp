@@ -5,7 +5,8 @@
 
 extern "C" {
 [[gnu::weak, gnu::visibility("default")]] void __lsan_ignore_object(const void* block);
-[[gnu::weak, gnu::visibility("default")]] void* __interceptor_calloc(std::size_t count, std::size_t size) noexcept;
+[[gnu::weak, gnu::visibility("default")]] void* __interceptor_calloc(std::size_t count,
+                                                                     std::size_t size) noexcept;
 [[gnu::weak, gnu::visibility("default")]] void* __interceptor_malloc(std::size_t size) noexcept;
 [[gnu::weak, gnu::visibility("default")]] void* __interceptor_memalign(std::size_t alignment,
                                                                        std::size_t size) noexcept;
