@@ -52,6 +52,8 @@ class Metering {
     if (meter_ == nullptr) return renewSlice();
     if (isTracing()) [[unlikely]]
       endSample();
+    else if (count == 0 && charged_ == 0)
+      return;
     if (count != 0) meter_->pauses_ = std::exchange(pausing_, false) ? meter_->pauses_ + 1 : 0;
     charge(static_cast<std::int64_t>(count));
     charged_ = 0;
@@ -59,7 +61,10 @@ class Metering {
   }
   // Since it was last taken, up to the last restart. The instructions stand in if the thread is not metered.
   Work take(std::uint64_t instructions) {
-    return meter_ != nullptr || abandoned_ ? std::exchange(work_, {}) : Work::typical(instructions);
+    if (meter_ == nullptr && !abandoned_) return Work::typical(instructions);
+    // One by one, since a wider load would wait for the stores that have just been made.
+    return {std::exchange(work_.instructions, 0), std::exchange(work_.ticks, 0),
+            std::exchange(work_.stalled, 0)};
   }
 
   bool isSampling() const { return meter_ != nullptr && isTracing(); }
