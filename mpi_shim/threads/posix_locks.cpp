@@ -12,9 +12,18 @@ namespace {
 
 int kindOf(const pthread_mutex_t* mutex) { return mutex->__data.__kind & 3; }
 
+bool isProcessShared(const pthread_mutex_t* mutex) { return (mutex->__data.__kind & 128) != 0; }
+
 clockid_t clockOf(const pthread_cond_t* condition) {
   constexpr unsigned kUsesMonotonicClock = 2;
   return (condition->__data.__wrefs & kUsesMonotonicClock) != 0 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+}
+
+// Otherwise the wait would be blamed as endless.
+void refuseWaitForOtherProcess(bool isShared, const Caller& caller, const Deadline& deadline) {
+  if (!isShared || !runningAsRank || hasCompany() || deadline.onlyTries()) return;
+  libc::refuse(std::string(caller.name) +
+               " that waits for another process is not supported; use MPI instead");
 }
 
 int asSemaphoreResult(int error) {
@@ -30,6 +39,9 @@ RecursiveMutex& lockOfStream(FILE* stream) {
 }  // namespace
 
 int lockMutex(pthread_mutex_t* mutex, const Caller& caller, const Deadline& deadline) {
+  refuseWaitForOtherProcess(
+      isProcessShared(mutex) && as<Mutex>(mutex).isLocked() && kindOf(mutex) != PTHREAD_MUTEX_RECURSIVE,
+      caller, deadline);
   if (kindOf(mutex) == PTHREAD_MUTEX_RECURSIVE) return as<RecursiveMutex>(mutex).lock(caller, deadline);
   if (kindOf(mutex) == PTHREAD_MUTEX_ERRORCHECK && as<Mutex>(mutex).isMine() && !deadline.onlyTries())
     return EDEADLK;
@@ -46,6 +58,7 @@ int unlockMutex(pthread_mutex_t* mutex, const Caller& caller) {
 int awaitCondition(const void* condition, pthread_mutex_t* mutex, const Caller& caller,
                    const Deadline& deadline) {
   if (kindOf(mutex) != PTHREAD_MUTEX_NORMAL && !as<Mutex>(mutex).isMine()) return EPERM;
+  refuseWaitForOtherProcess(isProcessShared(mutex), caller, deadline);
   // The depth of a recursive mutex belongs to its holder.
   const unsigned depth = std::exchange(mutex->__data.__count, 0);
   const int error = awaitSignal(condition, as<Mutex>(mutex), caller, deadline);

@@ -154,6 +154,7 @@ void endShare(const Caller& caller) {
         begin, end, MPISIM_FOR, {reductions, scratch});                                                     \
   }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types
 #define MPISIM_GNU_NEST(name, kind, Integer)                                                     \
   bool GOMP_loop_##name##_start(unsigned depth, Integer* counts, Integer chunk, Integer* begin,  \
                                 Integer* end) {                                                  \
@@ -172,6 +173,7 @@ void endShare(const Caller& caller) {
     return startNest<Integer>({counts, depth}, scheduleOf(kindOfSchedule(code), chunk), begin, end,          \
                               MPISIM_FOR, {reductions, scratch});                                            \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #pragma GCC visibility push(default)
 extern "C" {

@@ -145,6 +145,7 @@ std::vector<std::uint64_t> indicesOf(const std::int64_t* values) {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types
 #define MPISIM_LLVM_LOOPS(suffix, Integer, Signed)                                                         \
   void __kmpc_for_static_init_##suffix(Source, int, int code, int* hasLast, Integer* first, Integer* last, \
                                        Signed* distance, Signed stride, Signed chunk) {                    \
@@ -159,6 +160,7 @@ std::vector<std::uint64_t> indicesOf(const std::int64_t* values) {
     return dispatchNext(hasLast, first, last, stride, MPISIM_CALLED_AS("omp for"));                        \
   }                                                                                                        \
   void __kmpc_dispatch_fini_##suffix() {}
+// NOLINTEND(bugprone-macro-parentheses)
 
 #pragma GCC visibility push(default)
 extern "C" {

@@ -25,6 +25,7 @@ int narrowed(std::int64_t value) {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types
 // For those whose two forms take the same.
 #define MPISIM_OMP(Result, name, parameters)       \
   [[gnu::alias(#name)]] Result name##_ parameters; \
@@ -36,6 +37,7 @@ int narrowed(std::int64_t value) {
   Result name##_(const int* value) { return name(*value); }                      \
   Result name##_8_(const std::int64_t* value) { return name(narrowed(*value)); } \
   Result name(int parameter)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #pragma GCC visibility push(default)
 extern "C" {
