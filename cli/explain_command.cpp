@@ -21,8 +21,9 @@ void listLessons() {
 // An example's first line states what the tests expect of it. The reader gets the command that shows it.
 std::string tryCommand(std::string_view expectation) {
   const std::string_view ranks = expectation.substr(expectation.find("ranks=") + 6);
-  return fmt::format(fmt::runtime(expectation.starts_with('!') ? "! mpisim {} -n {} example.f90"
-                                                               : "/* mpisim {} -n {} example.c */"),
+  return fmt::format(fmt::runtime(expectation.starts_with('!')   ? "! mpisim {} -n {} example.f90"
+                                  : expectation.starts_with('#') ? "# mpisim {} -n {} example.py"
+                                                                 : "/* mpisim {} -n {} example.c */"),
                      expectation.find("only=run") == std::string_view::npos ? "check" : "run",
                      ranks.substr(0, ranks.find(' ')));
 }
@@ -34,9 +35,11 @@ void printLesson(const std::string& markdown) {
     if (line.starts_with("```")) {
       inExample = !inExample;
     } else if (inExample) {
-      printOut(fmt::format(
-          "{}{}\n", line.empty() ? "" : "    ",
-          line.starts_with("/* expect:") || line.starts_with("! expect:") ? tryCommand(line) : line));
+      printOut(
+          fmt::format("{}{}\n", line.empty() ? "" : "    ",
+                      isOneOf(line.substr(0, line.find(" expect: ")), {"/*", "!", "#"}) && line.size() > 2
+                          ? tryCommand(line)
+                          : line));
     } else if (line.starts_with('#')) {
       const std::string_view heading = line.substr(line.find(' ') + 1);
       printOut(fmt::format("{}{}{}\n", colour ? "\x1b[1m" : "", heading, colour ? "\x1b[0m" : ""));

@@ -3,7 +3,9 @@
 
 #include <fmt/core.h>
 
+#include "cli/measured_work.hpp"
 #include "cli/supervisor.hpp"
+#include "report/python/findings.hpp"
 #include "simcore/base/fingerprint.hpp"
 #include "support/refusal.hpp"
 
@@ -29,9 +31,12 @@ std::string searchIdentity(const Program& program, const Job& job, const std::st
 }  // namespace
 
 Execution launch(const Program& program, const Job& job, const LaunchOptions& options) {
-  Execution execution = supervise(program, job, options);
+  Execution execution = program.work && job.mode == Mode::Run ? program.work->run(program, job, options)
+                                                              : supervise(program, job, options);
   Symbolizer symbolizer(execution.outcome.modules);
+  python::translate(execution.outcome, symbolizer);
   Report& report = execution.report = makeReport(job, execution.outcome, symbolizer);
+  python::translateChoices(report, symbolizer);
   report.program = program.name();
   report.arguments = program.arguments();
   if (job.search.shardCount > 1) report.search = searchIdentity(program, job, execution.input);
@@ -61,8 +66,8 @@ ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Sched
                             .silenced = job.silenced,
                             .spinLimit = job.spinLimit,
                             .asksForProcesses = job.asksForProcesses}};
-  // What is left out happens by itself.
-  if (schedule.size() > kMostStepsKept) {
+  // What is left out happens by itself, unless measured work led to it.
+  if (schedule.size() > kMostStepsKept && !program.work) {
     file.job.schedule = deviationsOf(std::move(file.job.schedule));
   }
   return file;

@@ -24,6 +24,8 @@ void requireReadableSource(const std::string& path, const std::string& name);
 // Tells one program's file from another. A source's line ends and byte-order mark do not count.
 std::string fingerprintOfProgram(const std::string& path);
 
+class MeasuredWork;
+
 // The user's PROGRAM, ready to launch: an executable, a script, or a source file, compiled into a
 // temporary folder that lives as long as this object and its copies.
 class Program {
@@ -57,6 +59,14 @@ class Program {
   std::string ownName() const;
   // The paths of all that a run is known or likely to read.
   std::vector<std::string> possibleInputs(const HardwareOptions& hardware) const;
+  Program withArguments(std::vector<std::string> arguments) const {
+    Program other = *this;
+    other.arguments_ = std::move(arguments);
+    return other;
+  }
+
+  // If set, a Run takes the time of its computing from this.
+  std::shared_ptr<MeasuredWork> work;
 
  private:
   Program() = default;

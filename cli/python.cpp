@@ -14,12 +14,6 @@
 namespace mpisim {
 namespace {
 
-bool isPythonName(const std::string& path) {
-  const std::string name = fileNameOf(path);
-  constexpr std::string_view kStem = "python";
-  return name.starts_with(kStem) && name.find_first_not_of("0123456789.", kStem.size()) == std::string::npos;
-}
-
 // The interpreter's own path, which is quicker to start than a version manager's script. Empty without
 // mpi4py.
 std::string executableWithMpi4py(const std::string& interpreter) {
@@ -40,6 +34,12 @@ std::string executableWithMpi4py(const std::string& interpreter) {
 }
 
 }  // namespace
+
+bool isPythonName(const std::string& path) {
+  const std::string name = fileNameOf(path);
+  constexpr std::string_view kStem = "python";
+  return name.starts_with(kStem) && name.find_first_not_of("0123456789.", kStem.size()) == std::string::npos;
+}
 
 std::vector<std::string> takeInterpreter(std::vector<std::string>& words) {
   if (words.empty() || !isPythonName(words[0])) return {};

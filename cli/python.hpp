@@ -8,6 +8,9 @@
 
 namespace mpisim {
 
+// Such as /usr/bin/python3.11.
+bool isPythonName(const std::string& path);
+
 // If `words` is such as "python3 -u farm.py 8", this takes off and returns the words before the script.
 std::vector<std::string> takeInterpreter(std::vector<std::string>& words);
 

@@ -1,5 +1,7 @@
 #include "cli/delivery.hpp"
 #include "cli/job_options.hpp"
+#include "cli/measured_work.hpp"
+#include "cli/uncounted_work.hpp"
 
 namespace mpisim {
 namespace {
@@ -12,6 +14,7 @@ class Run : public Command {
     options.seconds("--time-limit", launch_.timeLimit,
                     "Stop after this much real time, and show where the ranks stand");
     declareJobs(options, job_.search);
+    declareWork(options, work_);
     declareHardware(options, job_.hardware);
     declareFindingOptions(options, job_);
     delivery_.declare(options);
@@ -19,10 +22,14 @@ class Run : public Command {
 
   int execute() override {
     requireRanks(job_);
-    return delivery_.conclude(delivery_.perform(Program(words_), job_, launch_).report);
+    Program program(words_);
+    program.work = workIn(work_);
+    noteUncountedWork(program, delivery_);
+    return delivery_.conclude(delivery_.perform(program, job_, launch_).report);
   }
 
   std::vector<std::string> words_;
+  std::string work_;
   Job job_{.mode = Mode::Run};
   LaunchOptions launch_;
   Delivery delivery_;

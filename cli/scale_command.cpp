@@ -11,8 +11,10 @@
 #include "cli/growing_sizes.hpp"
 #include "cli/job_options.hpp"
 #include "cli/launch.hpp"
+#include "cli/measured_work.hpp"
 #include "cli/outputs.hpp"
 #include "platforms/presets.hpp"
+#include "cli/uncounted_work.hpp"
 #include "report/html/page.hpp"
 #include "report/html/scaling_formats.hpp"
 #include "report/text_report.hpp"
@@ -22,8 +24,6 @@
 
 namespace mpisim {
 namespace {
-
-constexpr const char* kThreadsVariable = "OMP_NUM_THREADS";
 
 // Declares options elsewhere, and keeps those that are given as they were typed.
 class NotedOptions final : public Options {
@@ -54,11 +54,6 @@ class NotedOptions final : public Options {
   Options& options_;
   std::string& typed_;
 };
-
-int inheritedThreads() {
-  const char* value = std::getenv(kThreadsVariable);
-  return value == nullptr ? 1 : static_cast<int>(std::clamp(std::strtol(value, nullptr, 10), 1L, 1L << 20));
-}
 
 // Gives each thread a core, unless the user has said where ranks go.
 HardwareOptions withRoomFor(int threads, HardwareOptions hardware) {
@@ -94,6 +89,7 @@ class Scale : public Command {
     options.each(
         "--compare", [this](const std::string& text) { compared_.push_back(text); }, "'PROGRAM [ARG...]'",
         "Measure this too; without arguments it gets those of the main program. May be repeated");
+    declareWork(options, workPath_);
     options.text("--csv", table_.path, "FILE", "Write the figures as CSV; - is standard output");
     options.text("--json", figures_.path, "FILE", "Write the figures as JSON; - is standard output");
     options.text("--html", page_.path, "FILE", "Write a page of plots");
@@ -110,6 +106,7 @@ class Scale : public Command {
     if (platforms_.empty()) platforms_.emplace_back();
     preparePrograms();
     std::map<std::string, ScalingBaseline> baselines;
+    bool baselineOmitsWork = false;
     for (const std::string& platform : serial_ ? platforms_ : std::vector<std::string>()) {
       const Report report = run(*serial_, blankSeries(*serial_, platform), {});
       if (status_ != kExitOk) {
@@ -117,6 +114,7 @@ class Scale : public Command {
         return status_;
       }
       baselines[platform] = {commandLineOf(report.program, report.arguments), report.simulatedSeconds};
+      baselineOmitsWork = baselineOmitsWork || omitsWork(*serial_, {}, report);
     }
     std::vector<ScalingSeries> all;
     for (const Program& program : programs_) {
@@ -124,7 +122,7 @@ class Scale : public Command {
         if (interrupted_) break;
         ScalingSeries& series = all.emplace_back(blankSeries(program, platform));
         if (serial_) series.baseline = baselines[platform];
-        measure(program, series);
+        if (measure(program, series) || baselineOmitsWork) series.withholdSpeedUp(commandWithWork(program));
         if (table_.path != "-" && figures_.path != "-" && page_.path != "-")
           writeStandardOutput((all.size() > 1 ? "\n" : "") + scalingTable(series));
       }
@@ -141,7 +139,8 @@ class Scale : public Command {
     std::istringstream stream(command);
     for (std::string word; stream >> std::quoted(word);) words.push_back(word);
     if (words.empty() || isRegularFile(command)) words = {command};
-    if (words.size() == 1) words.insert(words.end(), words_.begin() + 1, words_.end());
+    const std::vector<std::string>& arguments = programs_.front().arguments();
+    if (words.size() == 1) words.insert(words.end(), arguments.begin(), arguments.end());
     return words;
   }
 
@@ -155,19 +154,22 @@ class Scale : public Command {
   }
 
   Program sizedFor(const Program& program, ScalingShape shape) const {
-    std::vector<std::string> words{program.name()};
+    std::vector<std::string> words;
     for (const std::string& argument : program.arguments()) {
       if (!weak_ && hasGrowingSize(argument))
         throw Refusal("the size in " + shellWord(argument) + " grows with the ranks, which needs --weak");
       words.push_back(weak_ ? withSizesFor(argument, shape.cores()) : argument);
     }
-    return Program::builtFrom(words, program.folder(), program.executable());
+    return program.withArguments(words);
   }
 
   void preparePrograms() {
     std::vector<std::string> inputs = platforms_;
+    inputs.push_back(workPath_);
+    const std::shared_ptr<MeasuredWork> work = workIn(workPath_);
     const auto prepare = [&](const std::vector<std::string>& words) {
       Program program(words);
+      program.work = work;
       for (const ScalingShape shape : weak_ ? shapes() : std::vector<ScalingShape>(1)) {
         std::ranges::copy(sizedFor(program, shape).possibleInputs(job_.hardware), std::back_inserter(inputs));
       }
@@ -221,16 +223,28 @@ class Scale : public Command {
     return std::move(execution.report);
   }
 
-  void measure(const Program& program, ScalingSeries& series) {
+  // Of the latest run.
+  bool omitsWork(const Program& program, ScalingShape shape, const Report& report) const {
+    return omitsMostWork(sizedFor(program, shape), job_, {.output = OutputUse::Discard, .input = input_},
+                         report);
+  }
+
+  // Returns whether the times leave out most of the work.
+  bool measure(const Program& program, ScalingSeries& series) {
+    std::optional<bool> omits;
     for (const ScalingShape shape : shapes()) {
-      series.add(shape, run(program, series, shape));
-      if (interrupted_) return;
+      const Report report = run(program, series, shape);
+      series.add(shape, report);
+      if (interrupted_) break;
+      if (!omits && report.exitStatus() == kExitOk) omits = omitsWork(program, shape, report);
     }
+    return omits.value_or(false);
   }
 
   std::vector<std::string> words_;
   std::vector<std::string> compared_;
   std::string baseline_;
+  std::string workPath_;
   std::vector<std::string> platforms_;
   std::string hardwareOptions_;
   std::set<int> rankCounts_;

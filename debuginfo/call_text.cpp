@@ -51,7 +51,7 @@ std::vector<std::string> argumentsOfMpiCall(std::string text) {
 
 std::string_view withoutComment(std::string_view line) {
   const std::size_t code = std::min(line.find_first_not_of(" \t"), line.size());
-  for (const char* opening : {" //", " /*", "\t//", "\t/*", " ! "})
+  for (const char* opening : {" //", " /*", "\t//", "\t/*", " ! ", "  # "})
     line = line.substr(0, line.find(opening, code));
   return line.substr(0, line.find_last_not_of(" \t") + 1);
 }

@@ -19,6 +19,12 @@ struct SourceLine {
   bool operator==(const SourceLine&) const = default;
 };
 
+// What a script does at a site.
+struct ScriptCall {
+  std::string callee;  // as written, such as "comm.recv"; empty if that is not known
+  bool isEnd = false;  // it has run to its end
+};
+
 // The text of source files.
 class SourceFiles {
  public:
@@ -44,6 +50,9 @@ class Symbolizer {
   // Whether it has a line of the user's or, lacking any, lies in the executable.
   bool isUsersCode(Address returnAddress);
 
+  // For the line that lineOf gives. Nothing unless that is in a script.
+  std::optional<ScriptCall> scriptCallAt(Address site);
+
   // One of the user's files and where it is loaded.
   struct LoadedFile {
     Module module;
@@ -58,6 +67,7 @@ class Symbolizer {
 
   std::vector<LoadedFile> files_;
   std::vector<Module> scripts_;
+  SourceFiles scriptTexts_;
   std::map<Address, std::vector<SourceLine>> frames_;
 };
 

@@ -104,7 +104,10 @@ bool isCounted(const std::string& library, std::string folders, const std::strin
   return false;
 }
 
-std::optional<std::string> uncountedCodeRemark(const Binary& program, const std::string& executable) {
+}  // namespace
+
+Words uncountedParts(const std::string& executable) {
+  const Binary program(executable);
   const std::size_t slash = executable.rfind('/');
   Words parts = program.usesCounter ? program.uncountedSources : Words{executable.substr(slash + 1)};
   for (const std::string& library : program.neededLibraries) {
@@ -112,22 +115,12 @@ std::optional<std::string> uncountedCodeRemark(const Binary& program, const std:
       parts.push_back(library);
     }
   }
-  if (parts.empty()) return std::nullopt;
-
-  constexpr std::size_t mostNamed = 3;
-  std::string names = parts[0];
-  for (std::size_t i = 1; i < std::min(parts.size(), mostNamed); ++i) names += ", " + parts[i];
-  if (parts.size() > mostNamed) names += " and " + std::to_string(parts.size() - mostNamed) + " more";
-  return "computation in " + names +
-         " takes no simulated time; to count it, compile that code with mpisim's mpicc, mpicxx or mpifort";
+  return parts;
 }
-
-}  // namespace
 
 Words remarksOnComputation(const std::string& executable) {
   const Binary program(executable);
   Words remarks;
-  if (const auto uncounted = uncountedCodeRemark(program, executable)) remarks.push_back(*uncounted);
   if (program.takesShortcuts) {
     remarks.emplace_back(
         "the program folds memory or skips work, so `run` gives its time but not its results, and a fault "

@@ -4,7 +4,9 @@
 
 namespace mpisim::toolchain {
 
-// Sentences about code of the program that takes no simulated time, or that `run` leaves out.
+// The sources and libraries of the program whose computation takes no simulated time.
+Words uncountedParts(const std::string& executable);
+// Sentences about work that the program tells `run` to leave out.
 Words remarksOnComputation(const std::string& executable);
 
 }  // namespace mpisim::toolchain

@@ -7,13 +7,27 @@
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
+#include "simcore/base/seldom.hpp"
+#include "simcore/process/own_process.hpp"
 #include "simcore/ranks/machine.hpp"
 
 namespace mpisim::shim {
 
+struct UntimedStretch {
+  UntimedStretch() {
+    if (seldom(this_rank::hasOwnProcess)) own_process::setInMpi(true);
+  }
+  UntimedStretch(const UntimedStretch&) = delete;
+  UntimedStretch& operator=(const UntimedStretch&) = delete;
+  ~UntimedStretch() {
+    if (seldom(this_rank::hasOwnProcess)) own_process::setInMpi(false);
+  }
+};
+
 // Makes its call the rank's current one for as long as it lives.
 struct Entry {
   Call call;
+  [[no_unique_address]] UntimedStretch untimed{};
 
   ~Entry();
   void begin(const void* frame);

@@ -10,12 +10,16 @@
 #include "mpi_shim/misuse/large_tags.hpp"
 #include "mpi_shim/misuse/leaks.hpp"
 #include "mpi_shim/p2p/attached_buffer.hpp"
+#include "simcore/process/own_process.hpp"
 #include "simcore/protocol/port.hpp"
+
+extern "C" int PMPI_Finalize();
 
 namespace mpisim::shim {
 namespace {
 
 void checkExit(int status) {
+  own_process::chargeMeasuredWork();
   // A failing status is a finding already.
   if (this_rank::mpiState == nullptr || status != 0) return;
   const RankState& state = rankState();
@@ -45,6 +49,16 @@ constexpr const char* kCallNames[] = {
   this_rank::describeCall = describeCall;
   callNames = kCallNames;
   callCount = std::size(kCallNames);
+}
+
+// mpi4py ends MPI before the exit status is known, so a script that fails would wait for the other ranks.
+struct PostponedFinalize {
+  bool isDue = false;
+};
+
+void finalizeIfSuccessful(int status, void* /*argument*/) {
+  rankLocal<PostponedFinalize>().isDue = true;
+  if ((status & 0xff) == 0) PMPI_Finalize();
 }
 
 void meetAtFinalize() {
@@ -103,6 +117,9 @@ void api::Initialized(int& flag) { flag = rankState().phase != Phase::BeforeInit
 void api::Finalized(int& flag) { flag = rankState().phase == Phase::Finalized; }
 
 void api::Finalize() {
+  if (script::isOver() && !rankLocal<PostponedFinalize>().isDue &&
+      on_exit(finalizeIfSuccessful, nullptr) == 0)
+    return;
   RankState& state = rankState();
   deleteAttributes(HandleKind::Comm, valueOf(MPI_COMM_SELF));
   deleteAttributes(HandleKind::Comm, valueOf(MPI_COMM_WORLD));

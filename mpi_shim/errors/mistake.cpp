@@ -2,6 +2,7 @@
 
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/errors/handlers.hpp"
+#include "simcore/process/own_process.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
@@ -45,7 +46,9 @@ Place placeOf(RankId rank, const Origin& origin, std::string label) {
 
 void reject(int errorCode, Mistake mistake) {
   if (errorsAreFatal()) stopWithError(std::move(mistake));
-  if (!errorSourceOf(currentCall()).handlerWasChosen) {
+  if (script::isThisRank()) {
+    script::noteRejection(findingOf(FindingKind::Error, std::move(mistake)));
+  } else if (!errorSourceOf(currentCall()).handlerWasChosen) {
     mistake.notes.push_back("The call does nothing and returns " + errorClassName(errorCode) +
                             ": by default, errors of file calls do not end the program.");
     reportWarning(std::move(mistake));

@@ -14,6 +14,7 @@
 #include "mpi_shim/libc/libc.hpp"
 #include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/libc/rank_clock.hpp"
+#include "simcore/process/own_process.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
@@ -47,6 +48,7 @@ timeval coarsened(const timespec& time) { return {time.tv_sec, time.tv_nsec / 10
 
 long sleepFor(const timespec& time) {
   if (time.tv_sec < 0 || !isValid(time)) return -EINVAL;
+  own_process::chargeMeasuredWork();
   port::sleep(secondsOf(time));
   return 0;
 }

@@ -16,6 +16,7 @@
 #include "mpi_shim/libc/stdio_queries.hpp"
 #include "mpi_shim/watch/watch.hpp"
 #include "simcore/link/command_link.hpp"
+#include "simcore/process/own_process.hpp"
 #include "simcore/protocol/port.hpp"
 #include "support/limits.hpp"
 
@@ -56,6 +57,7 @@ void faultIn(Bytes memory, bool forWriting) {
 
 long print(port::Stream stream, Bytes text) {
   if (text.size() > machine::kPageSize) faultIn(text, false);  // a short text is copied on its way
+  own_process::chargeMeasuredWork();
   if (!text.empty()) port::write(stream, text);
   this_rank::scrub();
   // An unbuffered stream still keeps its last character, which would make equal states differ.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "simcore/process/own_process.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::rank_clock {
@@ -27,6 +28,7 @@ Skew skew() {
 
 // No clock is slow, so a sleep is never too short on any. The gain stays far below any generous timeout.
 Seconds sinceStart() {
+  own_process::chargeMeasuredWork();
   const Seconds time = port::now();
   return skew() == Skew::Ahead ? time + std::min(time / 4, kMostEarlyGain) + std::log1p(time) / 100 : time;
 }

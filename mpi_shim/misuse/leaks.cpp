@@ -8,6 +8,7 @@
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/core/request.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "simcore/process/own_process.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -114,8 +115,14 @@ void reportLeakedHandles() {
     if (request != nullptr && !request->abandoned && request->state != Request::State::Active)
       add(HandleKind::Request, request->origin());
   }
-  for (const Leak& leak : leaks)
-    leak.kind == HandleKind::Message ? reportLostMessage(leak.created) : warnOf(leak);
+  for (const Leak& leak : leaks) {
+    if (leak.kind == HandleKind::Message) {
+      reportLostMessage(leak.created);
+    } else if (!script::isThisRank()) {
+      // Python programs leave their handles to the garbage collector, and so does mpi4py.
+      warnOf(leak);
+    }
+  }
 }
 
 }  // namespace mpisim::shim

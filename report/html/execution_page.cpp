@@ -9,6 +9,7 @@
 
 #include "report/html/page.hpp"
 #include "report/html/recording.hpp"
+#include "report/python/names.hpp"
 #include "report/words.hpp"
 #include "simcore/choice/machine_table.hpp"
 
@@ -178,10 +179,12 @@ class PageData {
     json origins = json::array();
     for (const TraceOrigin& origin : recording.origins) {
       origins.push_back(lineData(symbolizer.lineOf(origin.site)));
-      origins.back()["call"] = origin.call;
+      origins.back().update(
+          {{"call", callAsWritten(origin.call, origin.site, symbolizer)}, {"callInC", origin.call}});
     }
     json choices = json::array();
-    for (const Decision& decision : firstOf(execution.decisive, kMostChoices)) {
+    for (Decision decision : firstOf(execution.decisive, kMostChoices)) {
+      decision.call = callAsWritten(decision.call, decision.site, symbolizer);
       const std::string where =
           lineInWords(symbolizer.lineOf(decision.site), files_.empty() ? "" : files_[0]);
       choices.push_back(

@@ -38,6 +38,7 @@ bool ScalingSeries::hasThreads() const {
 }
 
 std::optional<Seconds> ScalingSeries::serialSeconds() const {
+  if (!betterCommand.empty()) return std::nullopt;
   if (baseline) return baseline->seconds;
   const ScalingPoint* first = smallestSuccess(points);
   if (first == nullptr) return std::nullopt;
@@ -63,7 +64,18 @@ void ScalingSeries::add(ScalingShape shape, const Report& report) {
   point.efficiency = ratio(*serialSeconds() * size, seconds * static_cast<double>(shape.cores()));
 }
 
+void ScalingSeries::withholdSpeedUp(std::string command) {
+  betterCommand = std::move(command);
+  for (ScalingPoint& point : points) point.speedUp = point.efficiency = point.waiting = std::nullopt;
+}
+
 std::vector<std::string> ScalingSeries::notes() const {
+  if (!betterCommand.empty()) {
+    return {
+        "These times leave out the work of code that mpisim did not compile, so they give no speed-up. This "
+        "measures it:",
+        "  " + betterCommand};
+  }
   std::vector<std::string> notes;
   const ScalingPoint* first = smallestSuccess(points);
   if (first == nullptr) return notes;

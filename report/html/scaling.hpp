@@ -39,11 +39,14 @@ struct ScalingSeries {
   bool weak = false;
   std::optional<ScalingBaseline> baseline;
   std::vector<ScalingPoint> points;
+  std::string betterCommand;  // if the times leave out most of the work
 
   std::string name() const;
   bool hasThreads() const;
   // Call with rising numbers of cores.
   void add(ScalingShape shape, const Report& report);
+  // Call last. `command` would measure the work that these times leave out.
+  void withholdSpeedUp(std::string command);
   // What one core would take, which efficiency is measured against.
   std::optional<Seconds> serialSeconds() const;
   // Sentences on what the ratios are measured against; none where that is a plain run on one rank.

@@ -11,6 +11,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "report/python/names.hpp"
 #include "simcore/trace/trace_reader.hpp"
 
 namespace mpisim {
@@ -123,7 +124,7 @@ class ChromeTrace final : public TraceSink {
     const auto [entry, isNew] = sites_.try_emplace({origin.site, origin.call});
     if (isNew) {
       const SourceLine line = symbolizer_.lineOf(origin.site);
-      entry->second = {jsonText(origin.call),
+      entry->second = {jsonText(callAsWritten(origin.call, origin.site, symbolizer_)),
                        fmt::format(R"("file":{},"line":{})", jsonText(line.file), line.line)};
     }
     return entry->second;

@@ -5,6 +5,8 @@
 #include <span>
 #include <string_view>
 
+#include "simcore/findings/finding.hpp"
+
 namespace mpisim::own_process {
 
 // All of these need this_rank::hasOwnProcess.
@@ -14,6 +16,9 @@ unsigned serialNumber();
 // True for that first process, and for one that has called MPI. The end of any other is no finding.
 bool speaksForRank();
 bool hasChildren();
+// With --work, what a rank does outside MPI is timed. It must be charged before each use of the port.
+void setInMpi(bool inMpi);
+void chargeMeasuredWork();  // may be called for any rank
 std::string_view jobDirectory();
 // The descriptor that leads to the engine, which the program must not close.
 int reservedDescriptor();
@@ -23,3 +28,14 @@ void prepareExec();
 std::span<const char* const> bindingVariables();
 
 }  // namespace mpisim::own_process
+
+// For a Python program, whose MPI calls are made by mpi4py. The first two may be asked of any rank.
+namespace mpisim::script {
+
+bool isThisRank();
+// The interpreter is gone, and the process is about to exit.
+bool isOver();
+// For a call that returns an error. If nothing catches the exception for it, the rank ends with this finding.
+void noteRejection(const Finding& finding);
+
+}  // namespace mpisim::script

@@ -6,8 +6,12 @@
 #include <cstring>
 
 #include "simcore/base/engine_scope.hpp"
+#include "simcore/process/own_process.hpp"
 #include "simcore/process/python_clock.hpp"
 #include "simcore/process/python_interface.hpp"
+#include "simcore/process/python_wrappers.hpp"
+#include "simcore/process/stopwatch.hpp"
+#include "simcore/protocol/port.hpp"
 #include "support/files.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
@@ -60,6 +64,8 @@ struct PythonFunctions {
   const char* (*asUtf8)(Object*) = Named{"PyUnicode_AsUTF8"};
   long (*asNumber)(Object*) = Named{"PyLong_AsLong"};
   Object* (*item)(Object* tuple, ssize_t) = Named{"PyTuple_GetItem"};
+  Object* (*listItem)(Object*, ssize_t) = Named{"PyList_GetItem"};
+  Object* (*ofSystem)(const char*) = Named{"PySys_GetObject"};
   void (*takeError)(Object**, Object**, Object**) = Named{"PyErr_Fetch"};
   void (*putError)(Object*, Object*, Object*) = Named{"PyErr_Restore"};
   void (*clearError)() = Named{"PyErr_Clear"};
@@ -109,6 +115,7 @@ Address PythonFrames::siteIn(PythonObject* frame, int instruction, int line, Add
   // The reference is kept, so that no other code gets its address.
   const std::string file = attributeText(code, "co_filename");
   ScriptLine place{.line = line, .function = attributeText(code, "co_name"), .caller = caller};
+  if (place.function == "<module>") place.function.clear();
   if (py_.locate != nullptr && instruction >= 0) {
     py_.locate(code, instruction, &place.line, &place.column, &place.endLine, &place.endColumn);
     ++place.column;
@@ -117,8 +124,16 @@ Address PythonFrames::siteIn(PythonObject* frame, int instruction, int line, Add
   const EngineScope scope;
   // Such as <frozen importlib._bootstrap>.
   if (file.starts_with("<frozen")) return sites_[key] = caller;
-  return sites_[key] = link_.lookUp<&relay::LookupService::placeScriptLine>(
-             file.starts_with('<') ? file : absolutePath(file), place);
+  // Until Python 3.12, a comprehension is a function of its own.
+  if (const auto outer = lines_.find(caller);
+      outer != lines_.end() && isOneOf(place.function, {"<listcomp>", "<dictcomp>", "<setcomp>"})) {
+    place.function = outer->second.function;
+    place.caller = outer->second.caller;
+  }
+  const Address site = link_.lookUp<&relay::LookupService::placeScriptLine>(
+      file.starts_with('<') ? file : absolutePath(file), place);
+  lines_[site] = place;
+  return sites_[key] = site;
 }
 
 Address PythonFrames::siteOfFrame(PythonObject* frame, int depth) {
@@ -131,14 +146,44 @@ Address PythonFrames::siteOfFrame(PythonObject* frame, int depth) {
   return site;
 }
 
+bool PythonFrames::isInterpreterAlive() const { return py_.isInitialized() != 0; }
+
 Address PythonFrames::currentSite() {
-  void* thread = py_.isInitialized() != 0 ? py_.ownThread() : nullptr;
+  if (const Address site = siteOfRunningCode()) {
+    exitSite_ = 0;
+    return site;
+  }
+  const bool isOtherThread = isInterpreterAlive() && py_.ownThread() == nullptr;
+  return script_.empty() || isOtherThread ? 0 : siteOfEnd();
+}
+
+Address PythonFrames::siteOfEnd() {
+  if (exitSite_ != 0) return exitSite_;
+  const EngineScope scope;
+  const auto [end, isNew] = sites_.try_emplace({nullptr, 0, 0});
+  if (isNew) end->second = link_.lookUp<&relay::LookupService::placeScriptLine>(script_, ScriptLine{});
+  return end->second;
+}
+
+void PythonFrames::noteRejection(const Finding& finding) {
+  const Address site = siteOfRunningCode();
+  const EngineScope scope;
+  rejections_[site] = finding;
+}
+
+Address PythonFrames::siteOfRunningCode() {
+  void* thread = isInterpreterAlive() ? py_.ownThread() : nullptr;
   if (thread == nullptr) return 0;
   const int callersError = errno;
   const int held = py_.lock();
   std::array<PythonObject*, 3> error{};
   py_.takeError(&error[0], &error[1], &error[2]);
   const Address site = siteOfFrame(py_.frameOf(thread), 0);
+  // mpi4py's launcher has put the script in argv by now.
+  if (hasScript_ && script_.empty() && site != 0) {
+    const std::string name = textOf(py_.listItem(py_.ofSystem("argv"), 0));
+    (EngineScope(), script_ = name == "-c" ? "<string>" : name.size() < 2 ? "<stdin>" : absolutePath(name));
+  }
   py_.putError(error[0], error[1], error[2]);
   py_.unlock(held);
   errno = callersError;
@@ -163,7 +208,11 @@ void PythonFrames::reportException(PythonObject* arguments) {
   }
   py_.clearError();
   PythonObject* exception = py_.item(arguments, 2);
-  const std::string type = attributeText(py_.item(arguments, 1), "__name__");
+  const bool isOfMpi = attributeText(py_.item(arguments, 1), "__module__") == "mpi4py.MPI";
+  if (const auto rejection = rejections_.find(site);
+      isOfMpi && rejection != rejections_.end() && speaksForRank())
+    port::fail(rejection->second);
+  const std::string type = (isOfMpi ? "MPI." : "") + attributeText(py_.item(arguments, 1), "__name__");
   const std::string text = textOf(exception);
   if (site == 0 && attributeNumber(exception, "lineno") > 0) {
     // A script that does not compile has no frames.
@@ -179,12 +228,28 @@ void PythonFrames::reportException(PythonObject* arguments) {
           site);
 }
 
+void PythonFrames::beginScript() {
+  static PythonFrames* const kOnly = this;
+  if (std::exchange(hasScript_, true)) return;
+  watchPythonExits([] { kOnly->exitSite_ = kOnly->siteOfRunningCode(); });
+  if (!stopwatch.isWanted()) return;
+  leaveOutPythonsOwnWork();
+  if (stopwatch.isHeld()) stopwatch.release();
+  stopwatch.dropStep();
+}
+
 void PythonFrames::followInterpreter(void (*report)(CrashCause, std::string_view, Address)) {
   report_ = report;
+  // A program that only embeds the interpreter starts no script.
+  if (stopwatch.isWanted() && std::string_view(program_invocation_short_name).starts_with("python"))
+    stopwatch.hold();
   py_.addAuditHook(
       [](const char* event, PythonObject* arguments, void* self) {
         static bool hasImported = false;
         if (!hasImported && (hasImported = std::strcmp(event, "import") == 0)) watchPythonClocks();
+        if (isOneOf(event,
+                    {"cpython.run_file", "cpython.run_module", "cpython.run_command", "cpython.run_stdin"}))
+          static_cast<PythonFrames*>(self)->beginScript();
         if (std::strcmp(event, "sys.excepthook") == 0)
           static_cast<PythonFrames*>(self)->reportException(arguments);
         return 0;

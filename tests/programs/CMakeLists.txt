@@ -1,5 +1,5 @@
 # Each program here, and each example of a lesson, states in its first line what mpisim must say of it.
-file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c *.cpp *.f *.f90 *.F90)
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c *.cpp *.f *.f90 *.F90 *.py)
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/report/lessons/*.md)
 
 function(mpisim_expectation_test name file)

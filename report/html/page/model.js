@@ -57,7 +57,7 @@ class Call {
   }
 }
 
-const isFinalize = call => call.origin.call === 'MPI_Finalize' && call.kind === BLOCK;
+const isFinalize = call => call.origin.callInC === 'MPI_Finalize' && call.kind === BLOCK;
 const isFatal = call => Boolean(call.verdict?.fatal);
 // A rank in MPI_Finalize has done its work, even if others keep it there.
 const isStuck = (execution, call) => call.unfinished && execution.deadlocked && !isFinalize(call);
@@ -247,7 +247,7 @@ function callOfChoice(rank, operation) {
 }
 
 async function loadExecution(recording) {
-  for (const origin of recording.origins) origin.usesProtocol = PROTOCOL_CALLS.test(origin.call);
+  for (const origin of recording.origins) origin.usesProtocol = PROTOCOL_CALLS.test(origin.callInC);
   const builder = new ModelBuilder(recording, await unpackEvents(recording.events));
   const ranks = builder.build();
   const overview = recording.overview &&
