@@ -276,8 +276,8 @@ int serveInsideSandbox() {
   limit(RLIMIT_CORE, 0);
 
   const auto request = wire::decode<Request>(readFile("/proc/self/fd/0"));
-  const rlim_t forRanks =
-      request.trial ? 2 * static_cast<rlim_t>(request.trial->job.ranks) + kMostCopiesOfRanks : 0;
+  const rlim_t forCopies = request.trial && request.trial->job.mode != Mode::Run ? kMostCopiesOfRanks : 0;
+  const rlim_t forRanks = request.trial ? 2 * static_cast<rlim_t>(request.trial->job.ranks) + forCopies : 0;
   limit(RLIMIT_NPROC, kMostProcesses + forRanks);
   limit(RLIMIT_NOFILE, kMostOpenFiles + 4 * forRanks);
   writeFiles(request.files, ".");

@@ -54,7 +54,7 @@ int lineAt(Address site) {
 // With as much as tells it from the rank's other objects: the line that made it, and its number among those
 // from that line.
 std::string describeByOrigin(const Object& object) {
-  const std::string plain = fmt::format("{} from {}", nounFor(object.kind), object.created.call());
+  std::string plain = fmt::format("{} from {}", nounFor(object.kind), object.created.call());
   std::vector<const Object*> alike;
   std::ranges::copy_if(rankState().objects.items(), std::back_inserter(alike), [&](const Object* other) {
     return other != nullptr && other->kind == object.kind &&

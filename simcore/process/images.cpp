@@ -37,6 +37,11 @@ std::byte* Images::at(std::uint64_t position) const {
 ImageId Images::write(const std::jmp_buf& registers) {
   std::uint64_t& written = *reinterpret_cast<std::uint64_t*>(ring_.data());
   const ImageId image = written + kCacheLine;
+  if (image / kLargestImage != populated_) {
+    populated_ = image / kLargestImage;
+    const auto begin = reinterpret_cast<Address>(at(image));
+    memory_.populate({begin, std::min(begin + kLargestImage + kLargestImage / 4, ring_.end)});
+  }
   std::byte* const first = at(image) + sizeof(Header);
   std::byte* next = first;
   const auto add = [&](Range range) {

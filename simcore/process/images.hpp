@@ -33,6 +33,7 @@ class Images {
 
   WrittenMemory& memory_;
   Range ring_;
+  std::uint64_t populated_ = 0;  // which stretch of the ring
   ImageId restored_ = 0;
   alignas(16) std::array<std::byte, 64 * kKiB> sideStack_;
 };

@@ -35,7 +35,7 @@ struct EndingFunctions {
   int (*runMain)() = Named{"Py_RunMain"};
   int (*finalize)() = Named{"Py_FinalizeEx"};
 };
-const EndingFunctions* ending = nullptr;
+const EndingFunctions* endingFunctions = nullptr;
 
 // What the interpreter and mpi4py would do. Its name is of the kind that reports leave out.
 constexpr const char* kLastSteps =
@@ -69,7 +69,7 @@ bool scriptHasReturned() {
            reinterpret_cast<void*>(function);
   };
   return std::ranges::adjacent_find(stack, [&](Address inner, Address outer) {
-           return isIn(inner, ending->finalize) && isIn(outer, ending->runMain);
+           return isIn(inner, endingFunctions->finalize) && isIn(outer, endingFunctions->runMain);
          }) != stack.end();
 }
 
@@ -82,32 +82,32 @@ bool hasOpenFiles() {
 // The last of the script's exit handlers.
 void* endIfNothingMatters(void* /*module*/, void* /*argument*/) {
   if (!freeingMatters && scriptHasReturned() && !hasOpenFiles()) {
-    PythonObject* names = ending->build("{}");
-    PythonObject* ended = ending->evaluate(lastSteps, names, names);
-    if (ended != nullptr && ending->isTrue(ended) == 1) _exit(0);
-    ending->clearError();
+    PythonObject* names = endingFunctions->build("{}");
+    PythonObject* ended = endingFunctions->evaluate(lastSteps, names, names);
+    if (ended != nullptr && endingFunctions->isTrue(ended) == 1) _exit(0);
+    endingFunctions->clearError();
   }
-  return ending->build("");
+  return endingFunctions->build("");
 }
 
 void registerEnding() {
   constexpr int kTakesNothing = 4;    // METH_NOARGS
   constexpr int kAnExpression = 258;  // Py_eval_input
   static MethodDefinition handler{"end_under_mpisim", endIfNothingMatters, kTakesNothing, nullptr};
-  lastSteps = ending->compile(kLastSteps, "<frozen mpisim>", kAnExpression);
-  PythonObject* handlers = lastSteps != nullptr ? ending->import("atexit") : nullptr;
-  if (handlers != nullptr) ending->call(handlers, "register", "O", ending->wrap(&handler, nullptr, nullptr));
-  ending->clearError();
+  lastSteps = endingFunctions->compile(kLastSteps, "<frozen mpisim>", kAnExpression);
+  PythonObject* handlers = lastSteps != nullptr ? endingFunctions->import("atexit") : nullptr;
+  if (handlers != nullptr) endingFunctions->call(handlers, "register", "O", endingFunctions->wrap(&handler, nullptr, nullptr));
+  endingFunctions->clearError();
 }
 
 int onAudit(const char* event, PythonObject* arguments, void* /*data*/) {
   if (std::strcmp(event, "cpython.run_file") == 0) registerEnding();
   if (freeingMatters || std::strcmp(event, "exec") != 0) return 0;
-  PythonObject* name = ending->attribute(ending->item(arguments, 0), "co_filename");
-  const char* file = name != nullptr ? ending->asUtf8(name) : nullptr;
+  PythonObject* name = endingFunctions->attribute(endingFunctions->item(arguments, 0), "co_filename");
+  const char* file = name != nullptr ? endingFunctions->asUtf8(name) : nullptr;
   freeingMatters = file == nullptr || (EngineScope(), mayActWhenFreed(file));
-  ending->release(name);
-  ending->clearError();
+  endingFunctions->release(name);
+  endingFunctions->clearError();
   return 0;
 }
 
@@ -115,8 +115,8 @@ int onAudit(const char* event, PythonObject* arguments, void* /*data*/) {
 
 void shortenPythonEnding() {
   static const EndingFunctions kFunctions;
-  ending = &kFunctions;
-  ending->addAuditHook(onAudit, nullptr);
+  endingFunctions = &kFunctions;
+  endingFunctions->addAuditHook(onAudit, nullptr);
 }
 
 void noteCallerOfMpi(Address returnAddress) {

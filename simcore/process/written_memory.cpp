@@ -2,6 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -39,6 +42,12 @@ bool holds(const WrittenMemory::Ranges& ranges, Address page) {
 }
 
 std::uint64_t layoutNumber() { return pages::layoutChanges + filesLoadedSoFar(); }
+
+long pageFaultsSoFar() {
+  rusage usage{};
+  machine::systemCall(SYS_getrusage, RUSAGE_SELF, &usage);
+  return usage.ru_minflt + usage.ru_majflt;
+}
 
 }  // namespace
 
@@ -134,36 +143,53 @@ bool WrittenMemory::survey() {
 void WrittenMemory::setBase(int process) {
   base_ = process;
   layoutAtBase_ = layoutNumber();
+  faultsSeen_ = 0;
   known_.clear();
   changes_.clear();
 }
 
-const WrittenMemory::Changed* WrittenMemory::earlierStateOf(Address page, int baseMemory) {
+bool WrittenMemory::learnEarlierState(Address page, int baseMemory) {
   const auto place = std::ranges::lower_bound(known_, page, {}, &Changed::address);
-  if (place != known_.end() && place->address == page) return &*place;
-  if (known_.size() == kMostChanged) return nullptr;
+  if (place != known_.end() && place->address == page) return true;
+  if (known_.size() == kMostChanged) return false;
   Page& contents = knownPages_[known_.size()];
-  if (pread(baseMemory, contents.data(), kPageSize, static_cast<off_t>(page)) != kPageSize) return nullptr;
-  return &*known_.insert(place, {page, printOf(contents.data(), page), &contents});
+  if (pread(baseMemory, contents.data(), kPageSize, static_cast<off_t>(page)) != kPageSize) return false;
+  known_.insert(place, {page, printOf(contents.data(), page), &contents});
+  return true;
+}
+
+bool WrittenMemory::findOwnPages() {
+  // A page stops being shared only by a fault.
+  if (faultsSeen_ != 0 && faultsSeen_ == pageFaultsSoFar()) return true;
+  std::array<char, 32> path{};
+  fmt::format_to_n(path.data(), path.size() - 1, "/proc/{}/mem", base_);
+  const ProcFile baseMemory(path.data());
+  faultsSeen_ = pageFaultsSoFar();
+  return baseMemory.descriptor >= 0 && visitPages([&](Address page, std::uint64_t entry, const Mapping&) {
+           return (entry & (kExclusive | kSwapped)) == 0 || (entry & kOfFile) != 0 ||
+                  learnEarlierState(page, baseMemory.descriptor);
+         });
 }
 
 bool WrittenMemory::findChanges() {
   if (base_ == 0 || layoutAtBase_ != layoutNumber()) return false;
-  std::array<char, 32> path{};
-  fmt::format_to_n(path.data(), path.size() - 1, "/proc/{}/mem", base_);
-  const ProcFile baseMemory(path.data());
+  if (!findOwnPages()) {
+    setBase(0);
+    return false;
+  }
   changes_.clear();
-  const bool found =
-      baseMemory.descriptor >= 0 && visitPages([&](Address page, std::uint64_t entry, const Mapping&) {
-        if ((entry & (kExclusive | kSwapped)) == 0 || (entry & kOfFile) != 0) return true;
-        const Changed* earlier = earlierStateOf(page, baseMemory.descriptor);
-        if (earlier != nullptr &&
-            std::memcmp(earlier->before, reinterpret_cast<const void*>(page), kPageSize) != 0)
-          changes_.push_back(*earlier);
-        return earlier != nullptr;
-      });
-  if (!found) setBase(0);
-  return found;
+  for (const Changed& page : known_) {
+    if (std::memcmp(page.before, reinterpret_cast<const void*>(page.address), kPageSize) != 0)
+      changes_.push_back(page);
+  }
+  return true;
+}
+
+void WrittenMemory::populate(Range apart) {
+  const bool hasSeenAll = faultsSeen_ == pageFaultsSoFar();
+  const Range whole = widened(apart);
+  machine::systemCall(SYS_madvise, whole.begin, whole.size(), MADV_POPULATE_WRITE);
+  if (hasSeenAll) faultsSeen_ = pageFaultsSoFar();
 }
 
 Fingerprint WrittenMemory::print() const {

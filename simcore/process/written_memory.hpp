@@ -34,6 +34,8 @@ class WrittenMemory {
   int base() const { return base_; }
   // False if there is no base, or if it is of no more use.
   bool findChanges();
+  // Before writing there, since any other fault makes the next search for changes a long one.
+  void populate(Range apart);
   std::span<const Changed> changes() const { return {changes_.data(), changes_.size()}; }
 
   // As of the last survey and the changes found since. The main stack is left out of all of these.
@@ -51,7 +53,8 @@ class WrittenMemory {
   bool addMapping(std::string_view line);
   template <class Visit>
   bool visitPages(Visit visit);
-  const Changed* earlierStateOf(Address page, int baseMemory);
+  bool findOwnPages();
+  bool learnEarlierState(Address page, int baseMemory);
   Fingerprint printOf(const std::byte* contents, Address page) const;
 
   Ranges apart_;
@@ -61,6 +64,7 @@ class WrittenMemory {
   Fingerprint surveyed_;
   std::size_t bytesSurveyed_ = 0;
   int base_ = 0;
+  long faultsSeen_ = 0;  // page faults of this process, as of the last search for its own pages
   std::uint64_t layoutAtBase_ = 0;
   boost::container::static_vector<Changed, kMostChanged> changes_;
   boost::container::static_vector<Changed, kMostChanged> known_;  // ascending

@@ -34,7 +34,7 @@ class Writer {
       put(value.has_value());
       if (value) put(*value);
     } else if constexpr (wire::PlainStructure<T>) {
-      const auto putAll = [this](const auto&... fields) { (put(fields), ...); };
+      const auto putAll = [&](const auto&... fields) { (put(fields), ...); };
       wire::visitFields(const_cast<T&>(value), putAll);
     } else {
       putElements(value);
@@ -88,7 +88,7 @@ class Reader {
     } else if constexpr (Optional<T>) {
       if (get<bool>()) read(value.emplace());
     } else if constexpr (wire::PlainStructure<T>) {
-      const auto readAll = [this](auto&... fields) { (read(fields), ...); };
+      const auto readAll = [&](auto&... fields) { (read(fields), ...); };
       wire::visitFields(value, readAll);
     } else {
       readElements(value);

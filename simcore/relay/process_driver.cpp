@@ -75,7 +75,7 @@ Ref<Moment> ProcessDriver::earlierAlike(const Ref<Moment>& moment) {
   return print ? history_->firstAlike(Fingerprint(*print).add(rank_).add(moment->conduct), moment) : moment;
 }
 
-Ref<Moment> ProcessDriver::follow(Ref<Moment> from, std::string answer) {
+Ref<Moment> ProcessDriver::follow(const Ref<Moment>& from, std::string answer) {
   const Fingerprint given =
       history_ != nullptr ? Fingerprint::of(std::as_bytes(std::span(answer))) : Fingerprint{};
   const auto nameAfter = [&](const Ref<Moment>& earlier) {

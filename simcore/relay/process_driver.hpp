@@ -14,7 +14,7 @@ class ProcessDriver {
       : link_(options, rank), rank_(rank), history_(history), leavesCopies_(leavesCopies) {}
 
   // Where the rank gets from `from` by an answer. Null stands for its start, which takes none.
-  Ref<Moment> follow(Ref<Moment> from, std::string answer);
+  Ref<Moment> follow(const Ref<Moment>& from, std::string answer);
   // Runs it anew from its start. Like all that repeats its past, this throws Refusal if it then differs.
   void repeat(const Ref<Moment>& moment);
   void startInThisProcess();

@@ -9,7 +9,7 @@ namespace mpisim::relay {
 namespace {
 
 // What saving or restoring a process costs, as the bytes that a fiber would need for that.
-constexpr std::size_t kCostOfCopying = std::size_t{8} << 20;
+constexpr std::size_t kCostOfCopying = std::size_t{1} << 20;
 // Less than it is, or a run would make millions of slow calls before it looked for an endless loop.
 constexpr std::size_t kCostOfLooking = std::size_t{128} << 10;
 constexpr std::size_t kCostOfRunningAgain = std::size_t{256} << 20;

@@ -14,7 +14,7 @@ class Vetting {
   template <class Called>
   void vet(RankId rank, const typename Called::Arguments& arguments) {
     rank_ = rank;
-    std::apply([this](const auto&... each) { (check(each), ...); }, arguments);
+    std::apply([&](const auto&... each) { (check(each), ...); }, arguments);
     if constexpr (kIsOneOf<Called, &Engine::completed>) noteRequest(std::get<0>(arguments));
     if constexpr (kIsOneOf<Called, &Engine::release, &Engine::cancel>) checkRequest(std::get<0>(arguments));
     if constexpr (kIsOneOf<Called, &Engine::nodeOf, &Engine::nodeName>)
