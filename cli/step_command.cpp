@@ -11,6 +11,7 @@
 #include "cli/outputs.hpp"
 #include "cli/replayed_program.hpp"
 #include "report/text_report.hpp"
+#include "simcore/base/thread_name.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
 
@@ -48,6 +49,8 @@ std::string effectOf(const Decision& decision) {
     default:
       break;
   }
+  if (decision.key.kind == ChoiceKind::Thread)
+    return fmt::format("in {} comes next", threadInWords(decision.pick));
   if (decision.key.kind == ChoiceKind::File)
     return fmt::format("waits until rank {} has used the same file or folder", decision.pick);
   if (decision.key.kind == ChoiceKind::Source) {

@@ -27,7 +27,7 @@ Evidence lastSeen(const Heartbeat& beat, const Job& job) {
   for (std::size_t i = 0; job.mode == Mode::Check && i < beat.deviationCount && i < beat.deviations.size();
        ++i) {
     const Heartbeat::Deviation& deviation = beat.deviations.at(i);
-    if (deviation.key.kind > ChoiceKind::File) break;
+    if (deviation.key.kind > ChoiceKind::Thread) break;
     evidence.schedule.push_back(
         {.key = deviation.key, .pick = deviation.pick, .naturalPick = deviation.naturalPick});
   }

@@ -26,7 +26,7 @@ constexpr std::size_t kLargestFile = std::size_t{64} << 20;
 constexpr std::string_view kNoBreakSpace = "\u00A0";
 
 // In the order of ChoiceKind, and of the picks from kMiss downwards.
-constexpr std::array kChoiceNames = {"source", "request", "cancel", "buffering", "file"};
+constexpr std::array kChoiceNames = {"source", "request", "cancel", "buffering", "file", "thread"};
 constexpr std::array kPickNames = {"miss",     "keep-missing", "no-more", "cancelled", "matched",
                                    "buffered", "sooner",       "nothing", "now"};
 
@@ -46,10 +46,12 @@ std::string pickText(int pick) {
 
 std::string stepText(const Decision& decision) {
   const ChoiceKey& key = decision.key;
+  const std::string call =
+      decision.call.find(' ') == std::string::npos ? decision.call : inQuotes(decision.call);
   return fmt::format("step rank {} operation {}{} {} {} {}{}\n", key.rank, key.operation,
                      key.turn == 0 ? "" : fmt::format(" after-misses {}", key.turn),
-                     decision.call.empty() ? "any" : decision.call,
-                     kChoiceNames.at(static_cast<std::size_t>(key.kind)), pickText(decision.pick),
+                     call.empty() ? "any" : call, kChoiceNames.at(static_cast<std::size_t>(key.kind)),
+                     pickText(decision.pick),
                      decision.deviates() ? " instead-of " + pickText(decision.naturalPick) : "");
 }
 
@@ -142,7 +144,7 @@ bool isPickOf(ChoiceKind kind, int pick) {
   if (kind == ChoiceKind::Buffer) return pick == kBuffer;
   if (kind == ChoiceKind::Cancel) return pick == kCancelWins || pick == kMatchWins;
   if (kind == ChoiceKind::File) return pick == kGoAhead || pick >= 0;
-  return pick >= kNoMore;
+  return pick >= (kind == ChoiceKind::Thread ? 0 : kNoMore);
 }
 
 Decision readStep(Words& words) {
@@ -154,7 +156,7 @@ Decision readStep(Words& words) {
   if (words.skip("after-misses")) decision.key.turn = words.number<std::uint32_t>("the number of misses");
   if (!words.skip("any")) decision.call = words.text("the call");
   const std::optional<int> kind = words.oneOf(kChoiceNames);
-  if (!kind) throw Refusal("source, request, cancel, buffering or file must follow the call");
+  if (!kind) throw Refusal("source, request, cancel, buffering, file or thread must follow the call");
   decision.key.kind = static_cast<ChoiceKind>(*kind);
   decision.pick = readPick(words);
   if (!isPickOf(decision.key.kind, decision.pick)) {

@@ -82,7 +82,7 @@ std::string searchSummary(const Report& report) {
     return fmt::format("{}; that is all of shard {}/{}, and mpisim combine gives the verdict of all shards",
                        summary, report.shard, report.shardCount);
   }
-  if (report.bounded) return summary + ", within the bound on polling noted above" + samplesInWords(report);
+  if (report.bounded) return summary + ", within the bound noted above" + samplesInWords(report);
   return fmt::format("{}; that covers {} for this input{}", summary,
                      samplesMpi(report) ? "every schedule" : "all that MPI allows", samplesInWords(report));
 }

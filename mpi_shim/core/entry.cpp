@@ -85,7 +85,7 @@ Entry::~Entry() {
   // Only by hearing from others can the program learn that a freed receive has its message.
   if (state.abandonedRequests > 0 && call.heardFromOthers) finishAbandonedRequests();
   state.call = call.outer;
-  if (seldom(this_rank::threads.scheduler != nullptr)) threads::endMpiCall();
+  if (seldom(this_rank::threads.scheduler != nullptr)) threads::endMpiCall(call);
   if (state.thorough && call.heardFromOthers) releaseFreedSends();
 }
 

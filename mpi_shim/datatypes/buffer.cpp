@@ -5,6 +5,7 @@
 
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/datatypes/walk.hpp"
+#include "mpi_shim/misuse/buffer_uses.hpp"
 #include "mpi_shim/watch/watch.hpp"
 
 namespace mpisim::shim {
@@ -106,8 +107,8 @@ void pack(const Buffer& from, std::byte* to) {
 
 void unpack(Bytes from, const Buffer& to) {
   if (from.empty()) return;
-  if (hookArea.checksAccesses() && rankState().onBufferUsed != nullptr)
-    rankState().onBufferUsed(to, std::min<MPI_Count>(std::ssize(from), to.bytes()), Access::Writes);
+  if (hookArea.checksAccesses())
+    noteUseOf(to, std::min<MPI_Count>(std::ssize(from), to.bytes()), Access::Writes);
   if (to.isContiguous()) {
     if (to.count > 0) std::memmove(to.data(), from.data(), std::min<std::size_t>(from.size(), to.bytes()));
     return;

@@ -4,6 +4,7 @@
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/datatypes/walk.hpp"
+#include "mpi_shim/misuse/buffer_uses.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/misuse/declared_types.hpp"
 #include "mpi_shim/misuse/freed_buffers.hpp"
@@ -267,7 +268,7 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
       plain && !state.thorough ? buffer.count : inspectClosely(buffer, access, name, mayBeShort);
   if (state.thorough || interval_tree::meets(state.pendingWrites, begin, end)) {
     checkNotInUse(buffer.slice(0, existing), access, name);
-    if (access == Access::Reads && state.onBufferUsed != nullptr) state.onBufferUsed(buffer, bytes, access);
+    if (access == Access::Reads && state.thorough) noteUseOf(buffer, bytes, access);
   }
   return existing;
 }

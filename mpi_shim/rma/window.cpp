@@ -52,12 +52,6 @@ void beginCall() {
 }
 
 void logBuffer(const Buffer& buffer, MPI_Count bytes, Access access) {
-  if (rankState().call == nullptr || bytes == 0) return;
-  // These only say which memory later calls will use.
-  const std::string_view call = currentCallName();
-  if (access == Access::Reads &&
-      (call.starts_with("MPI_Win_") || call.find("_init") != std::string_view::npos))
-    return;
   for (Window* window : rankLocal<Windows>().alive) {
     const std::vector<ResourceAccess> accesses =
         window->own->describeBuffer(buffer, bytes, access, currentOrigin());

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "mpi_shim/core/entry.hpp"
+#include "mpi_shim/threads/scheduler.hpp"
 #include "simcore/protocol/port.hpp"
 
 #pragma GCC visibility push(default)
@@ -28,6 +29,7 @@ struct SectionCall : Entry {
   SectionCall(const CallInfo& info, const void* frame) {
     call.record.info = &info;
     beginAnyTime(frame);
+    threads::step({threads::Step::Kind::Mpi, nullptr, {info.name, call.record.site}});
     if (rankState().beforeCommunicating != nullptr) rankState().beforeCommunicating();
   }
 };

@@ -6,7 +6,9 @@
 
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/errors/mistake.hpp"
+#include "mpi_shim/thread_races/race_watch.hpp"
 #include "mpi_shim/threads/mpi_waits.hpp"
+#include "mpi_shim/threads/turns.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::threads {
@@ -35,6 +37,15 @@ Place placeOfThread(const Context& thread, const char* doing) {
           fmt::format("thread {} {}", thread.id, doing)};
 }
 
+// The call of another thread that is still going on, or under `check` could be.
+std::optional<Place> rivalCall(const void* object, auto fits) {
+  if (const Context* other = otherThreadIn(fits)) return placeOfThread(*other, "is still here");
+  const std::optional<ThreadAccess> rival = rivalUseOf(object);
+  if (!rival) return std::nullopt;
+  return Place{
+      {port::rank()}, {rival->site}, "", fmt::format("thread {} may still be here", rival->epoch.thread)};
+}
+
 Place ownPlace() { return shim::here(fmt::format("thread {} calls it", currentId())); }
 
 Place placeOfInit(const char* level) {
@@ -52,14 +63,14 @@ void rejectOtherThread(const char* level) {
        .places = {ownPlace(), placeOfInit(level)}});
 }
 
-void rejectOverlap(const Context& other) {
+void rejectOverlap(const Place& other) {
   shim::reportError(
       {.code = "thread-level",
        .message =
-           fmt::format("{} is called while another thread is in {}, which MPI_THREAD_SERIALIZED forbids",
-                       shim::currentCallName(), other.call->record.info->name),
+           fmt::format("{} is called while another thread is in MPI, which MPI_THREAD_SERIALIZED forbids",
+                       shim::currentCallName()),
        .fix = "Ask MPI_Init_thread for MPI_THREAD_MULTIPLE, or hold one lock around every MPI call.",
-       .places = {ownPlace(), placeOfThread(other, "is still here"), placeOfInit("MPI_THREAD_SERIALIZED")}});
+       .places = {ownPlace(), other, placeOfInit("MPI_THREAD_SERIALIZED")}});
 }
 
 void checkFinalize() {
@@ -86,7 +97,8 @@ void checkLevel(std::string_view call) {
     rejectOtherThread(state.threadLevel == MPI_THREAD_SINGLE ? "MPI_THREAD_SINGLE" : "MPI_THREAD_FUNNELED");
   if (call == "MPI_Finalize") checkFinalize();
   if (state.threadLevel != MPI_THREAD_SERIALIZED) return;
-  if (const Context* other = otherThreadIn([](const Context&) { return true; })) rejectOverlap(*other);
+  if (const auto other = rivalCall(&state.threadLevel, [](const Context&) { return true; }))
+    rejectOverlap(*other);
 }
 
 }  // namespace
@@ -98,12 +110,14 @@ void beginMpiCall(Call& call) {
     return;
   }
   if (call.outer == nullptr) step({Step::Kind::Mpi, nullptr, {record.info->name, record.site}});
+  if (port::exploring() && !isLocalCall(record.info->name)) noteMpiCallBegun();
   if (shim::rankState().phase != shim::Phase::Running || isAlwaysAllowed(record.info->name)) return;
   checkLevel(record.info->name);
   call.hasBegun = true;
 }
 
-void endMpiCall() {
+void endMpiCall(const Call& call) {
+  if (call.heardFromOthers) noteMpiCallAnswered();
   Mailbox& mail = scheduler().current().mail;
   if (shim::rankState().call == nullptr && !mail.completions().empty()) mail = {};
 }
@@ -123,15 +137,15 @@ const Call* callBlockedOn(RequestId request) {
 void enterCollective(const shim::Communicator& comm) {
   if (!hasCompany()) return;
   shim::currentCall().collectiveOn = &comm;
-  const Context* other = otherThreadIn([&](const Context& each) { return each.call->collectiveOn == &comm; });
-  if (other == nullptr) return;
+  const auto other = rivalCall(&comm, [&](const Context& each) { return each.call->collectiveOn == &comm; });
+  if (!other) return;
   shim::stopWithError(
       {.code = "concurrent-collectives",
        .message = fmt::format("two threads are in collectives on {} at once",
                               shim::describeHandle(shim::HandleKind::Comm, comm.handle)),
        .fix = "Give each thread a communicator of its own, from MPI_Comm_dup, or let one thread make both "
               "calls.",
-       .places = {ownPlace(), placeOfThread(*other, "is still here")},
+       .places = {ownPlace(), *other},
        .notes = {
            "Collectives have no tags. They match in the order of the calls, which threads do not have."}});
 }

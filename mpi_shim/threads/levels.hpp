@@ -7,7 +7,7 @@ namespace mpisim::threads {
 
 // For a rank that has a scheduler. Other threads may run first.
 void beginMpiCall(shim::Call& call);
-void endMpiCall();
+void endMpiCall(const shim::Call& call);
 
 // The call of the thread whose blocking request this is, or null. Also for a rank that is suspended.
 const shim::Call* callBlockedOn(RequestId request);

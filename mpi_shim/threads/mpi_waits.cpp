@@ -1,6 +1,7 @@
 #include "mpi_shim/threads/mpi_waits.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "mpi_shim/core/rank_state.hpp"
 #include "mpi_shim/threads/ending.hpp"
@@ -8,9 +9,8 @@
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::threads {
-namespace {
 
-// Those that the rank must ask for now. A wait for all is taken one request at a time, which spares `check`
+// A wait for all is taken one request at a time, which spares `check`
 // the orders in which they could complete.
 std::span<const RequestId> nextRequestsOf(const Context& thread) {
   const Await& awaited = thread.mpiWait->awaited;
@@ -18,30 +18,61 @@ std::span<const RequestId> nextRequestsOf(const Context& thread) {
   return awaited.requests.subspan(thread.mail.completions().size(), 1);
 }
 
+namespace {
+
+// The service handler of one-sided communication expects a current call.
+class CallOutsideMpi {
+ public:
+  explicit CallOutsideMpi(const Scheduler& scheduler)
+      : call_{.record = {&kLoop, scheduler.current().step.caller.site}, .outer = shim::rankState().call} {
+    if (call_.outer == nullptr) shim::rankState().call = &call_;
+  }
+  ~CallOutsideMpi() { shim::rankState().call = call_.outer; }
+  CallOutsideMpi(const CallOutsideMpi&) = delete;
+  CallOutsideMpi& operator=(const CallOutsideMpi&) = delete;
+
+  Origin origin() const { return call_.record.origin(); }
+
+ private:
+  static constexpr shim::CallInfo kLoop{"a loop", 0, ""};
+  shim::Call call_;
+};
+
+ThreadId threadIn(const Reply& reply) {
+  ThreadId thread = 0;
+  std::memcpy(&thread, reply.data.data(), sizeof thread);
+  return thread;
+}
+
 // The one wait of the rank.
 class JointWait {
  public:
-  explicit JointWait(Scheduler& scheduler) : scheduler_(scheduler), self_(scheduler.current()) {
+  explicit JointWait(Scheduler& scheduler)
+      : scheduler_(scheduler), self_(scheduler.current()), call_(scheduler) {
     for (const Context* thread : scheduler.all()) {
       if (thread == nullptr || thread->mpiWait == nullptr) continue;
+      if (first_ == nullptr || thread == &self_) first_ = thread;
       isOwn_ = isOwn_ && thread == &self_ && thread->mail.completions().empty();
       for (const RequestId id : nextRequestsOf(*thread)) requests_.push_back(id);
     }
   }
 
   Await question(bool poll) const {
-    const Await& own = self_.mpiWait->awaited;
+    const Await& own = first_->mpiWait->awaited;
     if (isOwn_) return {own.mode, poll, own.origin, own.requests};
     return {requests_.size() == 1 ? WaitFor::All : WaitFor::Any, poll, own.origin, requests_};
   }
 
   Context* deliver(std::span<const Completion> completions) {
     if (completions.empty()) return nullptr;
-    if (isOwn_) return answer(self_, completions);
-    std::size_t position = completions.front().position;
+    return isOwn_ ? answer(self_, completions) : deliverOne(completions.front());
+  }
+
+  Context* deliverOne(const Completion& completion) {
+    std::size_t position = completion.position;
     for (Context* thread : scheduler_.all()) {
       if (thread == nullptr || thread->mpiWait == nullptr) continue;
-      if (position < nextRequestsOf(*thread).size()) return deliverTo(*thread, completions.front(), position);
+      if (position < nextRequestsOf(*thread).size()) return deliverTo(*thread, completion, position);
       position -= nextRequestsOf(*thread).size();
     }
     return nullptr;
@@ -64,6 +95,8 @@ class JointWait {
 
   Scheduler& scheduler_;
   Context& self_;
+  CallOutsideMpi call_;
+  const Context* first_ = nullptr;  // the current thread, if it waits
   std::vector<RequestId> requests_;
   bool isOwn_ = true;  // no other thread waits in MPI
 };
@@ -112,7 +145,7 @@ class PortForThreads final : public port::Sharing {
     for (;;) {
       refuseCancelInMpi(scheduler().current());
       const bool polls = probe.poll || (hasCompany() && !holdsAllUp(scheduler()));
-      const Completion* found = port::direct::probe({probe.pattern, polls, probe.take});
+      const Completion* found = port::direct::probe({probe.pattern, polls, probe.take, !probe.poll});
       if (found != nullptr) return found;
       step({Step::Kind::Missed, nullptr, callerAt(probe.pattern.origin)});
       if (probe.poll) return nullptr;
@@ -145,12 +178,39 @@ Context* pollMpi(Scheduler& scheduler) {
 }
 
 void idleOutsideMpi(Scheduler& scheduler) {
-  // The service handler of one-sided communication expects a current call.
-  static constexpr shim::CallInfo kLoop{"a loop", 0, ""};
-  shim::Call call{.record = {&kLoop, scheduler.current().step.caller.site}};
-  call.outer = std::exchange(shim::rankState().call, &call);
-  port::direct::wait({WaitFor::Any, true, call.record.origin()});
-  shim::rankState().call = call.outer;
+  const CallOutsideMpi call(scheduler);
+  port::direct::wait({WaitFor::Any, true, call.origin()});
+}
+
+void standStill(Scheduler& scheduler) {
+  for (;;) idleOutsideMpi(scheduler);
+}
+
+ThreadOption optionOf(ThreadId thread, const Caller& caller) {
+  return {.thread = thread, .call = caller.name, .origin = {caller.site, 0}};
+}
+
+Context* chooseAmong(Scheduler& scheduler, std::span<const ThreadOption> ready) {
+  std::vector<ThreadOption> options;
+  for (const Context* thread : scheduler.all()) {
+    if (thread == nullptr || thread->mpiWait == nullptr) continue;
+    const Await& awaited = thread->mpiWait->awaited;
+    ThreadOption option = optionOf(thread->id, thread->wait.caller);
+    option.origin = awaited.origin;
+    option.when = awaited.mode == WaitFor::All ? ThreadOption::When::Completed : ThreadOption::When::Reported;
+    for (const RequestId request : nextRequestsOf(*thread)) options.emplace_back(option).request = request;
+  }
+  if (ready.empty() && options.front().thread == options.back().thread) return awaitMpi(scheduler).answered;
+  options.insert(options.end(), ready.begin(), ready.end());
+  JointWait wait(scheduler);
+  const Reply& reply = port::chooseThread(options);
+  return reply.completions.empty() ? scheduler.find(threadIn(reply))
+                                   : wait.deliverOne(reply.completions.front());
+}
+
+ThreadId chooseWaiter(Scheduler& scheduler, std::span<const ThreadOption> options) {
+  const CallOutsideMpi call(scheduler);
+  return threadIn(port::chooseThread(options));
 }
 
 port::Sharing& portForThreads() {

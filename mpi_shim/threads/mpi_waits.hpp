@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mpi_shim/threads/scheduler.hpp"
+#include "simcore/protocol/thread_choice.hpp"
 
 namespace mpisim::threads {
 
@@ -17,13 +18,25 @@ struct MpiNews {
   bool timedOut = false;
 };
 
-// For a current thread that waits in MPI. Both may return after a part of some thread's wait.
+// Those that the rank must ask for now.
+std::span<const RequestId> nextRequestsOf(const Context& thread);
+
+// While some thread waits in MPI. Both may return after a part of some thread's wait.
 // Only `run` can limit the time.
 MpiNews awaitMpi(Scheduler& scheduler, const TimeLimit& limit = {kForever});
 Context* pollMpi(Scheduler& scheduler);
 
 // A poll of nothing, for a thread that waits in a loop of its own.
 void idleOutsideMpi(Scheduler& scheduler);
+// No thread of the rank can ever run again. The engine reports that once no other rank can move.
+[[noreturn]] void standStill(Scheduler& scheduler);
+
+// Under `check`: has the engine choose one of the threads that are ready, or else one that waits in MPI. Null
+// after a part of its wait.
+ThreadOption optionOf(ThreadId thread, const Caller& caller);
+Context* chooseAmong(Scheduler& scheduler, std::span<const ThreadOption> ready);
+// Only among these.
+ThreadId chooseWaiter(Scheduler& scheduler, std::span<const ThreadOption> options);
 
 port::Sharing& portForThreads();
 

@@ -208,6 +208,7 @@ const shim::Call* Scheduler::callOf(ThreadId id) const {
 bool block(const Wait& wait, Seconds limit) {
   if (hasCompany()) return scheduler().block(wait, limit);
   if (!runningAsRank) abandonJob("a library that waits for a thread before main begins is not supported");
+  if (limit == kForever && scheduler().all().size() > 1) return scheduler().block(wait, limit);
   if (limit == kForever) this_rank::crash(CrashCause::SelfLock, SIGKILL);
   port::sleep(limit);
   return false;

@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "simcore/base/ids.hpp"
+#include "mpi_shim/threads/laps.hpp"
 
 namespace mpisim::threads {
 
@@ -76,7 +76,18 @@ struct HeldLock {
 struct MpiWait;
 
 struct Thread {
-  bool isReady() const { return wait.what == Wait::For::Nothing && workLeft == 0; }
+  // Under `check`: why it does not run although it could.
+  enum class Hold : std::uint8_t {
+    None,
+    Early,    // until it is chosen
+    Worn,     // it is in a loop, and has had its turn in this round
+    Due,      // likewise, but it has not
+    Probed,   // it waits in a probe, and has looked since the last choice
+    Probing,  // likewise, but it has not
+  };
+
+  bool isReady() const { return wait.what == Wait::For::Nothing && workLeft == 0 && hold == Hold::None; }
+  bool isActive() const { return wait.what != Wait::For::Ever && wait.what != Wait::For::Team; }
   bool hasEnded() const { return wait.what == Wait::For::Ever; }
 
   ThreadId id = kMainThread;
@@ -85,10 +96,16 @@ struct Thread {
   Seconds timeLeft = kForever;  // until its wait ends by itself
   Seconds workLeft = 0;         // under `run`: what it has computed, and the rank's clock has yet to pass
   bool timedOut = false;
-  bool hasYielded = false;  // under `check`: since the rank last looked outside
   MpiWait* mpiWait = nullptr;
   Address startedAt = 0;  // the return address of the call that made it
   std::vector<HeldLock> locks;
+
+  // Under `check`.
+  Hold hold = Hold::None;
+  bool isJudged = false;         // its step has been looked at
+  bool isCommunicating = false;  // its latest step began an MPI call that may
+  bool retries = false;          // once it is woken, it may find its lock taken again
+  Laps laps;
 };
 
 }  // namespace mpisim::threads

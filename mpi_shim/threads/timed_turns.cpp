@@ -121,7 +121,7 @@ class TimedTurn {
   }
 
   Context* passAlone(const Survey& survey) {
-    if (survey.untilChange() == kForever) reportStandstill(scheduler_);
+    if (survey.untilChange() == kForever) standStill(scheduler_);
     if (survey.working == 0) {
       report();
       port::direct::sleep(survey.firstTimer);

@@ -15,9 +15,10 @@ void beginSharingClock();
 ThreadId nextExplored(Scheduler& scheduler);
 // Which of the threads that wait for one object gets a single wake-up.
 ThreadId pickWaiter(std::span<const ThreadId> waiters);
-
-// No thread of the rank can ever run again.
-[[noreturn]] void reportStandstill(Scheduler& scheduler);
+// Whether the order of this MPI call among those of other threads cannot show.
+bool isLocalCall(std::string_view call);
+// One of OpenMP's, with other threads.
+bool isInTeam(const Context& thread);
 
 // Simulated time, about as on Linux with a thread for each core.
 namespace cost {

@@ -9,6 +9,7 @@
 #include "mpi_shim/watch/slots.hpp"
 #include "mpi_shim/watch/watch_index.hpp"
 #include "simcore/base/engine_scope.hpp"
+#include "simcore/ranks/rank_threads.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -32,7 +33,8 @@ void dispatchAccess(const Accesses& access, const AccessCode* code) {
   if (isInCallback()) return;
   const int error = errno;
   if (interest.inRuns)
-    hasRange ? slots::record(*code, access, alike) : tellWatches(access, Watch::Told::InRuns);
+    hasRange && !access.atomic && !access.declaredAtomic ? slots::record(*code, access, alike)
+                                                         : tellWatches(access, Watch::Told::InRuns);
   if (interest.atOnce) tellWatches(access, Watch::Told::AtOnce);
   errno = error;
 }
@@ -47,7 +49,8 @@ void dispatchInstruction(Address address, AccessCode code, Address site) {
                   .certainty = static_cast<Certainty>(code.certainty),
                   .mayBeWider = code.mayBeWider != 0,
                   .mayPoll = code.mayPoll != 0,
-                  .atomic = code.atomic != 0},
+                  .atomic = code.atomic != 0,
+                  .declaredAtomic = code.declaredAtomic != 0},
                  &code);
 }
 
@@ -57,7 +60,8 @@ void dispatchPiece(Range piece, ArgumentCode code, Address site) {
                   .size = piece.size(),
                   .count = 1,
                   .site = site,
-                  .access = code.writes != 0 ? Access::Writes : Access::Reads},
+                  .access = code.writes != 0 ? Access::Writes : Access::Reads,
+                  .atomic = code.atomic != 0},
                  nullptr);
 }
 
@@ -72,7 +76,10 @@ void dispatchPiece(Range piece, ArgumentCode code, Address site) {
     }
     forEachPiece(arguments, code, site, dispatchPiece);
   };
-  this_rank::onBlockGone = [](Address begin, Address end) { slots::closeBlock({begin, end}); };
+  this_rank::onBlockGone = [](Address begin, Address end) {
+    slots::closeBlock({begin, end});
+    if (this_rank::threads.scheduler != nullptr) tellWatchesOfFreeing({begin, end});
+  };
   this_rank::onTurn = slots::closeAll;
 }
 

@@ -80,6 +80,14 @@ Interest interestIn(Range touched, Access access, Range& alike) {
   return interest;
 }
 
+void tellWatchesOfFreeing(Range block) {
+  auto tell = [&](Watch& watch) {
+    watch.freed(block);
+    return false;
+  };
+  interval_tree::search(treesThatSee(Access::Reads)[0], block.begin, block.end, tell);
+}
+
 void tellWatches(const Accesses& accesses, Watch::Told told) {
   const Range touched = accesses.firstRange();
   // A watch may leave its tree when it is told.

@@ -24,9 +24,10 @@ struct Accesses {
   Address site = 0;  // like a return address
   Access access = Access::Reads;
   Certainty certainty = Certainty::Sure;
-  bool mayBeWider = false;  // than what the source asks for
-  bool mayPoll = false;     // the program may be waiting for a flag
-  bool atomic = false;      // it reads and writes in one step
+  bool mayBeWider = false;      // than what the source asks for
+  bool mayPoll = false;         // the program may be waiting for a flag
+  bool atomic = false;          // it reads and writes in one step
+  bool declaredAtomic = false;  // by the source, whatever the instruction
 
   Range firstRange() const { return {first, first + size}; }
 };
@@ -37,7 +38,8 @@ class Watch : public IntervalLinks<Watch> {
   enum class Told : std::uint8_t {
     // Of each access, just before it, on the program's stack. This is slow, and meant for mistakes.
     AtOnce,
-    // Of evenly spaced accesses together, in no order, at the latest as the next MPI call begins.
+    // Of evenly spaced accesses together, in no order, at the latest as the next MPI call begins. Of an
+    // atomic one, at once.
     InRuns,
   };
 
@@ -59,6 +61,8 @@ class Watch : public IntervalLinks<Watch> {
   virtual void accessed(const Accesses& accesses) = 0;
   // For Told::AtOnce: a range around `touched` that is of no interest, or an empty one if there is none.
   virtual Range gapAround(Range /*touched*/) const { return {}; }
+  // The program has freed a block in its range.
+  virtual void freed(Range /*block*/) {}
 
  private:
   Range range_;

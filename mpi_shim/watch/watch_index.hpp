@@ -15,5 +15,6 @@ Interest interestIn(Range touched, Access access, Range& alike);
 // Up to `most` of the watches whose ranges meet `range`, and that see such an access.
 std::vector<Watch*> watchesMeeting(Range range, Access access, std::size_t most);
 void tellWatches(const Accesses& accesses, Watch::Told told);
+void tellWatchesOfFreeing(Range block);
 
 }  // namespace mpisim::shim

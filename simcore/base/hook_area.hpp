@@ -32,7 +32,8 @@ struct AccessCode {
   std::uint32_t mayPoll : 1 = 0;     // a load with which the program may be waiting for a flag
   std::uint32_t atomic : 1 = 0;      // it reads and writes in one step
   std::uint32_t inFrame : 1 = 0;
-  std::uint32_t unused : 10 = 0;
+  std::uint32_t declaredAtomic : 1 = 0;  // by the source, whatever the instruction
+  std::uint32_t unused : 9 = 0;
 };
 
 // The memory that a library call, or an instruction that repeats, uses through one of its arguments.
@@ -69,7 +70,8 @@ struct ArgumentCode {
   std::uint32_t first : 3 = 0;
   std::uint32_t second : 3 = 0;
   std::uint32_t unitLog : 2 = 0;  // a unit has 2 to this power bytes
-  std::uint32_t unused : 14 = 0;
+  std::uint32_t atomic : 1 = 0;
+  std::uint32_t unused : 13 = 0;
 };
 
 // What an instruction may do without asking the runtime: access [begin, begin + length), or, `turns` times,

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "simcore/base/thread_name.hpp"
+
 namespace mpisim {
 namespace {
 
@@ -26,6 +28,10 @@ std::string outcomeOf(const Decision& decision) {
       return "went ahead";
     default:
       break;
+  }
+  if (decision.key.kind == ChoiceKind::Thread) {
+    return fmt::format("in {} came {}", threadInWords(pick),
+                       contrasts ? "before " + threadInWords(natural) + " went on" : "next");
   }
   if (decision.key.kind == ChoiceKind::File)
     return fmt::format("came only after rank {} had used the same file or folder", pick);

@@ -14,11 +14,14 @@ enum class ChoiceKind : std::uint8_t {
   Cancel,   // pick: kCancelWins or kMatchWins
   Buffer,   // pick: kBuffer; stuck sends are buffered and stuck collectives let go
   File,     // pick: kGoAhead, or the world rank that uses the same file first
+  Thread,   // pick: the thread of the rank that goes on next
 };
 
 // An operation has at most one decision of each topic. Uses of files are numbered apart from other
 // operations.
-inline ChoiceKind topicOf(ChoiceKind kind) { return kind >= ChoiceKind::Buffer ? kind : ChoiceKind::Source; }
+inline ChoiceKind topicOf(ChoiceKind kind) {
+  return kind == ChoiceKind::Buffer || kind == ChoiceKind::File ? kind : ChoiceKind::Source;
+}
 
 // Picks other than ranks and positions.
 constexpr int kMiss = -1;         // a poll finds nothing

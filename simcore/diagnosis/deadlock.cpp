@@ -7,6 +7,7 @@
 #include "simcore/diagnosis/cycle_advice.hpp"
 #include "simcore/diagnosis/near_miss.hpp"
 #include "simcore/diagnosis/stuck_places.hpp"
+#include "simcore/diagnosis/thread_knot.hpp"
 #include "simcore/diagnosis/wording.hpp"
 
 namespace mpisim {
@@ -221,7 +222,10 @@ Finding explainDeadlock(const Scene& scene, const Knot& knot, Sequel& sequel) {
     if (knot.positions[rank].site != 0) suspects.push_back(rank);
   }
   const std::optional<Thrown> thrown = exceptionAmong(scene, suspects);
-  Finding finding = explainKnot(scene, knot, sequel);
+  const ThreadKnot threads(scene, knot);
+  const std::optional<Finding> ofThreads = threads.explain();
+  Finding finding = ofThreads ? *ofThreads : explainKnot(scene, knot, sequel);
+  if (!ofThreads) threads.advise(finding);
   if (thrown) blameException(*thrown, finding);
   return finding;
 }

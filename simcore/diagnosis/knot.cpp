@@ -28,6 +28,17 @@ Knot::Knot(const Scene& scene, std::optional<RankId> suspect) : positions(scene.
   });
 }
 
+std::vector<RankId> Knot::firstRanks() const {
+  constexpr std::size_t kMostAsked = 16;
+  std::vector<RankId> ranks;
+  for (const std::vector<RankId>* list : {&cause, &stuck}) {
+    for (const RankId rank : *list) {
+      if (ranks.size() < kMostAsked && std::ranges::count(ranks, rank) == 0) ranks.push_back(rank);
+    }
+  }
+  return ranks;
+}
+
 void Knot::survey(const Scene& scene, RankId rank) {
   const RankStatus status = scene.statusOf(rank);
   if (status.ended) return;

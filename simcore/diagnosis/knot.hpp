@@ -16,6 +16,9 @@ class Knot {
   // The waits of `suspect` are followed first.
   explicit Knot(const Scene& scene, std::optional<RankId> suspect = {});
 
+  // As many as are asked about their threads, beginning with the cause.
+  std::vector<RankId> firstRanks() const;
+
   std::vector<Position> positions;  // by rank
   std::vector<RankId> stuck;
   std::vector<Wait> waits;

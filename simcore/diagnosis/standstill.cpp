@@ -3,6 +3,7 @@
 #include <map>
 
 #include "simcore/diagnosis/misuse.hpp"
+#include "simcore/diagnosis/thread_places.hpp"
 
 namespace mpisim {
 namespace {
@@ -41,6 +42,12 @@ Place placeOfRank(const Scene& scene, RankId rank, const RankStatus& status) {
   return {{rank}, scene.host.backtrace(rank), "", "can go on"};
 }
 
+void addPlacesOfRank(const Scene& scene, RankId rank, const RankStatus& status, std::vector<Place>& places) {
+  const std::vector<ThreadStatus> threads = threadsOf(scene, rank);
+  if (threads.empty()) places.push_back(placeOfRank(scene, rank, status));
+  for (const ThreadStatus& thread : threads) places.push_back(placeOfThread(scene, rank, thread));
+}
+
 std::vector<Place> placesOfRanks(const Scene& scene, const std::function<bool(RankId)>& wanted) {
   struct Call {
     int ranks = 0;
@@ -58,7 +65,7 @@ std::vector<Place> placesOfRanks(const Scene& scene, const std::function<bool(Ra
     }
     Call& call = calls[status.origin.site];
     if (++call.ranks <= kMostPlacesOfACall) {
-      places.push_back(placeOfRank(scene, rank, status));
+      addPlacesOfRank(scene, rank, status, places);
     } else if (call.ranks == kMostPlacesOfACall + 1) {
       call.lastPlace = places.size();
       places.push_back(status.origin.site != 0 ? placeAt(rank, status.origin, "")

@@ -20,6 +20,8 @@ class LastLines {
 };
 
 Place placeOfRank(const Scene& scene, RankId rank, const RankStatus& status);
+// One for each of its threads.
+void addPlacesOfRank(const Scene& scene, RankId rank, const RankStatus& status, std::vector<Place>& places);
 // Every rank, or those wanted, with a place of its own for the first few at each call.
 std::vector<Place> placesOfRanks(const Scene& scene, const std::function<bool(RankId)>& wanted = {});
 

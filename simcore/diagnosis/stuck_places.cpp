@@ -4,6 +4,7 @@
 
 #include "simcore/diagnosis/misuse.hpp"
 #include "simcore/diagnosis/place_group.hpp"
+#include "simcore/diagnosis/thread_places.hpp"
 
 namespace mpisim {
 namespace {
@@ -21,10 +22,15 @@ class StuckPlaces {
     std::vector<std::vector<RankId>> groups;
     std::map<Address, std::size_t> bySite;
     std::vector<bool> placed(world_.size());
+    const std::vector<RankId> asked = knot_.firstRanks();
     for (const std::span<const RankId> list : {cause, std::span(knot_.stuck)}) {
       for (const RankId rank : list) {
         if (placed[rank]) continue;
         placed[rank] = true;
+        if (std::ranges::count(asked, rank) > 0 && hasThreads(rank)) {
+          groups.push_back({rank});
+          continue;
+        }
         const auto [entry, isNew] = bySite.try_emplace(knot_.positions[rank].site, groups.size());
         if (isNew) groups.emplace_back();
         groups[entry->second].push_back(rank);
@@ -44,8 +50,12 @@ class StuckPlaces {
   void addWhatHolds(RankId blamed) {
     const RankStatus status = scene_.statusOf(blamed);
     for (const Obstacle& obstacle : firstObstaclesOf(scene_, blamed)) {
-      if (obstacle.id == kNone || world_.request(blamed, obstacle.id).origin.site == status.origin.site)
-        continue;
+      if (obstacle.id == kNone) continue;
+      const Address site = world_.request(blamed, obstacle.id).origin.site;
+      const auto isThere = [&](const ThreadStatus& thread) {
+        return std::ranges::count(thread.stack, site) > 0;
+      };
+      if (site == status.origin.site || std::ranges::any_of(threads_[blamed], isThere)) continue;
       finding_.places.push_back(
           scene_.placeOfRequest(blamed, obstacle.id, "started a request that never completes"));
     }
@@ -78,27 +88,32 @@ class StuckPlaces {
   }
 
   void addApart(const std::vector<RankId>& group) {
-    std::vector<Place>& places = finding_.places;
     for (const RankId rank : group) {
-      Place place = placeOf(rank, true);
-      const auto same = std::ranges::find_if(places, [&](const Place& other) {
-        return other.stack == place.stack && other.call == place.call && other.label == place.label;
-      });
-      if (same == places.end()) {
-        places.push_back(std::move(place));
-      } else {
-        same->ranks.insert(std::ranges::lower_bound(same->ranks, rank), rank);
-      }
+      if (threads_[rank].empty()) addPlaceOrRanks(finding_.places, placeOf(rank, true));
+      for (const ThreadStatus& thread : threads_[rank])
+        addPlaceOrRanks(finding_.places, placeOfThread(scene_, rank, thread));
     }
+  }
+
+  bool hasThreads(RankId rank) {
+    std::vector<ThreadStatus>& threads = threads_[rank] = threadsOf(scene_, rank);
+    std::ranges::stable_partition(
+        threads, [](const ThreadStatus& each) { return each.awaits == ThreadStatus::Awaits::Mpi; });
+    return !threads.empty();
   }
 
   const Scene& scene_;
   const World& world_;
   const Knot& knot_;
   Finding& finding_;
+  std::map<RankId, std::vector<ThreadStatus>> threads_;
 };
 
 }  // namespace
+
+void addStuckRanks(const Scene& scene, const Knot& knot, std::span<const RankId> cause, Finding& finding) {
+  StuckPlaces(scene, knot, finding).addRanks(cause);
+}
 
 void addStuckPlaces(const Scene& scene, const Knot& knot, std::span<const RankId> cause, Finding& finding) {
   StuckPlaces places(scene, knot, finding);

@@ -1,5 +1,7 @@
 #include "simcore/explore/check.hpp"
 
+#include <fmt/core.h>
+
 #include "simcore/explore/natural_schedule.hpp"
 #include "simcore/explore/presentation.hpp"
 #include "simcore/explore/search_plan.hpp"
@@ -50,6 +52,14 @@ Outcome check(const Job& job, const Surroundings& surroundings) {
   if (!complete && path.coverage == Coverage::Complete) outcome.coverage = Coverage::OutOfBudget;
   if (path.hasAnswer()) outcome.coverage = Coverage::StoppedAtFault;
   if (path.log.hasFault()) outcome.schedules = std::max<std::uint64_t>(outcome.schedules, 1);
+  if (outcome.coverage == Coverage::Complete && path.context.traits.reachedThreadBound) {
+    outcome.bounded = true;
+    outcome.remarks.push_back(fmt::format(
+        "The order of threads was bounded: a thread that loops without sending or receiving could be "
+        "overtaken on "
+        "its first {} turns at each place, or on the first if it polls, sleeps or is in an OpenMP team.",
+        kThreadLapBound));
+  }
   outcome.work = path.context.runner.effort();
 
   present(path, natural, surroundings, outcome);

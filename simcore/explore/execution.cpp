@@ -117,7 +117,9 @@ void Execution::takeBlockOption(const Option& option) {
     now.ranks.edit(rank).polls = nullptr;
   }
   const Block& block = now.ranks[rank].block();
-  if (block.kind == Block::Kind::Probe) {
+  if (!block.threads.empty()) {
+    takeThreadOption(rank, option.position);
+  } else if (block.kind == Block::Kind::Probe) {
     scheduler_.postProbe(rank, block.probe(), option.pick);
     scheduler_.promise(rank, kProbe);
   } else if (block.kind == Block::Kind::Cancel) {
@@ -134,6 +136,17 @@ void Execution::takeBlockOption(const Option& option) {
     scheduler_.rules.pick(rank, option.pick);
     scheduler_.promise(rank, block.requests[option.pick]);
     if (block.mode == WaitFor::Some) now.ranks.edit(rank).operation = now.world.nextOperation(rank);
+  }
+}
+
+void Execution::takeThreadOption(RankId rank, std::uint32_t position) {
+  const ThreadOption& option = now.ranks[rank].block().threads[position];
+  now.ranks.edit(rank).nextThread = option.thread + 1;
+  if (option.when == ThreadOption::When::Now) {
+    now.ranks.edit(rank).chosenThread = option.thread;
+  } else {
+    scheduler_.rules.pick(rank, static_cast<int>(position));
+    scheduler_.promise(rank, option.request);
   }
 }
 

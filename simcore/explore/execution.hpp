@@ -59,6 +59,7 @@ class Execution {
   // False if the rank's request is no choice, and has been let go.
   bool offerFiles(RankId rank);
   void takeBlockOption(const Option& option);
+  void takeThreadOption(RankId rank, std::uint32_t position);
   RankStatus statusOf(RankId rank) const;
 
   SearchContext& context_;

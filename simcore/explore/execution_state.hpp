@@ -49,12 +49,14 @@ struct RankPosition {
   std::uint64_t gaveUpAfter = 0;
   std::vector<RequestNotes> bySlot;
   FullPool pool;
-  bool servedLast = false;  // in a fair execution: its latest turn went to a service message
+  bool servedLast = false;             // in a fair execution: its latest turn went to a service message
+  std::uint32_t chosenThread = kNone;  // until the rank has been told
 
   // History, which names choices but does not tell states apart.
   std::uint32_t operation = 0;
   std::uint32_t turn = 0;
   std::uint32_t stepsSinceChoice = 0;
+  std::uint32_t nextThread = 0;  // in the natural schedule, threads take turns
 
   const Block& block() const { return *at->block; }
   bool cancels(RequestId id) const {

@@ -110,7 +110,7 @@ Option FileOrder::optionToGo(RankId rank) const {
           .key = {rank, now_.ranks[rank].fileUser->choices, 0, ChoiceKind::File},
           .pick = kGoAhead,
           .origin = context_.settings.script != nullptr ? originOf(rank) : Origin(),
-          .fileCall = nameOf(requestOf(rank).action)};
+          .otherCall = nameOf(requestOf(rank).action)};
 }
 
 // A rival's request that could come first does not depend on this one, so it has raced with this one where

@@ -70,6 +70,7 @@ std::optional<ChoicePoint> Options::selectFor(RankId rank, int urgency) {
   if (const auto open = openMatchOf(rank)) return open;
   const Block& block = now_.ranks[rank].block();
   if (block.kind == Block::Kind::Cancel) return ownIf(demand_.cancelIsOpen(rank));
+  if (!block.readyThreads().empty()) return own;
   return ownIf(block.kind == Block::Kind::Wait && block.mode != WaitFor::All && !now_.polling(rank) &&
                canSucceed(world_, rank, block.mode, block.requests));
 }
@@ -188,6 +189,7 @@ void Options::addBlockOptions(const ChoicePoint& point, Wanted wanted, std::vect
   const RankPosition& position = now_.ranks[rank];
   const Block& block = position.block();
   if (now_.polling(rank)) return addPollOptions(point, wanted, options);
+  if (!block.threads.empty()) return addThreadOptions(point, wanted, options);
   Option option{point, {rank, position.operation, 0, ChoiceKind::Request}, 0, 0, block.origin};
   if (block.kind == Block::Kind::Wait) return addRequests(option, block, wanted, options);
 
@@ -204,6 +206,31 @@ void Options::addBlockOptions(const ChoicePoint& point, Wanted wanted, std::vect
       (!request.receives() && demand_.canBeMet(demand_.needOfMessage(request.message), point))) {
     options.push_back(option);
   }
+}
+
+void Options::addThreadOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) {
+  using When = ThreadOption::When;
+  const RankId rank = point.rank;
+  const RankPosition& place = now_.ranks[rank];
+  const std::vector<ThreadOption>& threads = place.block().threads;
+  const auto first = std::ssize(options);
+  for (std::uint32_t position = 0; position < threads.size(); ++position) {
+    const ThreadOption& each = threads[position];
+    const bool ready = each.when == When::Now || world_.isComplete(rank, each.request);
+    if (ready != (wanted == Wanted::Ready)) continue;
+    if (!ready && !demand_.canBeMet(Need::ofRequest(rank, each.request), point)) continue;
+    const bool reports = each.when == When::Reported;
+    options.push_back({.point = point,
+                       .key = {rank, place.operation, 0, reports ? ChoiceKind::Request : ChoiceKind::Thread},
+                       .pick = static_cast<int>(reports ? position : each.thread),
+                       .origin = each.origin,
+                       .otherCall = each.call.data(),
+                       .position = position});
+  }
+  std::sort(options.begin() + first, options.end(), [&](const Option& one, const Option& other) {
+    return std::pair(threads[one.position].thread - place.nextThread, one.position) <
+           std::pair(threads[other.position].thread - place.nextThread, other.position);
+  });
 }
 
 void Options::addFileOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) const {

@@ -49,6 +49,7 @@ class Options {
   void addPollHits(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options);
   void addPollOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options);
   bool hasMissedEnough(RankId rank);
+  void addThreadOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options);
   void addFileOptions(const ChoicePoint& point, Wanted wanted, std::vector<Option>& options) const;
   void addServiceOptions(const ChoicePoint& point, std::vector<Option>& options);
   std::vector<RequestRef> bufferable() const;

@@ -59,6 +59,7 @@ Seconds Polling::earliestSuccess(RankId rank, const PollRun& run) const {
 }
 
 bool Polling::cannotMiss(RankId rank, const Block& poll) const {
+  if (poll.isWait && canFind(now_.world, rank, poll.pattern)) return true;
   return poll.kind == Block::Kind::Wait ? mpisim::cannotMiss(now_.world, rank, poll.mode, poll.requests)
                                         : mpisim::cannotMiss(now_.world, rank, poll.pattern);
 }

@@ -49,7 +49,12 @@ bool RankMover::tryToAdvance(RankId rank) {
     if (context_.settings.onFileRequest) context_.settings.onFileRequest(rank, block.data->bytes());
     prompt.reply.data = bytesOf(fileReply);
     scheduler_.collected.add(fileReply->fingerprint());
-  } else if (block.isFinal() || !rules_.waitIsOver(rank)) {
+  } else if (now_.ranks[rank].chosenThread != kNone) {
+    toldThread_ = std::exchange(now_.ranks.edit(rank).chosenThread, kNone);
+    prompt.reply.data = std::as_bytes(std::span(&toldThread_, 1));
+    scheduler_.collected.add(toldThread_).add(kNone);
+    rules_.trace(TraceKind::Resume, rank, block.origin);
+  } else if (block.isFinal() || !(rules_.waitIsOver(rank) || wakesThread(rank))) {
     return false;
   } else if (block.kind != Block::Kind::Cancel) {
     rules_.collect(rank, answer_);
@@ -59,6 +64,19 @@ bool RankMover::tryToAdvance(RankId rank) {
   prompt.parts = scheduler_.collectedParts;
   advance(rank, prompt);
   return true;
+}
+
+bool RankMover::wakesThread(RankId rank) {
+  const Block& block = now_.ranks[rank].block();
+  if (now_.world.waiting(rank).pick != kUndecided) return false;
+  for (std::size_t position = 0; position < block.threads.size(); ++position) {
+    const ThreadOption& option = block.threads[position];
+    if (option.when != ThreadOption::When::Completed || !now_.world.isComplete(rank, option.request))
+      continue;
+    rules_.pick(rank, static_cast<int>(position));
+    return true;
+  }
+  return false;
 }
 
 void RankMover::advance(RankId rank, Prompt& prompt) {
@@ -82,6 +100,7 @@ void RankMover::apply(RankId rank, const Ref<Step>& step) {
   position.polls = nullptr;
   position.gaveUpAfter = 0;
   if (step->readsClock) context_.traits.readsClock = true;
+  if (step->reachedThreadBound) context_.traits.reachedThreadBound = true;
   context_.traits.variationsUsed |= step->variationsUsed;
   for (const Action& action : step->actions) {
     if (!now_.halted) std::visit([&](const auto& each) { perform(rank, each); }, action);

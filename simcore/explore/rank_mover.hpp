@@ -21,6 +21,8 @@ class RankMover {
 
  private:
   bool tryToAdvance(RankId rank);
+  // Picks a complete request that a thread waits for, if the rank is choosing a thread.
+  bool wakesThread(RankId rank);
   void advance(RankId rank, Prompt& prompt);
   void end(RankId rank);
 
@@ -45,6 +47,7 @@ class RankMover {
   Rules<LazyScheduler>& rules_;
   FileOrder& files_;
   Answer answer_;
+  std::uint32_t toldThread_ = 0;
   std::uint64_t nextLook_ = 0;
 };
 

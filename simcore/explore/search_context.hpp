@@ -29,6 +29,7 @@ struct ProgramTraits {
   std::uint32_t variationsUsed = 0;  // a bit for each
   bool readsClock = false;
   bool lingers = false;
+  bool reachedThreadBound = false;
 
   bool timeMatters() const { return readsClock && lingers; }
   bool knowledgeMatters() const {

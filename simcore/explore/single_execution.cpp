@@ -8,6 +8,7 @@
 #include "simcore/choice/script.hpp"
 #include "simcore/diagnosis/misuse.hpp"
 #include "simcore/diagnosis/repeat_watch.hpp"
+#include "simcore/diagnosis/standstill.hpp"
 #include "simcore/explore/stuck_execution.hpp"
 #include "simcore/rules/line_buffers.hpp"
 
@@ -171,9 +172,11 @@ class Player {
     Pause& paused = result_.pause.emplace();
     for (RankId rank = 0; rank < scene.world.size(); ++rank) {
       const RankStatus status = scene.statusOf(rank);
-      const std::string label = describeStatus(scene.world, rank, status);
-      paused.ranks.push_back(status.ended ? Place{{rank}, {}, "", label}
-                                          : scene.placeOf(rank, status.origin, label));
+      if (status.ended) {
+        paused.ranks.push_back({{rank}, {}, "", describeStatus(scene.world, rank, status)});
+      } else {
+        addPlacesOfRank(scene, rank, status, paused.ranks);
+      }
     }
     for (const Option& option : options_) {
       paused.options.push_back(decisionFor(option, ready_ > 0 ? options_.data() : nullptr));

@@ -97,6 +97,7 @@ Fingerprint StateFingerprint::update() {
 
 Fingerprint StateFingerprint::ofArrivalOrder() {
   for (RankId rank = 0; rank < now_.world.size(); ++rank) {
+    if (now_.ranks[rank].nextThread != 0) words_.add(~rank, static_cast<int>(now_.ranks[rank].nextThread));
     if (now_.world.unreceived(rank).size() < 2) continue;
     now_.world.unreceived(rank).forEach(
         [&](const MatchQueue::Entry& entry) { words_.add(rank, entry.envelope.source); });
@@ -124,7 +125,8 @@ void StateFingerprint::addPosition(RankId rank) {
   const RankPosition& position = now_.ranks[rank];
   const Waiting& waiting = now_.world.waiting(rank);
   words_.add(fingerprintOf(position.block()))
-      .add(waiting.pick, position.servedLast << 2U | waiting.polling << 1U | waiting.closed);
+      .add(waiting.pick, (now_.fair ? position.nextThread << 3U : 0) | position.servedLast << 2U |
+                             waiting.polling << 1U | waiting.closed);
   if (const FullPool& pool = position.pool; pool.site != 0)
     words_.add(pool.site).add(pool.pattern.context).add(pool.pattern.tag, static_cast<int>(pool.left));
   for (std::size_t stream = 0; stream < position.printed.size() && context_.settings.reference != nullptr;

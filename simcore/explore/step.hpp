@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "simcore/protocol/thread_choice.hpp"
 #include "simcore/ranks/rank_host.hpp"
 #include "simcore/rules/records.hpp"
 
@@ -61,17 +62,23 @@ struct Block : Shared<Block> {
   WaitFor mode = WaitFor::All;
   bool poll = false;
   bool take = false;
+  bool isWait = false;  // see Probe
   int status = 0;
   Origin origin;
   std::uint64_t pollKey = 0;  // equal for polls from one place for the same things
   std::vector<RequestId> requests;
+  std::vector<ThreadOption>
+      threads;  // of a wait for any that chooses a thread; they begin as `requests` does
   Receive pattern;
   Ref<Blob> data;             // a request for the files, or the text of a refusal
   mutable Fingerprint print;  // once it has been asked for
 
   bool isFinal() const { return kind >= Kind::Ended; }
   bool takesServiceMessages() const { return kind <= Kind::Probe; }
-  Probe probe() const { return {pattern, poll, take}; }
+  Probe probe() const { return {pattern, poll, take, isWait}; }
+  std::span<const ThreadOption> readyThreads() const {
+    return std::span(threads).subspan(std::min(threads.size(), requests.size()));
+  }
 };
 
 // A rank's clock under `check`. Ranks that wait for it see the shared part go by. The first readings of the
@@ -96,6 +103,7 @@ struct Step : Shared<Step> {
   NodeId node = 0;
   bool communicates = false;
   bool readsClock = false;
+  bool reachedThreadBound = false;
   std::uint32_t variationsUsed = 0;  // a bit for each
   Seconds lingers = 0;
   Seconds ownTime = 0;     // after the step; see RankTime

@@ -144,8 +144,21 @@ Replied StepRecorder::probe(const Probe& probe) {
   Block& block = blockOn(Block::Kind::Probe, pattern.origin);
   block.poll = probe.poll;
   block.take = probe.take;
+  block.isWait = probe.isWait;
   block.pollKey = key;
   block.pattern = pattern;
+  return Replied::OnceResumed;
+}
+
+Replied StepRecorder::chooseThread(std::span<const ThreadOption> options) {
+  const EngineScope engine;
+  Block& block = blockOn(Block::Kind::Wait, options.front().origin);
+  block.mode = WaitFor::Any;
+  block.threads.assign(options.begin(), options.end());
+  for (ThreadOption& option : block.threads) {
+    option.call = *callsOfThreads_.emplace(option.call).first;
+    if (option.when != ThreadOption::When::Now) block.requests.push_back(option.request);
+  }
   return Replied::OnceResumed;
 }
 

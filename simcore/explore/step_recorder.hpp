@@ -41,6 +41,8 @@ class StepRecorder final : EngineWithGroups {
   Replied sendAndWait(const Send& operation, Bytes data, bool lend) override;
   Replied probe(const Probe& probe) override;
   Replied accessFiles(Bytes request) override;
+  Replied chooseThread(std::span<const ThreadOption> options) override;
+  void reachThreadBound() override { step_->reachedThreadBound = true; }
   Replied collective(const Collective& operation, Bytes head, Bytes body,
                      const CollectiveLists& lists) override;
   Replied cancel(RequestId request) override;
@@ -64,7 +66,8 @@ class StepRecorder final : EngineWithGroups {
   const Job& job_;
   bool scrubs_;
   FingerprintBuilder pollKey_;
-  std::string nodeName_;  // the latest that was asked for
+  std::set<std::string> callsOfThreads_;  // steps and options point into them
+  std::string nodeName_;                  // the latest that was asked for
 
   // Of the step being taken.
   Patience patience_;

@@ -134,6 +134,15 @@ Address SoleRank::siteOf(RankId /*rank*/) {
   return scriptSite_ != 0 ? scriptSite_ : siteFor(layout_.firstInUserCode(unwindStack()));
 }
 
+std::vector<ThreadStatus> SoleRank::threadsOf(RankId /*rank*/) {
+  std::vector<ThreadStatus> threads = this_rank::describeThreads(ownBacktrace());
+  for (ThreadStatus& thread : threads) {
+    for (Address& address : thread.stack) address = siteFor(address);
+    if (thread.lockedAt != 0) thread.lockedAt = siteFor(thread.lockedAt);
+  }
+  return threads;
+}
+
 std::optional<Thrown> SoleRank::exceptionOf(RankId /*rank*/) {
   std::optional<Thrown> thrown =
       this_rank::pendingException != nullptr ? this_rank::pendingException() : std::nullopt;

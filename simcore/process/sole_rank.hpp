@@ -22,6 +22,7 @@ class SoleRank final : RankSeat, public Residence, public relay::RelayedEngine {
   std::string describeCall(RankId rank, std::optional<RequestId> request) override;
   std::vector<Address> backtrace(RankId rank) override;
   Address siteOf(RankId rank) override;
+  std::vector<ThreadStatus> threadsOf(RankId rank) override;
   std::optional<Thrown> exceptionOf(RankId rank) override;
 
   this_rank::Region regionAround(Address address) override;

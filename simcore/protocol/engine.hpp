@@ -9,6 +9,7 @@
 #include "simcore/choice/machine.hpp"
 #include "simcore/findings/finding.hpp"
 #include "simcore/protocol/operations.hpp"
+#include "simcore/protocol/thread_choice.hpp"
 #include "simcore/ranks/rank_host.hpp"
 
 // Exported for debuggers.
@@ -64,6 +65,9 @@ class Engine {
   }
   virtual Replied probe(const Probe& probe) = 0;
   virtual Replied accessFiles(Bytes request) = 0;
+  // These two only while exploring.
+  virtual Replied chooseThread(std::span<const ThreadOption> /*options*/) { return Replied::Now; }
+  virtual void reachThreadBound() {}
   // These leave the data of the last reply as it is.
   virtual Replied collective(const Collective& operation, Bytes head, Bytes body,
                              const CollectiveLists& lists) = 0;

@@ -177,6 +177,7 @@ struct Probe {
   // The message is taken out of matching. The request `pattern.request` then stands for it, and releasing
   // that lets its send complete.
   bool take = false;
+  bool isWait = false;  // a thread that blocks in a probe polls: it cannot miss a message that is there
 };
 
 // The resources of windows: each rank's memory, by address, and then what the ranks of a window share.

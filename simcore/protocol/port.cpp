@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "simcore/base/seldom.hpp"
 #include "simcore/ranks/this_rank.hpp"
 
 namespace mpisim::port {
@@ -30,6 +31,7 @@ namespace {
 void detail::awaitReply(Replied replied) {
   for (;; replied = attend()) {
     if (replied == Replied::OnceResumed) {
+      if (seldom(this_rank::threads.scheduler != nullptr) && beforeSuspending != nullptr) beforeSuspending();
       this_rank::scrub();
       Engine::active->seat.suspend();
     }

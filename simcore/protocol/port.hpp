@@ -93,6 +93,13 @@ inline const Completion* probe(const Receive& pattern, bool poll, bool take) {
   return isShared() ? sharing().probe(probe) : direct::probe(probe);
 }
 
+// Only while exploring(). Blocks. The reply has one completion, or else the number of a thread as its data.
+inline const Reply& chooseThread(std::span<const ThreadOption> options) {
+  return detail::replyTo(Engine::active->chooseThread(options));
+}
+// Says that the rank has left out an order of its threads, as one of them goes round a loop.
+inline void reachThreadBound() { Engine::active->reachThreadBound(); }
+
 // A conflict with an access that is not sure to be over is reported as a race. Neither blocks.
 inline void access(std::span<const ResourceAccess> accesses) { Engine::active->access(accesses); }
 inline void order(const Ordering& ordering) { Engine::active->order(ordering); }
@@ -143,6 +150,9 @@ inline void report(const Finding& finding) { detail::replyTo(Engine::active->rep
 [[noreturn]] void fail(const Finding& finding, int status = 1);
 // Ends the whole job with exit status 2, for a feature that mpisim does not have.
 [[noreturn]] void refuse(std::string_view message, const Origin& origin);
+
+// Runs before a rank that has threads stops. It must not use the port.
+inline void (*beforeSuspending)() = nullptr;
 
 // Takes the messages of receives with ReceiveRole::Service. It may post operations, but must not block.
 inline void (*serviceHandler)(const Completion& message) = nullptr;

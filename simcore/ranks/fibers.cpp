@@ -223,6 +223,11 @@ std::string Fibers::describeCall(RankId rank, std::optional<RequestId> request) 
   return lookInto(rank, [&] { return this_rank::describeCall(request); });
 }
 
+std::vector<ThreadStatus> Fibers::threadsOf(RankId rank) {
+  if (!this_rank::anyRankHadThreads || fibers_[rank].life != Life::Alive) return {};
+  return lookInto(rank, [stack = backtrace(rank)] { return this_rank::describeThreads(stack); });
+}
+
 std::optional<Thrown> Fibers::exceptionOf(RankId rank) {
   if (this_rank::pendingException == nullptr || fibers_[rank].life != Life::Alive) return std::nullopt;
   return lookInto(rank, this_rank::pendingException);

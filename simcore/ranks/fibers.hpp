@@ -24,6 +24,7 @@ class Fibers final : public RankHost, public Residence {
   void restore(RankId rank, const Snapshot& saved) override;
   std::size_t stateSize(RankId rank) const override;
   std::string describeCall(RankId rank, std::optional<RequestId> request) override;
+  std::vector<ThreadStatus> threadsOf(RankId rank) override;
   std::optional<Thrown> exceptionOf(RankId rank) override;
   bool seal() override;
   std::vector<Address> backtrace(RankId rank) override;

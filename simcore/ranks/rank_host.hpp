@@ -6,6 +6,7 @@
 #include "simcore/base/fingerprint.hpp"
 #include "simcore/base/shared.hpp"
 #include "simcore/computing/processor.hpp"
+#include "simcore/findings/thread_status.hpp"
 #include "simcore/findings/thrown.hpp"
 #include "simcore/ranks/this_rank.hpp"
 
@@ -47,6 +48,8 @@ class RankSeat {
   virtual std::vector<Address> backtrace(RankId rank) = 0;
   // The innermost of them in the user's code, or 0.
   virtual Address siteOf(RankId rank) = 0;
+  // Empty unless the rank has several, or its only one waits outside MPI.
+  virtual std::vector<ThreadStatus> threadsOf(RankId /*rank*/) { return {}; }
   // Of a rank that has not ended, if the host can tell.
   virtual std::optional<Thrown> exceptionOf(RankId /*rank*/) { return std::nullopt; }
   // Instructions that the running rank, or the one that just stopped, executed since the last call.

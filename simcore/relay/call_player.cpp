@@ -34,7 +34,7 @@ void CallPlayer::writeResumption(const Cursor& cursor, Writer& orders) {
     for (const Completion& completion : reply.completions)
       completions_.push_back(withoutLeftovers(completion, storage));
     told.completions = completions_;
-    if (cursor.awaitsFiles) told.data = reply.data;
+    if (cursor.awaitsFiles || cursor.awaitsThread) told.data = reply.data;
   }
   Orders::write<&OrderTaker::resume>(
       orders, Resumption{rank_, cursor.keepsReply, this_rank::scrubbing, this_rank::sealed});
@@ -53,6 +53,7 @@ void CallPlayer::playCall(const typename Called::Arguments& arguments, bool isLa
   } else if constexpr (std::is_same_v<Result, Replied>) {
     cursor.keepsReply = kKeepsReply<Called>;
     cursor.awaitsFiles = kIsOneOf<Called, &Engine::accessFiles>;
+    cursor.awaitsThread = kIsOneOf<Called, &Engine::chooseThread>;
     if (!isLast && !cursor.keepsReply) rejectMessage();
     if (Called::call(target, arguments) == Replied::OnceResumed) played_ = Played::Suspended;
   } else {

@@ -11,6 +11,7 @@ struct Cursor {
   std::size_t position = 0;
   bool keepsReply = true;  // of the call that the rank is suspended in
   bool awaitsFiles = false;
+  bool awaitsThread = false;
 };
 
 class CallPlayer final : public HostCalls {

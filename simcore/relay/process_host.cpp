@@ -92,6 +92,10 @@ class ProcessHost final : public RemoteHost {
 
   Address siteOf(RankId rank) override { return isAlive(rank) ? look<&OrderTaker::siteOf>(rank, rank) : 0; }
 
+  std::vector<ThreadStatus> threadsOf(RankId rank) override {
+    return isAlive(rank) ? look<&OrderTaker::threadsOf>(rank, rank) : std::vector<ThreadStatus>();
+  }
+
   std::optional<Thrown> exceptionOf(RankId rank) override {
     return isAlive(rank) ? look<&OrderTaker::exceptionOf>(rank, rank) : std::nullopt;
   }

@@ -54,11 +54,12 @@ using Calls =
                &Engine::access, &Engine::order, &Engine::machineFor, &Engine::mayForget, &Engine::recall,
                &Engine::now, &Engine::coresOfRank, &Engine::lap, &Engine::waitAtMost, &Engine::nodeOf,
                &Engine::nodeName, &Engine::defineGroup, &Engine::wait, &Engine::sendAndWait,
-               &Engine::receiveAndWait, &Engine::probe, &Engine::accessFiles, &Engine::collective,
-               &Engine::cancel, &Engine::sleep, &Engine::write, &Engine::report, &Engine::keepWaiting,
-               &Engine::fail, &Engine::refuse, &Engine::pauseInWork, &HostCalls::fills,
-               &HostCalls::experimented, &HostCalls::placeOnNode, &HostCalls::executed,
-               &HostCalls::usedRealFiles, &HostCalls::handOver, &HostCalls::end, &HostCalls::core>;
+               &Engine::receiveAndWait, &Engine::probe, &Engine::accessFiles, &Engine::chooseThread,
+               &Engine::reachThreadBound, &Engine::collective, &Engine::cancel, &Engine::sleep,
+               &Engine::write, &Engine::report, &Engine::keepWaiting, &Engine::fail, &Engine::refuse,
+               &Engine::pauseInWork, &HostCalls::fills, &HostCalls::experimented, &HostCalls::placeOnNode,
+               &HostCalls::executed, &HostCalls::usedRealFiles, &HostCalls::handOver, &HostCalls::end,
+               &HostCalls::core>;
 
 // Whether a call that blocks leaves the data of the last reply as it is.
 template <class Called, auto... kMethods>
@@ -125,6 +126,7 @@ class OrderTaker {
   virtual std::string describeCall(RankId rank, std::optional<RequestId> request) = 0;
   virtual std::vector<Address> backtrace(RankId rank) = 0;
   virtual Address siteOf(RankId rank) = 0;
+  virtual std::vector<ThreadStatus> threadsOf(RankId rank) = 0;
   virtual std::optional<Thrown> exceptionOf(RankId rank) = 0;
 
   // For a process that runs all ranks.
@@ -146,11 +148,11 @@ class OrderTaker {
   ~OrderTaker() = default;
 };
 
-using Orders =
-    MethodList<&OrderTaker::answer, &OrderTaker::resume, &OrderTaker::describeCall, &OrderTaker::backtrace,
-               &OrderTaker::siteOf, &OrderTaker::exceptionOf, &OrderTaker::printWithoutTallies,
-               &OrderTaker::reset, &OrderTaker::save, &OrderTaker::restore, &OrderTaker::drop,
-               &OrderTaker::stateSize, &OrderTaker::printMemory, &OrderTaker::leaveCopy, &OrderTaker::takeUp>;
+using Orders = MethodList<&OrderTaker::answer, &OrderTaker::resume, &OrderTaker::describeCall,
+                          &OrderTaker::backtrace, &OrderTaker::siteOf, &OrderTaker::threadsOf,
+                          &OrderTaker::exceptionOf, &OrderTaker::printWithoutTallies, &OrderTaker::reset,
+                          &OrderTaker::save, &OrderTaker::restore, &OrderTaker::drop, &OrderTaker::stateSize,
+                          &OrderTaker::printMemory, &OrderTaker::leaveCopy, &OrderTaker::takeUp>;
 
 // The last byte of each message from a rank.
 enum class Speech : std::uint8_t {

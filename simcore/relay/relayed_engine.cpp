@@ -140,6 +140,10 @@ Replied RelayedEngine::receiveAndWait(const Receive& operation) {
   return post<&Engine::receiveAndWait>(operation);
 }
 Replied RelayedEngine::probe(const Probe& probe) { return post<&Engine::probe>(probe); }
+Replied RelayedEngine::chooseThread(std::span<const ThreadOption> options) {
+  return post<&Engine::chooseThread>(options);
+}
+void RelayedEngine::reachThreadBound() { post<&Engine::reachThreadBound>(); }
 Replied RelayedEngine::cancel(RequestId request) { return post<&Engine::cancel>(request); }
 Replied RelayedEngine::pauseInWork() { return post<&Engine::pauseInWork>(); }
 Replied RelayedEngine::keepWaiting() { return post<&Engine::keepWaiting>(); }

@@ -40,6 +40,7 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
   std::string describeCall(RankId rank, std::optional<RequestId> request) override;
   std::vector<Address> backtrace(RankId rank) override { return seat.backtrace(rank); }
   Address siteOf(RankId rank) override { return seat.siteOf(rank); }
+  std::vector<ThreadStatus> threadsOf(RankId rank) override { return seat.threadsOf(rank); }
   std::optional<Thrown> exceptionOf(RankId rank) override { return seat.exceptionOf(rank); }
 
   Replied pauseInWork() override;
@@ -70,6 +71,8 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
   Replied receiveAndWait(const Receive& operation) override;
   Replied probe(const Probe& probe) override;
   Replied accessFiles(Bytes request) override;
+  Replied chooseThread(std::span<const ThreadOption> options) override;
+  void reachThreadBound() override;
   Replied collective(const Collective& operation, Bytes head, Bytes body,
                      const CollectiveLists& lists) override;
   Replied cancel(RequestId request) override;

@@ -52,6 +52,16 @@ void Vetting::check(const std::span<const ResourceAccess>& accesses) const {
   }
 }
 
+void Vetting::check(const std::span<const ThreadOption>& options) const {
+  const auto waits = [](const ThreadOption& option) { return option.when != ThreadOption::When::Now; };
+  require(Engine::active->exploring && !options.empty() && std::ranges::is_partitioned(options, waits));
+  for (const ThreadOption& option : options) {
+    require(option.when <= ThreadOption::When::Reported && static_cast<int>(option.thread) >= 0);
+    check(option.origin);
+    if (waits(option)) checkRequest(option.request);
+  }
+}
+
 void Vetting::check(const Finding& finding) const {
   require(finding.kind <= FindingKind::Warning);
   for (const Place& place : finding.places) checkMembers(place.ranks);

@@ -41,6 +41,7 @@ class Vetting {
   void check(const Probe& probe) { check(probe.pattern); }
   void check(const Ordering& ordering) const { require(ordering.rank == -1 || isRank(ordering.rank)); }
   void check(const std::span<const ResourceAccess>& accesses) const;
+  void check(const std::span<const ThreadOption>& options) const;
   void check(const Finding& finding) const;
   void check(const Ending& ending) const;
   void check(const Group& group) const;

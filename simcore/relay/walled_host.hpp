@@ -23,6 +23,7 @@ class WalledHost : public RemoteHost {
   }
   std::vector<Address> backtrace(RankId rank) final { return order<&OrderTaker::backtrace>(rank); }
   Address siteOf(RankId rank) final { return order<&OrderTaker::siteOf>(rank); }
+  std::vector<ThreadStatus> threadsOf(RankId rank) final { return order<&OrderTaker::threadsOf>(rank); }
   std::optional<Thrown> exceptionOf(RankId rank) final { return order<&OrderTaker::exceptionOf>(rank); }
 
  protected:

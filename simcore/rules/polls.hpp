@@ -16,6 +16,15 @@ inline bool canSucceed(const World& world, RankId rank, WaitFor mode, std::span<
                               : std::any_of(requests.begin(), requests.end(), complete);
 }
 
+inline bool canFind(const World& world, RankId rank, const Receive& pattern) {
+  bool found = false;
+  world.unreceived(rank).forEach([&](const MatchQueue::Entry& entry) {
+    found = found || (entry.envelope.matches(envelopeOf(pattern)) &&
+                      world.available(rank, kNone, envelopeOf(pattern), entry.envelope.source) != kNone);
+  });
+  return found;
+}
+
 // A poll may miss what is there, but not what the rank itself has brought about or has been shown.
 inline bool isSureToBeComplete(const RequestRecord& request) {
   return request.kind == RequestKind::Local || (request.role == ReceiveRole::Latch && request.is.complete);

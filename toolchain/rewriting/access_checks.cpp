@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "toolchain/rewriting/atomic_lines.hpp"
 #include "toolchain/rewriting/library_buffers.hpp"
 #include "toolchain/rewriting/polling_loads.hpp"
 
@@ -51,6 +52,9 @@ class AccessChecker {
                     .inFrame = inFrame};
     if (listing_.compilation.optimised && !operand.writes) judgeLoad(index, operand, code);
     code.atomic = processor::isAtomicUpdate(statement.text);
+    // Unoptimised code passes the operands of an atomic operation through its frame.
+    code.declaredAtomic = (!inFrame || listing_.compilation.optimised) &&
+                          atomics_.includes(statement.text, operand.writes, code.atomic != 0);
     code.mayPoll =
         !operand.writes && operand.size <= sizeof(Address) && polls_.includes(index, operand.address);
     if (inFrame && !listing_.compilation.optimised) {
@@ -124,6 +128,7 @@ class AccessChecker {
   const Listing& listing_;
   Edits& edits_;
   const PollingLoads polls_{listing_};
+  const AtomicLines atomics_{listing_.assembly};
   std::array<std::size_t, AccessCode::kSlots / AccessCode::kSlotsPerShape> nextNumbers_{};
   std::map<Variable, unsigned> numbers_;
   std::set<Variable> checked_;  // since the last call, or place that a jump reaches

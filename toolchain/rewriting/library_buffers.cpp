@@ -67,6 +67,9 @@ BufferTable makeBufferTable() {
       {reads(1, Units, 2)});
   add("_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc", {reads(1, String)});
 
+  // A static variable is ready. The program looks at its guard by itself.
+  add("__cxa_guard_release", {{.writes = 1, .extent = FirstByte, .atomic = 1}});
+
   add("_gfortran_transfer_integer_write _gfortran_transfer_real_write _gfortran_transfer_logical_write "
       "_gfortran_transfer_complex_write _gfortran_transfer_character_write",
       {reads(1, FortranItem, 2)});

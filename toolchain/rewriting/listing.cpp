@@ -204,7 +204,7 @@ bool isCopyable(std::string_view lines) {
   return true;
 }
 
-Listing::Listing(std::string_view text, const Compilation& how) : compilation(how) {
+Listing::Listing(std::string_view text, const Compilation& how) : assembly(text), compilation(how) {
   Reader(*this, text).read();
   findCallersOfMpi(*this);
 }

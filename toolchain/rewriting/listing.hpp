@@ -66,6 +66,7 @@ struct Listing {
 
   static constexpr std::size_t none = -1;
 
+  std::string_view assembly;
   Compilation compilation;
   std::vector<Statement> statements;
   std::vector<Function> functions;

@@ -26,7 +26,8 @@ class BehaviourWriter {
     add(*step.block);
     words()
         .add(step.misses)
-        .add(step.communicates | step.outOfPatience << 1U | step.allPollsRecur << 2U | step.readsClock << 3U,
+        .add(step.communicates | step.outOfPatience << 1U | step.allPollsRecur << 2U | step.readsClock << 3U |
+                 step.reachedThreadBound << 4U,
              static_cast<int>(step.variationsUsed));
     const Fingerprint print = words().take();
     return renameable_ ? std::optional(print) : std::nullopt;
@@ -137,11 +138,16 @@ class BehaviourWriter {
   void add(const Block& block) {
     require(!renames() || block.kind != Block::Kind::Files);
     words().add(static_cast<int>(block.kind) | static_cast<int>(block.mode) << 8U | block.poll << 16U |
-                    block.take << 17U,
+                    block.take << 17U | block.isWait << 18U,
                 block.status);
     add(block.origin);
     for (const RequestId id : block.requests) words().add(id);
     if (block.kind == Block::Kind::Probe) add(block.pattern);
+    for (const ThreadOption& option : block.threads) {
+      words().add(static_cast<int>(option.thread), static_cast<int>(option.when));
+      add(option.origin);
+      addPlain<char>(option.call);
+    }
     if (block.data) add(block.data);
   }
 

@@ -1,0 +1,1 @@
+mpisim_unit_tests(thread_order_tests test_support nlohmann_json::nlohmann_json)

@@ -1,0 +1,121 @@
+#include "toolchain/rewriting/atomic_lines.hpp"
+
+#include <charconv>
+#include <fstream>
+#include <optional>
+
+#include "toolchain/rewriting/lines.hpp"
+
+namespace mpisim::rewriting {
+namespace {
+
+std::size_t takeDecimal(std::string_view& text) {
+  const std::string_view word = takeWord(text);
+  std::size_t number = 0;
+  std::from_chars(word.begin(), word.end(), number);
+  return number;
+}
+
+// The assembler's strings have octal escapes for all but ASCII.
+std::string takeQuoted(std::string_view& text) {
+  std::string plain;
+  std::size_t at = std::min(text.find('"'), text.size()) + 1;
+  for (; at < text.size() && text[at] != '"'; ++at) {
+    if (text[at] != '\\') {
+      plain += text[at];
+      continue;
+    }
+    const std::string_view digits = text.substr(++at, 3);
+    unsigned char byte = 0;
+    const char* end = std::from_chars(digits.begin(), digits.end(), byte, 8).ptr;
+    plain += end == digits.begin() ? text[at] : static_cast<char>(byte);
+    at += std::max<std::size_t>(end - digits.begin(), 1) - 1;
+  }
+  text.remove_prefix(std::min(at + 1, text.size()));
+  return plain;
+}
+
+// A name, which may follow its folder.
+std::string pathInFileDirective(std::string_view text) {
+  const std::string first = takeQuoted(text);
+  const std::string second = takeQuoted(text);
+  if (second.empty()) return first;
+  return second.starts_with('/') || first.empty() ? second : first + '/' + second;
+}
+
+bool isAtomicDirective(std::string_view line) {
+  return containsAny(line, {"pragma", "$omp"}) && contains(line, " atomic");
+}
+
+}  // namespace
+
+unsigned AtomicLines::namedBy(std::string_view line) {
+  if (isAtomicDirective(line)) {
+    if (contains(line, " read")) return kLoad;
+    return contains(line, " write")                      ? kStore | kUpdate
+           : containsAny(line, {" capture", " compare"}) ? kUpdate
+                                                         : 0;
+  }
+  if (!containsAny(line, {"atomic_", "__sync_"})) return 0;
+  const bool stores =
+      containsAny(line, {"atomic_store", "atomic_clear", "atomic_flag_clear", "__sync_lock_release"});
+  return kUpdate | (contains(line, "atomic_load") ? kLoad : 0) | (stores ? kStore : 0);
+}
+
+AtomicLines::Lines AtomicLines::linesOf(const std::string& path) {
+  Lines lines;
+  std::map<std::string, unsigned> macros;
+  std::string macro;  // that the line defines
+  std::ifstream file(path);
+  std::size_t number = 0;
+  for (std::string line; std::getline(file, line);) {
+    ++number;
+    std::ranges::transform(line, line.begin(), [](char letter) {
+      return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+    });
+    unsigned names = namedBy(line);
+    for (const auto& [name, itsNames] : macros) names |= contains(line, name) ? itsNames : 0;
+    if (std::string_view rest = unindented(line); takeWord(rest) == "#define")
+      macro = rest.substr(0, rest.find_first_of("( \t"));
+    if (names != 0 && !macro.empty()) macros[macro] |= names;
+    if (!contains(line, "\\")) macro.clear();
+    if (names == 0) continue;
+    lines[number] |= names;
+    if (isAtomicDirective(line)) lines[number + 1] = names;
+  }
+  return lines;
+}
+
+AtomicLines::AtomicLines(std::string_view assembly) : fromHereOn_{{assembly.data(), 0}} {
+  struct Source {
+    std::string path;
+    std::optional<Lines> lines;
+  };
+  std::map<std::size_t, Source> sources;
+  while (!assembly.empty()) {
+    std::string_view text = unindented(takeLine(assembly));
+    const std::string_view directive = takeWord(text);
+    if (directive != ".loc" && (directive != ".file" || text.starts_with('"'))) continue;
+    Source& source = sources[takeDecimal(text)];
+    if (directive == ".file") {
+      source = {pathInFileDirective(text)};
+      continue;
+    }
+    if (!source.lines) source.lines = linesOf(source.path);
+    const auto line = source.lines->find(takeDecimal(text));
+    unsigned names = line != source.lines->end() ? line->second : 0;
+    if (containsAny(source.path, {"/ext/atomicity.h", "/bits/shared_ptr_base.h"})) names = kCountsReferences;
+    if (names != fromHereOn_.rbegin()->second) fromHereOn_[directive.data()] = names;
+  }
+}
+
+bool AtomicLines::includes(std::string_view instruction, bool writes, bool isLocked) const {
+  const unsigned names = std::prev(fromHereOn_.upper_bound(instruction.data()))->second;
+  if (names == kCountsReferences) return false;
+  // Assigning to a variable of an atomic type, and using the result of its increment, name nothing.
+  if (isLocked && containsAny(instruction, {"xadd", "xchg"}) && !contains(instruction, "cmpxchg"))
+    return true;
+  return (names & (isLocked ? kUpdate : writes ? kStore : kLoad)) != 0;
+}
+
+}  // namespace mpisim::rewriting

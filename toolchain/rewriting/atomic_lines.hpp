@@ -1,0 +1,32 @@
+// Which instructions come from an atomic operation in the source. The load or store of one may be an ordinary
+// instruction, and nothing else in the assembly text tells.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace mpisim::rewriting {
+
+class AtomicLines {
+ public:
+  explicit AtomicLines(std::string_view assembly);
+
+  // Leaves out updates whose order does not matter, such as a reduction's. `instruction` is part of the
+  // assembly text.
+  bool includes(std::string_view instruction, bool writes, bool isLocked) const;
+
+ private:
+  static constexpr unsigned kLoad = 1;
+  static constexpr unsigned kStore = 2;
+  static constexpr unsigned kUpdate = 4;
+  static constexpr unsigned kCountsReferences = 8;  // in the C++ library, where the order cannot show
+  using Lines = std::map<std::size_t, unsigned>;
+
+  static unsigned namedBy(std::string_view line);
+  static Lines linesOf(const std::string& path);
+
+  std::map<const char*, unsigned> fromHereOn_;  // by place in the assembly text
+};
+
+}  // namespace mpisim::rewriting
