@@ -17,5 +17,8 @@ Range threadLocalsIn(Address storage);
 
 // Calls a function on the dead part of another stack, and notes in `own` how far the caller's is in use.
 extern "C" void mpisimVisitStack(void (*function)(), Address other, Address& own);
+// Unwinders take the frames of the suspended stack for its callers. That stack is left alone, as a host may
+// be using what lies below them.
+extern "C" void mpisimCallAsIfOnStack(void* argument, void (*function)(void*), Address stackPointer);
 
 }  // namespace mpisim::machine

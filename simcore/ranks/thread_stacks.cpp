@@ -1,8 +1,6 @@
 #include "simcore/ranks/thread_stacks.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 #include <utility>
 
 #include "simcore/ranks/rank_process.hpp"
@@ -68,13 +66,8 @@ Range localsOfThread(std::uint32_t thread) { return machine::threadLocalsIn(thre
 std::vector<Address> backtraceOfThread(std::uint32_t thread) {
   std::vector<Address> frames;
   if (const Address pointer = threadStacks()[thread].pointer) {
-    // The frames of callOnOwnStack may lie below it.
-    std::array<std::byte, 2 * kKiB> below;
-    void* place = reinterpret_cast<void*>(pointer - below.size());
-    std::memcpy(below.data(), place, below.size());
-    machine::mpisimCallOnStack(
+    machine::mpisimCallAsIfOnStack(
         &frames, [](void* result) { *static_cast<std::vector<Address>*>(result) = backtrace(); }, pointer);
-    std::memcpy(place, below.data(), below.size());
   }
   return frames;
 }

@@ -30,6 +30,20 @@ mpisimVisitStack:
   leave
   ret
   .cfi_endproc
+
+  .globl mpisimCallAsIfOnStack
+  .hidden mpisimCallAsIfOnStack
+  .type mpisimCallAsIfOnStack, @function
+mpisimCallAsIfOnStack:
+  .cfi_startproc
+  push %rbp
+  mov %rdx, %rbp
+  .cfi_def_cfa %rbp, 16
+  .cfi_offset %rbp, -16
+  call *%rsi
+  pop %rbp
+  ret
+  .cfi_endproc
   .popsection
 )");
 
