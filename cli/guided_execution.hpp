@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cli/launch.hpp"
+#include "report/python/names.hpp"
 #include "support/refusal.hpp"
 
 namespace mpisim {
@@ -26,7 +27,8 @@ class GuidedExecution {
   struct Move {
     std::optional<Decision> taken;  // empty for running on
     bool byDefault = true;
-    SourceLine line;  // of `taken`, whose address means nothing to a later execution
+    SourceLine line;   // of `taken`, whose address means nothing to a later execution
+    std::string call;  // as it is written there
   };
 
   // The schedule of `job` gives the default options for as long as the user keeps to them.
@@ -58,7 +60,8 @@ class GuidedExecution {
 
   void take(std::size_t option) {
     const Decision& taken = pause()->options[option];
-    execute(after({taken, option == defaultOption(), symbolizer_->lineOf(taken.site)}));
+    execute(after({taken, option == defaultOption(), symbolizer_->lineOf(taken.site),
+                   callAsWritten(taken.call, taken.site, symbolizer())}));
   }
   void runOn() { execute(after({})); }
   void goBack(std::size_t count) { execute({moves_.begin(), moves_.end() - std::min(count, moves_.size())}); }

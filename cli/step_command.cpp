@@ -10,6 +10,7 @@
 #include "cli/job_options.hpp"
 #include "cli/outputs.hpp"
 #include "cli/replayed_program.hpp"
+#include "report/python/names.hpp"
 #include "report/text_report.hpp"
 #include "simcore/base/thread_name.hpp"
 #include "support/refusal.hpp"
@@ -185,11 +186,13 @@ class Session {
   }
 
   std::string inWords(const Decision& option) {
-    return inWords(option, guided_.symbolizer().lineOf(option.site));
+    Symbolizer& symbolizer = guided_.symbolizer();
+    return inWords(option, symbolizer.lineOf(option.site),
+                   callAsWritten(option.call, option.site, symbolizer));
   }
 
-  static std::string inWords(const Decision& decision, const SourceLine& line) {
-    return harmless(fmt::format("rank {}'s {}{} {}", decision.key.rank, decision.call,
+  static std::string inWords(const Decision& decision, const SourceLine& line, const std::string& call) {
+    return harmless(fmt::format("rank {}'s {}{} {}", decision.key.rank, call,
                                 line.line ? " at " + fileAndLine(line) : "", effectOf(decision)));
   }
 
@@ -198,7 +201,7 @@ class Session {
     int number = 0;
     for (const GuidedExecution::Move& move : guided_.moves()) {
       tell(fmt::format("{:4}. {}\n", ++number,
-                       move.taken ? inWords(*move.taken, move.line) : "defaults to the end"));
+                       move.taken ? inWords(*move.taken, move.line, move.call) : "defaults to the end"));
     }
   }
 

@@ -1,4 +1,4 @@
-// Measured work as --work keeps it. docs/formats.md gives the format.
+// Measured work as --work keeps it. docs/python.md gives the format.
 #pragma once
 
 #include <string_view>

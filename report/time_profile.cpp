@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "report/python/names.hpp"
 #include "report/report.hpp"
 #include "report/words.hpp"
 
@@ -40,8 +41,9 @@ std::vector<PathLine> linesOfPath(const std::vector<PathShare>& shares, Symboliz
     const SourceLine where = symbolizer.lineOf(share.site);
     const auto [place, isNew] =
         places.try_emplace({where.file, where.line, share.call, share.sleeping > 0}, lines.size());
-    PathLine& line =
-        isNew ? lines.emplace_back(PathLine{where, share.call, share.rank}) : lines[place->second];
+    PathLine& line = isNew ? lines.emplace_back(PathLine{
+                                 where, callAsWritten(share.call, share.site, symbolizer), share.rank})
+                           : lines[place->second];
     line.rank = mainRankOf({line.rank, line.computing}, {share.rank, share.computing});
     line.computing += share.computing;
     line.latency += share.latency;

@@ -153,7 +153,7 @@ Words linkFlags(const Layout& layout) {
 }
 
 // Whether the line is a directive of OpenMP, or brings in its routines.
-bool usesOpenMp(std::string_view line) {
+bool isOpenMp(std::string_view line) {
   std::string squeezed = lowerCase(line);
   std::erase_if(squeezed, [](char each) { return each == ' ' || each == '\t'; });
   const auto begins = [&](std::string_view start) { return squeezed.starts_with(start); };
@@ -233,10 +233,12 @@ Words compilerCommand(Language language, const Words& arguments, const Layout& l
   return command;
 }
 
+bool usesOpenMp(std::string_view text) { return std::ranges::any_of(linesOf(text), isOpenMp); }
+
 Words buildCommand(Language language, const std::string& source, std::string_view text,
                    const std::string& executable, const Layout& layout) {
   Words arguments = {source.starts_with('-') ? "./" + source : source, "-o", executable, "-lm"};
-  if (std::ranges::any_of(linesOf(text), usesOpenMp)) arguments.emplace_back("-fopenmp");
+  if (usesOpenMp(text)) arguments.emplace_back("-fopenmp");
   if (language == Language::Fortran) {
     // Silences the warning for each MPI routine that is given buffers of two types.
     arguments.emplace_back("-w");

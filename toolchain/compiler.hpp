@@ -20,6 +20,9 @@ std::optional<Language> languageOf(std::string_view path);
 Words compilerCommand(Language language, const Words& arguments,
                       const Layout& layout = Layout::ofRunningProgram());
 
+// Whether the source with this text needs -fopenmp.
+bool usesOpenMp(std::string_view text);
+
 // Builds one source file that was given in place of an executable. `text` is its content.
 Words buildCommand(Language language, const std::string& source, std::string_view text,
                    const std::string& executable, const Layout& layout = Layout::ofRunningProgram());

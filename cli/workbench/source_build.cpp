@@ -34,6 +34,13 @@ class SourceBuild {
              .needed = sources == &recipe.sources});
       }
     }
+    const auto usesOpenMp = [&](const Unit& unit) {
+      const std::string path = joinPaths(folder, unit.source);
+      return isRegularFile(path) && toolchain::usesOpenMp(readFile(path, SIZE_MAX));
+    };
+    // In front, so that -fno-openmp wins.
+    if (std::ranges::count(flags_, "-fopenmp") == 0 && std::ranges::any_of(units_, usesOpenMp))
+      flags_.insert(flags_.begin(), "-fopenmp");
   }
 
   Built perform() {
