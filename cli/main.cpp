@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "cli/command.hpp"
+#include "cli/command_list.hpp"
 #include "cli/lost_output.hpp"
 #include "cli/process.hpp"
 #include "report/report.hpp"
@@ -140,18 +140,13 @@ class Parser : public Options {
 };
 
 std::string overview() {
-  std::vector<const CommandEntry*> entries = CommandEntry::all();
-  std::sort(entries.begin(), entries.end(), [](const auto* one, const auto* other) {
-    return std::pair(one->info.position, std::string_view(one->info.name)) <
-           std::pair(other->info.position, std::string_view(other->info.name));
-  });
   std::string text =
       "mpisim runs MPI programs on simulated hardware, and finds their deadlocks and mistakes.\n\n"
       "Usage: mpisim COMMAND [OPTIONS]\n\nCommands:\n";
-  for (const CommandEntry* entry : entries) {
-    std::string name = entry->info.name;
+  for (const CommandDescription& command : describeCommands()) {
+    std::string name = command.info.name;
     name.resize(std::max<std::size_t>(name.size() + 1, 12), ' ');
-    text += "  " + name + entry->info.summary + "\n";
+    text += "  " + name + command.info.summary + "\n";
   }
   return text +
          "\nExamples:\n  mpisim run -n 4 ring.c\n  mpisim check -n 2 ring.c\n  mpisim check --help\n"

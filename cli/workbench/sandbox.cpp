@@ -220,11 +220,11 @@ void Sandbox::tryOut(const File& source, bool withMake) const {
     if (seen.verdict == "ok") return;
     complaint = seen.refusal.empty() ? "a correct program got the verdict " + seen.verdict : seen.refusal;
   }
-  throw Refusal(
-      "the sandbox does not work here, so nothing was graded: " + source.name + ": " +
-      std::string(trimmed(complaint)) +
-      "\nIt needs bubblewrap 0.8 or later, and user namespaces. If this machine is itself disposable "
-      "and holds no secrets, --no-sandbox grades without it.");
+  throw Refusal("the sandbox does not work here, so nothing was graded: " + source.name + ": " +
+                std::string(trimmed(complaint)) +
+                "\nIt needs bubblewrap 0.8 or later, and user namespaces, which a default container forbids. "
+                "If this machine is itself disposable "
+                "and holds no secrets, --no-sandbox grades without it.");
 }
 
 std::unique_ptr<Workbench> Sandbox::workbench(const Submission& submission) const {
