@@ -207,7 +207,7 @@ std::vector<Range> prepare(const ProgramLayout& layout, MainFunction main, char*
   copyArgumentsAndEnvironment(arguments);
 
   for (const auto redirect : {redirectAllocation, redirectSystemCalls, redirectLifetime, redirectExceptions,
-                              redirectIdentity, redirectSignals}) {
+                              redirectIdentity, redirectSignals, redirectRareCalls}) {
     redirect(runtimes);
   }
   runtimes.c.patch();

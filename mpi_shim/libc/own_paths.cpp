@@ -90,34 +90,8 @@ bool changesFiles(const SystemCall& call, const PathUse& use) {
   return (flags & O_ACCMODE) != O_RDONLY || flags & (O_CREAT | O_TRUNC);
 }
 
-// By way of the older call, for the sake of programs that do not fall back on it.
-long extendedStatus(const SystemCall& call) {
-  struct stat status {};
-  const std::array<long, 6> arguments{call.at<long>(0), call.at<long>(1), reinterpret_cast<long>(&status),
-                                      call.at<long>(2)};
-  if (const long error = pathCall({SYS_newfstatat, arguments.data()}).value_or(-ENOSYS)) return error;
-  *call.at<struct statx*>(4) = {
-      .stx_mask = STATX_BASIC_STATS,
-      .stx_blksize = static_cast<unsigned>(status.st_blksize),
-      .stx_nlink = static_cast<unsigned>(status.st_nlink),
-      .stx_uid = status.st_uid,
-      .stx_gid = status.st_gid,
-      .stx_mode = static_cast<std::uint16_t>(status.st_mode),
-      .stx_ino = status.st_ino,
-      .stx_size = static_cast<std::uint64_t>(status.st_size),
-      .stx_mtime = {status.st_mtim.tv_sec, static_cast<unsigned>(status.st_mtim.tv_nsec)}};
-  return 0;
-}
-
 std::optional<long> simulatedPathCall(const SystemCall& call, const std::string& path) {
   switch (call.number()) {
-    case SYS_statx:
-      return extendedStatus(call);
-    case SYS_renameat2: {
-      const std::array<long, 6> arguments{call.at<long>(0), call.at<long>(1), call.at<long>(2),
-                                          call.at<long>(3)};
-      return call.at<int>(4) != 0 ? -EINVAL : pathCall({SYS_renameat, arguments.data()});
-    }
     case SYS_chown:
     case SYS_lchown:
     case SYS_fchownat:

@@ -152,6 +152,25 @@ long changeMode(const std::string& path, mode_t mode) {
   return port::exploring() ? checkAccess(path, F_OK) : machine::systemCall(SYS_chmod, path.c_str(), mode);
 }
 
+// By way of the older call.
+long extendedStatus(const SystemCall& call) {
+  struct stat status {};
+  const std::array<long, 6> arguments{call.at<long>(0), call.at<long>(1), reinterpret_cast<long>(&status),
+                                      call.at<long>(2)};
+  if (const long error = pathCall({SYS_newfstatat, arguments.data()}).value_or(-ENOSYS)) return error;
+  *call.at<struct statx*>(4) = {
+      .stx_mask = STATX_BASIC_STATS,
+      .stx_blksize = static_cast<unsigned>(status.st_blksize),
+      .stx_nlink = static_cast<unsigned>(status.st_nlink),
+      .stx_uid = status.st_uid,
+      .stx_gid = status.st_gid,
+      .stx_mode = static_cast<std::uint16_t>(status.st_mode),
+      .stx_ino = status.st_ino,
+      .stx_size = static_cast<std::uint64_t>(status.st_size),
+      .stx_mtime = {status.st_mtim.tv_sec, static_cast<unsigned>(status.st_mtim.tv_nsec)}};
+  return 0;
+}
+
 }  // namespace
 
 std::string absolutePathOf(int folder, const char* name) { return tidied(locate(folder, name)); }
@@ -218,11 +237,13 @@ std::optional<long> pathCall(const SystemCall& call) {
     case SYS_utimensat:
     case SYS_sync:
       return 0;
-    // Libraries fall back on the simpler calls.
     case SYS_statx:
+      return extendedStatus(call);
+    case SYS_renameat2:
+      return call.at<int>(4) != 0 ? -EINVAL : renamePath(pathAt(0), pathAt(2));
+    // Libraries fall back on the simpler calls.
     case SYS_statfs:
     case SYS_fstatfs:
-    case SYS_renameat2:
     case SYS_sendfile:
     case SYS_copy_file_range:
       return -ENOSYS;

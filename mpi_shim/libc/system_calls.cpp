@@ -234,10 +234,6 @@ void redirectSystemCalls(Runtimes& runtimes) {
       {"execve", forward<SYS_execve>},
       {"socket", forward<SYS_socket>},
       {"syscall", anySystemCall},
-  });
-  if (!this_rank::hasOwnProcess) return;
-  // The kernel traps nothing there.
-  runtimes.c.redirect({
       {"statx", forward<SYS_statx>},
       {"readlinkat", forward<SYS_readlinkat>},
       {"faccessat", forwardAccess},
@@ -254,6 +250,7 @@ void redirectSystemCalls(Runtimes& runtimes) {
       {"lsetxattr", forward<SYS_lsetxattr>},
       {"utimensat", forward<SYS_utimensat>},
       {"fallocate64", forward<SYS_fallocate>},
+      {"posix_fallocate", allocateInFile},  // not the same function as the next
       {"posix_fallocate64", allocateInFile},
       {"preadv64", forward<SYS_preadv>},
       {"pwritev64", forward<SYS_pwritev>},
