@@ -167,6 +167,17 @@ void requireCompatible(const std::vector<Part>& parts) {
   }
 }
 
+// Whether the tree of mpisim that the file was linked with has been moved or removed since.
+bool hasLostRuntime(const Part& part) {
+  // The search path is among these names.
+  for (const std::string& name : DebugInfo(part.path).dynamicNames()) {
+    for (const std::string_view folder : split(name, ":")) {
+      if (folder.ends_with("/mpisim") && pathExists(std::string(folder) + "/libmpisim.so")) return false;
+    }
+  }
+  return true;
+}
+
 std::string inFrontOf(const char* variable, const std::string& value) {
   const char* old = std::getenv(variable);
   return fmt::format("{}={}{}{}", variable, value, old != nullptr ? ":" : "", old != nullptr ? old : "");
@@ -187,7 +198,8 @@ MpiLinkage inspectMpiLinkage(const std::string& path, const std::string& name) {
                      .librariesUseMpi = std::ranges::any_of(std::span(parts).subspan(1), &Part::usesMpi)};
   linkage.isPrebuilt = linkage.linksMpi && !parts[0].usesMpisim;
   const auto isForeign = [](const Part& part) { return part.usesMpi && !part.usesMpisim; };
-  if (!parts[0].usesMpisim || parts[0].hidesOpenMp || std::ranges::any_of(parts, isForeign))
+  if (!parts[0].usesMpisim || parts[0].hidesOpenMp || std::ranges::any_of(parts, isForeign) ||
+      hasLostRuntime(parts[0]))
     linkage.environment = environmentForAnyProgram();
   return linkage;
 }
