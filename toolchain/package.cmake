@@ -11,6 +11,30 @@ foreach(folder docs scenarios tutorials)
           USE_SOURCE_PERMISSIONS)
 endforeach()
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/mpisim OPTIONAL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/editors/ DESTINATION share/mpisim/editors)
+
+# Where bundle-libraries puts what a tarball carries. The old kind of search path serves the libraries' own needs
+# too. The runtime has a folder of its own, or the programs that it hosts would load mpisim's copies.
+function(mpisim_find_bundled_libraries)
+  foreach(command mpisim mpicc mpisim-routes)
+    target_link_options(${command} PRIVATE LINKER:--disable-new-dtags)
+  endforeach()
+  set_property(TARGET mpisim mpicc PROPERTY BUILD_RPATH "$ORIGIN/../lib/mpisim/bundled/commands")
+  set_property(TARGET mpisim-routes PROPERTY BUILD_RPATH "$ORIGIN/bundled/commands")
+  set_property(TARGET mpisim_runtime PROPERTY BUILD_RPATH "$ORIGIN/bundled/runtime")
+endfunction()
+cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL mpisim_find_bundled_libraries)
+
+# Saves what `mpisim COMMAND` prints as share/FILE.
+function(mpisim_save_output command file)
+  set(path ${PROJECT_BINARY_DIR}/share/${file})
+  cmake_path(GET path PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${folder})
+  add_custom_command(OUTPUT ${path} COMMAND mpisim ${command} > ${path} DEPENDS mpisim VERBATIM)
+  add_custom_target(mpisim_${command} ALL DEPENDS ${path})
+endfunction()
+mpisim_save_output(completion bash-completion/completions/mpisim)
+mpisim_save_output(manual man/man1/mpisim.1)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
@@ -22,6 +46,6 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, g++, gfortran, libc6-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "bubblewrap, gdb, make")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "bubblewrap, gdb, make, python3-mpi4py")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS clang)
 include(CPack)

@@ -190,8 +190,9 @@ TEST_F(Toolchain, PackageStandsBesideAnotherMpi) {
           "' -B . -D CPACK_DEBIAN_COMPRESSION_TYPE=zstd");
   const std::string needs = succeed("dpkg-deb --field mpisim_*.deb Depends");
   for (const char* package : {"libsimgrid", "libdw1", "gfortran"}) EXPECT_CONTAINS(needs, package);
-  EXPECT_EQ(succeed("dpkg-deb --extract mpisim_*.deb root && find root/usr ! -type d"),
-            "root/usr/bin/mpisim\n");
+  EXPECT_EQ(succeed("dpkg-deb --extract mpisim_*.deb root && find -L root/usr -type f | sort"),
+            "root/usr/bin/mpisim\nroot/usr/share/bash-completion/completions/mpisim\nroot/usr/share/man/man1/"
+            "mpisim.1\n");
   EXPECT_EQ(succeed("root/usr/bin/mpisim run -n 2 hello.c"), "sum 1, counted\n");
 }
 
