@@ -24,30 +24,40 @@ bool mentions(std::string_view call, std::initializer_list<std::string_view> par
   return std::ranges::any_of(parts, [&](std::string_view part) { return call.find(part) != call.npos; });
 }
 
-[[gnu::noinline]] bool isInLanguageRuntime(Address site) {
+enum class Runtime : std::uint8_t { None, Compiled, Python };
+
+[[gnu::noinline]] Runtime languageRuntimeAt(Address site) {
   const EngineScope engine;
-  static auto& known = *new std::map<Address, bool>;
+  static auto& known = *new std::map<Address, Runtime>;
   const auto [entry, isNew] = known.try_emplace(site);
   Dl_info file{};
-  if (isNew && dladdr(reinterpret_cast<const void*>(site), &file) != 0)
-    entry->second = mentions(file.dli_fname, {"libgfortran.so", "libstdc++.so", "libgcc_s.so"});
+  if (!isNew || dladdr(reinterpret_cast<const void*>(site), &file) == 0) return entry->second;
+  if (mentions(file.dli_fname, {"libgfortran.so", "libstdc++.so", "libgcc_s.so"}))
+    return entry->second = Runtime::Compiled;
+  Dl_info python{};
+  if (dladdr(dlsym(RTLD_DEFAULT, "Py_IsInitialized"), &python) != 0 && python.dli_fbase == file.dli_fbase)
+    entry->second = Runtime::Python;
   return entry->second;
 }
 
-// Such as those around Fortran's units, which guard nothing that the program can see.
-bool usesLockOfRuntime(const Step& step) {
-  return mentions(step.caller.name, {"mutex", "rwlock", "once"}) && isInLanguageRuntime(step.caller.site);
+// Such as those around Fortran's units, or Python's global one, which guard nothing that the program can see.
+bool isLockOfRuntime(const Caller& caller) {
+  // Python makes these calls for that lock, or while it holds it.
+  if (mentions(caller.name, {"cond", "sem_trywait", "sem_post"}))
+    return languageRuntimeAt(caller.site) == Runtime::Python;
+  return mentions(caller.name, {"mutex", "rwlock", "once"}) &&
+         languageRuntimeAt(caller.site) != Runtime::None;
 }
 
 bool triesLock(const Step& step) {
   return step.kind == Step::Kind::Take && mentions(step.caller.name, {"try", "_test_"}) &&
-         !usesLockOfRuntime(step);
+         !isLockOfRuntime(step.caller);
 }
 
 bool orderCanShow(const Step& step) {
   if (step.kind == Step::Kind::Mpi) return !isLocalCall(step.caller.name);
   const bool givesTriedLock = step.kind == Step::Kind::Give && shim::findRankLocal<TriedLocks>() != nullptr;
-  return (step.kind == Step::Kind::Take || givesTriedLock) && !usesLockOfRuntime(step);
+  return (step.kind == Step::Kind::Take || givesTriedLock) && !isLockOfRuntime(step.caller);
 }
 
 bool blocksInProbe(const Step& step) {
@@ -309,7 +319,8 @@ bool isInTeam(const Context& thread) {
 ThreadId nextExplored(Scheduler& scheduler) { return ExploredTurns(scheduler).next(); }
 
 ThreadId pickWaiter(std::span<const ThreadId> waiters) {
-  if (waiters.size() == 1) return waiters.front();
+  if (waiters.size() == 1 || isLockOfRuntime(scheduler().find(waiters.front())->wait.caller))
+    return waiters.front();
   if (scheduler().current().laps.isInLoop()) {
     port::reachThreadBound();
     return waiters.front();

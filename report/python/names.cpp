@@ -118,7 +118,7 @@ std::string nameFor(std::string_view cName, const Style& style) {
   cName.remove_prefix(std::string_view("MPI_").size());
   // mpi4py picks the large-count forms by itself.
   if (cName.ends_with("_c")) cName.remove_suffix(2);
-  const std::string name = usualName(cName);
+  std::string name = usualName(cName);
   const std::size_t dot = name.rfind('.');
   if (dot == std::string::npos) return name;
   const std::string object = name.substr(0, dot);

@@ -97,8 +97,8 @@ class StuckPlaces {
 
   bool hasThreads(RankId rank) {
     std::vector<ThreadStatus>& threads = threads_[rank] = threadsOf(scene_, rank);
-    std::ranges::stable_partition(
-        threads, [](const ThreadStatus& each) { return each.awaits == ThreadStatus::Awaits::Mpi; });
+    std::stable_partition(threads.begin(), threads.end(),
+                          [](const ThreadStatus& each) { return each.awaits == ThreadStatus::Awaits::Mpi; });
     return !threads.empty();
   }
 

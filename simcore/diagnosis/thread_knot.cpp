@@ -56,9 +56,11 @@ ThreadKnot::ThreadKnot(const Scene& scene, const Knot& knot) : scene_(scene), kn
   }
   if (!anyThreads) waiters_.clear();
   for (Waiter& waiter : waiters_) {
-    waiter.holdsOthersUp = waiter.status.awaits != Awaits::Lock && std::ranges::any_of(waiters_, [&](const Waiter& each) {
-      return each.rank == waiter.rank && each.status.awaits == Awaits::Lock && each.status.other == waiter.status.thread;
-    });
+    waiter.holdsOthersUp =
+        waiter.status.awaits != Awaits::Lock && std::ranges::any_of(waiters_, [&](const Waiter& each) {
+          return each.rank == waiter.rank && each.status.awaits == Awaits::Lock &&
+                 each.status.other == waiter.status.thread;
+        });
   }
 }
 
@@ -152,7 +154,7 @@ Finding ThreadKnot::blameLock(const Cycle& cycle) const {
                                 ? "loops"
                                 : "waits in " + holder.call.substr(0, holder.call.find('('));
   Cycle holderFirst = cycle;
-  std::ranges::rotate(holderFirst, holderFirst.begin() + 1);
+  std::rotate(holderFirst.begin(), holderFirst.begin() + 1, holderFirst.end());
   Finding finding = blame(holderFirst,
                           fmt::format("{} waits for a lock that {} holds while it {}", nameOf(waiter),
                                       threadInWords(holder.thread), doing),

@@ -20,7 +20,8 @@ class ThreadKnot {
     bool isAlone = false;  // in its rank
     ThreadStatus status;
     std::vector<RankId> peers;  // of its MPI call
-    // With a lock. A cycle then comes to it through a thread that wants that, which may have been about to send.
+    // With a lock. A cycle then comes to it through a thread that wants that, which may have been about to
+    // send.
     bool holdsOthersUp = false;
   };
   using Cycle = std::vector<const Waiter*>;

@@ -17,7 +17,7 @@ struct ScriptLine {
   std::string function;
   Address caller = 0;  // the site of another ScriptLine, or 0
 
-  auto operator<=>(const ScriptLine&) const = default;
+  auto operator<=>(const ScriptLine&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct Module {

@@ -96,7 +96,8 @@ void registerEnding() {
   static MethodDefinition handler{"end_under_mpisim", endIfNothingMatters, kTakesNothing, nullptr};
   lastSteps = endingFunctions->compile(kLastSteps, "<frozen mpisim>", kAnExpression);
   PythonObject* handlers = lastSteps != nullptr ? endingFunctions->import("atexit") : nullptr;
-  if (handlers != nullptr) endingFunctions->call(handlers, "register", "O", endingFunctions->wrap(&handler, nullptr, nullptr));
+  if (handlers != nullptr)
+    endingFunctions->call(handlers, "register", "O", endingFunctions->wrap(&handler, nullptr, nullptr));
   endingFunctions->clearError();
 }
 

@@ -37,7 +37,7 @@ std::string takeQuoted(std::string_view& text) {
 
 // A name, which may follow its folder.
 std::string pathInFileDirective(std::string_view text) {
-  const std::string first = takeQuoted(text);
+  std::string first = takeQuoted(text);
   const std::string second = takeQuoted(text);
   if (second.empty()) return first;
   return second.starts_with('/') || first.empty() ? second : first + '/' + second;

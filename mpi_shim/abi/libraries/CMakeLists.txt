@@ -57,11 +57,12 @@ add_dependencies(mpisim_interfaces mpisim_redirect)
 # Builds lib/mpisim/abi/FOLDER/NAME from the sources that follow.
 function(mpisim_interface target folder name)
   add_library(${target} SHARED ${ARGN})
-  set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX "" OUTPUT_NAME ${name} SKIP_BUILD_RPATH ON
+  set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX "" OUTPUT_NAME ${name} BUILD_WITH_INSTALL_RPATH ON
+                        INSTALL_RPATH $ORIGIN/../..
                         LIBRARY_OUTPUT_DIRECTORY ${MPISIM_PRIVATE_DIR}/abi/${folder})
   target_compile_options(${target} PRIVATE ${thin})
   target_link_libraries(${target} PRIVATE mpisim_runtime)
-  target_link_options(${target} PRIVATE LINKER:--as-needed "LINKER:-rpath,$ORIGIN/../..")
+  target_link_options(${target} PRIVATE LINKER:--as-needed)
   add_dependencies(${target} mpisim_abi_generated)
   add_dependencies(mpisim_interfaces ${target})
 endfunction()
