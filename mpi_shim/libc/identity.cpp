@@ -16,6 +16,7 @@
 #include "simcore/base/fingerprint.hpp"
 #include "simcore/base/random_bits.hpp"
 #include "simcore/process/own_process.hpp"
+#include "simcore/process/python_host_name.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
@@ -27,7 +28,9 @@ constexpr int kOwnLauncherId = 4'999'999;
 
 long describeSystem(utsname& names) {
   names = {.sysname = "Linux", .release = "6.1.0", .version = "mpisim", .machine = "x86_64"};
-  port::nodeName(port::nodeOf(this_rank::id())).copy(names.nodename, sizeof names.nodename - 1);
+  const int node = own_process::mayReadHostName() ? port::nodeOf(this_rank::id())
+                                                  : Engine::active->nodeUnasked(this_rank::id());
+  port::nodeName(node).copy(names.nodename, sizeof names.nodename - 1);
   return 0;
 }
 

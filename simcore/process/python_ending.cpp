@@ -8,6 +8,7 @@
 
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/process/copies.hpp"
+#include "simcore/process/python_host_name.hpp"
 #include "simcore/process/python_interface.hpp"
 #include "simcore/ranks/program_layout.hpp"
 #include "simcore/ranks/unwinding.hpp"
@@ -48,16 +49,23 @@ bool freeingMatters = false;
 Range firstCallerOfMpi;
 
 // An object's last words are in __del__, in a weak reference's callback, or in a generator that is closed.
-bool mayActWhenFreed(const std::string& file) {
-  const bool isPackage = file.find("-packages/") != std::string::npos;
-  if (file.starts_with("<frozen") || (!isPackage && file.find("/lib/python3") != std::string::npos))
-    return false;
-  if (!isRegularFile(file)) return false;
-  const std::string text = readFile(file);
+bool mayActWhenFreed(const std::string& text, bool isPackage) {
   const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
   const bool acts =
       has("__del__") || has("weakref") || (has("yield") && (has("finally") || has("with ") || has("except")));
   return acts && (!isPackage || has("mpi4py") || has("MPI."));
+}
+
+void inspectSource(const char* name) {
+  const EngineScope scope;
+  const std::string file = name;
+  const bool isPackage = file.find("-packages/") != std::string::npos;
+  const bool isPythons =
+      file.starts_with("<frozen") || (!isPackage && file.find("/lib/python3") != std::string::npos);
+  if (isPythons || !isRegularFile(file)) return;
+  const std::string text = readFile(file);
+  freeingMatters = freeingMatters || mayActWhenFreed(text, isPackage);
+  noteUseOfHostName(text, isPackage);
 }
 
 // With sys.exit, it is called from elsewhere, and the status is not known here.
@@ -103,10 +111,11 @@ void registerEnding() {
 
 int onAudit(const char* event, PythonObject* arguments, void* /*data*/) {
   if (std::strcmp(event, "cpython.run_file") == 0) registerEnding();
-  if (freeingMatters || std::strcmp(event, "exec") != 0) return 0;
+  if (std::strcmp(event, "exec") != 0) return 0;
   PythonObject* name = endingFunctions->attribute(endingFunctions->item(arguments, 0), "co_filename");
   const char* file = name != nullptr ? endingFunctions->asUtf8(name) : nullptr;
-  freeingMatters = file == nullptr || (EngineScope(), mayActWhenFreed(file));
+  freeingMatters = freeingMatters || file == nullptr;
+  if (file != nullptr) inspectSource(file);
   endingFunctions->release(name);
   endingFunctions->clearError();
   return 0;

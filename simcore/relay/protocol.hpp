@@ -53,13 +53,13 @@ using Calls =
     MethodList<&Engine::send, &Engine::receive, &Engine::completed, &Engine::release, &Engine::compute,
                &Engine::access, &Engine::order, &Engine::machineFor, &Engine::mayForget, &Engine::recall,
                &Engine::now, &Engine::coresOfRank, &Engine::lap, &Engine::waitAtMost, &Engine::nodeOf,
-               &Engine::nodeName, &Engine::defineGroup, &Engine::wait, &Engine::sendAndWait,
-               &Engine::receiveAndWait, &Engine::probe, &Engine::accessFiles, &Engine::chooseThread,
-               &Engine::reachThreadBound, &Engine::collective, &Engine::cancel, &Engine::sleep,
-               &Engine::write, &Engine::report, &Engine::keepWaiting, &Engine::fail, &Engine::refuse,
-               &Engine::pauseInWork, &HostCalls::fills, &HostCalls::experimented, &HostCalls::placeOnNode,
-               &HostCalls::executed, &HostCalls::usedRealFiles, &HostCalls::handOver, &HostCalls::end,
-               &HostCalls::core>;
+               &Engine::nodeUnasked, &Engine::nodeName, &Engine::defineGroup, &Engine::wait,
+               &Engine::sendAndWait, &Engine::receiveAndWait, &Engine::probe, &Engine::accessFiles,
+               &Engine::chooseThread, &Engine::reachThreadBound, &Engine::collective, &Engine::cancel,
+               &Engine::sleep, &Engine::write, &Engine::report, &Engine::keepWaiting, &Engine::fail,
+               &Engine::refuse, &Engine::pauseInWork, &HostCalls::fills, &HostCalls::experimented,
+               &HostCalls::placeOnNode, &HostCalls::executed, &HostCalls::usedRealFiles, &HostCalls::handOver,
+               &HostCalls::end, &HostCalls::core>;
 
 // Whether a call that blocks leaves the data of the last reply as it is.
 template <class Called, auto... kMethods>

@@ -113,6 +113,7 @@ double RelayedEngine::coresOfRank() {
 }
 Lap RelayedEngine::lap(const LapReport& report) { return ask<&Engine::lap>(report); }
 int RelayedEngine::nodeOf(RankId rank) { return ask<&Engine::nodeOf>(rank); }
+int RelayedEngine::nodeUnasked(RankId rank) { return ask<&Engine::nodeUnasked>(rank); }
 std::string_view RelayedEngine::nodeName(int node) {
   const EngineScope scope;
   return nodeName_ = ask<&Engine::nodeName>(node);

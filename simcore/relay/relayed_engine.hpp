@@ -63,6 +63,7 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
   Lap lap(const LapReport& report) override;
   Replied waitAtMost(const Await& awaited, const TimeLimit& limit) override;
   int nodeOf(RankId rank) override;
+  int nodeUnasked(RankId rank) override;
   std::string_view nodeName(int node) override;
   void defineGroup(std::uint64_t id, std::span<const RankId> members) override;
   GroupList groupList(std::uint64_t id) override;
@@ -103,8 +104,8 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
     // Taking the work ends a sample of the processor model, so it happens just where the timed engine does
     // it.
     if (exploring || !kIsOneOf<Method<kMethod>, &Engine::access, &Engine::order, &Engine::machineFor,
-                               &Engine::recall, &Engine::nodeOf, &Engine::nodeName, &Engine::coresOfRank,
-                               &Engine::defineGroup, &HostCalls::handOver>)
+                               &Engine::recall, &Engine::nodeOf, &Engine::nodeUnasked, &Engine::nodeName,
+                               &Engine::coresOfRank, &Engine::defineGroup, &HostCalls::handOver>)
       noteSurroundings();
     if constexpr (kIsOneOf<Method<kMethod>, &Engine::write>) link.markPrintedText();
     Calls::write<kMethod>(link.batch, arguments...);

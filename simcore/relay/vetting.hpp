@@ -17,7 +17,7 @@ class Vetting {
     std::apply([&](const auto&... each) { (check(each), ...); }, arguments);
     if constexpr (kIsOneOf<Called, &Engine::completed>) noteRequest(std::get<0>(arguments));
     if constexpr (kIsOneOf<Called, &Engine::release, &Engine::cancel>) checkRequest(std::get<0>(arguments));
-    if constexpr (kIsOneOf<Called, &Engine::nodeOf, &Engine::nodeName>)
+    if constexpr (kIsOneOf<Called, &Engine::nodeOf, &Engine::nodeUnasked, &Engine::nodeName>)
       require(std::get<0>(arguments) >= 0 &&
               (kIsOneOf<Called, &Engine::nodeName> || isRank(std::get<0>(arguments))));
     if constexpr (kIsOneOf<Called, &Engine::defineGroup>) checkMembers(std::get<1>(arguments));
