@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
+#include <time.h>
 
 enum { SMALLEST = 8, SIZES = 21, LARGEST = SMALLEST << (SIZES - 1) };
 enum { ONE_WAY, STREAM, SEND, RECEIVE, FIGURES };
@@ -55,13 +55,13 @@ static double late_call(int bytes, int sends, double one_way) {
   return spent > 0 ? spent : 0;
 }
 
-/* Whether neither rank has lost its core since the last call. */
+/* Whether both ranks have had a core nearly all the time since the last call. */
 static int was_calm(void) {
-  static long switches;
-  struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  int calm = usage.ru_nivcsw == switches;
-  switches = usage.ru_nivcsw;
+  static double last_time, last_used;
+  const double time = MPI_Wtime(), used = (double)clock() / CLOCKS_PER_SEC;
+  int calm = used - last_used >= 0.9 * (time - last_time) - 2e-6;
+  last_time = time;
+  last_used = used;
   MPI_Allreduce(MPI_IN_PLACE, &calm, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
   return calm;
 }

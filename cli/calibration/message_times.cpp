@@ -42,9 +42,10 @@ std::string outputOfTool(std::vector<std::string> command) {
 }
 
 // Ranks that take turns on a core are slower than any shared memory, or jump about from one size to the next.
+// A change of protocol alone can make the next size 15 times slower.
 bool wereDisturbed(const std::vector<MessageTimes>& sizes) {
   constexpr Seconds kSlowestShortMessage = 100e-6;
-  const auto jumps = [](Seconds time, Seconds ofNext) { return ofNext < time / 3 || ofNext > time * 10; };
+  const auto jumps = [](Seconds time, Seconds ofNext) { return ofNext < time / 3 || ofNext > time * 50; };
   return sizes.front().oneWay > kSlowestShortMessage ||
          std::ranges::adjacent_find(sizes, [&](const MessageTimes& one, const MessageTimes& next) {
            return jumps(one.oneWay, next.oneWay) || jumps(one.inStream, next.inStream);
