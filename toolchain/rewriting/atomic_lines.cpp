@@ -1,6 +1,7 @@
 #include "toolchain/rewriting/atomic_lines.hpp"
 
 #include <charconv>
+#include <filesystem>
 #include <fstream>
 #include <optional>
 
@@ -62,14 +63,18 @@ unsigned AtomicLines::namedBy(std::string_view line) {
   return kUpdate | (contains(line, "atomic_load") ? kLoad : 0) | (stores ? kStore : 0);
 }
 
-AtomicLines::Lines AtomicLines::linesOf(const std::string& path) {
+AtomicLines::Lines AtomicLines::linesOf(const std::string& path, Definitions& defined) {
   Lines lines;
-  std::map<std::string, unsigned> macros;
+  std::error_code missing;
+  if (!defined.filesRead.insert(std::filesystem::canonical(path, missing)).second) return lines;
+  std::map<std::string, unsigned>& macros = defined.macros;
   std::string macro;  // that the line defines
   std::ifstream file(path);
   std::size_t number = 0;
   for (std::string line; std::getline(file, line);) {
     ++number;
+    if (std::string_view rest = unindented(line); rest.starts_with("#include") && contains(rest, "\""))
+      linesOf(std::filesystem::path(path).parent_path() / takeQuoted(rest), defined);
     std::ranges::transform(line, line.begin(), [](char letter) {
       return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
     });
@@ -101,7 +106,7 @@ AtomicLines::AtomicLines(std::string_view assembly) : fromHereOn_{{assembly.data
       source = {pathInFileDirective(text)};
       continue;
     }
-    if (!source.lines) source.lines = linesOf(source.path);
+    if (Definitions defined; !source.lines) source.lines = linesOf(source.path, defined);
     const auto line = source.lines->find(takeDecimal(text));
     unsigned names = line != source.lines->end() ? line->second : 0;
     if (containsAny(source.path, {"/ext/atomicity.h", "/bits/shared_ptr_base.h"})) names = kCountsReferences;

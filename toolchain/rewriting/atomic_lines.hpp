@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,8 +24,14 @@ class AtomicLines {
   static constexpr unsigned kCountsReferences = 8;  // in the C++ library, where the order cannot show
   using Lines = std::map<std::size_t, unsigned>;
 
+  // By a source and the headers that it names in quotes.
+  struct Definitions {
+    std::map<std::string, unsigned> macros;
+    std::set<std::string> filesRead;
+  };
+
   static unsigned namedBy(std::string_view line);
-  static Lines linesOf(const std::string& path);
+  static Lines linesOf(const std::string& path, Definitions& defined);
 
   std::map<const char*, unsigned> fromHereOn_;  // by place in the assembly text
 };
