@@ -185,7 +185,7 @@ std::optional<Finding> ThreadKnot::blameStandstillOf(RankId rank) const {
   }
   if (threads.empty()) return std::nullopt;
   // These only wait for a thread that waits for something else.
-  std::ranges::stable_partition(threads, [](const Waiter* each) {
+  std::stable_partition(threads.begin(), threads.end(), [](const Waiter* each) {
     return each->status.awaits != Awaits::Join && each->status.awaits != Awaits::Lock;
   });
   const Waiter& first = *threads.front();
