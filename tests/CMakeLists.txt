@@ -7,7 +7,8 @@ function(mpisim_unit_tests name)
   add_executable(${name} ${sources})
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE GTest::gtest_main ${ARGN})
-  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  # By its file, or a cross build would put its emulator first.
+  add_test(NAME ${name} COMMAND $<TARGET_FILE:${name}> --gtest_brief=1)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
