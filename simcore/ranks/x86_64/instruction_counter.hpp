@@ -1,37 +1,18 @@
-// Reads the count that code from the compiler wrappers keeps of its own instructions.
-//
-// The count is in `mpisim_executed` at every call out of the program. Inside a loop it may be in %r11 or
-// %xmm15 instead, as a store on every round is slow. It starts from a value that no program's data is
-// likely to be near, which tells it from whatever else those registers hold.
+// Reads the count of instructions, which a loop may keep in %r11 or %xmm15.
 #pragma once
 
 #include <ucontext.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <cstring>
 
-#include "simcore/base/hook_area.hpp"
-
-extern "C" [[gnu::visibility("default")]] std::uint64_t mpisim_executed;
+#include "simcore/ranks/counter_value.hpp"
 
 namespace mpisim::instruction_counter {
 
-// The value of `mpisim_executed` when nothing has been counted.
-inline constexpr std::uint64_t zero = 0xF6D7'0000'0000'0000;
-
-// Between calls the count lags a little, and can be below zero.
-inline std::uint64_t countIn(std::uint64_t value) {
-  constexpr std::uint64_t largest = std::uint64_t{1} << 47;
-  return value - zero < largest ? value - zero : 0;
-}
-
 // Returns the count and starts it again.
 inline std::uint64_t take() {
-  const std::uint64_t count = countIn(mpisim_executed);
-  mpisim_executed = zero;
-  // It grows with the count.
-  hookArea.renewFillAllowance();
+  const std::uint64_t count = takeFromMemory();
   asm volatile("xorl %%r11d, %%r11d; pxor %%xmm15, %%xmm15" ::: "r11", "xmm15");
   return count;
 }
