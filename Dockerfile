@@ -1,4 +1,5 @@
-# docker build --platform linux/amd64 -t mpisim .
+# docker build -t mpisim .
+# The image is for the processor that builds it, x86-64 or AArch64.
 FROM debian:12 AS build
 COPY . /mpisim
 RUN /mpisim/scripts/package
