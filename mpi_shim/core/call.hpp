@@ -57,6 +57,9 @@ struct ForeignCall {
 void callFrom(const ForeignCall& foreign);
 
 struct Call {
+  // An aggregate would be cleared as a whole first, by an instruction that is slow to start.
+  Call(const CallInfo& info, const decltype(CallRecord::shown)& shown) : record{&info, 0, shown} {}
+
   CallRecord record;
   const Frame* frame = nullptr;  // of the function that the user's code called
   // Whose handler takes this call's errors. Null for MPI_COMM_SELF's.

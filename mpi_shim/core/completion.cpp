@@ -108,8 +108,7 @@ class Batch {
       if (request == nullptr || request->abandoned || request->listed) break;
       if (request->state == Request::State::Inactive) continue;
       request->listed = true;
-      request->overwrittenBy = nullptr;
-      request->overwrittenAt = 0;
+      request->overwrittenBy = {};
       done_ += request->state == Request::State::Done;
       ids_[active_] = request->awaited;
       indices_[active_++] = index;

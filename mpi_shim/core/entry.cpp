@@ -89,12 +89,6 @@ Entry::~Entry() {
   if (state.thorough && call.heardFromOthers) releaseFreedSends();
 }
 
-Communicator& Entry::enter(MPI_Comm handle, const char* name) {
-  Communicator& comm = handle == MPI_COMM_WORLD ? rankState().world : check::communicator(handle, name);
-  call.errorSource = &comm;
-  return comm;
-}
-
 void Entry::enter(HandleKind kind, std::uintptr_t handle, const char* name) {
   check::handle(kind, handle, name);
   call.errorSource = static_cast<ErrorSource*>(findObject(kind, handle));

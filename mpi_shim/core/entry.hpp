@@ -29,11 +29,16 @@ struct Entry {
   Call call;
   [[no_unique_address]] UntimedStretch untimed{};
 
+  Entry(const CallInfo& info, const decltype(CallRecord::shown)& shown) : call(info, shown) {}
   ~Entry();
   void begin(const void* frame);
   void beginAnyTime(const void* frame);
   // These check a handle, and let its object take the call's errors.
-  Communicator& enter(MPI_Comm handle, const char* name);
+  Communicator& enter(MPI_Comm handle, const char* name) {
+    Communicator& comm = handle == MPI_COMM_WORLD ? rankState().world : check::communicator(handle, name);
+    call.errorSource = &comm;
+    return comm;
+  }
   void enter(HandleKind kind, std::uintptr_t handle, const char* name);
   void enterFileCall();
   // Runs the program's error handler, if it has one.

@@ -37,8 +37,7 @@ class FinishedRequest final : public Request {
 void storeHandle(Request& request, MPI_Request& handle) {
   // A copy of the old handle may exist, so this only explains a request that is never completed.
   if (Request* previous = findRequest(handle); previous != nullptr && previous->storedAt == &handle) {
-    previous->overwrittenBy = request.call.info;
-    previous->overwrittenAt = request.call.site;
+    previous->overwrittenBy = request.origin();
     previous->storedAt = nullptr;
   }
   request.storedAt = &handle;
@@ -144,9 +143,9 @@ std::string describeRequest(RequestId id) {
     const Call* call = threads::callBlockedOn(id);
     return call != nullptr ? call->record.describe() : "";
   }
-  if (request->overwrittenBy == nullptr) return request->call.describe();
+  if (!request->isOverwritten()) return request->call.describe();
   return fmt::format("{}, whose request was overwritten by a later {}", request->call.describe(),
-                     request->overwrittenBy->name);
+                     request->overwrittenBy.call());
 }
 
 void postLatch(RequestId id, const Origin& origin) {

@@ -61,6 +61,7 @@ class Request {
   // Has the buffer checked for misuse whenever the request is active, and keeps its datatype alive.
   void watch(const Buffer& buffer, Access access) { watches.add(*this, buffer, access); }
   Origin origin() const { return call.origin(); }
+  bool isOverwritten() const { return overwrittenBy.callId != 0; }
 
   const RequestId id;
   RequestId awaited;  // `id` at each start
@@ -70,10 +71,9 @@ class Request {
   bool listed = false;     // while a list of requests is searched for duplicates
   CallRecord call;
   Ref<ErrorSource> errorSource;
-  const MPI_Request* storedAt = nullptr;    // where the program had its handle put
-  const CallInfo* overwrittenBy = nullptr;  // the call that put another handle there
-  Address overwrittenAt = 0;
-  MPI_Status result{};  // while Done
+  const MPI_Request* storedAt = nullptr;  // where the program had its handle put
+  Origin overwrittenBy;                   // the call that put another handle there, if any
+  MPI_Status result{};                    // while Done
   BufferWatches watches;
 };
 

@@ -8,7 +8,6 @@
 #include "mpi_shim/misuse/freed_buffers.hpp"
 #include "mpi_shim/misuse/subject.hpp"
 #include "mpi_shim/variables/variable_query.hpp"
-#include "simcore/base/random_bits.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::shim {
@@ -53,8 +52,8 @@ std::uint32_t identityOf(const DeclaredVariable& variable) {
 }
 
 std::uint32_t identityOf(const this_rank::Region& block) {
-  return static_cast<std::uint32_t>(
-             randomBits({static_cast<std::int64_t>(block.begin), static_cast<std::int64_t>(block.end)})) |
+  return static_cast<std::uint32_t>((block.begin * 0x9e3779b97f4a7c15 + block.end) * 0xbf58476d1ce4e5b9 >>
+                                    32) |
          1;
 }
 

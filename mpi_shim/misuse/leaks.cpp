@@ -22,9 +22,8 @@ Mistake overwritten(const Request& request) {
           "Keep each request in its own variable or array element, and complete all of them, as with "
           "MPI_Waitall.",
       .places = {placeOf(request.call, "this request is lost")}};
-  if (request.overwrittenAt != request.call.site) {
-    mistake.places.push_back(placeOf(rankState().world.rank,
-                                     {request.overwrittenAt, request.overwrittenBy->id},
+  if (request.overwrittenBy.site != request.call.site) {
+    mistake.places.push_back(placeOf(rankState().world.rank, request.overwrittenBy,
                                      "this call stores its own in the same variable"));
   }
   return mistake;
@@ -88,11 +87,11 @@ void reportPendingRequests() {
   }
   // A line with an overwritten request is blamed for that, rather than for its last one.
   std::stable_partition(pending.begin(), pending.end(),
-                        [](const Request* request) { return request->overwrittenBy != nullptr; });
+                        [](const Request* request) { return request->isOverwritten(); });
   for (const Request* request : pending) {
     const std::size_t count = std::exchange(counts[request->call.site], 0);
     if (count == 0) continue;
-    Mistake mistake = request->overwrittenBy != nullptr ? overwritten(*request) : neverCompleted(*request);
+    Mistake mistake = request->isOverwritten() ? overwritten(*request) : neverCompleted(*request);
     if (count > 1)
       mistake.notes.push_back(
           fmt::format("Rank {} leaves {} requests from this line pending.", rankState().world.rank, count));

@@ -23,8 +23,9 @@ namespace {
 // The service handler of one-sided communication expects a current call.
 class CallOutsideMpi {
  public:
-  explicit CallOutsideMpi(const Scheduler& scheduler)
-      : call_{.record = {&kLoop, scheduler.current().step.caller.site}, .outer = shim::rankState().call} {
+  explicit CallOutsideMpi(const Scheduler& scheduler) : call_(kLoop, {}) {
+    call_.record.site = scheduler.current().step.caller.site;
+    call_.outer = shim::rankState().call;
     if (call_.outer == nullptr) shim::rankState().call = &call_;
   }
   ~CallOutsideMpi() { shim::rankState().call = call_.outer; }

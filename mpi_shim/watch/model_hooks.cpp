@@ -11,50 +11,46 @@
 namespace mpisim::shim {
 namespace {
 
-// The latest call of something that has the name of a routine of BLAS or LAPACK.
-class AlgebraCall {
- public:
-  void begin(const hooks::Arguments& arguments) {
-    auto* onStack = std::ranges::copy(arguments.inRegisters, words_.begin()).out;
-    std::copy_n(arguments.onStack, words_.end() - onStack, onStack);
-    counter_ = mpisim_executed;
-    threads::forgetHelpers();
+void beginAlgebra(const hooks::Arguments& arguments) {
+  if (metering.core() == nullptr) return;
+  AlgebraCall& call = metering.algebraCall();
+  auto* onStack = std::ranges::copy(arguments.inRegisters, call.arguments.begin()).out;
+  std::copy_n(arguments.onStack, call.arguments.end() - onStack, onStack);
+  call.counter = mpisim_executed;
+  threads::forgetHelpers();
+}
+
+template <class T>
+T argumentOf(const AlgebraCall& call, LibraryCode term, unsigned index) {
+  const std::uint64_t word = call.arguments[index];
+  return term.byReference != 0 ? *reinterpret_cast<const T*>(word) : static_cast<T>(word);
+}
+
+void chargeAlgebra(LibraryCode term) {
+  if (metering.core() == nullptr) return;
+  AlgebraCall& call = metering.algebraCall();
+  // The program may have a routine of its own by that name, with any arguments. That has counted itself.
+  // A library that locks lets other threads run, which starts the count again.
+  const bool isUncounted =
+      mpisim_executed == call.counter || (call.counter != 0 && mpisim_executed == instruction_counter::zero);
+  if (!isUncounted) return;
+  const auto size = [&](unsigned index) {
+    return index == LibraryCode::kNoArgument ? 1 : argumentOf<int>(call, term, index);
+  };
+  if (term.shape == LibraryCode::Query) {
+    if (size(term.a) == -1) call.counter = 0;
+    return;
   }
-
-  void charge(LibraryCode term) {
-    // The program may have a routine of its own by that name, with any arguments. That has counted itself.
-    // A library that locks lets other threads run, which starts the count again.
-    const bool isUncounted =
-        mpisim_executed == counter_ || (counter_ != 0 && mpisim_executed == instruction_counter::zero);
-    if (!isUncounted || metering.core() == nullptr) return;
-    const auto size = [&](unsigned index) {
-      return index == LibraryCode::kNoArgument ? 1 : read<int>(term, index);
-    };
-    if (term.shape == LibraryCode::Query) {
-      if (size(term.a) == -1) counter_ = 0;
-      return;
-    }
-    const int option = term.option == LibraryCode::kNoArgument ? 0 : read<unsigned char>(term, term.option);
-    Work work = workOfTerm(term, {size(term.a), size(term.b), size(term.c), option}, *metering.core());
-    for (Ticks* time : {&work.ticks, &work.stalled}) *time /= threads::coresWithHelpers();
-    metering.add(work);
-  }
-
- private:
-  template <class T>
-  T read(LibraryCode term, unsigned index) const {
-    return term.byReference != 0 ? *reinterpret_cast<const T*>(words_[index]) : static_cast<T>(words_[index]);
-  }
-
-  std::array<std::uint64_t, LibraryCode::kNoArgument> words_{};
-  std::uint64_t counter_ = 0;
-};
-
-thread_local AlgebraCall algebraCall;
+  const int option =
+      term.option == LibraryCode::kNoArgument ? 0 : argumentOf<unsigned char>(call, term, term.option);
+  Work work = workOfTerm(term, {size(term.a), size(term.b), size(term.c), option}, *metering.core());
+  for (Ticks* time : {&work.ticks, &work.stalled}) *time /= threads::coresWithHelpers();
+  metering.add(work);
+}
 
 void chargeLibraryCall(const hooks::Arguments& arguments, LibraryCode code) {
-  if (code.event == LibraryCode::BeginsAlgebra) return algebraCall.begin(arguments);
-  if (code.event == LibraryCode::Term) return algebraCall.charge(code);
+  if (code.event == LibraryCode::BeginsAlgebra) return beginAlgebra(arguments);
+  if (code.event == LibraryCode::Term) return chargeAlgebra(code);
   const auto& words = arguments.inRegisters;
   metering.copy(words[0], code.event == LibraryCode::Copies ? words[1] : 0, words[2]);
 }

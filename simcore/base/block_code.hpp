@@ -80,6 +80,7 @@ class TracedStep {
   static TracedStep of(const BlockCode* block) { return TracedStep(~reinterpret_cast<std::int64_t>(block)); }
   static TracedStep at(std::uint64_t address) { return TracedStep(static_cast<std::int64_t>(address)); }
   constexpr TracedStep() = default;
+  bool operator==(const TracedStep&) const = default;
 
  private:
   explicit TracedStep(std::int64_t word) : word_(word) {}

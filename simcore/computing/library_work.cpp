@@ -34,7 +34,7 @@ Work workOfCopy(std::uint64_t destination, std::uint64_t source, std::uint64_t b
   Huge transfers = 0;
   for (const std::uint64_t address : {source, destination}) {
     if (address != 0)
-      transfers += Huge{lines} * core.levels[resident.sweep(address >> Core::kLineBits, lines)].perLine;
+      transfers += Huge{lines} * core.levels[resident.sweep(address >> Core::kLineBits, lines, core)].perLine;
   }
   const std::uint64_t instructions = bytes / (source != 0 ? 8 : 16);
   return boundedByMemory(instructions, Huge{instructions} * kTicksPerInstruction, transfers);

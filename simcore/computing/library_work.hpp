@@ -10,6 +10,12 @@ namespace mpisim {
 Work workOfCopy(std::uint64_t destination, std::uint64_t source, std::uint64_t bytes, const Core& core,
                 ResidentMemory& resident);
 
+// A thread's latest call of something that has the name of a routine of BLAS or LAPACK.
+struct AlgebraCall {
+  std::array<std::uint64_t, LibraryCode::kNoArgument> arguments{};
+  std::uint64_t counter = 0;  // of instructions, as it began
+};
+
 // The values of the arguments that a term names.
 struct TermSizes {
   std::int64_t a = 1;

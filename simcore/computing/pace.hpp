@@ -19,6 +19,12 @@ struct Pace {
     };
     return {scaled(work.ticks), scaled(work.stalled)};
   }
+  Work over(std::uint64_t instructions) const {
+    const auto scaled = [&](std::uint32_t time) {
+      return static_cast<Ticks>(instructions * time / kInstructions);
+    };
+    return {instructions, scaled(ticks), scaled(stalled)};
+  }
   // One part in `parts` of the way to another.
   Pace towards(Pace other, int parts) const {
     return {ticks + (other.ticks - ticks) / parts, stalled + (other.stalled - stalled) / parts};

@@ -13,14 +13,16 @@ std::uint64_t scrambled(Line line) { return (line % (1 << 20)) * 0x9e3779b97f4a7
 
 }  // namespace
 
-ResidentMemory::ResidentMemory(const Core& core) {
+ResidentMemory::Caches& ResidentMemory::cachesOf(const Core& core) {
+  if (caches_) return *caches_;
+  caches_ = std::make_unique<Caches>();
   for (int level = 0; level < Core::kCaches; ++level) {
-    Cache& cache = caches_[level];
-    cache.bytes = core.levels[level].bytes;
-    const std::uint64_t lines = cache.bytes >> Core::kLineBits;
+    Cache& cache = (*caches_)[level];
+    const std::uint64_t lines = core.levels[level].bytes >> Core::kLineBits;
     cache.granuleBits = static_cast<int>(std::bit_width(lines / kFewestGranules | 1)) - 1;
     cache.capacity = lines >> cache.granuleBits;
   }
+  return *caches_;
 }
 
 bool ResidentMemory::Cache::isBeyondFrontier(Line line) const {
@@ -28,7 +30,7 @@ bool ResidentMemory::Cache::isBeyondFrontier(Line line) const {
   return next != frontiers.begin() && next[-1] >> granuleBits == line >> granuleBits;
 }
 
-bool ResidentMemory::Cache::holds(Line line, std::uint64_t bytesInUse) const {
+bool ResidentMemory::Cache::holds(Line line, std::uint64_t bytes, std::uint64_t bytesInUse) const {
   if (bytesInUse <= bytes) return true;
   if (std::ranges::binary_search(sorted, line >> granuleBits) && !isBeyondFrontier(line)) return true;
   // What the samples have not yet filled holds some of what they have not yet seen.
@@ -60,20 +62,24 @@ void ResidentMemory::Cache::noteUse(std::size_t count, const auto& lineAt) {
   latestFirst = std::move(latest);
 }
 
-int ResidentMemory::levelOf(Line line) const {
+int ResidentMemory::levelOf(Line line, const Core& core) const {
+  static constinit const Caches kEmpty{};
+  const Caches& caches = caches_ ? *caches_ : kEmpty;
   int level = 0;
-  while (level < Core::kCaches && !caches_[level].holds(line, bytesInUse_)) ++level;
+  while (level < Core::kCaches && !caches[level].holds(line, core.levels[level].bytes, bytesInUse_)) ++level;
   return level;
 }
 
-void ResidentMemory::noteUse(std::span<const Line> lines) {
-  for (Cache& cache : caches_) cache.noteUse(lines.size(), [&](std::size_t index) { return lines[index]; });
+void ResidentMemory::noteUse(std::span<const Line> lines, const Core& core) {
+  if (lines.empty() && !caches_) return;
+  for (Cache& cache : cachesOf(core))
+    cache.noteUse(lines.size(), [&](std::size_t index) { return lines[index]; });
 }
 
-int ResidentMemory::sweep(Line first, std::uint64_t lines) {
-  int level = std::max(levelOf(first), levelOf(first + lines - 1));
-  while (level < Core::kCaches && lines << Core::kLineBits > caches_[level].bytes) ++level;
-  for (Cache& cache : caches_) {
+int ResidentMemory::sweep(Line first, std::uint64_t lines, const Core& core) {
+  int level = std::max(levelOf(first, core), levelOf(first + lines - 1, core));
+  while (level < Core::kCaches && lines << Core::kLineBits > core.levels[level].bytes) ++level;
+  for (Cache& cache : cachesOf(core)) {
     cache.noteUse((lines >> cache.granuleBits) + 2, [&](std::size_t index) {
       return first + std::min<std::uint64_t>(index << cache.granuleBits, lines - 1);
     });

@@ -5,6 +5,8 @@
 // were sampled, as many as fit.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,26 +19,27 @@ using Line = std::uint64_t;
 
 class ResidentMemory {
  public:
-  explicit ResidentMemory(const Core& core);
-
   // The thread cannot be using more memory than this.
   void setBytesInUse(std::uint64_t bytes) { bytesInUse_ = bytes + foldedBytes_; }
   void addFoldedBytes(std::int64_t bytes) { foldedBytes_ += bytes; }
   // The nearest of the core's levels that has the line.
-  int levelOf(Line line) const;
+  int levelOf(Line line, const Core& core) const;
   // The latest come last.
-  void noteUse(std::span<const Line> lines);
+  void noteUse(std::span<const Line> lines, const Core& core);
   // Returns the level that it is read from.
-  int sweep(Line first, std::uint64_t lines);
+  int sweep(Line first, std::uint64_t lines, const Core& core);
+  // Until any use has been noted, its answers depend on this alone.
+  std::optional<std::uint64_t> bytesIfUnused() const {
+    return caches_ ? std::nullopt : std::optional(bytesInUse_);
+  }
 
  private:
   struct Cache {
-    bool holds(Line line, std::uint64_t bytesInUse) const;
+    bool holds(Line line, std::uint64_t bytes, std::uint64_t bytesInUse) const;
     bool isBeyondFrontier(Line line) const;
     // `lineAt` is asked from the latest line backwards.
     void noteUse(std::size_t count, const auto& lineAt);
 
-    std::uint64_t bytes = 0;
     int granuleBits = 0;  // of lines
     std::size_t capacity = 0;
     std::vector<std::uint64_t> latestFirst;
@@ -45,7 +48,11 @@ class ResidentMemory {
     std::vector<Line> frontiers;
   };
 
-  std::array<Cache, Core::kCaches> caches_;
+  using Caches = std::array<Cache, Core::kCaches>;
+
+  Caches& cachesOf(const Core& core);
+
+  std::unique_ptr<Caches> caches_;  // most of a million ranks never need them
   std::uint64_t bytesInUse_ = 0;
   std::uint64_t foldedBytes_ = 0;
 };

@@ -75,12 +75,46 @@ class Replay {
   SampleCaches caches_;
 };
 
+// Ranks that take turns on one stack begin with the very same samples, and there can be a million of them.
+class FirstSamples {
+ public:
+  struct Sample {
+    std::vector<TracedStep> trace;
+    Core core;
+    std::uint64_t bytesInUse = 0;
+    Work work;
+    std::vector<Line> linesUsed;
+  };
+
+  Sample& placeFor(std::span<const TracedStep> trace) {
+    const auto block = std::ranges::find_if(trace, &TracedStep::isBlock);
+    const std::size_t number = block != trace.end() ? block->block()->number : 0;
+    return samples_[(number + trace.size()) % samples_.size()];
+  }
+
+ private:
+  std::array<Sample, 61> samples_;
+};
+
 }  // namespace
 
 Replayed replaySample(std::span<const TracedStep> trace, const Core& core, const ResidentMemory& resident) {
   // Nothing in it outlasts a sample, so all threads can share it.
   static constinit Replay replay;
-  return replay.run(trace, core, resident);
+  const std::optional<std::uint64_t> bytesInUse = resident.bytesIfUnused();
+  if (!bytesInUse) return replay.run(trace, core, resident);
+
+  static auto& firstSamples = *new FirstSamples;
+  FirstSamples::Sample& known = firstSamples.placeFor(trace);
+  if (known.bytesInUse != *bytesInUse || known.core != core || !std::ranges::equal(known.trace, trace)) {
+    const auto [work, linesUsed] = replay.run(trace, core, resident);
+    known.trace.assign(trace.begin(), trace.end());
+    known.core = core;
+    known.bytesInUse = *bytesInUse;
+    known.work = work;
+    known.linesUsed.assign(linesUsed.begin(), linesUsed.end());
+  }
+  return {known.work, known.linesUsed};
 }
 
 }  // namespace mpisim

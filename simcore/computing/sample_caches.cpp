@@ -5,6 +5,7 @@
 namespace mpisim {
 
 void SampleCaches::begin(const Core& core, const ResidentMemory& resident) {
+  core_ = &core;
   resident_ = &resident;
   ++sample_;
   firstUses_.clear();
@@ -32,7 +33,7 @@ Transfer SampleCaches::fetch(Line line, int level) {
       .from = static_cast<std::uint8_t>(level), .prefetched = continuesStream(line), .conflicts = conflicts};
 }
 
-Transfer SampleCaches::firstFetch(Line line) { return fetch(line, resident_->levelOf(line)); }
+Transfer SampleCaches::firstFetch(Line line) { return fetch(line, resident_->levelOf(line, *core_)); }
 
 Transfer SampleCaches::refetch(Line line, unsigned rivals) {
   int level = 1;

@@ -72,6 +72,7 @@ class SampleCaches {
   Transfer refetch(Line line, unsigned rivals);
   bool continuesStream(Line line);
 
+  const Core* core_ = nullptr;
   const ResidentMemory* resident_ = nullptr;
   std::uint32_t sample_ = 0;
   Line lastFetched_ = 0;

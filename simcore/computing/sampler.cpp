@@ -22,17 +22,27 @@ bool differ(Pace one, Pace other) {
 
 }  // namespace
 
+std::vector<Sampler::Loop>::iterator Sampler::findLoop() {
+  return std::ranges::lower_bound(loops_, site_, {}, &Loop::site);
+}
+
+AlgebraCall& Sampler::algebraCall() {
+  if (!algebraCall_) algebraCall_ = std::make_unique<AlgebraCall>();
+  return *algebraCall_;
+}
+
 int Sampler::look(Address site) {
   site_ = site;
-  const auto known = loops_.find(site);
-  pace_ = known != loops_.end() ? known->second.pace : usualPace_;
+  const auto loop = findLoop();
+  const bool isKnown = loop != loops_.end() && loop->site == site;
+  pace_ = isKnown ? loop->pace : usualPace_;
   // Slow code leaves more time for sampling.
   const Ticks typical = Pace{}.ticks;
   credit_ += kMeanInterval / kSamplingPeriod * std::min<Ticks>(pace_.ticks, 8 * typical) / typical;
 
   // A thread that does little has short samples, so that it can afford several.
   const std::int64_t wanted = std::min<std::int64_t>(kShortestSample + samples_ * 600, kLongestSample);
-  if (known == loops_.end() && credit_ > -kMostDebt) {
+  if (!isKnown && credit_ > -kMostDebt) {
     length_ = static_cast<int>(std::clamp<std::int64_t>(credit_, kShortestSample, wanted));
   } else {
     length_ = credit_ >= wanted ? static_cast<int>(wanted) : 0;
@@ -40,21 +50,22 @@ int Sampler::look(Address site) {
   return length_;
 }
 
-void Sampler::learn(std::span<const TracedStep> trace) {
-  const auto [work, linesUsed] = replaySample(trace, core_, resident_);
+void Sampler::learn(std::span<const TracedStep> trace, const Core& core) {
+  const auto [work, linesUsed] = replaySample(trace, core, resident_);
+  const auto place = findLoop();
+  const bool isKnown = place != loops_.end() && place->site == site_;
   // The first sample of each loop finds the starts of its arrays, which would so seem to stay in the caches.
-  if (loops_.contains(site_)) resident_.noteUse(linesUsed);
+  if (isKnown) resident_.noteUse(linesUsed, core);
   credit_ -= length_;
-  ++samples_;
-  Loop& loop = loops_[site_];
+  samples_ = std::min(samples_ + 1, kLongestSample);
+  Loop& loop = isKnown ? *place : *loops_.insert(place, {site_});
   // Less than that lies between two MPI calls.
   if (work.instructions >= kLeastMeasured) {
     const Pace measured = Pace::of(work);
     // A loop that has got other data is not held to its past.
     loop.samples = differ(measured, loop.pace) ? 1 : std::min(loop.samples + 1, kSamplesAveraged);
     loop.pace = loop.pace.towards(measured, loop.samples);
-    usualPace_ =
-        usualPace_.towards(measured, static_cast<int>(std::min<std::int64_t>(samples_, kSamplesAveraged)));
+    usualPace_ = usualPace_.towards(measured, std::min(samples_, kSamplesAveraged));
   }
   pace_ = loop.pace;
 }

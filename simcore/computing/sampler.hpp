@@ -5,9 +5,11 @@
 // wherever that was taken, ranks that do equal work would seem out of balance.
 #pragma once
 
-#include <tsl/robin_map.h>
+#include <memory>
+#include <vector>
 
 #include "simcore/base/ids.hpp"
+#include "simcore/computing/library_work.hpp"
 #include "simcore/computing/pace.hpp"
 #include "simcore/computing/sample.hpp"
 
@@ -15,36 +17,37 @@ namespace mpisim {
 
 class Sampler {
  public:
-  explicit Sampler(const Core& core) : core_(core), resident_(core) {}
-
   // Returns how many instructions to trace from here on, mostly none.
   int look(Address site);
-  void learn(std::span<const TracedStep> trace);
+  void learn(std::span<const TracedStep> trace, const Core& core);
   // Of the loop of the last look.
   Pace pace() const { return pace_; }
   // The instructions until the next look. They vary, so that no loop can keep in step with them.
   int nextInterval();
 
-  // For the samples from now on.
-  void setCore(const Core& core) { core_ = core; }
   ResidentMemory& resident() { return resident_; }
+  AlgebraCall& algebraCall();
 
  private:
   struct Loop {
+    Address site = 0;
     Pace pace;
     int samples = 0;  // that agree with `pace`
   };
 
-  Core core_;
+  // Where the loop of the last look is, or belongs.
+  std::vector<Loop>::iterator findLoop();
+
   ResidentMemory resident_;
-  tsl::robin_map<Address, Loop> loops_;
+  std::vector<Loop> loops_;  // by site
+  std::unique_ptr<AlgebraCall> algebraCall_;
   Address site_ = 0;
   Pace pace_;
   Pace usualPace_;
   std::int64_t looks_ = 0;
   std::int64_t credit_ = 0;  // the instructions that it can afford to trace
   int length_ = 0;           // of the sample under way
-  std::int64_t samples_ = 0;
+  int samples_ = 0;          // up to as many as make a difference
 };
 
 }  // namespace mpisim

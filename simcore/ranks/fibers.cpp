@@ -42,12 +42,10 @@ inline void Fibers::collectInstructions() {
   std::array<RankId, 2>& successors = fibers_[std::exchange(lastResumed_, rank)].successors;
   successors[0] = std::exchange(successors[1], rank);
   const RankId expected = fibers_[rank].successors[0];
-  stacks.prefetch(expected);
-  memory_.data().prefetch(expected);
-  memory_.programHeap().prefetch(expected);
+  memory_.prefetch(expected);
 
   stacks.bringIn(rank);
-  memory_.data().bringIn(rank);
+  memory_.bringIn(rank);
   if (exploring_) prepareExploredTurn(rank);
   running_ = current = rank;
   ++turn_;
@@ -198,7 +196,7 @@ std::optional<Fingerprint> Fibers::printMemory(Address stackPointer, std::size_t
   MemoryImage image;
   Fingerprint fingerprint;
   memory_.save(running_, stackPointer - machine::kRedZone, nullptr, image, fingerprint);
-  memory_.data().bringIn(running_);
+  memory_.bringIn(running_);
   mpisim_executed = executed;
   *errno_ = error;
   return fingerprint;
@@ -212,10 +210,10 @@ auto Fibers::lookInto(RankId rank, Read read) {
   if (fibers_[rank].life == Life::Unborn) prepareStart(rank);
   // A running rank cannot give up the stack that it stands on.
   if (running_ < 0) memory_.stacks().bringIn(rank);
-  memory_.data().bringIn(rank);
+  memory_.bringIn(rank);
   auto answer = read();
   current = outer;
-  if (running_ >= 0) memory_.data().bringIn(running_);
+  if (running_ >= 0) memory_.bringIn(running_);
   return answer;
 }
 
@@ -267,7 +265,11 @@ void Fibers::setCore(RankId rank, const Core& core) {
   if (rank == running_) metering.switchTo(fibers_[rank].meter);
 }
 
-Work Fibers::takeWork() { return metering.take(takeInstructions()); }
+Work Fibers::takeWork() {
+  const std::uint64_t count = instruction_counter::take();
+  executedThisTurn_ += count;
+  return metering.restartAndTake(count, executedThisTurn_ - std::exchange(takenThisTurn_, executedThisTurn_));
+}
 
 std::size_t Fibers::engineMemory() const { return engineHeap.bytesInUse(); }
 

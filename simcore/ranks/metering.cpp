@@ -40,8 +40,18 @@ void Metering::start(std::size_t (*bytesInUse)()) {
 }
 
 Sampler& Metering::sampler() {
-  if (!meter_->sampler_) meter_->sampler_.reset(new Sampler(*meter_->core_));
+  if (!meter_->sampler_) meter_->sampler_.reset(new Sampler);
   return *meter_->sampler_;
+}
+
+AlgebraCall& Metering::algebraCall() {
+  const ModelScope scope;
+  return sampler().algebraCall();
+}
+
+[[gnu::noinline]] Work Metering::restartAndTakeAll(std::uint64_t count, std::uint64_t instructions) {
+  restart(count);
+  return take(instructions);
 }
 
 void Metering::passGate(Address site, bool mustLeave) {
@@ -90,8 +100,7 @@ void Metering::endSample() {
   const ModelScope scope;
   const auto trace = std::span(hookArea.trace).subspan(hookArea.traceRoom);
   stopTracing();
-  sampler().setCore(meter_->core_->among(meter_->busyCores_));
-  sampler().learn(trace);
+  sampler().learn(trace, meter_->core_->among(meter_->busyCores_));
   meter_->pace_ = sampler().pace();
 }
 

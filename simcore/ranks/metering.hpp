@@ -10,6 +10,7 @@
 
 namespace mpisim {
 
+struct AlgebraCall;
 class Sampler;
 
 // All that the processor model keeps for one thread. It depends on nothing but what that thread has executed.
@@ -61,10 +62,17 @@ class Metering {
   }
   // Since it was last taken, up to the last restart. The instructions stand in if the thread is not metered.
   Work take(std::uint64_t instructions) {
-    if (meter_ == nullptr && !abandoned_) return Work::typical(instructions);
-    // One by one, since a wider load would wait for the stores that have just been made.
-    return {std::exchange(work_.instructions, 0), std::exchange(work_.ticks, 0),
-            std::exchange(work_.stalled, 0)};
+    return meter_ == nullptr && !abandoned_ ? Work::typical(instructions) : std::exchange(work_, {});
+  }
+  // Both at once, as each MPI call needs.
+  Work restartAndTake(std::uint64_t count, std::uint64_t instructions) {
+    const bool onlyCounted = (charged_ | work_.ticks) == 0 && meter_ != nullptr && !isTracing() && !pausing_;
+    if (!onlyCounted) [[unlikely]]
+      return restartAndTakeAll(count, instructions);
+    if (count != 0) meter_->pauses_ = 0;
+    const Work work = spend(count);
+    awaitLook();
+    return work;
   }
 
   bool isSampling() const { return meter_ != nullptr && isTracing(); }
@@ -83,6 +91,8 @@ class Metering {
   // At a gate: whether the rank is to call Engine::pauseInWork now.
   bool takePause();
   void copy(Address destination, Address source, std::uint64_t bytes);
+  // Only for a metered thread.
+  AlgebraCall& algebraCall();
   // Null unless a metered thread is running.
   const Core* core() const { return running_ ? meter_->core_ : nullptr; }
   void add(const Work& work) { work_ += work; }
@@ -95,17 +105,23 @@ class Metering {
  private:
   static bool isTracing() { return hookArea.watching != HookArea::Nothing; }
 
-  void charge(std::int64_t count) {
+  Work spend(std::uint64_t instructions) {
     // What runs long without a loop, such as a recursion, is not like the last loop.
     constexpr std::int64_t kMostOverdue = 32'000;
-    const std::int64_t fresh = std::max<std::int64_t>(count - charged_, 0);
-    const std::int64_t paced = std::clamp<std::int64_t>(meter_->untilLook_ + kMostOverdue, 0, fresh);
-    work_.instructions += fresh;
-    work_.ticks += paced * meter_->pace_.ticks / Pace::kInstructions + (fresh - paced) * kTicksPerInstruction;
-    work_.stalled += paced * meter_->pace_.stalled / Pace::kInstructions;
+    const auto fresh = static_cast<std::int64_t>(instructions);
+    const std::int64_t left = meter_->untilLook_ + kMostOverdue;
     meter_->untilLook_ -= fresh;
+    if (fresh <= left) [[likely]]
+      return meter_->pace_.over(instructions);
+    const std::uint64_t paced = std::max<std::int64_t>(left, 0);
+    return meter_->pace_.over(paced) += Work::typical(instructions - paced);
+  }
+  void charge(std::int64_t count) {
+    const std::int64_t fresh = std::max<std::int64_t>(count - charged_, 0);
+    work_ += spend(fresh);
     charged_ += fresh;
   }
+  Work restartAndTakeAll(std::uint64_t count, std::uint64_t instructions);
   std::uint64_t counterAtLook() const { return instruction_counter::zero + charged_ + meter_->untilLook_; }
   void awaitLook() const { hookArea.plainLimit = counterAtLook(); }
   void renewSlice() const {

@@ -8,6 +8,8 @@ namespace {
 std::unique_ptr<RankHeap> makeHeap(HeapUser user, const FiberHostOptions& host) {
   const HeapOptions options{.user = user, .ranks = host.ranks, .useFaults = !host.underDebugger};
   if (host.exploring) return makeCanonicalHeap(options);
+  if (user == HeapUser::Shim && host.ranks > kMostRanksWithPrivateHeaps)
+    return std::make_unique<SwappedHeap>(options);
   const bool apart = user == HeapUser::Program && host.ranks <= kMostRanksWithPrivateHeaps;
   return apart ? makePrivateHeap(options) : makeSharedHeap(options);
 }
@@ -19,6 +21,7 @@ RankMemory::RankMemory(const ProgramLayout& layout, const FiberHostOptions& opti
       stacks_(options.ranks, options.exploring && !options.underDebugger),
       programHeap_(makeHeap(HeapUser::Program, options)),
       shimHeap_(makeHeap(HeapUser::Shim, options)),
+      swappedHeap_(dynamic_cast<SwappedHeap*>(shimHeap_.get())),
       data_(layout, {options.ranks, options.exploring, !options.underDebugger, options.bootMemory}) {}
 
 void RankMemory::clear(RankId rank) {
@@ -43,7 +46,7 @@ std::size_t RankMemory::bytesInUse(RankId rank, Address stackPointer) const {
 void RankMemory::save(RankId rank, Address stackPointer, const MemoryImage* previous, MemoryImage& image,
                       Fingerprint& fingerprint) {
   if (this_rank::anyRankHadThreads) {
-    data_.bringIn(rank);
+    bringIn(rank);
     saveThreadStacks(stackPointer, previous ? &previous->threadStacks : nullptr, image.threadStacks,
                      fingerprint);
   }
@@ -70,6 +73,7 @@ bool RankMemory::repair(Address address) {
 }
 
 bool RankMemory::staysInPlace(Address address) const {
+  if (swappedHeap_ != nullptr && swappedHeap_->isSwapped(address)) return false;
   if (isInHeap(address) || this_rank::kThreadStackSpace.contains(address) || kFoldedSpace.contains(address))
     return true;
   if (kStackSpace.contains(address)) return !stacks_.shared();

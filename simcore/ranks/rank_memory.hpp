@@ -1,8 +1,9 @@
 // All the memory of the ranks: their stacks, variables and heaps.
 #pragma once
 
+#include "simcore/base/seldom.hpp"
 #include "simcore/ranks/fiber_host.hpp"
-#include "simcore/ranks/heap/rank_heap.hpp"
+#include "simcore/ranks/heap/swapped_heap.hpp"
 #include "simcore/ranks/private_data.hpp"
 #include "simcore/ranks/stacks.hpp"
 #include "simcore/ranks/thread_images.hpp"
@@ -28,6 +29,18 @@ class RankMemory {
   RankHeap& shimHeap() { return *shimHeap_; }
   RankHeap& heapAround(Address address) {
     return kShimHeapSpace.contains(address) ? *shimHeap_ : *programHeap_;
+  }
+
+  // All that the ranks have at the same addresses, but for the stack.
+  void bringIn(RankId rank) {
+    data_.bringIn(rank);
+    if (seldom(swappedHeap_ != nullptr)) swappedHeap_->bringIn(rank);
+  }
+  // For a rank that is about to run.
+  [[gnu::always_inline]] void prefetch(RankId rank) const {
+    stacks_.prefetch(rank);
+    data_.prefetch(rank);
+    (swappedHeap_ != nullptr ? swappedHeap_ : programHeap_.get())->prefetch(rank);
   }
 
   // Frees all that a rank has.
@@ -62,6 +75,7 @@ class RankMemory {
   Stacks stacks_;
   std::unique_ptr<RankHeap> programHeap_;
   std::unique_ptr<RankHeap> shimHeap_;
+  SwappedHeap* swappedHeap_;  // the same, or null
   PrivateData data_;
 };
 

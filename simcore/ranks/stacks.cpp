@@ -48,7 +48,7 @@ void Stacks::moveIn(RankId rank) {
   slot.tenant = rank;
   if (pointer(rank) != 0) {
     reach(slot, pointer(rank));
-    packer_.unpack(std::exchange(parked_[rank], nullptr), wordsOf(live(rank)));
+    StackPacker::unpack(std::exchange(parked_[rank], {}), wordsOf(live(rank)));
   }
 }
 
@@ -61,7 +61,7 @@ void Stacks::renew(RankId rank, Address pointer) {
 
 void Stacks::discard(RankId rank) {
   setPointer(rank, 0);
-  if (shared()) parked_[rank] = nullptr;
+  if (shared()) parked_[rank] = {};
 }
 
 void Stacks::reach(Slot& slot, Address address) {

@@ -37,7 +37,7 @@ class Stacks {
 
   bool repair(Address address);
   void prefetch(RankId rank) const {
-    if (shared()) return machine::prefetch<6>(reinterpret_cast<Address>(parked_[rank].get()));
+    if (shared()) return machine::prefetch<6>(reinterpret_cast<Address>(parked_[rank].words.get()));
     machine::prefetch<14>(pointer(rank) - 4 * machine::kCacheLine);
   }
 

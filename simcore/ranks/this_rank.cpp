@@ -18,7 +18,7 @@ void scrubDeadStack() {
 }
 
 void* mpiStateOf(RankId rank) {
-  if (fibers != nullptr) fibers->memory().data().bringIn(rank);
+  if (fibers != nullptr) fibers->memory().bringIn(rank);
   return mpiState;
 }
 
