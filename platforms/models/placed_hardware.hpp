@@ -31,6 +31,7 @@ class PlacedHardware : public Hardware {
   }
   const Core& coreOf(RankId rank) const final { return cores_.of(nodeOf(rank)).core; }
   double coresOfRank(RankId rank) const final { return cores_.of(nodeOf(rank)).cores; }
+  void prefetch(RankId rank) const final { prefetchObject(nodeOfRank_[rank]); }
   int nodeOf(RankId rank) const final { return nodeOfRank_[rank]; }
   const std::string& nodeName(int node) final { return platform_.nodes[node].name; }
   Sending sending(RankId from, RankId to, std::uint64_t bytes) const final {

@@ -33,16 +33,34 @@ inline void Fibers::collectInstructions() {
   metering.restart(count);
 }
 
+// Most of a switch is waiting for memory. Ranks tend to run in the same order each time round, or in two
+// orders by turns.
+[[gnu::always_inline]] inline void Fibers::prefetchSuccessor(RankId rank) {
+  std::array<RankId, 2>& successors = fibers_[std::exchange(lastResumed_, rank)].successors;
+  successors[0] = std::exchange(successors[1], rank);
+  memory_.prefetch(fibers_[rank].successors[0]);
+}
+
+// Very many ranks have few turns each to learn from. But their nodes do the same at the same time, so the
+// ranks that follow each other tend to be equally far apart.
+[[gnu::noinline]] void Fibers::prefetchAmongMany(RankId rank) {
+  const RankId stride = rank - std::exchange(lastResumed_, rank);
+  const auto exists = [this](RankId other) { return static_cast<std::size_t>(other) < fibers_.size(); };
+  if (std::exchange(lastStride_, stride) != stride) {
+    memory_.prefetchTables(rank);
+    return memory_.prefetch(rank);
+  }
+  if (exists(rank + stride)) memory_.prefetch(rank + stride);
+  if (!exists(rank + 2 * stride)) return;
+  prefetchObject(fibers_[rank + 2 * stride]);
+  memory_.prefetchTables(rank + 2 * stride);
+}
+
 [[gnu::always_inline]] inline Stop Fibers::takeTurn(RankId rank) {
   Stacks& stacks = memory_.stacks();
   if (fibers_[rank].life != Life::Alive) [[unlikely]]
     prepareStart(rank);
-  // Most of a switch is waiting for memory. Ranks tend to run in the same order each time round, or
-  // in two orders by turns.
-  std::array<RankId, 2>& successors = fibers_[std::exchange(lastResumed_, rank)].successors;
-  successors[0] = std::exchange(successors[1], rank);
-  const RankId expected = fibers_[rank].successors[0];
-  memory_.prefetch(expected);
+  stacks.shared() ? prefetchAmongMany(rank) : prefetchSuccessor(rank);
 
   stacks.bringIn(rank);
   memory_.bringIn(rank);

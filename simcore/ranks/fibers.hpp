@@ -70,6 +70,8 @@ class Fibers final : public RankHost, public Residence {
     Meter meter;
   };
 
+  void prefetchSuccessor(RankId rank);
+  void prefetchAmongMany(RankId rank);
   Stop takeTurn(RankId rank);
   void leaveForEngine();
   void prepareStart(RankId rank);
@@ -82,6 +84,7 @@ class Fibers final : public RankHost, public Residence {
 
   RankId running_ = -1;
   RankId lastResumed_ = 0;
+  RankId lastStride_ = 0;
   Stop stop_ = Stop::Suspended;
   bool exploring_;
   Address engineStack_ = 0;

@@ -2,6 +2,7 @@
 // thread-locals, of the program and of its libraries. Those of one rank at a time are in place.
 #pragma once
 
+#include "simcore/base/prefetch.hpp"
 #include "simcore/ranks/large_segment.hpp"
 #include "simcore/ranks/library_data.hpp"
 #include "simcore/ranks/program_layout.hpp"
@@ -31,6 +32,7 @@ class PrivateData {
     if (rank != resident_) exchange(rank);
   }
   void vacate();
+  void prefetchTables(RankId rank) const { prefetchObject(libraryChanges_[rank]); }
   void prefetch(RankId rank) const { small_.prefetch(rank); }
 
   // Gives a new or discarded rank its starting values.

@@ -42,6 +42,12 @@ class RankMemory {
     data_.prefetch(rank);
     (swappedHeap_ != nullptr ? swappedHeap_ : programHeap_.get())->prefetch(rank);
   }
+  // Where that finds its addresses, if the ranks share a stack.
+  void prefetchTables(RankId rank) const {
+    stacks_.prefetchTables(rank);
+    data_.prefetchTables(rank);
+    if (swappedHeap_ != nullptr) swappedHeap_->prefetchTables(rank);
+  }
 
   // Frees all that a rank has.
   void clear(RankId rank);

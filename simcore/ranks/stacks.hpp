@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "simcore/base/prefetch.hpp"
 #include "simcore/ranks/address_space.hpp"
 #include "simcore/ranks/stack_packer.hpp"
 
@@ -36,6 +37,10 @@ class Stacks {
   void zeroBelow(RankId rank, Address pointer);
 
   bool repair(Address address);
+  void prefetchTables(RankId rank) const {
+    prefetchObject(pointers_[rank]);
+    prefetchObject(parked_[rank]);
+  }
   void prefetch(RankId rank) const {
     if (shared()) return machine::prefetch<6>(reinterpret_cast<Address>(parked_[rank].words.get()));
     machine::prefetch<14>(pointer(rank) - 4 * machine::kCacheLine);

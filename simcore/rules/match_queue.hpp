@@ -50,6 +50,8 @@ class MatchQueue {
   bool empty() const { return live_ == 0; }
   std::uint32_t size() const { return live_; }
 
+  void prefetch() const { __builtin_prefetch(entries_.data() + head_); }
+
   void push(Envelope envelope, std::uint32_t item) {
     if (entries_.size() == entries_.capacity()) [[unlikely]]
       grow();

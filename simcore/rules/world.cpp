@@ -9,12 +9,6 @@ namespace {
   slots.resize(last + 1);
 }
 
-[[gnu::always_inline]] inline void prefetch(const Message& message) {
-  __builtin_prefetch(&message.head);
-  __builtin_prefetch(&message.payload);
-  __builtin_prefetch(&message.nextFree);
-}
-
 }  // namespace
 
 RequestRecord& World::open(Endpoint& endpoint, RequestId id, RequestKind kind, const Origin& origin) {
@@ -35,7 +29,7 @@ MessageId World::send(RankId rank, const Send& operation, bool withRequest) {
   MessageId id = firstFree_;
   if (id != kNone) {
     firstFree_ = messages_[id].nextFree;
-    if (firstFree_ != kNone) prefetch(messages_[firstFree_]);
+    if (firstFree_ != kNone) prefetchObject(messages_[firstFree_]);
   } else if (seldom((id = used_++) == messages_.size())) {
     messages_.grow(used_);
   }

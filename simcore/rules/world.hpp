@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 
+#include "simcore/base/prefetch.hpp"
 #include "simcore/rules/records.hpp"
 #include "simcore/rules/rewindable.hpp"
 
@@ -59,6 +60,16 @@ class World {
     for (MessageId id = 0; id < used_; ++id) {
       if (!free[id]) visit(messages_[id]);
     }
+  }
+  void prefetchEndpoint(RankId rank) const { prefetchObject(endpoints_[rank]); }
+  // Reads the endpoint.
+  void prefetchRequests(RankId rank) const {
+    constexpr std::size_t kMost = 12;
+    const Endpoint& endpoint = endpoints_[rank];
+    endpoint.posted.prefetch();
+    __builtin_prefetch(endpoint.waiting.requests.data());
+    for (std::size_t slot = 1; slot < std::min(endpoint.slots.size(), kMost); ++slot)
+      __builtin_prefetch(&endpoint.slots[slot]);
   }
   // Small and dense.
   static std::uint32_t slotOf(RequestId id) { return id == kProbe ? 0 : id + 1; }

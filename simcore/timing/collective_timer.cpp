@@ -56,6 +56,20 @@ class TimedCollective : public EventTarget {
     arrived(from, subject, label);
   }
 
+  void foresee(std::uint64_t token, Foresight stage) const final {
+    const auto from = static_cast<int>(token & kMemberMask);
+    const auto label = static_cast<int>(token >> 2 * kMemberBits);
+    if (stage == Foresight::Far) {
+      prefetchMember(from);
+      if (label != kEntry && label != kExit)
+        foreseeArrival(static_cast<int>(token >> kMemberBits & kMemberMask));
+    } else if (label == kExit) {
+      // A stage late, as the callback had to be fetched.
+      const Callback& left = processors_[from].left;
+      left.target->foresee(left.token, stage == Foresight::Middle ? Foresight::Far : Foresight::Middle);
+    }
+  }
+
   void visitMarks(const MarkVisitor& visit) {
     if (toLeave_ == 0) return;
     for (Processor& processor : processors_) visit(processor.cause.chain);
@@ -66,6 +80,12 @@ class TimedCollective : public EventTarget {
   virtual void declare(const Collective& operation, const CollectiveLists& lists) = 0;
   virtual void entered(int member) = 0;
   virtual void arrived(int from, int subject, int label) = 0;
+
+  virtual void foreseeArrival(int /*subject*/) const {}
+  virtual void prefetchMember(int member) const {
+    prefetchObject(processors_[member]);
+    wire_.hardware.prefetch(group_.worldRank(member));
+  }
 
   int size() const { return group_.size(); }
 
@@ -173,6 +193,13 @@ class InRounds final : public TimedCollective {
   }
 
   void entered(int member) override { advance(member); }
+
+  void foreseeArrival(int to) const override { prefetchMember(to); }
+  void prefetchMember(int member) const override {
+    TimedCollective::prefetchMember(member);
+    prefetchObject(members_[member]);
+    plan_.prefetch(member);
+  }
 
   void arrived(int from, int to, int round) override {
     Member& receiver = members_[to];

@@ -10,6 +10,7 @@
 #include <functional>
 #include <vector>
 
+#include "simcore/base/prefetch.hpp"
 #include "simcore/job/path_share.hpp"
 
 namespace mpisim {
@@ -64,6 +65,7 @@ class CriticalPath {
   // The same as far as an earlier time, from which the rank has run ahead.
   Cause causeOf(RankId rank, Seconds time);
 
+  void prefetch(RankId rank) const { prefetchObject(trails_[rank]); }
   bool wantsCompacting() const { return used_ >= compactAt_; }
   // `visitMarks` shows its argument every mark that is kept elsewhere.
   void compact(const std::function<void(const MarkVisitor&)>& visitMarks);

@@ -11,14 +11,21 @@
 #include <vector>
 
 #include "simcore/base/ids.hpp"
+#include "simcore/base/prefetch.hpp"
+#include "simcore/base/seldom.hpp"
 
 namespace mpisim {
 
 constexpr Seconds kNever = std::numeric_limits<Seconds>::infinity();
 
+// With many ranks, nearly all that an event looks at has left the cache. It is fetched ahead, in stages that
+// each follow one more pointer.
+enum class Foresight : std::uint8_t { Far, Middle, Near };
+
 class EventTarget {
  public:
   virtual void fire(std::uint64_t token) = 0;
+  virtual void foresee(std::uint64_t /*token*/, Foresight /*stage*/) const {}
 
  protected:
   ~EventTarget() = default;
@@ -61,6 +68,7 @@ class EventQueue {
   void fireNext() {
     const std::size_t index = heads_[0].lane;
     Lane& lane = lanes_[index];
+    if (seldom(lane.size() > kLongLane)) foresee(lane);
     const Event& event = lane.pop();
     if (lane.empty()) {
       if (--active_ > 0) replaceEarliest(heads_[active_]);
@@ -73,6 +81,8 @@ class EventQueue {
   }
 
  private:
+  static constexpr std::size_t kLongLane = 256;
+
   struct Event {
     EventTarget* target;
     Seconds time;
@@ -84,6 +94,7 @@ class EventQueue {
    public:
     bool empty() const { return begin_ == end_; }
     const Event& front() const { return ring_[begin_ & (capacity_ - 1)]; }
+    const Event& at(std::size_t index) const { return ring_[(begin_ + index) & (capacity_ - 1)]; }
     const Event& pop() { return ring_[begin_++ & (capacity_ - 1)]; }
     Event& append() { return ring_[end_++ & (capacity_ - 1)]; }
     std::size_t size() const { return end_ - begin_; }
@@ -117,6 +128,16 @@ class EventQueue {
       return (time < other.time) | ((time == other.time) & (lane < other.lane));
     }
   };
+
+  [[gnu::noinline]] static void foresee(const Lane& lane) {
+    const auto tell = [&](std::size_t ahead, Foresight stage) {
+      lane.at(ahead).target->foresee(lane.at(ahead).token, stage);
+    };
+    prefetchObject(lane.at(32));
+    tell(12, Foresight::Far);
+    tell(6, Foresight::Middle);
+    tell(2, Foresight::Near);
+  }
 
   // With millions of events, the memory of lanes that have drained is worth giving back.
   [[gnu::noinline]] void grow(Lane& full) {

@@ -31,6 +31,7 @@ class Hardware {
   virtual const Core& coreOf(RankId rank) const = 0;
   // Its equal share of its node's cores, for its threads; at least 1.
   virtual double coresOfRank(RankId /*rank*/) const { return 1; }
+  virtual void prefetch(RankId /*rank*/) const {}
   virtual int nodeOf(RankId rank) const = 0;
   virtual const std::string& nodeName(int node) = 0;
 };

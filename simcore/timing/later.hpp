@@ -20,6 +20,7 @@ class Later {
     return number;
   }
   T& operator[](std::uint32_t number) { return values_[number]; }
+  const T& operator[](std::uint32_t number) const { return values_[number]; }
   // With those that have been taken.
   std::vector<T>& all() { return values_; }
   T take(std::uint32_t number) {

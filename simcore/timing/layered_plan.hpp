@@ -44,6 +44,10 @@ class LayeredPlan {
   void choose(const Collective& first, TeamFinder& finder);
   void declare(const Collective& operation, const CollectiveLists& lists);
 
+  void prefetch(int member) const {
+    if (teams_) prefetchObject(teams_->seats[member]);
+  }
+
   int rounds() const { return rounds_; }
   // Skips the leaders' rounds for the other members.
   int roundAfter(int member, int round) const {

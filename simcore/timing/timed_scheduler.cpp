@@ -45,6 +45,31 @@ void TimedScheduler::arrived(MessageId id, const Cause& cause) {
   cause_ = nullptr;
 }
 
+void TimedScheduler::foreseeArrival(MessageId id, Foresight stage) const {
+  const Message& message = run_.world.message(id);
+  if (stage == Foresight::Far) return prefetchObject(message);
+  foreseeProgress(message.head.destination, stage);
+  if (stage == Foresight::Middle) {
+    prefetchObject(inFlight_[message.source]);
+    run_.world.prefetchEndpoint(message.source);
+    __builtin_prefetch(message.payload.blob().get());
+  } else if (message.hasRequest) {
+    prefetchObject(run_.world.request(message.source, message.head.request));
+  }
+}
+
+void TimedScheduler::foresee(std::uint64_t token, Foresight stage) const {
+  stage == Foresight::Far ? prefetchObject(leaving_[token])
+                          : foreseeProgress(leaving_[token].ticket.rank, stage);
+}
+
+void TimedScheduler::foreseeProgress(RankId rank, Foresight stage) const {
+  if (stage == Foresight::Near) return run_.world.prefetchRequests(rank);
+  run_.world.prefetchEndpoint(rank);
+  run_.timeline.prefetch(rank);
+  run_.path.prefetch(rank);
+}
+
 void TimedScheduler::posting(RankId rank, RequestId /*id*/, RequestRecord& request,
                              const Receive& operation) {
   request.postedAt = timeOf(rank);

@@ -111,6 +111,7 @@ class TimedScheduler final : EventTarget {
 
   // For the transport.
   void arrived(MessageId id, const Cause& cause);
+  void foreseeArrival(MessageId id, Foresight stage) const;
   void redeem(const Ticket& ticket, const Cause& cause);
 
  private:
@@ -123,6 +124,8 @@ class TimedScheduler final : EventTarget {
 
   // A member's part of a collective's algorithm is over.
   void fire(std::uint64_t token) override;
+  void foresee(std::uint64_t token, Foresight stage) const override;
+  void foreseeProgress(RankId rank, Foresight stage) const;
   void spendOverhead(RankId rank, Seconds duration) {
     if (rules.tracer && run_.timeline.state(rank) != Timeline::State::Blocked)
       rules.tracer.handledMessage(timeOf(rank), rank, duration);

@@ -25,6 +25,7 @@ class Timeline final : EventTarget {
   std::vector<RankId> woken;
 
   Seconds clock(RankId rank) const { return ranks_[rank].clock; }
+  void prefetch(RankId rank) const { prefetchObject(ranks_[rank]); }
   State state(RankId rank) const { return ranks_[rank].state; }
   bool isOver(RankId rank) const { return state(rank) == State::Ended || state(rank) == State::Dead; }
   void setState(RankId rank, State state) { ranks_[rank].state = state; }

@@ -18,7 +18,7 @@ struct Ticket {
   std::uint32_t operation = 0;
 };
 
-// `Client` has arrived(MessageId, Cause) and redeem(Ticket, Cause).
+// `Client` has arrived(MessageId, Cause), redeem(Ticket, Cause) and foreseeArrival(MessageId, Foresight).
 template <class Client>
 class Transport final : EventTarget {
  public:
@@ -107,10 +107,10 @@ class Transport final : EventTarget {
     return {this, static_cast<std::uint64_t>(event) << 32U | subject};
   }
 
-  MessageId& latestBetween(RankId from, RankId to) {
-    return latest_[(5 * static_cast<std::size_t>(from) + 3 * static_cast<std::size_t>(to)) &
-                   (latest_.size() - 1)];
+  std::size_t listOf(std::size_t from, std::size_t to) const {
+    return (5 * from + 3 * to) & (latest_.size() - 1);
   }
+  MessageId& latestBetween(RankId from, RankId to) { return latest_[listOf(from, to)]; }
 
   [[gnu::flatten]] void fire(std::uint64_t token) override {
     const auto subject = static_cast<std::uint32_t>(token);
@@ -118,6 +118,20 @@ class Transport final : EventTarget {
     if (event == Event::Arrive) return arrive(subject);
     if (event == Event::Depart) return depart(subject);
     event == Event::Transfer ? transfer(subject) : complete(subject);
+  }
+
+  void foresee(std::uint64_t token, Foresight stage) const override {
+    const auto event = static_cast<Event>(token >> 32U);
+    if (event != Event::Arrive && event != Event::Depart) return;
+    const auto id = static_cast<MessageId>(token);
+    const Transit& transit = transits_[id];
+    if (stage == Foresight::Far) prefetchObject(transit);
+    if (stage == Foresight::Middle) {
+      prefetchObject(latest_[listOf(transit.from, transit.to)]);
+      hardware_.prefetch(transit.from);
+      hardware_.prefetch(transit.to);
+    }
+    if (event == Event::Arrive) client_.foreseeArrival(id, stage);
   }
 
   void depart(MessageId id) {

@@ -12,7 +12,7 @@ std::uint64_t bitsFrom(unsigned first, unsigned count) { return ((std::uint64_t{
 
 }  // namespace
 
-SwappedHeap::SwappedHeap(HeapOptions options) : parked_(options.ranks), parkedUnits_(options.ranks) {
+SwappedHeap::SwappedHeap(HeapOptions options) : parked_(options.ranks) {
   const RankId nobody = options.ranks++;
   others_ = makeSharedHeap(options);
   void* block = others_->allocate(nobody, {sizeof(Pocket), alignof(Pocket)});
@@ -26,14 +26,12 @@ std::span<StackPacker::Word> SwappedHeap::wordsUpTo(unsigned units) const {
 
 void SwappedHeap::exchange(RankId owner) {
   const EngineScope scope;
-  if (tenant_ >= 0) {
-    parkedUnits_[tenant_] = std::bit_width(pocket_->used);
-    if (pocket_->used != 0) parked_[tenant_] = packer_.pack(wordsUpTo(parkedUnits_[tenant_]));
-  }
+  if (const unsigned units = std::bit_width(pocket_->used); units > 0)
+    parked_[tenant_] = {packer_.pack(wordsUpTo(units)), units};
   tenant_ = owner;
   pocket_->used = pocket_->starts = 0;
-  if (parked_[owner].words)
-    StackPacker::unpack(std::exchange(parked_[owner], {}), wordsUpTo(parkedUnits_[owner]));
+  if (const auto [packed, units] = std::exchange(parked_[owner], {}); units > 0)
+    StackPacker::unpack(packed, wordsUpTo(units));
 }
 
 void* SwappedHeap::allocate(RankId owner, const BlockRequest& request) {
@@ -80,7 +78,7 @@ this_rank::Region SwappedHeap::regionAround(Address address) {
 }
 
 void SwappedHeap::prefetch(RankId owner) const {
-  machine::prefetch<6>(reinterpret_cast<Address>(parked_[owner].words.get()));
+  machine::prefetch<6>(reinterpret_cast<Address>(parked_[owner].packed.words.get()));
 }
 
 std::size_t SwappedHeap::bytesToSave(RankId owner) const {

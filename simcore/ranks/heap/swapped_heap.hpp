@@ -4,6 +4,7 @@
 // waiting rank keeps a tenth of them, and in one piece, which spares it a cache miss for each block.
 #pragma once
 
+#include "simcore/base/prefetch.hpp"
 #include "simcore/ranks/heap/rank_heap.hpp"
 #include "simcore/ranks/stack_packer.hpp"
 
@@ -27,6 +28,7 @@ class SwappedHeap final : public RankHeap {
     return !isSwapped(block) && others_->resize(caller, block, request);
   }
   this_rank::Region regionAround(Address address) override;
+  void prefetchTables(RankId owner) const { prefetchObject(parked_[owner]); }
   void prefetch(RankId owner) const override;
   std::size_t bytesToSave(RankId owner) const override;
   void save(RankId owner, const HeapImage* previous, HeapImage& image, Fingerprint& fingerprint) override;
@@ -45,6 +47,11 @@ class SwappedHeap final : public RankHeap {
     alignas(kUnit) std::array<std::array<std::byte, kUnit>, kUnits> units{};
   };
 
+  struct Parked {
+    StackPacker::Packed packed;
+    unsigned units = 0;
+  };
+
   void exchange(RankId owner);
   std::span<StackPacker::Word> wordsUpTo(unsigned units) const;
   unsigned unitAt(Address address) const;
@@ -54,8 +61,7 @@ class SwappedHeap final : public RankHeap {
   Pocket* pocket_;
   RankId tenant_ = -1;
   StackPacker packer_;
-  std::vector<StackPacker::Packed> parked_;
-  std::vector<std::uint8_t> parkedUnits_;
+  std::vector<Parked> parked_;
 };
 
 }  // namespace mpisim
