@@ -58,7 +58,8 @@ void callFrom(const ForeignCall& foreign);
 
 struct Call {
   // An aggregate would be cleared as a whole first, by an instruction that is slow to start.
-  Call(const CallInfo& info, const decltype(CallRecord::shown)& shown) : record{&info, 0, shown} {}
+  explicit Call(const CallInfo& info, std::same_as<std::int32_t> auto... shown)
+      : record{&info, 0, {shown...}} {}
 
   CallRecord record;
   const Frame* frame = nullptr;  // of the function that the user's code called

@@ -29,7 +29,7 @@ struct Entry {
   Call call;
   [[no_unique_address]] UntimedStretch untimed{};
 
-  Entry(const CallInfo& info, const decltype(CallRecord::shown)& shown) : call(info, shown) {}
+  [[gnu::always_inline]] explicit Entry(const CallInfo& info, auto... shown) : call(info, shown...) {}
   ~Entry();
   void begin(const void* frame);
   void beginAnyTime(const void* frame);

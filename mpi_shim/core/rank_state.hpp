@@ -5,6 +5,7 @@
 #include "mpi_shim/core/call.hpp"
 #include "mpi_shim/core/communicator.hpp"
 #include "mpi_shim/core/id_table.hpp"
+#include "simcore/ranks/address_space.hpp"
 #include "simcore/ranks/this_rank.hpp"
 
 namespace mpisim::shim {
@@ -34,6 +35,7 @@ struct RankState {
   IdTable<Request> requests;
   BufferWatch* pendingWrites = nullptr;
   BufferWatch* pendingReads = nullptr;  // only if thorough
+  Range plainStack;                     // once a buffer has been found there, unless thorough
   Communicator world{valueOf(MPI_COMM_WORLD)};
   IdTable<Object> objects;
   Ref<Communicator> self;             // made on first use

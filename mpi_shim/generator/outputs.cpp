@@ -151,7 +151,8 @@ std::string definitionOf(const Call& call) {
   text += "  static constexpr CallInfo kInfo{" + quoted(call.cName()) + ", " + std::to_string(call.id) +
           ", " + quoted(shownNames) + "};\n";
   text += "  " + (returnsCode ? "int" : call.returns) + " result = 0;\n  {\n";
-  text += "    Entry entry(kInfo, {" + join(shownValues) + "});\n";
+  shownValues.insert(shownValues.begin(), "kInfo");
+  text += "    Entry entry(" + join(shownValues) + ");\n";
   text += std::string("    entry.") + (call.anytime ? "beginAnyTime" : "begin") +
           "(__builtin_frame_address(0));\n";
   text += returnsCode ? "    try {\n" : "";

@@ -10,6 +10,7 @@
 #include "mpi_shim/misuse/freed_buffers.hpp"
 #include "mpi_shim/misuse/layout_causes.hpp"
 #include "mpi_shim/misuse/subject.hpp"
+#include "simcore/ranks/rank_threads.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -248,9 +249,8 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
   return std::max<MPI_Count>(buffer.count - lost, 0);
 }
 
-// Returns how many of the buffer's elements exist.
-[[gnu::always_inline]] inline MPI_Count examine(const Buffer& buffer, Access access, const char* name,
-                                                bool mayBeShort) {
+[[gnu::noinline]] MPI_Count examineAnywhere(const Buffer& buffer, Access access, const char* name,
+                                            bool mayBeShort) {
   MPI_Count bytes = 0;
   if (__builtin_mul_overflow(buffer.count, buffer.type->size, &bytes))
     check::count(-1, "the size of the data");
@@ -259,8 +259,10 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
   const Address end = buffer.end();
   if (begin < kPageSize || begin > kLastAddress || buffer.address == MPI_IN_PLACE)
     rejectAddress(buffer, name);
-  const RankState& state = rankState();
+  RankState& state = rankState();
   const Region region = this_rank::regionAround(reinterpret_cast<const void*>(begin));
+  if (region.storage == Storage::Stack && !state.thorough && !this_rank::anyRankHadThreads)
+    state.plainStack = {region.begin, region.end};
   const bool plain =
       begin >= region.begin && end <= region.end && region.storage != Storage::FreedHeap &&
       (access == Access::Reads || (region.storage != Storage::ReadOnly && !buffer.type->overlapsItself));
@@ -271,6 +273,20 @@ void checkSelfOverlap(const Buffer& buffer, const char* name) {
     if (access == Access::Reads && state.thorough) noteUseOf(buffer, bytes, access);
   }
   return existing;
+}
+
+// Returns how many of the buffer's elements exist.
+[[gnu::always_inline]] inline MPI_Count examine(const Buffer& buffer, Access access, const char* name,
+                                                bool mayBeShort) {
+  const RankState& state = rankState();
+  const Range stack = state.plainStack;
+  const auto begin = reinterpret_cast<Address>(buffer.data());
+  MPI_Count bytes = 0;
+  const bool fitsOnStack = stack.contains(begin) && buffer.type->dense &&
+                           !__builtin_mul_overflow(buffer.count, buffer.type->size, &bytes) &&
+                           static_cast<Address>(bytes) <= stack.end - begin;
+  return fitsOnStack && state.pendingWrites == nullptr ? buffer.count
+                                                       : examineAnywhere(buffer, access, name, mayBeShort);
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ struct OpenSections {
 
 // It begins as an MPI call does, as the rank may just have read a flag in a window.
 struct SectionCall : Entry {
-  SectionCall(const CallInfo& info, const void* frame) : Entry(info, {}) {
+  SectionCall(const CallInfo& info, const void* frame) : Entry(info) {
     beginAnyTime(frame);
     threads::step({threads::Step::Kind::Mpi, nullptr, {info.name, call.record.site}});
     if (rankState().beforeCommunicating != nullptr) rankState().beforeCommunicating();

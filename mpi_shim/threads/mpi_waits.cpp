@@ -23,7 +23,7 @@ namespace {
 // The service handler of one-sided communication expects a current call.
 class CallOutsideMpi {
  public:
-  explicit CallOutsideMpi(const Scheduler& scheduler) : call_(kLoop, {}) {
+  explicit CallOutsideMpi(const Scheduler& scheduler) : call_(kLoop) {
     call_.record.site = scheduler.current().step.caller.site;
     call_.outer = shim::rankState().call;
     if (call_.outer == nullptr) shim::rankState().call = &call_;

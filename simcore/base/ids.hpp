@@ -31,10 +31,16 @@ inline std::size_t callCount = 0;
 // Where in the user's program an operation began.
 struct Origin {
   Origin() = default;
-  Origin(Address returnAddress, CallId id) : site(returnAddress), callId(id) {}
+  Origin(Address returnAddress, CallId id) : word(returnAddress << 16 >> 16 | Address{id} << 48) {}
 
-  Address site : 48 = 0;  // return address into the user's code
-  Address callId : 16 = 0;
+  // The union has it stored in one piece. Loading what was just stored in two would stall.
+  union {
+    struct {
+      Address site : 48;  // return address into the user's code
+      Address callId : 16;
+    };
+    std::uint64_t word = 0;
+  };
 
   const char* call() const { return callId == 0 ? "" : callNames[callId]; }
 };

@@ -1,6 +1,7 @@
 #include "simcore/computing/pipeline.hpp"
 
 #include <algorithm>
+#include <memory>
 
 namespace mpisim {
 namespace {
@@ -14,7 +15,8 @@ constexpr int kWordBits = 2;
 
 void Pipeline::begin(const Core& core) {
   using enum MicroOperation::Unit;
-  *this = {};
+  // A temporary would take several pages of each rank's stack.
+  std::construct_at(this);
   core_ = &core;
   perInstruction_ = both(core.perInstruction);
   const auto unit = [](Ticks latency, Ticks interval) { return Unit{both(latency), both(interval)}; };

@@ -8,6 +8,7 @@ namespace {
 constexpr std::uint64_t kWorkPerByteRead = 32;
 constexpr std::int64_t kBytesForAnyRank = 8192;  // what it costs to look at one at all
 constexpr std::int64_t kBytesForAnyItem = 256;
+constexpr std::int64_t kLeastComparisons = 4;  // that make a landmark useful
 constexpr RankId kRanksFollowed = 4;
 
 std::int64_t costOf(const Scene& scene, RankId rank) {
@@ -32,7 +33,14 @@ bool endsByItself(const World& world, const RequestRecord& request) {
 }  // namespace
 
 std::optional<Finding> RepeatWatch::look(const Scene& scene, const Moment& moment) {
-  if (!isOpen()) open(moment.work);
+  if (!isOpen()) {
+    open(moment.work);
+    // Scrubbing the stacks of many ranks costs too much to do it in vain.
+    if (bytesLeft_ / kLeastComparisons < kBytesForAnyRank * scene.world.size()) {
+      close();
+      return std::nullopt;
+    }
+  }
   if (moment.work < readyAt_) return std::nullopt;
   if (!landmark_) {
     setLandmark(scene, moment);
@@ -74,8 +82,7 @@ void RepeatWatch::close() {
 }
 
 void RepeatWatch::setLandmark(const Scene& scene, const Moment& moment) {
-  // It is of no use unless there is enough left for several comparisons.
-  std::int64_t affordable = bytesLeft_ / 4;
+  std::int64_t affordable = bytesLeft_ / kLeastComparisons;
   for (RankId rank = 0; rank < scene.world.size(); ++rank) {
     if ((affordable -= costOf(scene, rank)) < 0) return close();
   }

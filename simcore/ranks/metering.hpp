@@ -66,13 +66,14 @@ class Metering {
   }
   // Both at once, as each MPI call needs.
   Work restartAndTake(std::uint64_t count, std::uint64_t instructions) {
-    const bool onlyCounted = (charged_ | work_.ticks) == 0 && meter_ != nullptr && !isTracing() && !pausing_;
+    const bool onlyCounted = (charged_ | work_.ticks) == 0 && meter_ != nullptr && !isTracing() &&
+                             !pausing_ && count <= pacedInstructions();
     if (!onlyCounted) [[unlikely]]
       return restartAndTakeAll(count, instructions);
     if (count != 0) meter_->pauses_ = 0;
-    const Work work = spend(count);
+    meter_->untilLook_ -= static_cast<std::int64_t>(count);
     awaitLook();
-    return work;
+    return meter_->pace_.over(count);
   }
 
   bool isSampling() const { return meter_ != nullptr && isTracing(); }
@@ -105,20 +106,17 @@ class Metering {
  private:
   static bool isTracing() { return hookArea.watching != HookArea::Nothing; }
 
-  Work spend(std::uint64_t instructions) {
-    // What runs long without a loop, such as a recursion, is not like the last loop.
+  // What runs long without a loop, such as a recursion, is not like the last loop.
+  std::uint64_t pacedInstructions() const {
     constexpr std::int64_t kMostOverdue = 32'000;
-    const auto fresh = static_cast<std::int64_t>(instructions);
-    const std::int64_t left = meter_->untilLook_ + kMostOverdue;
-    meter_->untilLook_ -= fresh;
-    if (fresh <= left) [[likely]]
-      return meter_->pace_.over(instructions);
-    const std::uint64_t paced = std::max<std::int64_t>(left, 0);
-    return meter_->pace_.over(paced) += Work::typical(instructions - paced);
+    return std::max<std::int64_t>(meter_->untilLook_ + kMostOverdue, 0);
   }
   void charge(std::int64_t count) {
     const std::int64_t fresh = std::max<std::int64_t>(count - charged_, 0);
-    work_ += spend(fresh);
+    const std::uint64_t paced = std::min<std::uint64_t>(pacedInstructions(), fresh);
+    work_ += meter_->pace_.over(paced);
+    work_ += Work::typical(fresh - paced);
+    meter_->untilLook_ -= fresh;
     charged_ += fresh;
   }
   Work restartAndTakeAll(std::uint64_t count, std::uint64_t instructions);

@@ -24,14 +24,17 @@ std::vector<Range> joined(std::vector<Range> ranges, std::size_t unit) {
 }  // namespace
 
 SmallData::SmallData(std::vector<Range> ranges, int ranks, Range& parking) {
-  for (Range range : joined(std::move(ranges), kWord)) {
+  ranges = joined(std::move(ranges), kWord);
+  for (Range& range : ranges) {
+    if (range.size() <= kLongRange) continue;
     rowSize_ += range.size();
-    if (range.size() > kLongRange) {
-      longRanges_.push_back(range);
-      continue;
+    longRanges_.push_back(std::exchange(range, {}));
+  }
+  for (const auto& [pieces, size] : {std::pair(&lines_, kLine), {&pairs_, kPair}, {&words_, kWord}}) {
+    for (Range& range : ranges) {
+      for (; range.size() >= size; range.begin += size)
+        pieces->push_back({range.data(), std::exchange(rowSize_, rowSize_ + size)});
     }
-    for (; range.size() >= kPiece; range.begin += kPiece) pieces_.push_back(range.data());
-    for (; range.size() > 0; range.begin += kWord) words_.push_back(range.data());
   }
   rowSize_ = roundUp(rowSize_, machine::kCacheLine);
 

@@ -27,35 +27,49 @@ class SmallData {
  private:
   // Most ranges are a few words, for which calling memcpy costs more than the copy.
   static constexpr std::size_t kWord = 8;
-  static constexpr std::size_t kPiece = 32;
+  static constexpr std::size_t kPair = 16;
+  static constexpr std::size_t kLine = 64;
   static constexpr std::size_t kLongRange = 256;
+
+  struct Piece {
+    std::byte* place;
+    std::size_t offset;  // in a row
+  };
 
   template <bool kOut, bool kIn>
   struct Rows {
     std::byte* out;
     const std::byte* in;
 
-    [[gnu::always_inline]] void copy(std::byte* place, std::size_t size) {
-      if constexpr (kOut) std::memcpy(std::exchange(out, out + size), place, size);
-      if constexpr (kIn) std::memcpy(place, std::exchange(in, in + size), size);
+    [[gnu::always_inline]] void copy(std::size_t offset, std::byte* place, std::size_t size) const {
+      if constexpr (kOut) std::memcpy(out + offset, place, size);
+      if constexpr (kIn) std::memcpy(place, in + offset, size);
     }
-    [[gnu::noinline]] static void copyAll(Rows rows, const std::vector<Range>& ranges) {
-      for (const Range& range : ranges) rows.copy(range.data(), range.size());
+    template <std::size_t kSize>
+    [[gnu::always_inline]] void copyAll(const std::vector<Piece>& pieces) const {
+      for (const Piece piece : pieces) copy(piece.offset, piece.place, kSize);
+    }
+    [[gnu::noinline]] static void copyLong(Rows rows, const std::vector<Range>& ranges) {
+      std::size_t offset = 0;
+      for (const Range& range : ranges)
+        rows.copy(std::exchange(offset, offset + range.size()), range.data(), range.size());
     }
   };
 
   template <bool kOut, bool kIn>
   [[gnu::always_inline]] void copy(Rows<kOut, kIn> rows) const {
-    for (std::byte* piece : pieces_) rows.copy(piece, kPiece);
-    for (std::byte* word : words_) rows.copy(word, kWord);
-    if (!longRanges_.empty()) Rows<kOut, kIn>::copyAll(rows, longRanges_);
+    rows.template copyAll<kLine>(lines_);
+    rows.template copyAll<kPair>(pairs_);
+    rows.template copyAll<kWord>(words_);
+    if (!longRanges_.empty()) Rows<kOut, kIn>::copyLong(rows, longRanges_);
   }
 
   Address rows_ = 0;
   std::size_t rowSize_ = 0;
-  std::vector<std::byte*> pieces_;
-  std::vector<std::byte*> words_;
-  std::vector<Range> longRanges_;
+  std::vector<Range> longRanges_;  // first in a row
+  std::vector<Piece> lines_;
+  std::vector<Piece> pairs_;
+  std::vector<Piece> words_;
   std::vector<std::byte> initial_;
 };
 

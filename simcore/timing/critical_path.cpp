@@ -79,7 +79,7 @@ void CriticalPath::compact(const std::function<void(const MarkVisitor&)>& visitM
     if (followers[step.earlier] == Several) now.stretch = 0;
     PathMark same = now.last;
     std::uint32_t left = now.stretch;
-    for (; left > 0 && keyOf(steps_[same].origin) != keyOf(step.origin); --left) same = steps_[same].earlier;
+    for (; left > 0 && steps_[same].origin.word != step.origin.word; --left) same = steps_[same].earlier;
     if (left > 0) {
       steps_[same].add(step);
     } else {
@@ -101,16 +101,15 @@ std::vector<PathShare> CriticalPath::sharesOf(RankId rank) {
   std::vector<Step> sums;
   std::unordered_map<std::uint64_t, std::size_t> places;
   for (PathMark mark = causeOf(rank).chain; mark != 0; mark = steps_[mark].earlier) {
-    const auto [place, isNew] = places.try_emplace(keyOf(steps_[mark].origin), sums.size());
+    const auto [place, isNew] = places.try_emplace(steps_[mark].origin.word, sums.size());
     isNew ? sums.push_back(steps_[mark]) : sums[place->second].add(steps_[mark]);
   }
   std::vector<PathShare> shares;
   shares.reserve(sums.size());
   for (const Step& sum : sums) {
-    shares.push_back(keyOf(sum.origin) == keyOf(kAsleep)
-                         ? PathShare{.rank = sum.rank, .sleeping = sum.computing}
-                         : PathShare{sum.origin.site, sum.origin.call(), sum.rank, sum.computing, sum.latency,
-                                     sum.bandwidth});
+    shares.push_back(sum.origin.word == kAsleep.word ? PathShare{.rank = sum.rank, .sleeping = sum.computing}
+                                                     : PathShare{sum.origin.site, sum.origin.call(), sum.rank,
+                                                                 sum.computing, sum.latency, sum.bandwidth});
   }
   return shares;
 }

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <functional>
 #include <vector>
 
@@ -33,7 +32,7 @@ class CriticalPath {
   // All that the clock has gained and that has not been explained was computation before this call.
   void beginCall(RankId rank, const Origin& origin, Seconds clock) {
     Trail& trail = trails_[rank];
-    if (keyOf(origin) != keyOf(trail.open.origin)) {
+    if (origin.word != trail.open.origin.word) {
       close(trail);
       trail.open.origin = origin;
     }
@@ -89,8 +88,6 @@ class CriticalPath {
     Step open;
     Seconds explainedUntil = 0;
   };
-
-  static std::uint64_t keyOf(const Origin& origin) { return std::bit_cast<std::uint64_t>(origin); }
 
   void close(Trail& trail) {
     Step& open = trail.open;

@@ -81,7 +81,7 @@ class EventQueue {
   }
 
  private:
-  static constexpr std::size_t kLongLane = 256;
+  static constexpr std::size_t kLongLane = 8192;
 
   struct Event {
     EventTarget* target;

@@ -5,9 +5,9 @@
 #pragma once
 
 #include <utility>
-#include "simcore/computing/work.hpp"
 
 #include "simcore/base/seldom.hpp"
+#include "simcore/computing/work.hpp"
 #include "simcore/job/outcome.hpp"
 #include "simcore/timing/event_queue.hpp"
 
@@ -29,7 +29,9 @@ class Timeline final : EventTarget {
   State state(RankId rank) const { return ranks_[rank].state; }
   bool isOver(RankId rank) const { return state(rank) == State::Ended || state(rank) == State::Dead; }
   void setState(RankId rank, State state) { ranks_[rank].state = state; }
-  void setSpeed(RankId rank, Seconds perInstruction) { ranks_[rank].secondsPerInstruction = perInstruction; }
+  void setSpeed(RankId rank, Seconds perInstruction) {
+    ranks_[rank].secondsPerTick = perInstruction / kTicksPerInstruction;
+  }
 
   // Moves a clock on, and adds the time to one of the summary's sums.
   void spend(RankId rank, Seconds duration, Seconds RunSummary::*sum) {
@@ -41,7 +43,7 @@ class Timeline final : EventTarget {
     summary_.waiting += computing;
   }
   Seconds timeFor(RankId rank, double instructions) const {
-    return instructions * ranks_[rank].secondsPerInstruction;
+    return instructions * kTicksPerInstruction * ranks_[rank].secondsPerTick;
   }
   // While threads share a rank's clock, what they compute is set aside for the shim to account for.
   void compute(RankId rank, Seconds duration) {
@@ -53,9 +55,7 @@ class Timeline final : EventTarget {
   }
   // The one place where computation becomes time.
   void execute(RankId rank, const Work& work) {
-    const auto timeOf = [&](Ticks ticks) {
-      return timeFor(rank, static_cast<double>(ticks) / kTicksPerInstruction);
-    };
+    const auto timeOf = [&](Ticks ticks) { return static_cast<double>(ticks) * ranks_[rank].secondsPerTick; };
     compute(rank, timeOf(work.ticks));
     summary_.instructions += work.instructions;
     if (work.stalled == 0) return;
@@ -101,7 +101,7 @@ class Timeline final : EventTarget {
  private:
   struct Entry {
     Seconds clock = 0;
-    Seconds secondsPerInstruction = 0;
+    Seconds secondsPerTick = 0;
     Seconds stalled = 0;
     Seconds unpaid = 0;
     State state = State::Running;

@@ -33,7 +33,7 @@ class Transport final : EventTarget {
   // before `departure`.
   void dispatch(MessageId id, RankId from, RankId to, std::uint64_t bytes, bool rendezvous, Seconds departure,
                 Seconds flight, bool alone, const Cause& cause) {
-    if (id >= transits_.size()) addTransit(id);
+    if (seldom(id >= transitCount_)) addTransit(id);
     Transit& transit = transits_[id];
     transit.cause = cause;
     transit.bytes = bytes;
@@ -101,15 +101,13 @@ class Transport final : EventTarget {
     Cause cause;
   };
 
-  [[gnu::noinline]] void addTransit(MessageId id) { transits_.resize(id + 1); }
+  [[gnu::noinline]] void addTransit(MessageId id) { transits_.resize(transitCount_ = id + 1); }
 
   Callback callback(Event event, std::uint32_t subject) {
     return {this, static_cast<std::uint64_t>(event) << 32U | subject};
   }
 
-  std::size_t listOf(std::size_t from, std::size_t to) const {
-    return (5 * from + 3 * to) & (latest_.size() - 1);
-  }
+  std::size_t listOf(std::size_t from, std::size_t to) const { return (5 * from + 3 * to) & listMask_; }
   MessageId& latestBetween(RankId from, RankId to) { return latest_[listOf(from, to)]; }
 
   [[gnu::flatten]] void fire(std::uint64_t token) override {
@@ -174,7 +172,9 @@ class Transport final : EventTarget {
   EventQueue& events_;
   Hardware& hardware_;
   std::vector<Transit> transits_;
+  MessageId transitCount_ = 0;
   std::vector<MessageId> latest_;
+  std::size_t listMask_ = latest_.size() - 1;
   Later<Handover> handovers_;
 };
 

@@ -63,7 +63,7 @@ class BehaviourWriter {
   bool counts(const action::Lingers& /*lingering*/) const { return observed_.time; }
   bool counts(const auto& /*other*/) const { return true; }
 
-  void add(const Origin& origin) { words().add(std::bit_cast<std::uint64_t>(origin)); }
+  void add(const Origin& origin) { words().add(origin.word); }
   void add(const Ref<Blob>& data) { words().add(data ? data->fingerprint() : Fingerprint{}); }
   template <class T>
   void addPlain(std::span<const T> values) {
