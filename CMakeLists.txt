@@ -26,6 +26,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_G
 endif()
 # Merging neighbouring loads stalls on fields that were just stored one by one.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>)
+# For the results of x86-64, to the last bit. A signed return address would hide the site of a call.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsigned-char;-ffp-contract=off;-mbranch-protection=none>")
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Boost CONFIG REQUIRED)
@@ -33,10 +37,13 @@ find_package(cereal REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# Sets VARIABLE to the C++ sources in and below the given folders.
+# Sets VARIABLE to the C++ sources in and below the given folders, but for those of the other processor.
 function(mpisim_sources variable)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${patterns})
+  set(others x86_64 aarch64)
+  list(REMOVE_ITEM others ${CMAKE_SYSTEM_PROCESSOR})
+  list(FILTER found EXCLUDE REGEX "/${others}/[^/]*$")
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 

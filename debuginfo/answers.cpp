@@ -9,19 +9,12 @@
 #include "debuginfo/fortran_calls.hpp"
 #include "debuginfo/source_argument.hpp"
 #include "debuginfo/type_layout.hpp"
+#include "simcore/base/conventions.hpp"
 #include "simcore/link/command_link.hpp"
 #include "support/files.hpp"
 
 namespace mpisim {
 namespace {
-
-#if defined(__x86_64__)
-constexpr int kFramePointer = 6;
-constexpr int kStackPointer = 7;
-#else
-constexpr int kFramePointer = 29;
-constexpr int kStackPointer = 31;
-#endif
 
 // Empty for a location that changes as the code runs.
 std::span<const Dwarf_Op> expressionOf(Dwarf_Die entry, unsigned attribute) {
@@ -50,10 +43,12 @@ std::optional<Address> fixedAddressOf(Dwarf_Die variable) {
 
 std::optional<Slot::Base> baseOf(std::uint8_t operation) {
   if (operation == DW_OP_call_frame_cfa) return Slot::Base::FrameAddress;
-  if (operation == DW_OP_reg0 + kFramePointer || operation == DW_OP_breg0 + kFramePointer) {
+  if (operation == DW_OP_reg0 + machine::kFramePointerRegister ||
+      operation == DW_OP_breg0 + machine::kFramePointerRegister) {
     return Slot::Base::FramePointer;
   }
-  if (operation == DW_OP_reg0 + kStackPointer || operation == DW_OP_breg0 + kStackPointer) {
+  if (operation == DW_OP_reg0 + machine::kStackPointerRegister ||
+      operation == DW_OP_breg0 + machine::kStackPointerRegister) {
     return Slot::Base::StackPointer;
   }
   return std::nullopt;

@@ -18,7 +18,7 @@ namespace {
 
 Address siteOf(const void* frame) {
   const auto& called = *static_cast<const shim::Frame*>(frame);
-  return siteInUsersCode(called.returnAddress, called.callerStackPointer());
+  return siteInUsersCode(called.returnAddress, reinterpret_cast<Address>(&called + 1));
 }
 
 std::optional<Domain> domainOfAttribute(Word keyval) {

@@ -34,8 +34,6 @@ struct CallRecord {
 struct Frame {
   Address callerFramePointer;
   Address returnAddress;
-
-  Address callerStackPointer() const { return reinterpret_cast<Address>(this + 1); }
 };
 
 // What a call from code that was built for another binary interface brings along.

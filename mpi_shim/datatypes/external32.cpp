@@ -5,17 +5,14 @@
 #include <cstring>
 
 #include "mpi_shim/datatypes/buffer.hpp"
+#include "simcore/base/conventions.hpp"
 
 namespace mpisim::shim {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-#ifdef __SIZEOF_FLOAT128__
-using Quad = __float128;
-#else
-using Quad = long double;
-#endif
+using machine::Quad;
 
 // A basic type as a row of numbers that are converted one by one.
 struct Numeral {

@@ -30,7 +30,9 @@ bool changingEnvironment = false;
 enum class Contents : std::uint8_t { Unset, Zeros };
 
 Address addressOf(const void* pointer) { return reinterpret_cast<Address>(pointer); }
-bool isOfRank(const void* block) { return kRankHeapSpace.contains(block) || kShimHeapSpace.contains(block); }
+bool isOfRank(const void* block) {
+  return addressMap().rankHeap.contains(block) || addressMap().shimHeap.contains(block);
+}
 
 [[gnu::noinline]] Address siteOfMpiCall() {
   const std::vector<Address> stack = this_rank::backtrace();
@@ -70,6 +72,11 @@ std::uint8_t fillFor(std::size_t size, Address site) {
   return engineHeap.allocate(size, alignment);
 }
 
+[[gnu::cold]] void noteLackOfRoom(std::size_t size, std::size_t alignment) {
+  refuseIfMapIsTooNarrow(std::max(size, alignment));
+  errno = ENOMEM;
+}
+
 [[gnu::always_inline]] inline void* allocate(std::size_t size, std::size_t alignment, const void* caller,
                                              Contents contents = Contents::Unset) {
   if (hasSanitizer()) [[unlikely]]
@@ -82,9 +89,9 @@ std::uint8_t fillFor(std::size_t size, Address site) {
   } else {
     block = allocateOutsideProgram(size, alignment, caller);
     // The other heaps hand out only zeros.
-    if (contents == Contents::Zeros && kEngineHeapSpace.contains(block)) std::memset(block, 0, size);
+    if (contents == Contents::Zeros && addressMap().engineHeap.contains(block)) std::memset(block, 0, size);
   }
-  if (!block) errno = ENOMEM;
+  if (!block) noteLackOfRoom(size, alignment);
   return block;
 }
 
@@ -96,8 +103,8 @@ std::uint8_t fillFor(std::size_t size, Address site) {
 
 std::size_t sizeOf(const void* block) {
   if (hasSanitizer()) return __interceptor_malloc_usable_size(const_cast<void*>(block));
-  if (kEngineHeapSpace.contains(block)) return engineHeap.sizeOf(block);
-  if (kBootHeapSpace.contains(block)) return boot_memory::sizeOf(block);
+  if (addressMap().engineHeap.contains(block)) return engineHeap.sizeOf(block);
+  if (addressMap().bootHeap.contains(block)) return boot_memory::sizeOf(block);
   const this_rank::Region region = this_rank::regionAround(block);
   if (region.storage == Storage::Heap && region.begin == addressOf(block)) return region.end - region.begin;
   this_rank::verifyHeap();  // damage hides blocks
@@ -107,19 +114,20 @@ std::size_t sizeOf(const void* block) {
 [[gnu::always_inline]] inline void release(void* block, const void* caller) {
   if (hasSanitizer()) [[unlikely]] {
     __interceptor_free(block);
-  } else if (kEngineHeapSpace.contains(block)) {
+  } else if (addressMap().engineHeap.contains(block)) {
     engineHeap.release(block);
   } else if (isOfRank(block)) {
-    if (runningAsRank && kRankHeapSpace.contains(block)) shim::beforeFreeing(block, caller);
-    if (!this_rank::release(block, kRankHeapSpace.contains(block) ? siteOf(caller) : 0)) rejectBlock(block);
-  } else if (block && runningAsRank && !kBootHeapSpace.contains(block)) {
+    if (runningAsRank && addressMap().rankHeap.contains(block)) shim::beforeFreeing(block, caller);
+    if (!this_rank::release(block, addressMap().rankHeap.contains(block) ? siteOf(caller) : 0))
+      rejectBlock(block);
+  } else if (block && runningAsRank && !addressMap().bootHeap.contains(block)) {
     rejectBlock(block);
   }
 }
 
 bool resize(void* block, std::size_t size, const void* caller) {
-  if (kEngineHeapSpace.contains(block)) return size <= engineHeap.sizeOf(block);
-  return kRankHeapSpace.contains(block) &&
+  if (addressMap().engineHeap.contains(block)) return size <= engineHeap.sizeOf(block);
+  return addressMap().rankHeap.contains(block) &&
          this_rank::resize(block, size, fillFor(size, addressOf(caller)), addressOf(caller));
 }
 
@@ -130,7 +138,8 @@ void* reallocate(void* block, std::size_t size, const void* caller) {
   void* moved = nullptr;
   if (size > 0) {
     if (resize(block, size, caller)) return block;
-    moved = kEngineHeapSpace.contains(block) ? engineHeap.allocate(size) : allocate(size, kAlignment, caller);
+    moved = addressMap().engineHeap.contains(block) ? engineHeap.allocate(size)
+                                                    : allocate(size, kAlignment, caller);
     if (!moved) return nullptr;
     std::memcpy(moved, block, std::min(size, oldSize));
   }
@@ -146,8 +155,9 @@ void* allocateAligned(std::size_t size, std::size_t alignment, const void* calle
   void* block = hasSanitizer()  ? allocateUnreported(size, alignment)
                 : runningAsRank ? this_rank::allocateForShim(size, alignment)
                                 : engineHeap.allocate(size, alignment);
-  if (!block) throw std::bad_alloc();
-  return block;
+  if (block) return block;
+  refuseIfMapIsTooNarrow(size);
+  throw std::bad_alloc();
 }
 
 // Of the program's C++ runtime, which is not the one that this library has.
@@ -194,7 +204,7 @@ void redirectAllocation(Runtimes& runtimes) {
 void verifyAllocation(const Runtime& c) {
   if (programHasOwnMalloc()) return;
   char* copy = c.function<char*(const char*)>("strdup")("");
-  c.require(kEngineHeapSpace.contains(copy), "a program can replace its malloc");
+  c.require(addressMap().engineHeap.contains(copy), "a program can replace its malloc");
   engineHeap.release(copy);
 }
 
@@ -231,11 +241,12 @@ MPISIM_INTERPOSE int posix_memalign(void** result, std::size_t alignment, std::s
 }
 
 MPISIM_INTERPOSE void* valloc(std::size_t size) noexcept {
-  return allocateAligned(size, machine::kPageSize, __builtin_return_address(0));
+  return allocateAligned(size, machine::pageSize(), __builtin_return_address(0));
 }
 
 MPISIM_INTERPOSE void* pvalloc(std::size_t size) noexcept {
-  return allocateAligned(roundUp(size, machine::kPageSize), machine::kPageSize, __builtin_return_address(0));
+  return allocateAligned(roundUp(size, machine::pageSize()), machine::pageSize(),
+                         __builtin_return_address(0));
 }
 
 MPISIM_INTERPOSE std::size_t malloc_usable_size(void* block) noexcept { return block ? sizeOf(block) : 0; }

@@ -6,20 +6,25 @@ namespace {
 // The kernel allows a few MiB of arguments and environment.
 constexpr std::size_t kTextPartSize = 64 * kMiB;
 
-constexpr GrowingRegion textPart(std::size_t index) {
-  const Address begin = kBootHeapSpace.begin + index * kTextPartSize;
-  return GrowingRegion({begin, begin + kTextPartSize});
-}
+constinit std::array<GrowingRegion, 4> parts;
 
-constinit std::array parts{GrowingRegion({kBootHeapSpace.begin + 3 * kTextPartSize, kBootHeapSpace.end}),
-                           textPart(0), textPart(1), textPart(2)};
+GrowingRegion& regionOf(Part part) {
+  const auto index = static_cast<std::size_t>(part);
+  if (parts[index].used().begin == 0) {
+    const Range space = addressMap().bootHeap;
+    parts[index] = GrowingRegion(
+        part == Part::Libraries
+            ? Range{space.begin + (parts.size() - 1) * kTextPartSize, space.end}
+            : Range{space.begin + (index - 1) * kTextPartSize, space.begin + index * kTextPartSize});
+  }
+  return parts[index];
+}
 
 }  // namespace
 
 void* allocate(Part part, std::size_t size, std::size_t alignment) {
-  if (size > kBootHeapSpace.size()) return nullptr;
-  const std::byte* room =
-      parts[static_cast<int>(part)].take(roundUp(size, alignof(std::max_align_t)) + alignment, false);
+  if (size > addressMap().bootHeap.size()) return nullptr;
+  const std::byte* room = regionOf(part).take(roundUp(size, alignof(std::max_align_t)) + alignment, false);
   if (!room) return nullptr;
   auto* block = reinterpret_cast<std::size_t*>(roundUp(reinterpret_cast<Address>(room) + 1, alignment));
   block[-1] = size;

@@ -12,6 +12,7 @@
 #include <ctime>
 
 #include "mpi_shim/libc/libc.hpp"
+#include "mpi_shim/libc/older_calls.hpp"
 #include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/libc/rank_clock.hpp"
 #include "simcore/process/own_process.hpp"
@@ -59,9 +60,9 @@ long sleepUntil(clockid_t clock, const timespec& time) {
 }
 
 // Files are always ready, so only a poll of none takes time.
-long pollFiles(std::span<pollfd> files, int milliseconds) {
+long pollFiles(std::span<pollfd> files, const timespec* limit) {
   for (pollfd& file : files) file.revents = static_cast<short>(file.events & (POLLIN | POLLOUT));
-  if (files.empty() && milliseconds > 0) port::sleep(milliseconds / 1e3);
+  if (files.empty() && limit != nullptr && secondsOf(*limit) > 0) port::sleep(secondsOf(*limit));
   return static_cast<long>(files.size());
 }
 
@@ -71,22 +72,15 @@ long selectFiles(const SystemCall& call) {
     for (const fd_set* set : {call.at<fd_set*>(1), call.at<fd_set*>(2)})
       ready += set && FD_ISSET(descriptor, set);
   }
-  const auto* limit = call.at<const timespec*>(4);  // or a timeval
+  const auto* limit = call.at<const timespec*>(4);
   if (ready > 0 || !limit) return ready;
-  port::sleep(static_cast<Seconds>(limit->tv_sec) +
-              limit->tv_nsec / (call.number() == SYS_select ? 1e6 : 1e9));
+  port::sleep(secondsOf(*limit));
   return 0;
 }
 
 long timeOfDay(timeval* time) {
   if (time) *time = coarsened(readClock(CLOCK_REALTIME));
   return 0;
-}
-
-time_t secondsSinceEpoch(time_t* copy) {
-  const time_t now = readClock(CLOCK_REALTIME).tv_sec;
-  if (copy) *copy = now;
-  return now;
 }
 
 }  // namespace
@@ -108,8 +102,6 @@ std::optional<long> timeCall(const SystemCall& call) {
       return 0;
     case SYS_gettimeofday:
       return timeOfDay(call.at<timeval*>(0));
-    case SYS_time:
-      return secondsSinceEpoch(call.at<time_t*>(0));
     case SYS_getrusage:
       *call.at<rusage*>(1) = {.ru_utime = coarsened(readClock(CLOCK_PROCESS_CPUTIME_ID))};
       return 0;
@@ -124,9 +116,8 @@ std::optional<long> timeCall(const SystemCall& call) {
       if (call.at<int>(1) & TIMER_ABSTIME)
         return sleepUntil(call.at<clockid_t>(0), *call.at<const timespec*>(2));
       return sleepFor(*call.at<const timespec*>(2));
-    case SYS_poll:
-      return pollFiles({call.at<pollfd*>(0), call.at<nfds_t>(1)}, call.at<int>(2));
-    case SYS_select:
+    case SYS_ppoll:
+      return pollFiles({call.at<pollfd*>(0), call.at<unsigned>(1)}, call.at<const timespec*>(2));
     case SYS_pselect6:
       return selectFiles(call);
     default:
@@ -134,10 +125,11 @@ std::optional<long> timeCall(const SystemCall& call) {
   }
 }
 
-// These two never enter libc's code: the loader binds them straight to the kernel's.
+// These two need not enter libc's code: the loader may bind them straight to the kernel's.
 
 MPISIM_INTERPOSE time_t time(time_t* copy) noexcept {
-  return runningAsRank ? secondsSinceEpoch(copy) : machine::systemCall(SYS_time, copy);
+  const auto argument = reinterpret_cast<long>(copy);
+  return older::time({0, &argument});
 }
 
 MPISIM_INTERPOSE int gettimeofday(timeval* time, void* zone) noexcept {

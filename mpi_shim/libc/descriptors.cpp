@@ -48,7 +48,7 @@ void faultIn(Bytes memory, bool forWriting) {
       region.storage == this_rank::Storage::Global || region.storage == this_rank::Storage::Heap;
   const Address limit = mayFault ? region.end : boot_memory::endAround(begin);
   const Address end = std::min(limit, begin + memory.size());
-  for (Address at = begin; at < end; at = roundUp(at + 1, machine::kPageSize)) {
+  for (Address at = begin; at < end; at = roundUp(at + 1, machine::pageSize())) {
     auto* place = reinterpret_cast<volatile char*>(at);
     const char value = *place;
     if (forWriting) *place = value;
@@ -56,7 +56,7 @@ void faultIn(Bytes memory, bool forWriting) {
 }
 
 long print(port::Stream stream, Bytes text) {
-  if (text.size() > machine::kPageSize) faultIn(text, false);  // a short text is copied on its way
+  if (text.size() > machine::kSmallestPageSize) faultIn(text, false);  // a short text is copied on its way
   own_process::chargeMeasuredWork();
   if (!text.empty()) port::write(stream, text);
   this_rank::scrub();
@@ -259,7 +259,7 @@ std::int64_t askFiles(const FileRequest& request, std::span<std::byte> reply) {
 long askStatus(const FileRequest& request, struct stat& status) {
   struct stat found {};
   const long result = askFiles(request, std::as_writable_bytes(std::span(&found, 1)));
-  found.st_blksize = machine::kPageSize;  // it decides when stdio flushes
+  found.st_blksize = machine::kSmallestPageSize;  // it decides when stdio flushes
   if (result == 0) status = found;
   return result;
 }
@@ -297,10 +297,11 @@ long statusOf(const OpenFile& file, struct stat& status) {
   if (stored && !(port::exploring() && stdioSizesBuffer()))
     return askStatus({.action = FileAction::StatusOfFile, .file = file.file, .path = file.path}, status);
   const mode_t type = stored ? S_IFREG : file.kind < FileKind::Null ? S_IFIFO : S_IFCHR;
-  status = {.st_ino = static_cast<ino_t>(file.kind),
-            .st_nlink = 1,
-            .st_mode = type | 0666,
-            .st_blksize = machine::kPageSize};
+  status = {};
+  status.st_ino = static_cast<ino_t>(file.kind);
+  status.st_nlink = 1;
+  status.st_mode = type | 0666;
+  status.st_blksize = machine::kSmallestPageSize;
   return 0;
 }
 
@@ -352,12 +353,12 @@ long writeTo(int descriptor, Bytes data) {
 }
 
 bool takesDescriptor(long number) {
-  constexpr std::array kCalls{SYS_read,      SYS_pread64,    SYS_pwrite64,  SYS_readv,  SYS_writev,
-                              SYS_lseek,     SYS_close,      SYS_dup,       SYS_dup2,   SYS_dup3,
-                              SYS_fcntl,     SYS_ioctl,      SYS_fstat,     SYS_fsync,  SYS_fdatasync,
-                              SYS_ftruncate, SYS_getdents64, SYS_flock,     SYS_fchmod, SYS_fchown,
-                              SYS_fadvise64, SYS_fallocate,  SYS_readahead, SYS_syncfs, SYS_sync_file_range,
-                              SYS_preadv,    SYS_pwritev};
+  constexpr std::array kCalls{
+      SYS_read,   SYS_pread64,   SYS_pwrite64,  SYS_readv,      SYS_writev, SYS_lseek,
+      SYS_close,  SYS_dup,       SYS_dup3,      SYS_fcntl,      SYS_ioctl,  SYS_fstat,
+      SYS_fsync,  SYS_fdatasync, SYS_ftruncate, SYS_getdents64, SYS_flock,  SYS_fchmod,
+      SYS_fchown, SYS_fadvise64, SYS_fallocate, SYS_readahead,  SYS_syncfs, SYS_sync_file_range,
+      SYS_preadv, SYS_pwritev};
   return std::find(kCalls.begin(), kCalls.end(), number) != kCalls.end();
 }
 
@@ -417,7 +418,7 @@ std::optional<long> descriptorCall(const SystemCall& call) {
   if (!file) return -EBADF;
   if (number == SYS_close) return closeDescriptor(descriptor);
   if (number == SYS_dup) return addDescriptor(table()[descriptor]);
-  if (number == SYS_dup2 || number == SYS_dup3) return duplicateOnto(descriptor, call.at<int>(1));
+  if (number == SYS_dup3) return duplicateOnto(descriptor, call.at<int>(1));
   if (number == SYS_fcntl && (call.at<int>(1) == F_DUPFD || call.at<int>(1) == F_DUPFD_CLOEXEC))
     return addDescriptor(table()[descriptor], call.at<unsigned>(2));
   return fileCall(*file, call);

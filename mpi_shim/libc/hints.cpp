@@ -35,7 +35,7 @@ std::optional<long> hintCall(const SystemCall& call) {
       return 0;
     case SYS_mincore:
       std::memset(call.at<void*>(2), 1,
-                  roundUp(call.at<std::size_t>(1), machine::kPageSize) / machine::kPageSize);
+                  roundUp(call.at<std::size_t>(1), machine::pageSize()) / machine::pageSize());
       return 0;
     case SYS_sched_getparam:
       *call.at<sched_param*>(1) = {};

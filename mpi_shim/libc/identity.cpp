@@ -27,7 +27,8 @@ constexpr int kLauncherId = 9999;
 constexpr int kOwnLauncherId = 4'999'999;
 
 long describeSystem(utsname& names) {
-  names = {.sysname = "Linux", .release = "6.1.0", .version = "mpisim", .machine = "x86_64"};
+  names = {.sysname = "Linux", .release = "6.1.0", .version = "mpisim"};
+  std::strcpy(names.machine, kProcessorName);
   const int node = own_process::mayReadHostName() ? port::nodeOf(this_rank::id())
                                                   : Engine::active->nodeUnasked(this_rank::id());
   port::nodeName(node).copy(names.nodename, sizeof names.nodename - 1);
@@ -94,7 +95,6 @@ std::optional<long> identityCall(const SystemCall& call) {
     case SYS_gettid:
       return processId() + static_cast<long>(this_rank::threads.running) * port::worldSize();
     case SYS_getppid:
-    case SYS_getpgrp:
     case SYS_getpgid:
     case SYS_getsid:
       return this_rank::hasOwnProcess ? kOwnLauncherId : kLauncherId;

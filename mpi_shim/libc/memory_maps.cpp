@@ -13,10 +13,10 @@
 namespace mpisim::libc {
 namespace {
 
-using machine::kPageSize;
+using machine::pageSize;
 
 Range pagesAt(const SystemCall& call) {
-  return {call.at<Address>(0), call.at<Address>(0) + roundUp(call.at<std::size_t>(1), kPageSize)};
+  return {call.at<Address>(0), call.at<Address>(0) + roundUp(call.at<std::size_t>(1), pageSize())};
 }
 
 bool isInOneBlock(Range range) {
@@ -25,15 +25,15 @@ bool isInOneBlock(Range range) {
 }
 
 long allocatePages(std::size_t size) {
-  void* block = this_rank::allocate(size, kPageSize, 0, 0);
+  void* block = this_rank::allocate(size, pageSize(), 0, 0);
   return block ? reinterpret_cast<long>(block) : -ENOMEM;
 }
 
 // The kernel's own choice would depend on all else that the worker has mapped.
 Address placeForFile(std::size_t size) {
-  static Address next = kMappedFileSpace.begin;
-  if (size >= kMappedFileSpace.end - next) return 0;
-  return std::exchange(next, next + size + kPageSize);
+  static Address next = addressMap().mappedFiles.begin;
+  if (size >= addressMap().mappedFiles.end - next) return 0;
+  return std::exchange(next, next + size + pageSize());
 }
 
 long mapMemory(const SystemCall& call) {
@@ -66,7 +66,7 @@ long mapMemory(const SystemCall& call) {
 }
 
 long unmapMemory(Range range) {
-  if (!kRankHeapSpace.contains(range.begin)) {
+  if (!addressMap().rankHeap.contains(range.begin)) {
     return port::exploring() ? -EINVAL : machine::systemCall(SYS_munmap, range.begin, range.size());
   }
   // Part of a mapping stays until the rank ends.
@@ -99,7 +99,7 @@ std::optional<long> memoryCall(const SystemCall& call) {
     case SYS_munmap:
       return unmapMemory(pagesAt(call));
     case SYS_mremap:
-      return remapMemory(pagesAt(call), roundUp(call.at<std::size_t>(2), kPageSize), call.at<int>(3));
+      return remapMemory(pagesAt(call), roundUp(call.at<std::size_t>(2), pageSize()), call.at<int>(3));
     case SYS_madvise:
       if (call.at<int>(2) == MADV_DONTNEED && isInOneBlock(pagesAt(call))) {
         std::memset(pagesAt(call).data(), 0, pagesAt(call).size());

@@ -7,6 +7,7 @@
 
 #include <cmath>
 
+#include "mpi_shim/libc/clocks.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
@@ -50,10 +51,12 @@ std::optional<long> outsideCall(const SystemCall& call) {
     case SYS_writev:
       awaitDescriptor(call.at<int>(0), POLLOUT);
       return std::nullopt;
-    case SYS_poll:
+    case SYS_ppoll: {
+      const auto* limit = call.at<const timespec*>(2);
       awaitOutside([&] { return (result = pollNow(call.at<pollfd*>(0), call.at<nfds_t>(1))) != 0; },
-                   call.at<int>(2) < 0 ? INFINITY : call.at<int>(2) / 1e3);
+                   limit != nullptr ? secondsOf(*limit) : INFINITY);
       return result;
+    }
     case SYS_wait4:
       awaitOutside(
           [&] {

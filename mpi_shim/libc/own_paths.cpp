@@ -19,44 +19,16 @@ struct PathUse {
   long number;
   int path;  // its place among the arguments. One before it, if any, is the folder's descriptor
   bool changes = false;
-  bool hasFolder = path == 1;
+
+  bool hasFolder() const { return path > 0; }
 };
 
-constexpr std::array<PathUse, 34> kPathUses{{
-    {SYS_open, 0},
-    {SYS_openat, 1},
-    {SYS_stat, 0},
-    {SYS_lstat, 0},
-    {SYS_newfstatat, 1},
-    {SYS_statx, 1},
-    {SYS_access, 0},
-    {SYS_faccessat, 1},
-    {SYS_faccessat2, 1},
-    {SYS_readlink, 0},
-    {SYS_readlinkat, 1},
-    {SYS_creat, 0, true},
-    {SYS_truncate, 0, true},
-    {SYS_unlink, 0, true},
-    {SYS_unlinkat, 1, true},
-    {SYS_rmdir, 0, true},
-    {SYS_rename, 1, true, false},
-    {SYS_renameat, 3, true, true},
-    {SYS_renameat2, 3, true, true},
-    {SYS_mkdir, 0, true},
-    {SYS_mkdirat, 1, true},
-    {SYS_link, 1, true, false},
-    {SYS_linkat, 3, true, true},
-    {SYS_symlink, 1, true, false},
-    {SYS_symlinkat, 2, true, true},
-    {SYS_chmod, 0, true},
-    {SYS_fchmodat, 1, true},
-    {SYS_utimensat, 1, true},
-    {SYS_mknodat, 1, true},
-    {SYS_chown, 0, true},
-    {SYS_lchown, 0, true},
-    {SYS_fchownat, 1, true},
-    {SYS_setxattr, 0, true},
-    {SYS_lsetxattr, 0, true},
+constexpr std::array<PathUse, 19> kPathUses{{
+    {SYS_openat, 1},          {SYS_newfstatat, 1},      {SYS_statx, 1},           {SYS_faccessat, 1},
+    {SYS_faccessat2, 1},      {SYS_readlinkat, 1},      {SYS_truncate, 0, true},  {SYS_unlinkat, 1, true},
+    {SYS_renameat, 3, true},  {SYS_renameat2, 3, true}, {SYS_mkdirat, 1, true},   {SYS_linkat, 3, true},
+    {SYS_symlinkat, 2, true}, {SYS_fchmodat, 1, true},  {SYS_utimensat, 1, true}, {SYS_mknodat, 1, true},
+    {SYS_fchownat, 1, true},  {SYS_setxattr, 0, true},  {SYS_lsetxattr, 0, true},
 }};
 
 std::string realDirectory() {
@@ -85,15 +57,13 @@ bool isInstalled(std::string_view path) {
 }
 
 bool changesFiles(const SystemCall& call, const PathUse& use) {
-  if (call.number() != SYS_open && call.number() != SYS_openat) return use.changes;
+  if (call.number() != SYS_openat) return use.changes;
   const int flags = call.at<int>(use.path + 1);
   return (flags & O_ACCMODE) != O_RDONLY || flags & (O_CREAT | O_TRUNC);
 }
 
 std::optional<long> simulatedPathCall(const SystemCall& call, const std::string& path) {
   switch (call.number()) {
-    case SYS_chown:
-    case SYS_lchown:
     case SYS_fchownat:
       return 0;
     case SYS_setxattr:
@@ -101,7 +71,7 @@ std::optional<long> simulatedPathCall(const SystemCall& call, const std::string&
       return -EOPNOTSUPP;
     default:
       if (const std::optional<long> result = pathCall(call)) return result;
-      refuse(fmt::format("making the link, pipe or device {} is not supported by `check`", path));
+      refuse(fmt::format("making the pipe or device {} is not supported by `check`", path));
   }
 }
 
@@ -126,7 +96,7 @@ std::optional<long> ownPathCall(const SystemCall& call) {
   if (port::exploring() && number == SYS_getcwd) return pathCall(call);
   const auto* use = std::ranges::find(kPathUses, number, &PathUse::number);
   if (use == kPathUses.end()) return std::nullopt;
-  const int folder = use->hasFolder ? call.at<int>(use->path - 1) : AT_FDCWD;
+  const int folder = use->hasFolder() ? call.at<int>(use->path - 1) : AT_FDCWD;
   const char* name = call.at<const char*>(use->path);
   if (name == nullptr || name[0] == '\0') {
     struct stat status {};
@@ -137,8 +107,7 @@ std::optional<long> ownPathCall(const SystemCall& call) {
   if (given.starts_with("/dev/")) {
     const bool isSimulated = given == "/dev/urandom" || given == "/dev/random" || given == "/dev/stdout" ||
                              given == "/dev/stderr" || given == "/dev/tty";
-    if (given == "/dev/stdin" && (number == SYS_open || number == SYS_openat))
-      return machine::systemCall(SYS_dup, 0);
+    if (given == "/dev/stdin" && number == SYS_openat) return machine::systemCall(SYS_dup, 0);
     return isSimulated && !use->changes ? simulatedPathCall(call, name) : std::nullopt;
   }
   const bool changes = changesFiles(call, *use);

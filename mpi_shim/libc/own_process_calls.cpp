@@ -26,7 +26,7 @@ bool sameName(const char* entry, const char* other) {
 
 // This may be a child that shares its parent's memory, so nothing is left on the heap.
 long startProgram(const char* path, char* const* arguments, char* const* environment) {
-  if (port::exploring() && systemCall(SYS_access, path, F_OK) != 0 && access(path, F_OK) == 0) {
+  if (port::exploring() && systemCall(SYS_faccessat, AT_FDCWD, path, F_OK) != 0 && access(path, F_OK) == 0) {
     refuse(fmt::format(
         "starting {} is not supported by `check`, under which the files that ranks write are not real",
         path));
@@ -72,9 +72,8 @@ long setOwnAlarm(bool isSet) {
 
 std::optional<long> simulatedCall(const SystemCall& call) {
   switch (call.number()) {
-    case SYS_poll:
+    case SYS_ppoll:
       return call.at<nfds_t>(1) == 0 ? timeCall(call) : std::nullopt;
-    case SYS_select:
     case SYS_pselect6:
       return call.at<int>(0) == 0 ? timeCall(call) : std::nullopt;
     case SYS_nanosleep:
@@ -100,9 +99,9 @@ std::optional<long> simulatedCall(const SystemCall& call) {
       return call.at<int>(0) < -1
                  ? std::nullopt
                  : std::optional(systemCall(SYS_kill, systemCall(SYS_getpid), call.at<int>(1)));
-    case SYS_alarm:
-      return own_process::speaksForRank() && this_rank::mpiState != nullptr
-                 ? std::optional(setOwnAlarm(call.at<unsigned>(0) != 0))
+    case SYS_setitimer:
+      return call.at<int>(0) == ITIMER_REAL && own_process::speaksForRank() && this_rank::mpiState != nullptr
+                 ? std::optional(setOwnAlarm(startsTimer(call)))
                  : std::nullopt;
     case SYS_close:
       return call.at<int>(0) == own_process::reservedDescriptor() ? std::optional(-EBADF) : std::nullopt;

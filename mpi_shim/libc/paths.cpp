@@ -75,7 +75,7 @@ long checkAccess(const std::string& path, int use) {
   struct stat status {};
   if (const long error = statusOfPath(path, kWithoutSize, status)) return error;
   // A file that only the schedule has belongs to the user.
-  const long result = machine::systemCall(SYS_access, path.c_str(), use);
+  const long result = machine::systemCall(SYS_faccessat, AT_FDCWD, path.c_str(), use);
   return result == -ENOENT ? 0 : result;
 }
 
@@ -136,20 +136,21 @@ long readLink(const std::string& path, char* buffer, std::size_t size) {
   if (const long error = statusOfPath(path, AT_SYMLINK_NOFOLLOW | kWithoutSize, status)) return error;
   if (!S_ISLNK(status.st_mode)) return -EINVAL;
   std::string target(PATH_MAX, '\0');
-  const long length = machine::systemCall(SYS_readlink, path.c_str(), target.data(), target.size());
+  const long length =
+      machine::systemCall(SYS_readlinkat, AT_FDCWD, path.c_str(), target.data(), target.size());
   return length < 0 ? length : copyOut({target.data(), static_cast<std::size_t>(length)}, buffer, size);
 }
 
-long makeLink(long number, const std::string& target, const std::string& path) {
+void prepareLink() {
   if (port::exploring()) refuse("making a link to a file (link, symlink) is not supported by `check`");
   reachOutside();
   aboutToChangeFiles();
-  return machine::systemCall(number, target.c_str(), path.c_str());
 }
 
 long changeMode(const std::string& path, mode_t mode) {
   reachOutside();
-  return port::exploring() ? checkAccess(path, F_OK) : machine::systemCall(SYS_chmod, path.c_str(), mode);
+  return port::exploring() ? checkAccess(path, F_OK)
+                           : machine::systemCall(SYS_fchmodat, AT_FDCWD, path.c_str(), mode);
 }
 
 // By way of the older call.
@@ -179,41 +180,23 @@ std::optional<long> pathCall(const SystemCall& call) {
   const auto path = [&](int index) { return locate(AT_FDCWD, call.at<const char*>(index)); };
   const auto pathAt = [&](int index) { return locate(call.at<int>(index), call.at<const char*>(index + 1)); };
   switch (call.number()) {
-    case SYS_open:
-      return openPath(path(0), call.at<int>(1), call.at<mode_t>(2));
     case SYS_openat:
       return openPath(pathAt(0), call.at<int>(2), call.at<mode_t>(3));
-    case SYS_creat:
-      return openPath(path(0), O_WRONLY | O_CREAT | O_TRUNC, call.at<mode_t>(1));
-    case SYS_stat:
-      return statusOfPath(path(0), 0, *call.at<struct stat*>(1));
-    case SYS_lstat:
-      return statusOfPath(path(0), AT_SYMLINK_NOFOLLOW, *call.at<struct stat*>(1));
     case SYS_newfstatat:
       if (call.at<int>(3) & AT_EMPTY_PATH && pathAt(0).empty()) {
         const OpenFile* file = fileOf(call.at<int>(0));
         return file ? statusOf(*file, *call.at<struct stat*>(2)) : -EBADF;
       }
       return statusOfPath(pathAt(0), call.at<int>(3), *call.at<struct stat*>(2));
-    case SYS_access:
-      return checkAccess(path(0), call.at<int>(1));
     case SYS_faccessat:
     case SYS_faccessat2:
       return checkAccess(pathAt(0), call.at<int>(2));
     case SYS_truncate:
       return truncatePath(path(0), call.at<off_t>(1));
-    case SYS_unlink:
-      return change(FileAction::Remove, path(0));
-    case SYS_rmdir:
-      return change(FileAction::Remove, path(0), AT_REMOVEDIR);
     case SYS_unlinkat:
       return change(FileAction::Remove, pathAt(0), call.at<int>(2));
-    case SYS_rename:
-      return renamePath(path(0), path(1));
     case SYS_renameat:
       return renamePath(pathAt(0), pathAt(2));
-    case SYS_mkdir:
-      return change(FileAction::MakeFolder, path(0), 0, call.at<mode_t>(1));
     case SYS_mkdirat:
       return change(FileAction::MakeFolder, pathAt(0), 0, call.at<mode_t>(2));
     case SYS_chdir:
@@ -222,16 +205,15 @@ std::optional<long> pathCall(const SystemCall& call) {
       return changeDirectory(locate(call.at<int>(0), "."));
     case SYS_getcwd:
       return currentDirectory(call.at<char*>(0), call.at<std::size_t>(1));
-    case SYS_readlink:
-      return readLink(path(0), call.at<char*>(1), call.at<std::size_t>(2));
     case SYS_readlinkat:
       return readLink(pathAt(0), call.at<char*>(2), call.at<std::size_t>(3));
-    case SYS_link:
-      return makeLink(SYS_link, path(0), path(1));
-    case SYS_symlink:
-      return makeLink(SYS_symlink, call.at<const char*>(0), path(1));
-    case SYS_chmod:
-      return changeMode(path(0), call.at<mode_t>(1));
+    case SYS_linkat:
+      prepareLink();
+      return machine::systemCall(SYS_linkat, AT_FDCWD, pathAt(0).c_str(), AT_FDCWD, pathAt(2).c_str(),
+                                 call.at<int>(4));
+    case SYS_symlinkat:
+      prepareLink();
+      return machine::systemCall(SYS_symlinkat, call[0], AT_FDCWD, pathAt(1).c_str());
     case SYS_fchmodat:
       return changeMode(pathAt(0), call.at<mode_t>(2));
     case SYS_utimensat:

@@ -70,6 +70,7 @@ class SystemCall {
   SystemCall(long number, const long* arguments) : number_(number), arguments_(arguments) {}
 
   long number() const { return number_; }
+  long operator[](int index) const { return arguments_[index]; }
   template <class T>
   T at(int index) const {
     return (T)arguments_[index];
@@ -79,6 +80,9 @@ class SystemCall {
   long number_;
   const long* arguments_;
 };
+
+// Makes a system call: a simulated one for a rank, and a real one otherwise.
+long dispatch(long number, long a, long b, long c, long d, long e, long f);
 
 // Each answers the calls of its topic, and nothing to the others.
 std::optional<long> descriptorCall(const SystemCall& call);
@@ -111,6 +115,8 @@ inline void (*onReachingOutside)() = nullptr;
 inline void (*onFirstChangeOfFiles)() = nullptr;
 [[noreturn]] void refuseSharedMapping();
 [[noreturn]] void refuseTimer();
+// Of a setitimer.
+bool startsTimer(const SystemCall& call);
 
 // A reading of the clock that only serves to set a deadline may be this, and then asks nothing of the engine.
 constexpr time_t kStartOfDeadlines = 4'000'000'000;

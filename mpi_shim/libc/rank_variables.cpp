@@ -109,7 +109,7 @@ void putIntoEnvironment() {
   for (const Variable& variable : kVariables) {
     if (getenv(variable.name) != nullptr) continue;
     // putenv would move the list, to an address that depends on its length.
-    char** end = kBootHeapSpace.contains(environ) ? environ : nullptr;
+    char** end = addressMap().bootHeap.contains(environ) ? environ : nullptr;
     while (end != nullptr && *end != nullptr) ++end;
     if (end == nullptr) {
       putenv(entryFor(variable));

@@ -90,7 +90,7 @@ void redirectRareCalls(Runtimes& runtimes) {
 
       {"clock_getres", bySystemCall<SYS_clock_getres>},
       {"pselect", selectWithMask},
-      {"getpgrp", bySystemCall<SYS_getpgrp>},
+      {"getpgrp", +[] { return syscall(SYS_getpgid, 0); }},
       {"getpgid", bySystemCall<SYS_getpgid>},
       {"getsid", bySystemCall<SYS_getsid>},
       {"getcpu",

@@ -80,6 +80,11 @@ long setAlarm(bool set) {
 
 }  // namespace
 
+bool startsTimer(const SystemCall& call) {
+  const auto* wanted = call.at<const itimerval*>(1);
+  return wanted != nullptr && timerisset(&wanted->it_value);
+}
+
 void refuseTimer() {
   refuse("a timer with a signal handler (alarm, setitimer) is not supported; compare MPI_Wtime instead");
 }
@@ -92,11 +97,8 @@ std::optional<long> signalCall(const SystemCall& call) {
       return deliver(call.at<int>(1));
     case SYS_tgkill:
       return deliver(call.at<int>(2));
-    case SYS_alarm:
-      return setAlarm(call.at<unsigned>(0) != 0);
     case SYS_setitimer:
-      return setAlarm(call.at<const itimerval*>(1) && timerisset(&call.at<const itimerval*>(1)->it_value));
-    case SYS_pause:
+      return setAlarm(startsTimer(call));
     case SYS_rt_sigsuspend:
       refuse("waiting for a signal (pause, sigsuspend) is not supported");
     case SYS_rt_sigprocmask:

@@ -64,7 +64,7 @@ long mapStandIn(const SystemCall& call, OpenFile& file) {
 bool isKernelsBusiness(const SystemCall& call) {
   const long number = call.number();
   const int command = call.at<int>(1);
-  return number == SYS_close || number == SYS_dup || number == SYS_dup2 || number == SYS_dup3 ||
+  return number == SYS_close || number == SYS_dup || number == SYS_dup3 ||
          (number == SYS_fcntl &&
           (command == F_DUPFD || command == F_DUPFD_CLOEXEC || command == F_GETFD || command == F_SETFD)) ||
          (number == SYS_ioctl && (command == FIOCLEX || command == FIONCLEX));
@@ -90,7 +90,7 @@ OpenFile* ownFileOf(int descriptor) {
   if (std::optional<OpenFile> simulated = fileBehind(descriptor)) return &(file = std::move(*simulated));
   std::string path(PATH_MAX, '\0');
   const std::string link = "/proc/self/fd/" + std::to_string(descriptor);
-  path.resize(std::max(systemCall(SYS_readlink, link.c_str(), path.data(), path.size()), 0L));
+  path.resize(std::max(systemCall(SYS_readlinkat, AT_FDCWD, link.c_str(), path.data(), path.size()), 0L));
   return &(file = {FileKind::Stored, static_cast<int>(systemCall(SYS_fcntl, descriptor, F_GETFL)), descriptor,
                    0, path});
 }

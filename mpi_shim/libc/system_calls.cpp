@@ -25,13 +25,10 @@ std::string nameOfUnsupported(long number) {
   switch (number) {
     case SYS_clone:
     case SYS_clone3:
-    case SYS_fork:
-    case SYS_vfork:
       return "starting a process (fork, posix_spawn)";
     case SYS_execve:
     case SYS_execveat:
       return "exec";
-    case SYS_pipe:
     case SYS_pipe2:
       return "pipe";
     case SYS_socket:
@@ -47,6 +44,7 @@ std::string nameOfUnsupported(long number) {
       break;
   }
   static constexpr std::pair<long, const char*> kNames[] = {
+#include "mpi_shim/libc/older_calls.hpp"
 #include "mpi_shim/libc/own_process_calls.hpp"
 #include "system_call_names.inc"
   };
@@ -60,15 +58,9 @@ std::vector<long>* trialCalls = nullptr;
 
 long pretend(long number, long size) {
   trialCalls->push_back(number);
-  if (number == SYS_open || number == SYS_openat) return INT_MAX;
+  if (number == SYS_openat) return INT_MAX;
   if (number == SYS_fstat || number == SYS_newfstatat) return -EBADF;
   return number == SYS_write ? size : 0;
-}
-
-long dispatch(long number, long a, long b, long c, long d, long e, long f) {
-  if (!runningAsRank) return trialCalls ? pretend(number, c) : machine::enterKernel(number, a, b, c, d, e, f);
-  const std::array arguments{a, b, c, d, e, f};
-  return simulateSystemCall(number, arguments.data());
 }
 
 // Stands in for a function that takes the arguments of its system call. Those that it lacks are ignored.
@@ -77,7 +69,13 @@ long forward(long a, long b, long c, long d, long e, long f) {
   return withErrno(dispatch(Number, a, b, c, d, e, f));
 }
 
-// The same, for the functions that return their error.
+template <older::Call* kCall>
+long forwardOlder(long a, long b, long c, long d, long e) {
+  const std::array arguments{a, b, c, d, e};
+  return withErrno(kCall({0, arguments.data()}));
+}
+
+// As forward, for the functions that return their error.
 template <long Number>
 long forwardReturningError(long a, long b, long c, long d) {
   return -dispatch(Number, a, b, c, d, 0, 0);
@@ -85,6 +83,13 @@ long forwardReturningError(long a, long b, long c, long d) {
 
 long setSignalMask(long how, long set, long old) {
   return -dispatch(SYS_rt_sigprocmask, how, set, old, sizeof(std::uint64_t), 0, 0);
+}
+
+// The kernel would change the caller's limit.
+long pollWithMask(long files, long count, const timespec* limit, long mask) {
+  timespec left = limit != nullptr ? *limit : timespec{};
+  return forward<SYS_ppoll>(files, count, limit != nullptr ? reinterpret_cast<long>(&left) : 0, mask,
+                            sizeof(std::uint64_t), 0);
 }
 
 char* getDirectory(char* buffer, std::size_t size) {
@@ -118,6 +123,12 @@ long anySystemCall(long number, long a, long b, long c, long d, long e, long f) 
 
 }  // namespace
 
+long dispatch(long number, long a, long b, long c, long d, long e, long f) {
+  if (!runningAsRank) return trialCalls ? pretend(number, c) : machine::enterKernel(number, a, b, c, d, e, f);
+  const std::array arguments{a, b, c, d, e, f};
+  return simulateSystemCall(number, arguments.data());
+}
+
 long withErrno(long result) {
   if (!machine::failed(result)) return result;
   errno = static_cast<int>(-result);
@@ -149,6 +160,7 @@ void reachOutside() {
 
 long simulateSystemCall(long number, const long* arguments) {
   const SystemCall call(number, arguments);
+  if (older::Call* translate = older::numbered(number)) return translate(call);
   if (const std::optional<long> result = threads::threadCall(call)) return *result;
   if (this_rank::hasOwnProcess) return ownProcessCall(call);
   for (const auto topic :
@@ -173,14 +185,14 @@ void redirectSystemCalls(Runtimes& runtimes) {
       {"readv", forward<SYS_readv>},
       {"writev", forward<SYS_writev>},
       {"lseek64", forward<SYS_lseek>},
-      {"open64", forward<SYS_open>},
-      {"__open64_nocancel", forward<SYS_open>},
+      {"open64", forwardOlder<older::open>},
+      {"__open64_nocancel", forwardOlder<older::open>},
       {"openat64", forward<SYS_openat>},
-      {"creat64", forward<SYS_creat>},
+      {"creat64", forwardOlder<older::creat>},
       {"close", forward<SYS_close>},
       {"__close_nocancel", forward<SYS_close>},
       {"dup", forward<SYS_dup>},
-      {"dup2", forward<SYS_dup2>},
+      {"dup2", forwardOlder<older::dup2>},
       {"dup3", forward<SYS_dup3>},
       {"fcntl64", forward<SYS_fcntl>},
       {"ioctl", forward<SYS_ioctl>},
@@ -191,31 +203,32 @@ void redirectSystemCalls(Runtimes& runtimes) {
       {"truncate64", forward<SYS_truncate>},
       {"fstatat64", forward<SYS_newfstatat>},
       {"fstat64", forward<SYS_fstat>},
-      {"stat64", forward<SYS_stat>},
-      {"lstat64", forward<SYS_lstat>},
-      {"access", forward<SYS_access>},
+      {"stat64", forwardOlder<older::stat>},
+      {"lstat64", forwardOlder<older::lstat>},
+      {"access", forwardOlder<older::access>},
       {"getdents64", forward<SYS_getdents64>},
-      {"unlink", forward<SYS_unlink>},
+      {"unlink", forwardOlder<older::unlink>},
       {"unlinkat", forward<SYS_unlinkat>},
-      {"rmdir", forward<SYS_rmdir>},
-      {"rename", forward<SYS_rename>},
+      {"rmdir", forwardOlder<older::rmdir>},
+      {"rename", forwardOlder<older::rename>},
       {"renameat", forward<SYS_renameat>},
-      {"mkdir", forward<SYS_mkdir>},
+      {"mkdir", forwardOlder<older::mkdir>},
       {"mkdirat", forward<SYS_mkdirat>},
       {"getcwd", getDirectory},
       {"chdir", forward<SYS_chdir>},
       {"fchdir", forward<SYS_fchdir>},
-      {"chmod", forward<SYS_chmod>},
+      {"chmod", forwardOlder<older::chmod>},
       {"fchmod", forward<SYS_fchmod>},
-      {"link", forward<SYS_link>},
-      {"symlink", forward<SYS_symlink>},
-      {"readlink", forward<SYS_readlink>},
+      {"link", forwardOlder<older::link>},
+      {"symlink", forwardOlder<older::symlink>},
+      {"readlink", forwardOlder<older::readlink>},
       {"clock_gettime", forward<SYS_clock_gettime>},
       {"clock_nanosleep", forwardReturningError<SYS_clock_nanosleep>},
       {"getrusage", forward<SYS_getrusage>},
       {"times", forward<SYS_times>},
-      {"poll", forward<SYS_poll>},
-      {"select", forward<SYS_select>},
+      {"poll", forwardOlder<older::poll>},
+      {"ppoll", pollWithMask},
+      {"select", forwardOlder<older::select>},
       {"gettid", forward<SYS_gettid>},
       {"getpid", forward<SYS_getpid>},
       {"getppid", forward<SYS_getppid>},
@@ -228,9 +241,9 @@ void redirectSystemCalls(Runtimes& runtimes) {
       {"madvise", forward<SYS_madvise>},
       {"pthread_sigmask", setSignalMask},
       {"kill", forward<SYS_kill>},
-      {"alarm", forward<SYS_alarm>},
+      {"alarm", forwardOlder<older::alarm>},
       {"setitimer", forward<SYS_setitimer>},
-      {"pause", forward<SYS_pause>},
+      {"pause", forwardOlder<older::pause>},
       {"execve", forward<SYS_execve>},
       {"socket", forward<SYS_socket>},
       {"syscall", anySystemCall},
@@ -242,8 +255,8 @@ void redirectSystemCalls(Runtimes& runtimes) {
       {"symlinkat", forward<SYS_symlinkat>},
       {"mknodat", forward<SYS_mknodat>},
       {"fchmodat", forward<SYS_fchmodat>},
-      {"chown", forward<SYS_chown>},
-      {"lchown", forward<SYS_lchown>},
+      {"chown", forwardOlder<older::chown>},
+      {"lchown", forwardOlder<older::lchown>},
       {"fchown", forward<SYS_fchown>},
       {"fchownat", forward<SYS_fchownat>},
       {"setxattr", forward<SYS_setxattr>},
@@ -277,7 +290,8 @@ void verifySystemCalls(const Runtime& c) {
     }
   };
   FILE* stream = nullptr;
-  expect("fopen", SYS_open, [&] { stream = c.function<FILE*(const char*, const char*)>("fopen")("", "r+"); });
+  expect("fopen", SYS_openat,
+         [&] { stream = c.function<FILE*(const char*, const char*)>("fopen")("", "r+"); });
   expect("fgetc", SYS_read, [&] { c.function<int(FILE*)>("fgetc")(stream); });
   expect("fseek", SYS_lseek, [&] { c.function<int(FILE*, long, int)>("fseek")(stream, 0, SEEK_END); });
   expect("fflush", SYS_write, [&] {
@@ -285,7 +299,7 @@ void verifySystemCalls(const Runtime& c) {
     c.function<int(FILE*)>("fflush")(stream);
   });
   expect("fclose", SYS_close, [&] { c.function<int(FILE*)>("fclose")(stream); });
-  expect("remove", SYS_unlink, [&] { c.function<int(const char*)>("remove")(""); });
+  expect("remove", SYS_unlinkat, [&] { c.function<int(const char*)>("remove")(""); });
   expect("usleep", SYS_clock_nanosleep, [&] { c.function<int(useconds_t)>("usleep")(0); });
   expect("clock", SYS_clock_gettime, c.function<clock_t()>("clock"));
 }

@@ -7,6 +7,7 @@
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/misuse/freed_buffers.hpp"
 #include "mpi_shim/misuse/subject.hpp"
+#include "mpi_shim/variables/frame_walk.hpp"
 #include "mpi_shim/variables/variable_query.hpp"
 #include "simcore/protocol/port.hpp"
 
@@ -63,7 +64,7 @@ const void* firstByte(const BufferWatch& watch) {
 
 bool hasLeftScope(const void* address, std::uint32_t identity, const this_rank::Region& stack) {
   if (rankState().call == nullptr) return false;
-  const Address stackPointer = currentCall().frame->callerStackPointer();
+  const Address stackPointer = callerStackPointer(currentCall().frame);
   if (reinterpret_cast<Address>(address) < stackPointer && stackPointer <= stack.end) return true;
   if (identity == 0) return false;
   const std::optional<DeclaredVariable> variable = variableAt(address);

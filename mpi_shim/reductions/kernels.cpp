@@ -4,6 +4,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "simcore/base/conventions.hpp"
+
 namespace mpisim::shim {
 namespace {
 
@@ -24,11 +26,7 @@ struct [[gnu::packed, gnu::may_alias]] Located {
 };
 
 // Fortran's REAL*16.
-#ifdef __SIZEOF_FLOAT128__
-using Quad = __float128;
-#else
-using Quad = long double;
-#endif
+using machine::Quad;
 
 // The type in which sums and products of T wrap around instead of overflowing.
 template <class T>

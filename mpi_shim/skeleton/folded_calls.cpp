@@ -26,6 +26,7 @@ auto withFoldedMemory(Use use) {
 }
 
 void* foldedBlock(Address block, std::size_t size) {
+  if (block == 0) refuseIfMapIsTooNarrow();
   if (block != 0) metering.addFoldedBytes(static_cast<std::int64_t>(size));
   return reinterpret_cast<void*>(block);
 }
@@ -60,7 +61,7 @@ void* mpisim_partly_folded_malloc(std::size_t size, const std::size_t* offsets, 
 }
 
 void mpisim_folded_free(void* block) {
-  if (!kFoldedSpace.contains(block)) return std::free(block);
+  if (!addressMap().folded.contains(block)) return std::free(block);
   const std::optional<std::size_t> size = withFoldedMemory([&](FoldedMemory& memory) {
     return memory.release(this_rank::id(), reinterpret_cast<Address>(block));
   });

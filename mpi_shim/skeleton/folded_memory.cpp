@@ -39,32 +39,32 @@ bool FoldedMemory::fold(Range pages) {
 }
 
 Address FoldedMemory::allocate(RankId owner, std::size_t size) {
-  if (size >= kCommon.size()) return 0;
-  Address block = kCommon.begin;
+  if (size >= common_.size()) return 0;
+  Address block = common_.begin;
   for (auto next = sizes_.lower_bound({owner, 0}); next != sizes_.end() && next->first.first == owner;
        ++next) {
     if (block + roomFor(size) <= next->first.second) break;
     block = next->first.second + roomFor(next->second);
   }
   const Address end = roundUp(block + roomFor(size), kFoldedPages);
-  if (end > kCommon.end || (end > commonEnd_ && !fold({commonEnd_, end}))) return 0;
+  if (end > common_.end || (end > commonEnd_ && !fold({commonEnd_, end}))) return 0;
   commonEnd_ = std::max(commonEnd_, end);
   sizes_[{owner, block}] = size;
   return block;
 }
 
 Address FoldedMemory::allocatePartly(RankId owner, std::size_t size, std::span<const Range> folded) {
-  if (size >= kOwn.size()) return 0;
+  if (size >= own_.size()) return 0;
   const std::size_t room = roundUp(size + 1, kOwnAlignment);
   const auto freed = freedOwn_.extract(room);
-  if (freed.empty() && room > kOwn.end - ownEnd_) return 0;
+  if (freed.empty() && room > own_.end - ownEnd_) return 0;
   const Address block = freed.empty() ? std::exchange(ownEnd_, ownEnd_ + room) : freed.mapped();
   pages::map({block, block + room});
   const std::size_t before = mappings_;
   for (const Range& offsets : folded) {
     // Past the limit on mappings a range stays the rank's own, which is right but takes memory.
-    const Range whole{roundUp(block + offsets.begin, machine::kPageSize),
-                      roundDown(block + offsets.end, machine::kPageSize)};
+    const Range whole{roundUp(block + offsets.begin, machine::pageSize()),
+                      roundDown(block + offsets.end, machine::pageSize())};
     if (whole.begin < whole.end) fold(whole);
   }
   ownMappings_[block] = mappings_ - before;
@@ -75,7 +75,7 @@ Address FoldedMemory::allocatePartly(RankId owner, std::size_t size, std::span<c
 std::optional<std::size_t> FoldedMemory::release(RankId owner, Address block) {
   const auto entry = sizes_.extract({owner, block});
   if (entry.empty()) return std::nullopt;
-  if (kOwn.contains(block)) {
+  if (own_.contains(block)) {
     const std::size_t room = roundUp(entry.mapped() + 1, kOwnAlignment);
     pages::map({block, block + room});
     freedOwn_.emplace(room, block);

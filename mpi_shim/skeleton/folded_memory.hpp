@@ -22,15 +22,14 @@ class FoldedMemory {
   std::optional<std::size_t> release(RankId owner, Address block);
 
  private:
-  static constexpr Range kCommon{kFoldedSpace.begin, kFoldedSpace.begin + kTiB / 2};
-  static constexpr Range kOwn{kCommon.end, kFoldedSpace.end};
-
   bool fold(Range pages);
 
+  const Range common_{addressMap().folded.begin, addressMap().folded.begin + addressMap().folded.size() / 4};
+  const Range own_{common_.end, addressMap().folded.end};
   long file_ = -1;
   std::size_t mappings_ = 0;
-  Address commonEnd_ = kCommon.begin;
-  Address ownEnd_ = kOwn.begin;
+  Address commonEnd_ = common_.begin;
+  Address ownEnd_ = own_.begin;
   std::map<std::pair<RankId, Address>, std::size_t> sizes_;
   std::map<Address, std::size_t> ownMappings_;
   std::multimap<std::size_t, Address> freedOwn_;  // by their room

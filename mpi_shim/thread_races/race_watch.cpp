@@ -15,7 +15,7 @@ namespace {
 
 using shim::Access;
 
-constexpr Range kAllMemory{machine::kPageSize, ~Address{} >> 1U};
+constexpr Range kAllMemory{machine::kSmallestPageSize, ~Address{} >> 1U};
 // Stands for MPI among the objects that threads release and acquire.
 constexpr Address kMpiObject = 1;
 
@@ -225,7 +225,7 @@ void noteBufferUsed(const shim::Buffer& buffer, std::int64_t bytes, Access acces
   RaceWatch* watch = RaceWatch::ifActive();
   if (watch == nullptr) return;
   // Nothing says when the shim frees a buffer of its own.
-  if (kShimHeapSpace.contains(buffer.begin())) return;
+  if (addressMap().shimHeap.contains(buffer.begin())) return;
   if (access == Access::Writes) noteMpiCallAnswered();
   shim::forEachStripe(shim::runsOf(*buffer.type, buffer.count), reinterpret_cast<Address>(buffer.address),
                       bytes, [&](const shim::Stripe& stripe) {

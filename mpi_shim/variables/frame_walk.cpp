@@ -5,28 +5,36 @@
 #include <unordered_map>
 #include <vector>
 
+#include "simcore/base/engine_scope.hpp"
+#include "simcore/ranks/machine.hpp"
 #include "simcore/ranks/this_rank.hpp"
 
 namespace mpisim {
 namespace {
 
-#if defined(__x86_64__)
-constexpr int kFramePointerRegister = 6;
-// A call pushes its return address, so it lies just below the caller's stack pointer.
-bool isStillThere(const StackFrame& frame) {
-  return reinterpret_cast<const Address*>(frame.stackPointer)[-1] == frame.resumesAt;
-}
-#else
-constexpr int kFramePointerRegister = 29;
-bool isStillThere(const StackFrame& /*frame*/) { return false; }
-#endif
-
 constexpr std::size_t kDeepestWalk = 256;
 constexpr std::size_t kMostWalksFromOnePlace = 64;
 constexpr std::size_t kMostPlaces = 16384;
 
+constexpr std::size_t kRecordSize = 2 * sizeof(Address);
+
+struct WalkedFrame : StackFrame {
+  const Address* returnAddress = nullptr;  // where the function that it calls keeps `resumesAt`, if known
+
+  bool isStillThere() const {
+    return returnAddress != nullptr && machine::plainAddress(*returnAddress) == resumesAt;
+  }
+};
+
 // Innermost first, as far as the frame that was wanted.
-using Walk = std::vector<StackFrame>;
+using Walk = std::vector<WalkedFrame>;
+
+// Null if the callee has no record in its frame.
+const Address* placeOfReturnAddress(const StackFrame& callee, Address stackPointer) {
+  if (machine::kRecordEndsFrame) return reinterpret_cast<const Address*>(stackPointer) - 1;
+  const bool hasRecord = callee.framePointer >= callee.stackPointer && callee.framePointer < stackPointer;
+  return hasRecord ? reinterpret_cast<const Address*>(callee.framePointer) + 1 : nullptr;
+}
 
 struct Wanted {
   Address holding = 0;
@@ -57,7 +65,10 @@ _Unwind_Reason_Code visitFrame(_Unwind_Context* context, void* state) {
     found = wanted(walk.back());
     if (found || walk.size() == kDeepestWalk) return _URC_END_OF_STACK;
   }
-  walk.push_back({_Unwind_GetIP(context), stackPointer, _Unwind_GetGR(context, kFramePointerRegister)});
+  const StackFrame callee = walk.empty() ? StackFrame{.framePointer = start} : walk.back();
+  walk.push_back(
+      {{_Unwind_GetIP(context), stackPointer, _Unwind_GetGR(context, machine::kFramePointerRegister)},
+       placeOfReturnAddress(callee, stackPointer)});
   return _URC_NO_REASON;
 }
 
@@ -67,7 +78,7 @@ _Unwind_Reason_Code visitFrame(_Unwind_Context* context, void* state) {
   const auto start = reinterpret_cast<Address>(__builtin_frame_address(0));
   std::vector<Walk>& walks = remembered[start];
   for (const Walk& walk : walks) {
-    for (auto frame = walk.begin(); frame != walk.end() && isStillThere(*frame); ++frame) {
+    for (auto frame = walk.begin(); frame != walk.end() && frame->isStillThere(); ++frame) {
       if (wanted(*frame)) return *frame;
     }
   }
@@ -88,6 +99,14 @@ std::optional<StackFrame> frameResumingAt(Address returnAddress) {
 
 std::optional<StackFrame> frameAbove(Address stackPointer, bool (*accepts)(Address returnAddress)) {
   return findFrame({.above = stackPointer, .accepts = accepts});
+}
+
+Address callerStackPointer(const void* record) {
+  const Address end = reinterpret_cast<Address>(record) + kRecordSize;
+  if (machine::kRecordEndsFrame) return end;
+  const EngineScope scope;
+  const std::optional<StackFrame> caller = frameAbove(end, [](Address) { return true; });
+  return caller ? caller->stackPointer : end;
 }
 
 }  // namespace mpisim

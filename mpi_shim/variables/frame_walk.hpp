@@ -19,5 +19,7 @@ std::optional<StackFrame> frameHolding(Address address);
 std::optional<StackFrame> frameResumingAt(Address returnAddress);
 // The innermost above `stackPointer` whose return address is accepted.
 std::optional<StackFrame> frameAbove(Address stackPointer, bool (*accepts)(Address returnAddress));
+// Of the live function whose __builtin_frame_address(0) is given. A rank may call this too.
+Address callerStackPointer(const void* record);
 
 }  // namespace mpisim

@@ -37,8 +37,8 @@ bool isHarmlessOverRead(const Accesses& access, Range block) {
 }  // namespace
 
 Range checkHeapBounds(const Accesses& access) {
-  if (access.first < kRankHeapSpace.begin) return {0, kRankHeapSpace.begin};
-  if (access.first >= kRankHeapSpace.end) return {kRankHeapSpace.end, ~Address{} >> 1};
+  if (access.first < addressMap().rankHeap.begin) return {0, addressMap().rankHeap.begin};
+  if (access.first >= addressMap().rankHeap.end) return {addressMap().rankHeap.end, ~Address{} >> 1};
   const Region region = this_rank::regionAround(reinterpret_cast<const void*>(access.first));
   // The heap is damaged, or the access is about to fault.
   if (region.storage == Storage::Unknown) return {};

@@ -9,7 +9,7 @@ namespace mpisim::own_process {
 namespace {
 
 using machine::kCacheLine;
-using machine::kPageSize;
+using machine::pageSize;
 
 // The ring begins with the number of bytes that have ever been put in it.
 constexpr std::size_t kRingStart = kCacheLine;
@@ -55,7 +55,7 @@ ImageId Images::write(const std::jmp_buf& registers) {
     stack.begin = roundDown(machine::stackPointer(), kCacheLine);
   bool fits = add(stack);
   for (const WrittenMemory::Changed& page : memory_.changes()) {
-    for (std::size_t line = 0; line < kPageSize && fits; line += kCacheLine) {
+    for (std::size_t line = 0; line < pageSize() && fits; line += kCacheLine) {
       const Range now{page.address + line, page.address + line + kCacheLine};
       if (std::memcmp(now.data(), page.before->data() + line, kCacheLine) != 0) fits = add(now);
     }
@@ -75,7 +75,7 @@ std::optional<ImageId> Images::save() {
 
 void Images::apply() {
   for (const WrittenMemory::Changed& page : memory_.changes())
-    std::memcpy(reinterpret_cast<void*>(page.address), page.before, kPageSize);
+    std::memcpy(reinterpret_cast<void*>(page.address), page.before, pageSize());
   const auto& header = *reinterpret_cast<const Header*>(at(restored_));
   const auto* next = reinterpret_cast<const std::byte*>(&header + 1);
   for (const std::byte* const end = next + header.size; next < end;) {

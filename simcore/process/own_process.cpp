@@ -35,20 +35,19 @@ std::vector<const char*>* bindings = nullptr;
   this_rank::crash(cause, SIGKILL, std::to_string(soleRank->setup().spinLimit));
 }
 
-void onFault(int signal, siginfo_t* info, void* registers) {
+void onFault(int /*signal*/, siginfo_t* info, void* registers) {
   const EngineScope scope;
   Interrupted context(registers);
-  if (signal == SIGTRAP && info->si_code == TRAP_TRACE) {
+  if (context.endStep(*info)) {
     if (const auto cause = spinWatch->step(context, soleRank->turn())) stopSpinning(*cause);
     return;
   }
   abandonUnwinding();
-  if (signal == SIGSEGV && reinterpret_cast<Address>(info->si_addr) == context.instruction())
-    context.undoCall();
+  const siginfo_t fault = context.blame(*info);
   // An interpreter that has crashed may crash again when it is asked for its line.
   static bool isFirstFault = true;
   if (std::exchange(isFirstFault, false)) (RankScope(), soleRank->noteWhereabouts());
-  this_rank::crash(causeOfFault(signal, *info, context), signal);
+  this_rank::crash(causeOfFault(fault, context), fault.si_signo);
 }
 
 void onTick(int, siginfo_t*, void* registers) {

@@ -12,7 +12,7 @@ namespace mpisim::own_process {
 namespace {
 
 Range mapRoom(std::size_t size, int sharing) {
-  size = roundUp(size, machine::kPageSize);
+  size = roundUp(size, machine::pageSize());
   void* room = mmap(nullptr, size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return room != MAP_FAILED ? Range{reinterpret_cast<Address>(room), reinterpret_cast<Address>(room) + size}
                             : Range{};
@@ -23,7 +23,7 @@ WrittenMemory::Ranges unprintedMemory() {
   const Address core = reinterpret_cast<Address>(__builtin_thread_pointer()) + __rseq_offset;
   const auto error = reinterpret_cast<Address>(&errno);
   const auto executed = reinterpret_cast<Address>(&mpisim_executed);
-  return {kEngineHeapSpace,
+  return {addressMap().engineHeap,
           widened(mpisimVariables()),
           {core, core + sizeof(rseq)},
           {error, error + sizeof errno},

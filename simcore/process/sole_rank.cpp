@@ -25,7 +25,7 @@ using machine::systemCall;
 Range mainStack() {
   rlimit limit{};
   getrlimit(RLIMIT_STACK, &limit);
-  const Address top = roundUp(reinterpret_cast<Address>(__libc_stack_end), machine::kPageSize);
+  const Address top = roundUp(reinterpret_cast<Address>(__libc_stack_end), machine::pageSize());
   return {top - std::min<std::size_t>(limit.rlim_cur, kGiB), top};
 }
 
@@ -167,8 +167,8 @@ Address SoleRank::siteOfCall(Address returnAddress) {
 
 this_rank::Region SoleRank::regionAround(Address address) {
   if (stack_.contains(address)) return {this_rank::Storage::Stack, stack_.begin, stack_.end};
-  const bool inHeap =
-      programHeap != nullptr && (kRankHeapSpace.contains(address) || kShimHeapSpace.contains(address));
+  const bool inHeap = programHeap != nullptr &&
+                      (addressMap().rankHeap.contains(address) || addressMap().shimHeap.contains(address));
   return inHeap ? heapAround(address).regionAround(address) : layout_.segmentAround(address);
 }
 

@@ -16,7 +16,7 @@
 namespace mpisim::own_process {
 namespace {
 
-using machine::kPageSize;
+using machine::pageSize;
 
 // Bits of an entry in /proc/self/pagemap.
 constexpr std::uint64_t kPresent = 1ULL << 63U;
@@ -38,7 +38,7 @@ class ProcFile {
 
 bool holds(const WrittenMemory::Ranges& ranges, Address page) {
   return std::ranges::any_of(
-      ranges, [&](const Range& range) { return range.begin <= page && range.end >= page + kPageSize; });
+      ranges, [&](const Range& range) { return range.begin <= page && range.end >= page + pageSize(); });
 }
 
 std::uint64_t layoutNumber() { return pages::layoutChanges + filesLoadedSoFar(); }
@@ -91,21 +91,22 @@ bool WrittenMemory::listMappings() {
 template <class Visit>
 bool WrittenMemory::visitPages(Visit visit) {
   // Reading past a short gap is quicker than another system call.
-  constexpr std::size_t kShortGap = 32 * kPageSize;
+  constexpr std::size_t kShortGap = 32;
   const ProcFile pageMap("/proc/self/pagemap");
   Range read;
   for (auto mapping = mappings_.begin(); mapping != mappings_.end(); ++mapping) {
-    for (Address page = mapping->range.begin; page < mapping->range.end; page += kPageSize) {
+    for (Address page = mapping->range.begin; page < mapping->range.end; page += pageSize()) {
       if (!read.contains(page)) {
         auto last = mapping;
-        while (last + 1 != mappings_.end() && last[1].range.begin - last->range.end <= kShortGap) ++last;
-        read = {page, std::min(last->range.end, page + entries_.size() * kPageSize)};
-        const auto size = static_cast<ssize_t>(read.size() / kPageSize * sizeof entries_[0]);
+        while (last + 1 != mappings_.end() && last[1].range.begin - last->range.end <= kShortGap * pageSize())
+          ++last;
+        read = {page, std::min(last->range.end, page + entries_.size() * pageSize())};
+        const auto size = static_cast<ssize_t>(read.size() / pageSize() * sizeof entries_[0]);
         if (pread(pageMap.descriptor, entries_.data(), size,
-                  static_cast<off_t>(page / kPageSize * sizeof entries_[0])) != size)
+                  static_cast<off_t>(page / pageSize() * sizeof entries_[0])) != size)
           return false;
       }
-      if (!visit(page, entries_[(page - read.begin) / kPageSize], *mapping)) return false;
+      if (!visit(page, entries_[(page - read.begin) / pageSize()], *mapping)) return false;
     }
   }
   return true;
@@ -115,17 +116,16 @@ bool WrittenMemory::visitPages(Visit visit) {
 Fingerprint WrittenMemory::printOf(const std::byte* contents, Address page) const {
   static constexpr Page kZeros{};
   if (holds(unprinted_, page)) return {};
-  Page blanked;
   for (const Range& blank : unprinted_) {
-    if (blank.end <= page || blank.begin >= page + kPageSize) continue;
-    if (contents != blanked.data())
-      contents = static_cast<std::byte*>(std::memcpy(blanked.data(), contents, kPageSize));
-    std::fill(blanked.data() + (std::max(blank.begin, page) - page),
-              blanked.data() + (std::min(blank.end, page + kPageSize) - page), std::byte{});
+    if (blank.end <= page || blank.begin >= page + pageSize()) continue;
+    if (contents != blanked_.data())
+      contents = static_cast<std::byte*>(std::memcpy(blanked_.data(), contents, pageSize()));
+    std::fill(blanked_.data() + (std::max(blank.begin, page) - page),
+              blanked_.data() + (std::min(blank.end, page + pageSize()) - page), std::byte{});
   }
-  return std::memcmp(contents, kZeros.data(), kPageSize) == 0
+  return std::memcmp(contents, kZeros.data(), pageSize()) == 0
              ? Fingerprint{}
-             : Fingerprint::of({contents, kPageSize}).add(page);
+             : Fingerprint::of({contents, pageSize()}).add(page);
 }
 
 bool WrittenMemory::survey() {
@@ -135,7 +135,7 @@ bool WrittenMemory::survey() {
   return listMappings() && visitPages([this](Address page, std::uint64_t entry, const Mapping& mapping) {
            if ((entry & (kPresent | kSwapped)) != 0 || mapping.isOfFile)
              surveyed_.include(printOf(reinterpret_cast<const std::byte*>(page), page));
-           bytesSurveyed_ += (entry & kExclusive) != 0 ? kPageSize : 0;
+           bytesSurveyed_ += (entry & kExclusive) != 0 ? pageSize() : 0;
            return true;
          });
 }
@@ -153,7 +153,9 @@ bool WrittenMemory::learnEarlierState(Address page, int baseMemory) {
   if (place != known_.end() && place->address == page) return true;
   if (known_.size() == kMostChanged) return false;
   Page& contents = knownPages_[known_.size()];
-  if (pread(baseMemory, contents.data(), kPageSize, static_cast<off_t>(page)) != kPageSize) return false;
+  if (pread(baseMemory, contents.data(), pageSize(), static_cast<off_t>(page)) !=
+      static_cast<ssize_t>(pageSize()))
+    return false;
   known_.insert(place, {page, printOf(contents.data(), page), &contents});
   return true;
 }
@@ -179,7 +181,7 @@ bool WrittenMemory::findChanges() {
   }
   changes_.clear();
   for (const Changed& page : known_) {
-    if (std::memcmp(page.before, reinterpret_cast<const void*>(page.address), kPageSize) != 0)
+    if (std::memcmp(page.before, reinterpret_cast<const void*>(page.address), pageSize()) != 0)
       changes_.push_back(page);
   }
   return true;

@@ -14,7 +14,7 @@ namespace mpisim::own_process {
 
 class WrittenMemory {
  public:
-  using Page = std::array<std::byte, machine::kPageSize>;
+  using Page = std::array<std::byte, machine::kLargestPageSize>;
   using Ranges = boost::container::static_vector<Range, 16>;
   struct Changed {
     Address address = 0;
@@ -69,6 +69,7 @@ class WrittenMemory {
   boost::container::static_vector<Changed, kMostChanged> changes_;
   boost::container::static_vector<Changed, kMostChanged> known_;  // ascending
   std::array<Page, kMostChanged> knownPages_;
+  mutable Page blanked_;  // too large for the stack
   std::array<std::uint64_t, 8192> entries_;
 };
 

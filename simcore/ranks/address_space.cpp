@@ -10,8 +10,25 @@
 
 namespace mpisim {
 
-using machine::kPageSize;
+using machine::pageSize;
 using machine::systemCall;
+
+namespace {
+
+bool fitsInMemory(std::size_t bytes) {
+  struct sysinfo memory {};
+  systemCall(SYS_sysinfo, &memory);
+  return bytes / memory.mem_unit < memory.totalram;
+}
+
+}  // namespace
+
+void refuseIfMapIsTooNarrow(std::size_t bytes) {
+  if (addressMap().bits == kWideMap.bits || abandonJob == nullptr || !fitsInMemory(bytes)) return;
+  abandonJob(
+      "this system gives a process too few addresses for so many ranks, or for their memory and threads; use "
+      "fewer ranks, or a kernel with addresses of 47 bits or more");
+}
 
 void runOutOfMemory() {
   if (onOutOfMemory) onOutOfMemory();
@@ -41,9 +58,7 @@ bool tryMap(Range range) {
     return true;
   }
   // What stands in the way of a smaller request is a limit that all ranks share, and no fault of this one.
-  struct sysinfo memory {};
-  systemCall(SYS_sysinfo, &memory);
-  if (range.size() / memory.mem_unit < memory.totalram) runOutOfMemory();
+  if (fitsInMemory(range.size())) runOutOfMemory();
   return false;
 }
 
@@ -64,7 +79,7 @@ void move(Range source, Address destination) {
 }
 
 void discard(Range range) {
-  const Range whole{roundUp(range.begin, kPageSize), roundDown(range.end, kPageSize)};
+  const Range whole{roundUp(range.begin, pageSize()), roundDown(range.end, pageSize())};
   if (whole.begin >= whole.end) {
     std::memset(range.data(), 0, range.size());
     return;
@@ -80,7 +95,7 @@ void preferHuge(Range range) { systemCall(SYS_madvise, range.begin, range.size()
 }  // namespace pages
 
 bool GrowingRegion::grow(std::size_t size, bool dense) {
-  if (size > end_ - next_) return false;
+  if (!hasRoomFor(size)) return false;
   const std::size_t ahead = std::min(used().size() / 4, 64 * kMiB);
   const Range fresh{mapped_, std::min(roundUp(next_ + size + ahead, kHugePage), end_)};
   if (!pages::tryMap(fresh)) return false;

@@ -17,7 +17,7 @@ using machine::systemCall;
 constexpr std::array kFaults{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
 constexpr timespec kTick{.tv_nsec = 50'000'000};
 
-alignas(machine::kPageSize) std::array<std::byte, kMiB> handlerStack;
+alignas(machine::kSmallestPageSize) std::array<std::byte, kMiB> handlerStack;
 bool ticks = false;
 bool trapsSystemCalls = false;
 
@@ -29,7 +29,7 @@ void install(const Handlers& handlers) {
   for (const int signal : kFaults) machine::setSignalHandler(signal, handlers.fault);
   ticks = handlers.tick != nullptr;
   if (ticks) machine::setSignalHandler(SIGPROF, handlers.tick);
-  trapsSystemCalls = handlers.systemCall != nullptr;
+  trapsSystemCalls = machine::kDivertsSystemCalls && handlers.systemCall != nullptr;
   if (trapsSystemCalls) machine::setSignalHandler(SIGSYS, handlers.systemCall);
   const std::uint64_t noSignals = 0;
   systemCall(SYS_rt_sigprocmask, SIG_SETMASK, &noSignals, nullptr, sizeof noSignals);

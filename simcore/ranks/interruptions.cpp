@@ -24,12 +24,12 @@ class Interruptions {
   void onFault(int signal, const siginfo_t& info, Interrupted context) {
     const EngineScope scope;
     const auto address = reinterpret_cast<Address>(info.si_addr);
-    if (signal == SIGTRAP && info.si_code == TRAP_TRACE) return onStep(context);
+    if (context.endStep(info)) return onStep(context);
     if (signal == SIGSEGV && fibers->memory().repair(address)) return;
     abandonUnwinding();
     if (fibers->running() < 0) fibers->dieOf(signal);
-    if (signal == SIGSEGV && address == context.instruction()) context.undoCall();
-    fibers->crashRunningRank(causeOfFault(signal, info, context), signal);
+    const siginfo_t fault = context.blame(info);
+    fibers->crashRunningRank(causeOfFault(fault, context), fault.si_signo);
   }
 
   void onTick(Interrupted context) {
@@ -46,12 +46,13 @@ class Interruptions {
     }
   }
 
-  void onSystemCall(Interrupted context) const {
+  void onSystemCall([[maybe_unused]] Interrupted context) const {
     // The loader's state belongs to the whole process, and so do its system calls.
     const auto passOn = [](long number, const long* a) {
       return machine::enterKernel(number, a[0], a[1], a[2], a[3], a[4], a[5]);
     };
-    context.divertSystemCall(loaderCode().contains(context.instruction()) ? +passOn : options_.systemCall);
+    if constexpr (machine::kDivertsSystemCalls)
+      context.divertSystemCall(loaderCode().contains(context.instruction()) ? +passOn : options_.systemCall);
   }
 
  private:
@@ -74,19 +75,20 @@ Interruptions* interruptions = nullptr;
 
 }  // namespace
 
-CrashCause causeOfFault(int signal, const siginfo_t& info, machine::Interrupted context) {
+CrashCause causeOfFault(const siginfo_t& info, machine::Interrupted context) {
+  const int signal = info.si_signo;
   if (signal == SIGFPE) {
     return info.si_code == FPE_INTDIV ? CrashCause::IntegerDivision : CrashCause::FloatingPointTrap;
   }
   if (signal == SIGILL || signal == SIGTRAP) return CrashCause::IllegalInstruction;
   const auto address = reinterpret_cast<Address>(info.si_addr);
   const Address bottom = this_rank::runningStack().begin;
-  if (address < bottom && address + machine::kPageSize >= context.stackPointer() &&
-      context.stackPointer() < bottom + machine::kPageSize) {
+  if (address < bottom && address + machine::pageSize() >= context.stackPointer() &&
+      context.stackPointer() < bottom + machine::pageSize()) {
     return CrashCause::StackOverflow;
   }
   if (info.si_code == SI_KERNEL) return CrashCause::BadAddress;  // not even a possible address
-  if (address < 16 * machine::kPageSize) return CrashCause::NullPointer;
+  if (address < 64 * kKiB) return CrashCause::NullPointer;
   const bool constant = residence->regionAround(address).storage == this_rank::Storage::ReadOnly;
   return constant ? CrashCause::WriteToConstant : CrashCause::BadAddress;
 }

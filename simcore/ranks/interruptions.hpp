@@ -10,6 +10,7 @@ namespace mpisim {
 // For `fibers`, which must exist. Lasts to the end of the process.
 void handleInterruptions(const ProgramLayout& layout, const FiberHostOptions& options);
 
-CrashCause causeOfFault(int signal, const siginfo_t& info, machine::Interrupted context);
+// Of a fault as Interrupted::blame gives it.
+CrashCause causeOfFault(const siginfo_t& info, machine::Interrupted context);
 
 }  // namespace mpisim

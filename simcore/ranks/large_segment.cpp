@@ -7,7 +7,7 @@
 namespace mpisim {
 namespace {
 
-using machine::kPageSize;
+using machine::pageSize;
 using pages::Access;
 
 // Remapping is quickest between addresses that lie alike within the span of one page table.
@@ -30,11 +30,14 @@ LargeSegment::LargeSegment(Range place, Address zerosBegin, Range& parking, int 
     : place_(place),
       useFaults_(useFaults),
       remaps_(place.size() > kLargestCopiedExtent && ranks <= kMostRemappingRanks) {
-  const std::size_t unit = remaps_ ? kPageTableSpan : kPageSize;
+  const std::size_t unit = remaps_ ? kPageTableSpan : pageSize();
   stride_ = roundUp(place.size(), unit);
   parking_ = roundUp(parking.begin, unit) + place.begin % unit;
   parking.begin = parking_ + ranks * stride_;
-  if (parking.begin > parking.end) runOutOfMemory();
+  if (parking.begin > parking.end) {
+    refuseIfMapIsTooNarrow();
+    runOutOfMemory();
+  }
   pages::map({parking_, parking.begin});
 
   rememberInitialPages(zerosBegin);
@@ -65,10 +68,10 @@ void LargeSegment::divideIntoExtents(int ranks, bool exploring) {
 
 void LargeSegment::rememberInitialPages(Address zerosBegin) {
   // Reading the pages that nothing has touched yet would fault on each of them.
-  std::vector<unsigned char> resident(place_.size() / kPageSize, 1);
+  std::vector<unsigned char> resident(place_.size() / pageSize(), 1);
   machine::systemCall(SYS_mincore, place_.begin, place_.size(), resident.data());
   for (std::size_t index = 0; index < resident.size(); ++index) {
-    const Range page{place_.begin + index * kPageSize, place_.begin + (index + 1) * kPageSize};
+    const Range page{place_.begin + index * pageSize(), place_.begin + (index + 1) * pageSize()};
     if ((page.begin < zerosBegin || resident[index] & 1) && !allZero(page.bytes())) {
       initial_.push_back({page.begin, Blob::copyOf(page.bytes())});
     }
@@ -164,7 +167,7 @@ bool LargeSegment::repair(Address address) {
 
   const bool hasRoom = ++faultsThisTurn_ <= kMostLoansOfATurn && loans_.size() < kMostLoans;
   if (hasRoom && extent->shortcuts == 0) {
-    lend({roundDown(address, kPageSize), roundDown(address, kPageSize) + kPageSize});
+    lend({roundDown(address, pageSize()), roundDown(address, pageSize()) + pageSize()});
   } else {
     extent->shortcuts = extent->shortcuts > 0 ? extent->shortcuts - 1 : kShortcuts;
     bringIn(extent - extents_.begin());
@@ -174,9 +177,9 @@ bool LargeSegment::repair(Address address) {
 
 void LargeSegment::initialise(RankId rank) {
   for (const InitialPage& page : initial_) {
-    const Range home = parked(rank, {page.address, page.address + kPageSize});
+    const Range home = parked(rank, {page.address, page.address + pageSize()});
     if (!tracked_.empty()) tracked_[rank].touch(home);
-    std::memcpy(home.data(), page.bytes->storage(), kPageSize);
+    std::memcpy(home.data(), page.bytes->storage(), pageSize());
   }
 }
 

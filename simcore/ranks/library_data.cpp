@@ -10,17 +10,17 @@ namespace mpisim {
 namespace {
 
 using machine::kCacheLine;
-using machine::kPageSize;
+using machine::pageSize;
 
 // Searching a page this often costs a few times as much as protecting it and taking the next fault.
 constexpr unsigned kSearchesBeforeCooling = 256;
 
 Range copyOfPage(Range page, int sharing) {
-  const long address = machine::systemCall(SYS_mmap, nullptr, kPageSize, PROT_READ | PROT_WRITE,
+  const long address = machine::systemCall(SYS_mmap, nullptr, pageSize(), PROT_READ | PROT_WRITE,
                                            sharing | MAP_ANONYMOUS, -1, 0);
   if (machine::failed(address)) runOutOfMemory();
-  const Range copy{static_cast<Address>(address), address + kPageSize};
-  std::memcpy(copy.data(), page.data(), kPageSize);
+  const Range copy{static_cast<Address>(address), address + pageSize()};
+  std::memcpy(copy.data(), page.data(), pageSize());
   return copy;
 }
 
@@ -37,8 +37,8 @@ bool sameLine(const std::byte* left, const std::byte* right) {
 LibraryData::LibraryData(const std::vector<Range>& ranges, bool useFaults) : useFaults_(useFaults) {
   for (const Range& range : ranges) {
     const Range whole = widened(range);
-    for (Address page = whole.begin; page < whole.end; page += kPageSize) {
-      pages_.push_back({{page, page + kPageSize}, reinterpret_cast<std::byte*>(page)});
+    for (Address page = whole.begin; page < whole.end; page += pageSize()) {
+      pages_.push_back({{page, page + pageSize()}, reinterpret_cast<std::byte*>(page)});
       if (!useFaults) heat(pages_.size() - 1);
     }
     if (useFaults) pages::protect(whole, pages::Access::Read);
@@ -48,17 +48,17 @@ LibraryData::LibraryData(const std::vector<Range>& ranges, bool useFaults) : use
 void LibraryData::withdrawAndSearch(Changes& changes) {
   found_.clear();
   for (const Line& line : changes) {
-    if (pages_[line.number / kLinesPerPage].hot) continue;
+    if (pages_[line.number / linesPerPage()].hot) continue;
     found_.push_back(line);
     copyLine(writable(line.number), original(line.number));
   }
   for (const std::size_t index : hot_) {
     const std::byte* now = pages_[index].range.data();
-    const std::byte* before = pages_[index].original->data();
-    if (std::memcmp(now, before, kPageSize) == 0) continue;
-    for (std::size_t offset = 0; offset < kPageSize; offset += kCacheLine) {
+    const std::byte* before = pages_[index].original.get();
+    if (std::memcmp(now, before, pageSize()) == 0) continue;
+    for (std::size_t offset = 0; offset < pageSize(); offset += kCacheLine) {
       if (sameLine(now + offset, before + offset)) continue;
-      Line& line = found_.emplace_back(Line{index * kLinesPerPage + offset / kCacheLine});
+      Line& line = found_.emplace_back(Line{index * linesPerPage() + offset / kCacheLine});
       copyLine(line.bytes.data(), now + offset);
       copyLine(writable(line.number), before + offset);
     }
@@ -89,8 +89,8 @@ void LibraryData::unprotect() {
 void LibraryData::heat(std::size_t index) {
   Page& page = pages_[index];
   if (!page.original) {
-    page.original = std::make_unique<PageBytes>();
-    std::memcpy(page.original->data(), page.range.data(), kPageSize);
+    page.original = std::make_unique_for_overwrite<std::byte[]>(pageSize());
+    std::memcpy(page.original.get(), page.range.data(), pageSize());
   }
   page.hot = true;
   hot_.push_back(index);
@@ -100,7 +100,7 @@ void LibraryData::cool(Page& page) {
   if (page.writable == page.range.data()) {
     const Range second = copyOfPage(page.range, MAP_SHARED);
     // With an old size of zero, mremap maps the same memory once more.
-    if (machine::failed(machine::systemCall(SYS_mremap, second.begin, 0, kPageSize,
+    if (machine::failed(machine::systemCall(SYS_mremap, second.begin, 0, pageSize(),
                                             MREMAP_MAYMOVE | MREMAP_FIXED, page.range.begin))) {
       runOutOfMemory();
     }
@@ -115,7 +115,7 @@ void LibraryData::prepareFork() {
     Page& page = pages_[index];
     if (page.writable == page.range.data()) continue;
     pages::move(copyOfPage(page.range, MAP_PRIVATE), page.range.begin);
-    machine::systemCall(SYS_munmap, page.writable, kPageSize);
+    machine::systemCall(SYS_munmap, page.writable, pageSize());
     page.writable = page.range.data();
     if (!page.hot) heat(index);
   }

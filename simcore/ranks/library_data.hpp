@@ -40,13 +40,12 @@ class LibraryData {
   void prepareFork();
 
  private:
-  static constexpr std::size_t kLinesPerPage = machine::kPageSize / machine::kCacheLine;
-  using PageBytes = std::array<std::byte, machine::kPageSize>;
+  static std::size_t linesPerPage() { return machine::pageSize() / machine::kCacheLine; }
 
   struct Page {
     Range range;
     std::byte* writable = nullptr;
-    std::unique_ptr<PageBytes> original;  // once it has been hot
+    std::unique_ptr<std::byte[]> original;  // once it has been hot
     bool hot = false;
   };
 
@@ -54,10 +53,10 @@ class LibraryData {
     __builtin_memcpy(to, from, machine::kCacheLine);
   }
   std::byte* writable(std::size_t line) const {
-    return pages_[line / kLinesPerPage].writable + line % kLinesPerPage * machine::kCacheLine;
+    return pages_[line / linesPerPage()].writable + line % linesPerPage() * machine::kCacheLine;
   }
   const std::byte* original(std::size_t line) const {
-    return pages_[line / kLinesPerPage].original->data() + line % kLinesPerPage * machine::kCacheLine;
+    return pages_[line / linesPerPage()].original.get() + line % linesPerPage() * machine::kCacheLine;
   }
 
   void withdrawAndSearch(Changes& changes);

@@ -4,16 +4,18 @@
 #include <array>
 #include <csignal>
 
+#include "simcore/base/conventions.hpp"
 #include "simcore/base/fingerprint.hpp"
 
-#ifdef __x86_64__
-#include "simcore/ranks/x86_64/inline_assembly.hpp"
-#include "simcore/ranks/x86_64/instruction_counter.hpp"
-#else
-#error "mpisim runs ranks on x86-64 only; another processor needs a folder like simcore/ranks/x86_64"
-#endif
+// clang-format off
+#include MPISIM_FOR_PROCESSOR(simcore/ranks, inline_assembly.hpp)
+#include MPISIM_FOR_PROCESSOR(simcore/ranks, instruction_counter.hpp)
+// clang-format on
 
 namespace mpisim::machine {
+
+// For what must not depend on pageSize().
+constexpr std::size_t kSmallestPageSize = 4096;
 
 template <std::size_t kLines>
 [[gnu::always_inline]] inline void prefetch(Address begin) {
@@ -45,6 +47,7 @@ std::size_t sizeOfRedirection(const void* function, const void* replacement);
 
 // Gives the stack protector the same value on every run. No protected frame may be left afterwards.
 void fixStackCanary();
+constexpr std::uint64_t kStackCanary = 0x5d1c0ffee7a3b900;
 
 // Zeroes the stack from `floor` up to the caller's frame, and the scratch registers.
 extern "C" void mpisimZeroDeadStack(Address floor);
@@ -64,12 +67,16 @@ class Interrupted {
   std::uint64_t instructionsCounted() const;
   // Leaves out what counting instructions changes.
   Fingerprint fingerprint() const;
-  // With stepping on, SIGTRAP follows each instruction.
+  // With stepping on, a signal follows the next instruction. This comes last in a handler.
   void setStepping(bool on);
-  // After a call through a bad pointer: goes back into the call instruction.
-  void undoCall();
+  // True if it is that signal.
+  bool endStep(const siginfo_t& info);
+  // For a fault that ends the rank. Goes back to the instruction to blame, such as a call through a bad
+  // pointer, and gives the signal that the mistake has on every processor.
+  siginfo_t blame(const siginfo_t& info);
 
-  // After SIGSYS: has the interrupted code call `handler` on its own stack, in place of the kernel.
+  // After SIGSYS: has the interrupted code call `handler` on its own stack, in place of the kernel. Only with
+  // kDivertsSystemCalls.
   using SystemCallHandler = long (*)(long number, const long* arguments);
   void divertSystemCall(SystemCallHandler handler);
 

@@ -9,9 +9,9 @@
 namespace mpisim {
 namespace {
 
-using machine::kPageSize;
+using machine::pageSize;
 
-constexpr std::size_t kLargestCopiedSegment = 3 * kPageSize;
+constexpr std::size_t kMostPagesCopied = 3;
 
 std::vector<Range> systemVariables(const ProgramLayout& layout, std::vector<Range> ranges) {
   for (const LoadedFile& file : layout.files()) {
@@ -40,12 +40,12 @@ std::vector<Range> PrivateData::addLargeSegments(const ProgramLayout& layout, co
     small.push_back(file.threadLocals);
     if (file.system) continue;
     for (const DataSegment& segment : file.variables) {
-      if (segment.size() <= kLargestCopiedSegment) {
+      if (segment.size() <= kMostPagesCopied * pageSize()) {
         small.push_back(segment);
         continue;
       }
       // The first page has the libraries' entry points and the instruction counter, which all ranks need.
-      const Range middle{roundUp(segment.begin + 1, kPageSize), roundDown(segment.end, kPageSize)};
+      const Range middle{roundUp(segment.begin + 1, pageSize()), roundDown(segment.end, pageSize())};
       small.insert(small.end(), {{segment.begin, middle.begin}, {middle.end, segment.end}});
       large_.emplace_back(middle, segment.zerosBegin, parking_, options.ranks, options.exploring,
                           options.useFaults);

@@ -59,7 +59,7 @@ class PrivateData {
 
   RankId resident_ = -1;
   int* errno_;
-  Range parking_ = kParkingSpace;  // what is not yet taken
+  Range parking_ = addressMap().parking;  // what is not yet taken
   std::vector<LargeSegment> large_;
   SmallData small_;
   LibraryData libraries_;

@@ -69,7 +69,7 @@ LoadedFile describe(const dl_phdr_info& info) {
     const Range range = rangeOf(segment, bias);
     Address firstVariable = segment.p_flags & PF_W ? range.begin : range.end;
     if (range.contains(sealed.begin)) {
-      firstVariable = std::clamp(roundDown(sealed.end, machine::kPageSize), range.begin, range.end);
+      firstVariable = std::clamp(roundDown(sealed.end, machine::pageSize()), range.begin, range.end);
     }
     if (firstVariable > range.begin) file.constants.push_back({range.begin, firstVariable});
     if (firstVariable < range.end)

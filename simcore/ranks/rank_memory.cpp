@@ -8,9 +8,8 @@ namespace {
 std::unique_ptr<RankHeap> makeHeap(HeapUser user, const FiberHostOptions& host) {
   const HeapOptions options{.user = user, .ranks = host.ranks, .useFaults = !host.underDebugger};
   if (host.exploring) return makeCanonicalHeap(options);
-  if (user == HeapUser::Shim && host.ranks > kMostRanksWithPrivateHeaps)
-    return std::make_unique<SwappedHeap>(options);
-  const bool apart = user == HeapUser::Program && host.ranks <= kMostRanksWithPrivateHeaps;
+  if (user == HeapUser::Shim && !fitsPrivateHeaps(host.ranks)) return std::make_unique<SwappedHeap>(options);
+  const bool apart = user == HeapUser::Program && fitsPrivateHeaps(host.ranks);
   return apart ? makePrivateHeap(options) : makeSharedHeap(options);
 }
 
@@ -74,9 +73,10 @@ bool RankMemory::repair(Address address) {
 
 bool RankMemory::staysInPlace(Address address) const {
   if (swappedHeap_ != nullptr && swappedHeap_->isSwapped(address)) return false;
-  if (isInHeap(address) || this_rank::kThreadStackSpace.contains(address) || kFoldedSpace.contains(address))
+  if (isInHeap(address) || addressMap().threadStacks.contains(address) ||
+      addressMap().folded.contains(address))
     return true;
-  if (kStackSpace.contains(address)) return !stacks_.shared();
+  if (addressMap().stacks.contains(address)) return !stacks_.shared();
   return layout_.segmentAround(address).storage == this_rank::Storage::ReadOnly;
 }
 

@@ -28,7 +28,7 @@ class RankMemory {
   RankHeap& programHeap() { return *programHeap_; }
   RankHeap& shimHeap() { return *shimHeap_; }
   RankHeap& heapAround(Address address) {
-    return kShimHeapSpace.contains(address) ? *shimHeap_ : *programHeap_;
+    return addressMap().shimHeap.contains(address) ? *shimHeap_ : *programHeap_;
   }
 
   // All that the ranks have at the same addresses, but for the stack.
@@ -63,7 +63,7 @@ class RankMemory {
   bool repair(Address address);
 
   this_rank::Region regionAround(RankId rank, Address address) {
-    if (kStackSpace.contains(address)) {
+    if (addressMap().stacks.contains(address)) {
       const Range stack = stacks_.whole(rank);
       if (!stack.contains(address)) return {};
       return {this_rank::Storage::Stack, stack.begin, stack.end};
@@ -74,7 +74,7 @@ class RankMemory {
 
  private:
   static bool isInHeap(Address address) {
-    return kRankHeapSpace.contains(address) || kShimHeapSpace.contains(address);
+    return addressMap().rankHeap.contains(address) || addressMap().shimHeap.contains(address);
   }
 
   const ProgramLayout& layout_;

@@ -18,7 +18,7 @@ RankId id();
 
 // A block for the program, or null. `site` is the return address of its call.
 void* allocate(std::size_t size, std::size_t alignment, std::uint8_t fill, Address site);
-// A zeroed block in kShimHeapSpace, or null.
+// A zeroed block in addressMap().shimHeap, or null.
 void* allocateForShim(std::size_t size, std::size_t alignment);
 // False if `block` is not the start of a live block of this rank.
 bool release(void* block, Address site);

@@ -9,7 +9,7 @@ namespace mpisim {
 class Residence {
  public:
   RankHeap& heapAround(Address address) const {
-    return kShimHeapSpace.contains(address) ? *shimHeap : *programHeap;
+    return addressMap().shimHeap.contains(address) ? *shimHeap : *programHeap;
   }
 
   virtual this_rank::Region regionAround(Address address) = 0;

@@ -33,19 +33,19 @@ void SpinWatch::tick(machine::Interrupted rank, std::uint64_t turn, bool overBud
   head_ = {};
   if (overBudget) {
     verdict_ = CrashCause::OverBudget;
-    begin(Phase::Surveying, rank);
+    begin(Phase::Surveying);
   } else if (ticks_ >= kFirstProofTick && std::has_single_bit(ticks_)) {
     verdict_ = CrashCause::ProvenEndless;
-    begin(Phase::SeekingRepeat, rank);
+    begin(Phase::SeekingRepeat);
   }
+  rank.setStepping(stepping());
 }
 
-void SpinWatch::begin(Phase phase, machine::Interrupted rank) {
+void SpinWatch::begin(Phase phase) {
   phase_ = phase;
   steps_ = 0;
   // The verdict is in, and a sample would move the loop into its other copy.
   if (phase == Phase::Surveying || phase == Phase::GoingToHead) metering.abandon();
-  rank.setStepping(stepping());
 }
 
 // The head is the first instruction of the outermost function that takes part in the loop.
@@ -57,7 +57,7 @@ void SpinWatch::considerAsHead(machine::Interrupted rank) {
 
 void SpinWatch::seekProof(machine::Interrupted rank) {
   // Inside mpisim, the rank may read or change state that is not its own, such as its clock.
-  if (steps_ > kProofSteps || mpisimCode().contains(rank.instruction())) return begin(Phase::Idle, rank);
+  if (steps_ > kProofSteps || mpisimCode().contains(rank.instruction())) return begin(Phase::Idle);
   if (phase_ == Phase::SeekingRepeat && steps_ == 1) {
     registers_ = rank.fingerprint();
     return;
@@ -67,15 +67,21 @@ void SpinWatch::seekProof(machine::Interrupted rank) {
   const std::optional<Fingerprint> memory = printMemory_(rank.stackPointer(), ticks_ * kBytesHashedPerTick);
   if (phase_ == Phase::SeekingRepeat) {
     memory_ = memory;
-    begin(memory ? Phase::ConfirmingRepeat : Phase::Idle, rank);
+    begin(memory ? Phase::ConfirmingRepeat : Phase::Idle);
   } else {
-    begin(memory == memory_ ? Phase::GoingToHead : Phase::Idle, rank);
+    begin(memory == memory_ ? Phase::GoingToHead : Phase::Idle);
   }
 }
 
 std::optional<CrashCause> SpinWatch::step(machine::Interrupted rank, std::uint64_t turn) {
+  const std::optional<CrashCause> verdict = judgeStep(rank, turn);
+  rank.setStepping(stepping());
+  return verdict;
+}
+
+std::optional<CrashCause> SpinWatch::judgeStep(machine::Interrupted rank, std::uint64_t turn) {
   if (turn != turn_ || !stepping()) {
-    begin(Phase::Idle, rank);
+    begin(Phase::Idle);
     return std::nullopt;
   }
   ++steps_;
@@ -83,7 +89,7 @@ std::optional<CrashCause> SpinWatch::step(machine::Interrupted rank, std::uint64
     const bool arrived = rank.instruction() == head_.instruction && rank.stackPointer() == head_.stackPointer;
     const bool lost = steps_ > kSurveySteps && layout_.isUserCode(rank.instruction());
     if (!arrived && !lost) return std::nullopt;
-    begin(Phase::Idle, rank);
+    begin(Phase::Idle);
     if (verdict_ == CrashCause::ProvenEndless && this_rank::threads.sharing != nullptr) {
       abandonJob(
           "a thread waits in a loop that makes no call, in code that mpisim's compilers did not build, where "
@@ -96,7 +102,7 @@ std::optional<CrashCause> SpinWatch::step(machine::Interrupted rank, std::uint64
   if (phase_ != Phase::Surveying) {
     seekProof(rank);
   } else if (steps_ == kSurveySteps) {
-    begin(Phase::GoingToHead, rank);
+    begin(Phase::GoingToHead);
   }
   return std::nullopt;
 }

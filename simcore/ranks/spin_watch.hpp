@@ -35,7 +35,8 @@ class SpinWatch {
     Address instruction = 0;
   };
 
-  void begin(Phase phase, machine::Interrupted rank);
+  void begin(Phase phase);
+  std::optional<CrashCause> judgeStep(machine::Interrupted rank, std::uint64_t turn);
   void considerAsHead(machine::Interrupted rank);
   void seekProof(machine::Interrupted rank);
 

@@ -47,7 +47,6 @@ class Stacks {
   }
 
  private:
-  static constexpr int kMostSlots = 4096;
   // mpisim's own calls run on the same stack.
   static constexpr std::size_t kSize = 8 * kMiB + 256 * kKiB;
 

@@ -12,8 +12,8 @@ namespace mpisim::this_rank {
 void scrubDeadStack() {
   // Deeper than this, the engine leaves nothing behind.
   constexpr std::size_t kDepth = 32 * kKiB;
-  const Address floor =
-      kThreadStackSpace.contains(machine::stackPointer()) ? runningStack().begin : residence->stackFloor();
+  const Address floor = addressMap().threadStacks.contains(machine::stackPointer()) ? runningStack().begin
+                                                                                    : residence->stackFloor();
   machine::mpisimZeroDeadStack(std::max(floor, machine::stackPointer() - kDepth));
 }
 

@@ -9,11 +9,25 @@ namespace mpisim::machine {
 Address threadStorage();
 void setThreadStorage(Address storage);
 
-// Fresh thread-locals of every loaded file, from the caller's malloc.
-Address makeThreadStorage();
-void freeThreadStorage(Address storage);
-// Without those of files that were loaded late.
-Range threadLocalsIn(Address storage);
+// As glibc gives them.
+struct StorageSizes {
+  std::size_t record = 0;  // of a thread
+  std::size_t all = 0;     // the static thread-locals, with the record if that lies above them
+  std::size_t alignment = 0;
+};
+
+// Counted from that address.
+struct StorageLayout {
+  std::size_t below = 0;
+  std::size_t above = 0;
+  std::ptrdiff_t record = 0;
+  std::ptrdiff_t table = 0;  // the pointer to the loader's table of blocks
+  std::ptrdiff_t locals = 0;
+  std::size_t localsSize = 0;
+};
+StorageLayout storageLayout(const StorageSizes& sizes);
+// Sets what else compiled code reads in a new thread's storage.
+void completeThreadStorage(Address storage);
 
 // Calls a function on the dead part of another stack, and notes in `own` how far the caller's is in use.
 extern "C" void mpisimVisitStack(void (*function)(), Address other, Address& own);

@@ -5,6 +5,7 @@
 
 #include "simcore/ranks/rank_process.hpp"
 #include "simcore/ranks/thread_machine.hpp"
+#include "simcore/ranks/thread_storage.hpp"
 
 namespace mpisim::this_rank {
 namespace {
@@ -18,11 +19,11 @@ std::vector<ThreadStack>& threadStacks() { return threads.stacks->byThread; }
 
 // Empty if there is no room.
 Range mapStack(std::size_t size, int worldSize) {
-  const std::size_t share = roundDown(std::min(kThreadStackSpace.size() / worldSize, kTiB), kMiB);
-  const Address first = kThreadStackSpace.begin + id() * share;
+  const std::size_t share = roundDown(std::min(addressMap().threadStacks.size() / worldSize, kTiB), kMiB);
+  const Address first = addressMap().threadStacks.begin + id() * share;
   Address used = first;
   for (const ThreadStack& stack : threadStacks()) used = std::max(used, stack.whole.end);
-  const Address begin = used + (worldSize <= kMostRanksWithGaps ? kMiB + machine::kPageSize : 0);
+  const Address begin = used + (worldSize <= kMostRanksWithGaps ? kMiB + machine::pageSize() : 0);
   if (size > share || begin + size > first + share) return {};
   pages::map({begin, begin + size});
   return {begin, begin + size};
@@ -35,21 +36,24 @@ bool addThread(std::uint32_t thread, std::size_t stackSize, int worldSize, void 
   if (threads.stacks == nullptr) threads.stacks = new ThreadStacks{{{.storage = machine::threadStorage()}}};
   if (thread >= threadStacks().size()) threadStacks().resize(thread + 1);
   ThreadStack& stack = threadStacks()[thread];
-  const std::size_t size = roundUp(std::min(stackSize, kTiB) + kRoomForMpisim, machine::kPageSize);
+  const std::size_t size = roundUp(std::min(stackSize, kTiB) + kRoomForMpisim, machine::pageSize());
   if (stack.whole.size() < size) {
     const Range larger = mapStack(size, worldSize);
-    if (larger.size() == 0) return false;
+    if (larger.size() == 0) {
+      refuseIfMapIsTooNarrow(size);
+      return false;
+    }
     stack.whole = larger;
   }
   stack.pointer = machine::prepareStack(stack.whole.end, start);
-  stack.storage = machine::makeThreadStorage();
+  stack.storage = makeThreadStorage();
   return true;
 }
 
 void removeThread(std::uint32_t thread) {
   ThreadStack& stack = threadStacks()[thread];
   stack.pointer = 0;
-  machine::freeThreadStorage(std::exchange(stack.storage, 0));
+  freeThreadStorage(std::exchange(stack.storage, 0));
 }
 
 void switchToThread(std::uint32_t thread) {
@@ -61,7 +65,7 @@ void switchToThread(std::uint32_t thread) {
   floatingPoint.putBack();
 }
 
-Range localsOfThread(std::uint32_t thread) { return machine::threadLocalsIn(threadStacks()[thread].storage); }
+Range localsOfThread(std::uint32_t thread) { return threadLocalsIn(threadStacks()[thread].storage); }
 
 std::vector<Address> backtraceOfThread(std::uint32_t thread) {
   std::vector<Address> frames;

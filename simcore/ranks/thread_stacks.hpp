@@ -8,9 +8,6 @@
 
 namespace mpisim::this_rank {
 
-// Above the heap of AddressSanitizer.
-constexpr Range kThreadStackSpace{101 * kTiB, 120 * kTiB};
-
 struct ThreadStack {
   Range whole;          // empty for the rank's first thread, which stays on the rank's own stack
   Address pointer = 0;  // 0 unless a thread has been suspended on it

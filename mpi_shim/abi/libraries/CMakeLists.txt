@@ -37,8 +37,6 @@ target_compile_options(mpisim_abi_entry_points PRIVATE ${thin})
 add_library(mpisim_redirect MODULE redirect.cpp)
 set_target_properties(mpisim_redirect PROPERTIES PREFIX "" OUTPUT_NAME redirect_mpi
                       LIBRARY_OUTPUT_DIRECTORY ${MPISIM_PRIVATE_DIR})
-target_compile_definitions(mpisim_redirect PRIVATE
-                           MPISIM_SYSTEM_CALL_HEADER="simcore/ranks/${CMAKE_SYSTEM_PROCESSOR}/system_call.hpp")
 target_compile_options(mpisim_redirect PRIVATE -fno-builtin -fno-exceptions -fno-stack-protector)
 target_link_options(mpisim_redirect PRIVATE -nostdlib LINKER:--no-undefined LINKER:-Bsymbolic)
 

@@ -10,8 +10,12 @@
 #include <array>
 #include <climits>
 
-#include MPISIM_SYSTEM_CALL_HEADER
+#include "support/processor.hpp"
 #include "toolchain/mpi_libraries.hpp"
+
+// clang-format off
+#include MPISIM_FOR_PROCESSOR(simcore/ranks, system_call.hpp)
+// clang-format on
 
 namespace {
 

@@ -240,13 +240,15 @@ class CanonicalHeap final : public RankHeap {
       : space_(spaceOf(options.user)),
         spacingBits_(std::bit_width(std::min(space_.size() / options.ranks, kLargestArena)) - 1) {
     const std::size_t spacing = std::size_t{1} << spacingBits_;
+    if (spacing < 2 * ArenaMemory::kHeadSize) refuseIfMapIsTooNarrow();
     // The kernel allows only so many mappings, but does not mind a huge one.
     const bool oneMapping = options.ranks > 8192;
     if (oneMapping) pages::map({space_.begin, space_.begin + options.ranks * spacing});
     arenas_.reserve(options.ranks);
     for (RankId rank = 0; rank < options.ranks; ++rank) {
       const Address slot = space_.begin + rank * spacing;
-      const Range space{slot + spacing / 32 + scatter(rank, spacing / 32), slot + spacing};
+      const Range space{slot + roundUp(spacing / 32, machine::pageSize()) + scatter(rank, spacing / 32),
+                        slot + spacing};
       arenas_.emplace_back(ArenaMemory(space, oneMapping, options.useFaults),
                            Header::kGuarded && allocatesDownwards(rank));
     }

@@ -1,7 +1,7 @@
 // The heap of everything but the ranks. libc's allocator cannot serve, as its state changes with the rank.
 #pragma once
 
-#include "simcore/ranks/heap/size_classes.hpp"
+#include "simcore/ranks/heap/class_regions.hpp"
 
 namespace mpisim {
 
@@ -9,7 +9,6 @@ class EngineHeap {
  public:
   constexpr EngineHeap() {
     for (unsigned index = 0; index < size_classes::kCount; ++index) {
-      classes_[index].fresh = GrowingRegion(size_classes::regionOf(kEngineHeapSpace, index));
       classes_[index].size = size_classes::sizeOf(index);
     }
   }
@@ -27,7 +26,7 @@ class EngineHeap {
   }
 
   void release(void* block) {
-    SizeClass& sizeClass = classes_[size_classes::classAt(kEngineHeapSpace, block)];
+    SizeClass& sizeClass = classes_[classAt(block)];
     bytesInUse_ -= sizeClass.size;
     auto* freed = static_cast<FreeBlock*>(block);
     if (sizeClass.size >= kLarge) retire(freed, sizeClass);
@@ -35,9 +34,7 @@ class EngineHeap {
     sizeClass.free = freed;
   }
 
-  std::size_t sizeOf(const void* block) const {
-    return classes_[size_classes::classAt(kEngineHeapSpace, block)].size;
-  }
+  std::size_t sizeOf(const void* block) const { return classes_[classAt(block)].size; }
   std::size_t bytesInUse() const { return bytesInUse_; }
 
  private:
@@ -57,6 +54,24 @@ class EngineHeap {
   static constexpr std::size_t kLarge = kMiB;
   static constexpr std::size_t kMostRetained = 256 * kMiB;
 
+  std::size_t classAt(const void* block) const {
+    const std::size_t index =
+        ClassRegions::indexAt(addressMap().engineHeap, reinterpret_cast<Address>(block));
+    const bool hasRuns =
+        ClassRegions::indexAt(addressMap().engineHeap, addressMap().engineHeap.end) > size_classes::kCount;
+    return hasRuns && index >= size_classes::kCount ? regions_.labelOf(index) : index;
+  }
+
+  void findRoom(SizeClass& sizeClass) {
+    const auto index = static_cast<std::uint16_t>(&sizeClass - classes_.data());
+    const Range used = sizeClass.fresh.used();
+    const bool isFirst = used.begin == 0 && sizeClass.size < ClassRegions::regionSize();
+    const Range room = isFirst ? ClassRegions::firstOf(addressMap().engineHeap, index)
+                               : regions_.takeRun(addressMap().engineHeap, sizeClass.size, sizeClass.size,
+                                                  2 * used.size(), index);
+    if (room.size() > 0) sizeClass.fresh = GrowingRegion(room);
+  }
+
   [[gnu::noinline]] void* allocateRarely(SizeClass& sizeClass) {
     void* block = sizeClass.free;
     if (block) {
@@ -64,6 +79,7 @@ class EngineHeap {
       if (sizeClass.free->resident) retained_ -= sizeClass.size;
       sizeClass.free = sizeClass.free->next;
     } else {
+      if (!sizeClass.fresh.hasRoomFor(sizeClass.size)) findRoom(sizeClass);
       block = sizeClass.fresh.take(sizeClass.size, true);
     }
     if (block) bytesInUse_ += sizeClass.size;
@@ -84,6 +100,7 @@ class EngineHeap {
   std::size_t bytesInUse_ = 0;
   std::size_t retained_ = 0;
   std::array<SizeClass, size_classes::kCount> classes_;
+  ClassRegions regions_;
 };
 
 inline constinit EngineHeap engineHeap;

@@ -10,7 +10,8 @@ namespace {
 
 // Each takes up to two of the kernel's 65,530 mappings. Beyond these, parts of blocks stay zero.
 constexpr std::size_t kMostStretches = 12288;
-constexpr std::size_t kFirstStride = 16 * kKiB;
+
+std::size_t firstStride() { return std::max(16 * kKiB, 2 * machine::pageSize()); }
 
 void setBytes(Range range, std::uint8_t byte) { std::memset(range.data(), byte, range.size()); }
 
@@ -24,22 +25,22 @@ bool LargeBlocks::expectDenseUse(std::size_t size) {
 
 void LargeBlocks::fill(Range range, std::uint8_t byte, bool dense) {
   if (byte == 0) return;
-  if (range.size() <= kFirstStride || (dense && (range.size() <= kHugePage || !useFaults_))) {
+  if (range.size() <= firstStride() || (dense && (range.size() <= kHugePage || !useFaults_))) {
     return setBytes(range, byte);
   }
   // Writing first also lets the kernel join the parts of the mapping again.
-  const Range later{roundUp(range.begin + 1, machine::kPageSize), roundDown(range.end, machine::kPageSize)};
+  const Range later{roundUp(range.begin + 1, machine::pageSize()), roundDown(range.end, machine::pageSize())};
   setBytes({range.begin, later.begin}, byte);
   if (!useFaults_ || stretches_.size() >= kMostStretches) return;
   setBytes({later.end, range.end}, byte);
   pages::protect(later, pages::Access::None);
   const EngineScope scope;
-  stretches_[later.end] = {later, byte, dense ? kHugePage : kFirstStride};
+  stretches_[later.end] = {later, byte, dense ? kHugePage : firstStride()};
 }
 
 void LargeBlocks::refill(Range range, std::uint8_t byte) {
   if (range.size() < kDiscarded) return setBytes(range, byte);
-  cancelFill({roundUp(range.begin, machine::kPageSize), roundDown(range.end, machine::kPageSize)});
+  cancelFill({roundUp(range.begin, machine::pageSize()), roundDown(range.end, machine::pageSize())});
   pages::discard(range);
   fill(range, byte, false);
 }
@@ -71,7 +72,7 @@ bool LargeBlocks::repair(Address address) {
 
   // A program that works its way in from an end gets more each time.
   const bool nearEnd = std::min(before, after) <= stretch.stride / 2;
-  const std::size_t size = nearEnd || stretch.stride == kHugePage ? stretch.stride : kFirstStride;
+  const std::size_t size = nearEnd || stretch.stride == kHugePage ? stretch.stride : firstStride();
   stretch.stride = nearEnd ? std::min(2 * size, kHugePage) : size;
   const Range window = widened({address, address + 1}, size);
   const Range filled{std::max(window.begin, whole.begin), std::min(window.end, whole.end)};

@@ -28,7 +28,7 @@ class PageStock {
   static constexpr std::size_t kSmallest = 64 * kKiB;
   // Each takes about two of the kernel's 65,530 mappings.
   static constexpr std::size_t kMostBlocks = 2048;
-  static_assert(kMostBlocks * kHugePage <= kPageStockSpace.size());
+  static_assert(kMostBlocks * kHugePage <= narrowMap(kFewestAddressBits).pageStock.size());
 
   void restock() {
     stock_.end += kHugePage;
@@ -37,7 +37,7 @@ class PageStock {
     *static_cast<volatile std::byte*>(stock_.data()) = {};
   }
 
-  Range stock_{kPageStockSpace.begin, kPageStockSpace.begin};
+  Range stock_{addressMap().pageStock.begin, addressMap().pageStock.begin};
   std::size_t blocksLeft_ = kMostBlocks;
 };
 

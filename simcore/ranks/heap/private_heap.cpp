@@ -14,11 +14,13 @@ namespace {
 class PrivateHeap final : public RankHeap {
  public:
   explicit PrivateHeap(const HeapOptions& options)
-      : slotBits_(std::bit_width(std::min(kRankHeapSpace.size() / 4 / options.ranks, 64 * kGiB)) - 1),
+      : slotBits_(std::bit_width(
+                      std::min(addressMap().rankHeap.size() / 4 / std::max(options.ranks, 4), 64 * kGiB)) -
+                  1),
         owners_(options.ranks),
         large_(options.useFaults) {
     const std::size_t firstZones = roundUp(options.ranks, 2) << slotBits_;
-    unused_ = {kRankHeapSpace.begin + firstZones, kRankHeapSpace.end - firstZones};
+    unused_ = {addressMap().rankHeap.begin + firstZones, addressMap().rankHeap.end - firstZones};
   }
 
   void* allocate(RankId owner, const BlockRequest& request) override {
@@ -68,7 +70,7 @@ class PrivateHeap final : public RankHeap {
     const Owner& entry = owners_[owner];
     if (!entry.zones[kSmall]) return;
     machine::prefetch<4>(reinterpret_cast<Address>(entry.zones[kSmall]));
-    for (Address page = entry.firstPages.begin; page < entry.firstPages.end; page += machine::kPageSize)
+    for (Address page = entry.firstPages.begin; page < entry.firstPages.end; page += machine::pageSize())
       machine::prefetchLine(page);
   }
 
@@ -115,7 +117,11 @@ class PrivateHeap final : public RankHeap {
     if (!block) return nullptr;
     if (!block->dense && large_.expectDenseUse(block->capacity())) {
       block->dense = true;
-      if (!stock_.supply(widened({block->begin, block->begin + request.size})))
+      // A large page may also hold part of another block.
+      const Range ownPages{roundUp(block->begin, machine::pageSize()),
+                           roundDown(block->whole().end, machine::pageSize())};
+      if (!stock_.supply({ownPages.begin,
+                          std::min(roundUp(block->begin + request.size, machine::pageSize()), ownPages.end)}))
         zone->preferHugePages(block->whole());
     }
     void* memory = handOut(owner, *block, request);
@@ -140,7 +146,7 @@ class PrivateHeap final : public RankHeap {
 
   [[gnu::noinline]] Zone::Block* findSmall(RankId owner, unsigned list) {
     const auto [zone, block] = find(owner, kSmall, list);
-    if (zone && zone->used().size() <= 4 * machine::kPageSize)
+    if (zone && zone->used().size() <= 4 * machine::pageSize())
       owners_[owner].firstPages = widened(zone->used());
     return block;
   }
@@ -162,14 +168,14 @@ class PrivateHeap final : public RankHeap {
     if (!isFirst && size > unused_.size()) return {};
     const bool fromTop = allocatesDownwards(owner);
     // Where a rank's first zones lie does not depend on the other ranks, which may be in other processes.
-    const Range room = isFirst ? kRankHeapSpace : unused_;
+    const Range room = isFirst ? addressMap().rankHeap : unused_;
     const std::size_t skipped = isFirst ? (owner / 2 * 2 + kind) * slot : 0;
     const Range slots = fromTop ? Range{room.end - skipped - size, room.end - skipped}
                                 : Range{room.begin + skipped, room.begin + skipped + size};
     // Large blocks start near the edge of a huge page, so that the first one is well used.
     const std::size_t margin = slot / 8 + roundDown(scatter(owner, slot / 8), kHugePage) +
                                scatter(owner, kind == kLarge ? kHugePage / 8 : kHugePage) +
-                               machine::kPageSize;
+                               machine::pageSize();
 
     const EngineScope scope;
     // As with libc, large blocks go the other way.
@@ -182,12 +188,12 @@ class PrivateHeap final : public RankHeap {
     }
     if (!isFirst) unused_ = fromTop ? Range{unused_.begin, slots.begin} : Range{slots.end, unused_.end};
     owners_[owner].zones[kind] = &zone;
-    zoneAt_.resize(kRankHeapSpace.size() >> slotBits_);
+    zoneAt_.resize(addressMap().rankHeap.size() >> slotBits_);
     std::fill_n(&zoneAt_[slotOf(slots.begin)], size / slot, &zone);
     return {&zone, block};
   }
 
-  std::size_t slotOf(Address address) const { return (address - kRankHeapSpace.begin) >> slotBits_; }
+  std::size_t slotOf(Address address) const { return (address - addressMap().rankHeap.begin) >> slotBits_; }
 
   ZoneAndBlock locate(Address address) {
     Zone* zone = slotOf(address) < zoneAt_.size() ? zoneAt_[slotOf(address)] : nullptr;

@@ -53,7 +53,9 @@ class RankHeap {
 
 // Only the program's blocks have sites, padding and a fill.
 enum class HeapUser : std::uint8_t { Program, Shim };
-constexpr Range spaceOf(HeapUser user) { return user == HeapUser::Program ? kRankHeapSpace : kShimHeapSpace; }
+inline Range spaceOf(HeapUser user) {
+  return user == HeapUser::Program ? addressMap().rankHeap : addressMap().shimHeap;
+}
 
 struct HeapOptions {
   HeapUser user = HeapUser::Program;
@@ -65,7 +67,9 @@ struct HeapOptions {
 // Dense, with the blocks of all ranks side by side.
 std::unique_ptr<RankHeap> makeSharedHeap(const HeapOptions& options);
 // For the program. Nothing is mapped between the blocks of two ranks, which costs each rank a few pages.
-constexpr int kMostRanksWithPrivateHeaps = 4096;
+inline bool fitsPrivateHeaps(std::size_t ranks) {
+  return ranks <= 4096 && addressMap().rankHeap.size() / ranks >= 256 * kMiB;
+}
 std::unique_ptr<RankHeap> makePrivateHeap(const HeapOptions& options);
 
 // An arena for each rank, whose bytes depend only on the blocks that are live, not on how they came to be.

@@ -1,10 +1,11 @@
 // Each size class has a region for the blocks of all ranks, so that an address tells the number of its block.
 #include <algorithm>
+#include <deque>
 
 #include "simcore/base/engine_scope.hpp"
+#include "simcore/ranks/heap/class_regions.hpp"
 #include "simcore/ranks/heap/large_blocks.hpp"
 #include "simcore/ranks/heap/rank_heap.hpp"
-#include "simcore/ranks/heap/size_classes.hpp"
 
 namespace mpisim {
 namespace {
@@ -20,14 +21,32 @@ struct Record {
   std::uint64_t owner : 24;
 };
 
+// Or the part of it that lies in one region, or run of regions.
 struct SizeClass {
+  // The last two eighths of `extent` hold the tables.
+  static SizeClass in(Range region, std::size_t extent, std::size_t size) {
+    const std::size_t eighth = extent / 8;
+    const auto table = [&](Address begin) {
+      return GrowingRegion(
+          {begin + kHugePage + roundDown(region.begin % kMiB, sizeof(Record)), begin + eighth - kHugePage});
+    };
+    return {.size = size,
+            .blocks = GrowingRegion({region.begin, region.end - 2 * eighth}),
+            .records = table(region.end - 2 * eighth),
+            .sites = table(region.end - eighth),
+            .extent = extent};
+  }
+
   std::size_t size = 0;
   std::size_t firstFree = 0;  // blocks are numbered from 1
   bool latestIsDense = false;
   GrowingRegion blocks;
   GrowingRegion records;
   GrowingRegion sites;
+  std::size_t extent = 0;
+  SizeClass* sequel = nullptr;
 
+  bool canGrow() const { return blocks.hasRoomFor(size) && records.hasRoomFor(sizeof(Record)); }
   std::size_t count() const { return records.used().size() / sizeof(Record); }
   Record& record(std::size_t number) const {
     return reinterpret_cast<Record*>(records.used().begin)[number - 1];
@@ -50,23 +69,16 @@ class SharedHeap final : public RankHeap {
  public:
   explicit SharedHeap(const HeapOptions& options) : bytesOwned_(options.ranks), large_(options.useFaults) {
     for (unsigned index = 0; index < size_classes::kCount; ++index) {
-      const Range region = size_classes::regionOf(spaceOf(kUser), index);
-      const std::size_t eighth = size_classes::kRegionSize / 8;
-      const auto table = [&](Address begin) {
-        return GrowingRegion(
-            {begin + kHugePage + roundDown(region.begin % kMiB, sizeof(Record)), begin + eighth - kHugePage});
-      };
-      classes_[index] = {.size = size_classes::sizeOf(index),
-                         .blocks = GrowingRegion({region.begin, region.end - 2 * eighth}),
-                         .records = table(region.end - 2 * eighth),
-                         .sites = table(region.end - eighth)};
+      classes_[index] = SizeClass::in(ClassRegions::firstOf(spaceOf(kUser), index),
+                                      ClassRegions::regionSize(), size_classes::sizeOf(index));
     }
   }
 
   void* allocate(RankId owner, const BlockRequest& request) override {
     const std::size_t size = request.size;
     if (size > size_classes::kLargest - kSpare || request.alignment > size_classes::kLargest) return nullptr;
-    SizeClass& sizeClass = classes_[size_classes::classFor(size + kSpare, request.alignment)];
+    SizeClass& first = classes_[size_classes::classFor(size + kSpare, request.alignment)];
+    SizeClass& sizeClass = first.firstFree != 0 ? first : partWithRoom(first);
     const bool reused = sizeClass.firstFree != 0;
     const Located found{&sizeClass, reused ? sizeClass.firstFree : extend(sizeClass)};
     if (found.number == 0) return nullptr;
@@ -136,8 +148,21 @@ class SharedHeap final : public RankHeap {
   static constexpr bool kForProgram = kUser == HeapUser::Program;
   static constexpr std::size_t kSpare = kForProgram ? kPadding : 0;
 
+  // The last part, if none has room.
+  [[gnu::noinline]] SizeClass& partWithRoom(SizeClass& first) {
+    SizeClass* part = &first;
+    while (part->firstFree == 0 && part->sequel != nullptr) part = part->sequel;
+    if (part->firstFree != 0 || part->canGrow()) return *part;
+    const Range run = regions_.takeRun(spaceOf(kUser), part->size, part->size + part->size / 2,
+                                       2 * part->extent, sequels_.size() + 1);
+    if (run.size() == 0) return *part;
+    const EngineScope scope;
+    return *(part->sequel = &sequels_.emplace_back(SizeClass::in(run, run.size(), part->size)));
+  }
+
   // The number of a new block of zeros, or 0.
   [[gnu::noinline]] std::size_t extend(SizeClass& sizeClass) {
+    if (!sizeClass.canGrow()) return 0;
     sizeClass.latestIsDense =
         sizeClass.size <= LargeBlocks::kLargestSmall || large_.expectDenseUse(sizeClass.size);
     if (!sizeClass.blocks.take(sizeClass.size, sizeClass.latestIsDense)) return 0;
@@ -147,9 +172,18 @@ class SharedHeap final : public RankHeap {
   }
 
   Located locate(Address address) {
-    const std::size_t index = (address - spaceOf(kUser).begin) / size_classes::kRegionSize;
-    if (index >= classes_.size()) return {};
-    SizeClass& sizeClass = classes_[index];
+    const std::size_t index = ClassRegions::indexAt(spaceOf(kUser), address);
+    if (index < classes_.size()) [[likely]]
+      return locateIn(classes_[index], address);
+    return locateInSequel(index, address);
+  }
+
+  [[gnu::noinline]] Located locateInSequel(std::size_t index, Address address) {
+    const std::size_t label = regions_.labelOf(index);
+    return label != 0 ? locateIn(sequels_[label - 1], address) : Located{};
+  }
+
+  static Located locateIn(SizeClass& sizeClass, Address address) {
     const Range used = sizeClass.blocks.used();
     if (!used.contains(address)) return {};
     return {&sizeClass, (address - used.begin) / sizeClass.size + 1};
@@ -169,13 +203,15 @@ class SharedHeap final : public RankHeap {
   void buildIndex() {
     byOwner_.resize(bytesOwned_.size());
     indexCredit_ = byOwner_.size();
-    for (const SizeClass& sizeClass : classes_) {
+    const auto addBlocks = [this](const SizeClass& sizeClass) {
       indexCredit_ += sizeClass.count();
       for (std::size_t number = 1; number <= sizeClass.count(); ++number) {
         const unsigned owner = sizeClass.record(number).owner;
         if (owner != Record::kNobody) byOwner_[owner].push_back(sizeClass.block(number));
       }
-    }
+    };
+    std::ranges::for_each(classes_, addBlocks);
+    std::ranges::for_each(sequels_, addBlocks);
   }
 
   [[gnu::noinline]] void addToIndex(RankId owner, Address block) {
@@ -189,6 +225,8 @@ class SharedHeap final : public RankHeap {
   std::vector<std::vector<Address>> byOwner_;
   std::size_t indexCredit_ = 0;
   LargeBlocks large_;
+  std::deque<SizeClass> sequels_;  // by their labels, from 1
+  ClassRegions regions_;
 };
 
 }  // namespace

@@ -30,21 +30,4 @@ constexpr unsigned classFor(std::size_t size, std::size_t alignment) {
 
 constexpr unsigned kCount = classFor(kLargest) + 1;
 
-// A heap gives each class a region of its own, so that an address tells the size of its block.
-constexpr std::size_t kRegionSize = 128 * kGiB;
-static_assert(kCount * kRegionSize <= kEngineHeapSpace.size() &&
-              kCount * kRegionSize <= kShimHeapSpace.size());
-
-// The regions start at different offsets, or their first blocks would compete for one cache set. They start
-// near the end of a huge page, so that one which grows soon gets a whole one.
-constexpr Range regionOf(Range heap, unsigned sizeClass) {
-  const Address begin = heap.begin + sizeClass * kRegionSize;
-  const std::size_t stagger = sizeClass * (machine::kPageSize + 7 * machine::kCacheLine) % (128 * kKiB);
-  return {begin + roundDown(kHugePage - 128 * kKiB - stagger, sizeOf(sizeClass)), begin + kRegionSize};
-}
-
-inline unsigned classAt(Range heap, const void* block) {
-  return (reinterpret_cast<Address>(block) - heap.begin) / kRegionSize;
-}
-
 }  // namespace mpisim::size_classes

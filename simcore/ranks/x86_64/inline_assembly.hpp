@@ -5,7 +5,11 @@
 
 namespace mpisim::machine {
 
-constexpr std::size_t kPageSize = 4096;
+constexpr std::size_t kLargestPageSize = 4096;
+constexpr std::size_t pageSize() { return kLargestPageSize; }
+// Whether every system has addresses of 47 bits or more.
+constexpr bool kAddressesAreWide = true;
+constexpr bool kDivertsSystemCalls = true;
 constexpr std::size_t kCacheLine = 64;
 // How much memory below the stack pointer a function may use.
 constexpr std::size_t kRedZone = 128;
@@ -15,6 +19,9 @@ constexpr std::size_t kRedZone = 128;
   asm("mov %%rsp, %0" : "=r"(pointer));
   return pointer;
 }
+
+// A return address as it lies in a frame, without the signature that it may have there.
+inline Address plainAddress(Address saved) { return saved; }
 
 // GCC drops the calls of a function that does nothing but __builtin_prefetch.
 [[gnu::always_inline]] inline void prefetchLine(Address address) {

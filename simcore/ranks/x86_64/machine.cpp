@@ -1,13 +1,8 @@
 #include "simcore/ranks/machine.hpp"
 
-#include <sys/syscall.h>
-
 #include <cstring>
 
-#include "simcore/ranks/x86_64/system_call.hpp"
-
 extern "C" void mpisimStartStack();
-extern "C" void mpisimReturnFromSignal();
 extern "C" void mpisimDivertedSystemCall();
 
 // Unwinders know mpisimReturnFromSignal by its bytes, provided that no unwind table covers it.
@@ -110,13 +105,6 @@ mpisimDivertedSystemCall:
 namespace mpisim::machine {
 namespace {
 
-struct KernelSignalAction {
-  void* handler = nullptr;
-  unsigned long flags = 0;
-  void (*restorer)() = nullptr;
-  std::uint64_t mask = 0;
-};
-constexpr unsigned long kHasRestorer = 0x04000000;
 constexpr greg_t kTrapFlag = 0x100;
 constexpr std::size_t kNearJumpSize = 5;
 constexpr std::size_t kFarJumpSize = 12;
@@ -127,10 +115,6 @@ std::int64_t distanceOfJump(const void* from, const void* to) {
 }
 
 }  // namespace
-
-long enterKernel(long number, long a, long b, long c, long d, long e, long f) {
-  return trapIntoKernel(number, a, b, c, d, e, f);
-}
 
 Address prepareStack(Address top, void (*start)()) {
   const std::array<Address, 4> frame{0, reinterpret_cast<Address>(mpisimStartStack),
@@ -157,34 +141,9 @@ void redirect(void* function, const void* replacement) {
   }
 }
 
-void fixStackCanary() { asm volatile("mov %0, %%fs:0x28" : : "r"(0x5d1c0ffee7a3b900) : "memory"); }
+void fixStackCanary() { asm volatile("mov %0, %%fs:0x28" : : "r"(kStackCanary) : "memory"); }
 
 void FloatingPointState::reset() { asm volatile("ldmxcsr %0; fninit" : : "m"(kDefaultVector)); }
-
-long setSignalAction(int signal, const struct sigaction* action, struct sigaction* previous) {
-  KernelSignalAction wanted;
-  KernelSignalAction old;
-  if (action) {
-    wanted = {reinterpret_cast<void*>(action->sa_handler),
-              static_cast<unsigned>(action->sa_flags) | kHasRestorer, mpisimReturnFromSignal};
-    std::memcpy(&wanted.mask, &action->sa_mask, sizeof wanted.mask);
-  }
-  const long result = systemCall(SYS_rt_sigaction, signal, action ? &wanted : nullptr, &old, sizeof old.mask);
-  if (previous) {
-    *previous = {};
-    previous->sa_handler = reinterpret_cast<sighandler_t>(old.handler);
-    previous->sa_flags = static_cast<int>(old.flags);
-    std::memcpy(&previous->sa_mask, &old.mask, sizeof old.mask);
-  }
-  return result;
-}
-
-void setSignalHandler(int signal, SignalHandler handler) {
-  struct sigaction action {};
-  action.sa_sigaction = handler;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
-  setSignalAction(signal, &action, nullptr);
-}
 
 Address Interrupted::instruction() const { return context_->uc_mcontext.gregs[REG_RIP]; }
 
@@ -212,10 +171,17 @@ void Interrupted::setStepping(bool on) {
   flags = on ? flags | kTrapFlag : flags & ~kTrapFlag;
 }
 
-void Interrupted::undoCall() {
-  greg_t* registers = context_->uc_mcontext.gregs;
-  registers[REG_RIP] = *reinterpret_cast<const greg_t*>(registers[REG_RSP]) - 1;
-  registers[REG_RSP] += sizeof(Address);
+bool Interrupted::endStep(const siginfo_t& info) {
+  return info.si_signo == SIGTRAP && info.si_code == TRAP_TRACE;
+}
+
+siginfo_t Interrupted::blame(const siginfo_t& info) {
+  if (info.si_signo == SIGSEGV && reinterpret_cast<Address>(info.si_addr) == instruction()) {
+    greg_t* registers = context_->uc_mcontext.gregs;
+    registers[REG_RIP] = *reinterpret_cast<const greg_t*>(registers[REG_RSP]) - 1;
+    registers[REG_RSP] += sizeof(Address);
+  }
+  return info;
 }
 
 void Interrupted::divertSystemCall(SystemCallHandler handler) {
