@@ -19,17 +19,8 @@
 namespace mpisim {
 namespace {
 
+using toolchain::isLanguageBinding;
 using toolchain::MpiLibrary;
-
-bool startsWithAny(std::string_view name, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [name](std::string_view prefix) { return name.starts_with(prefix); });
-}
-
-// The C++ and Fortran libraries of an MPI, which call its C library and so run as they are.
-bool isLanguageBinding(std::string_view name) {
-  return startsWithAny(
-      name, {"libmpichcxx.", "libmpicxx.", "libmpichfort.", "libmpifort.", "libmpi_cxx.", "libmpi_usempi"});
-}
 
 // Of all that a program gives these, only communicators and infos come from MPI, and by value.
 bool takesOnlyHandles(std::string_view name) {
@@ -37,9 +28,7 @@ bool takesOnlyHandles(std::string_view name) {
 }
 
 bool returnsHandle(std::string_view function) {
-  const std::string name = lowerCase(function);
-  return std::ranges::any_of(std::array{"get_fapl_mpio", "get_mpi_params", "blacs2sys_handle"},
-                             [&](const char* part) { return name.find(part) != std::string::npos; });
+  return containsAny(lowerCase(function), {"get_fapl_mpio", "get_mpi_params", "blacs2sys_handle"});
 }
 
 // The executable, or a library that it loads.

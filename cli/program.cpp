@@ -54,9 +54,7 @@ void requireRunnable(const std::string& name, const std::string& path, const Deb
 }
 
 bool hasAnyOf(const std::vector<std::string>& names, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(names, [&](const std::string& name) {
-    return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
-  });
+  return std::ranges::any_of(names, [&](const std::string& name) { return startsWithAny(name, prefixes); });
 }
 
 std::string withoutFolder(std::string text, const std::string& folder) {
@@ -151,22 +149,17 @@ void Program::adopt(std::string executable) {
   }
   needsProcesses_ = !linkage_.linksMpi || isScript(name_) || hasAnyOf(libraries, {"libasan", "liblsan"}) ||
                     hasAnyOf(names, {"__asan_init", "__lsan_init"});
+  noteCalls(names);
 }
 
-bool Program::mayNeedProcesses() const {
-  const std::vector<std::string> names = DebugInfo(executable_).dynamicNames();
-  return std::ranges::any_of(names, [](const std::string& name) {
+void Program::noteCalls(const std::vector<std::string>& dynamicNames) {
+  mayNeedProcesses_ = std::ranges::any_of(dynamicNames, [](const std::string& name) {
     return isOneOf(name, {"dlopen", "fork", "vfork", "posix_spawn", "posix_spawnp", "pipe", "socket"});
   });
-}
-
-bool Program::mayShareMemory() const {
-  const std::vector<std::string> names = DebugInfo(executable_).dynamicNames();
-  return linkage_.librariesUseMpi || std::ranges::any_of(names, [](const std::string& name) {
-           const std::string plain = lowerCase(name);
-           return plain.find("mpi_win_") != std::string::npos ||
-                  plain.find("folded_malloc") != std::string::npos;
-         });
+  mayShareMemory_ =
+      linkage_.librariesUseMpi || std::ranges::any_of(dynamicNames, [](const std::string& name) {
+        return containsAny(lowerCase(name), {"mpi_win_", "folded_malloc"});
+      });
 }
 
 std::vector<std::string> Program::command() const {
@@ -183,6 +176,7 @@ Program Program::builtFrom(const std::vector<std::string>& words, std::string fo
   Program program;
   program.find(words, std::move(folder));
   program.executable_ = std::move(executable);
+  program.noteCalls(DebugInfo(program.executable_).dynamicNames());
   return program;
 }
 
@@ -214,6 +208,7 @@ void Program::compile() {
   for (const std::string& name : listFolder(scratch)) {
     if (const std::string path = joinPaths(scratch, name); path != executable_) unlink(path.c_str());
   }
+  noteCalls(DebugInfo(executable_).dynamicNames());
 }
 
 }  // namespace mpisim

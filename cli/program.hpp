@@ -50,9 +50,9 @@ class Program {
   // Its ranks cannot be fibers.
   bool needsProcesses() const { return needsProcesses_; }
   // It has code that fibers could not run.
-  bool mayNeedProcesses() const;
+  bool mayNeedProcesses() const { return mayNeedProcesses_; }
   // Its ranks may reach into each other, as fibers of one process can.
-  bool mayShareMemory() const;
+  bool mayShareMemory() const { return mayShareMemory_; }
   // All that the executable is started with, from argv[0] on.
   std::vector<std::string> command() const;
   // What the program sees as argv[0]: never a temporary path.
@@ -73,6 +73,7 @@ class Program {
   void find(const std::vector<std::string>& words, std::string folder);
   void adopt(std::string executable);
   void compile();
+  void noteCalls(const std::vector<std::string>& dynamicNames);
 
   std::vector<std::string> interpreter_;
   std::string name_;
@@ -83,6 +84,8 @@ class Program {
   std::string executable_;
   MpiLinkage linkage_{.linksMpi = true};
   bool needsProcesses_ = false;
+  bool mayNeedProcesses_ = false;
+  bool mayShareMemory_ = false;
   struct Build;
   std::shared_ptr<Build> build_;
 };

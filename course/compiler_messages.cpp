@@ -1,13 +1,10 @@
 #include "course/compiler_messages.hpp"
 
 #include "course/excerpt.hpp"
+#include "support/text.hpp"
 
 namespace mpisim {
 namespace {
-
-bool mentions(std::string_view line, std::string_view part) {
-  return line.find(part) != std::string_view::npos;
-}
 
 // gfortran gives the place and the source first, and these words last.
 bool endsFortranMessage(std::string_view line) {
@@ -32,7 +29,7 @@ std::string firstErrorIn(const std::string& messages) {
   for (const std::string_view line : linesOf(messages)) {
     if (!linkerComplaintIn(line).empty()) return harmless(linkerComplaintIn(line).substr(0, kLongest));
     if (!line.starts_with(' ') &&
-        (mentions(line, "rror: ") || mentions(line, " *** ") || mentions(line, "UTF-16")))
+        (contains(line, "rror: ") || contains(line, " *** ") || contains(line, "UTF-16")))
       return harmless(line.substr(0, kLongest));
   }
   return "";
@@ -56,8 +53,8 @@ std::string withoutBufferWarnings(const std::string& messages) {
   std::size_t start = 0;
   for (const std::string_view line : linesOf(messages)) {
     kept.append(line) += '\n';
-    if (line.starts_with("Warning: ") && mentions(line, "actual argument at (1)") &&
-        mentions(line, "argument at (2)"))
+    if (line.starts_with("Warning: ") && contains(line, "actual argument at (1)") &&
+        contains(line, "argument at (2)"))
       kept.resize(start);
     if (endsFortranMessage(line)) start = kept.size();
   }

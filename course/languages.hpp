@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 
+#include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/compiler.hpp"
 
@@ -12,8 +13,6 @@ namespace mpisim {
 constexpr const char* kPython = "python";
 // The compiled ones are in the order of toolchain::Language.
 constexpr std::array kLanguageNames = {"c", "c++", "fortran", kPython};
-
-inline bool isScript(const std::string& path) { return lowerCase(path).ends_with(".py"); }
 
 // Empty if it is no source file.
 inline std::string languageNameOf(const std::string& path) {

@@ -25,8 +25,8 @@ std::size_t findOutsideBrackets(std::string_view text, std::size_t at, std::stri
   return kNowhere;
 }
 
-int openBrackets(std::string_view line) {
-  line = withoutComment(line);
+int openBrackets(std::string_view line, bool isPython) {
+  line = withoutComment(line, isPython);
   return std::count(line.begin(), line.end(), '(') - std::count(line.begin(), line.end(), ')');
 }
 
@@ -49,22 +49,24 @@ std::vector<std::string> argumentsOfMpiCall(std::string text) {
   return arguments;
 }
 
-std::string_view withoutComment(std::string_view line) {
+std::string_view withoutComment(std::string_view line, bool isPython) {
   const std::size_t code = std::min(line.find_first_not_of(" \t"), line.size());
-  for (const char* opening : {" //", " /*", "\t//", "\t/*", " ! ", "  # "})
-    line = line.substr(0, line.find(opening, code));
+  const auto cutAt = [&](std::initializer_list<const char*> openings) {
+    for (const char* opening : openings) line = line.substr(0, line.find(opening, code));
+  };
+  isPython ? cutAt({" # ", "  #", "\t#"}) : cutAt({" //", " /*", "\t//", "\t/*", " ! "});
   return line.substr(0, line.find_last_not_of(" \t") + 1);
 }
 
-std::pair<int, int> statementAround(const std::vector<std::string>& lines, int line) {
+std::pair<int, int> statementAround(const std::vector<std::string>& lines, int line, bool isPython) {
   int first = line;
   int last = line;
-  int open = openBrackets(lines[line - 1]);
+  int open = openBrackets(lines[line - 1], isPython);
   for (std::size_t added = 1; open != 0 && added < kMostStatementLines; ++added) {
     if (open < 0 && first > 1) {
-      open += openBrackets(lines[--first - 1]);
+      open += openBrackets(lines[--first - 1], isPython);
     } else if (open > 0 && last < static_cast<int>(lines.size())) {
-      open += openBrackets(lines[++last - 1]);
+      open += openBrackets(lines[++last - 1], isPython);
     }
   }
   return open == 0 ? std::pair(first, last) : std::pair(line, line);

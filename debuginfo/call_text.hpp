@@ -7,10 +7,10 @@ namespace mpisim {
 
 constexpr std::size_t kMostStatementLines = 6;
 
-std::string_view withoutComment(std::string_view line);
+std::string_view withoutComment(std::string_view line, bool isPython = false);
 // The first and last line, from 1, of a call that is spread over several. C compilers name its first
 // line, and Fortran's its last.
-std::pair<int, int> statementAround(const std::vector<std::string>& lines, int line);
+std::pair<int, int> statementAround(const std::vector<std::string>& lines, int line, bool isPython = false);
 // Of the first call in the text whose name starts with MPI_, without spaces and casts to void*.
 std::vector<std::string> argumentsOfMpiCall(std::string text);
 

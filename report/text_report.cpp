@@ -9,6 +9,7 @@
 #include "debuginfo/call_text.hpp"
 #include "report/summary.hpp"
 #include "report/words.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace mpisim {
@@ -180,14 +181,15 @@ class Writer {
   std::string statement(const SourceLine& where, const char* style, char underline) {
     const std::vector<std::string>& lines = sources_.lines(where.file);
     if (where.line < 1 || where.line > static_cast<int>(lines.size())) return "";
-    const auto [first, last] = statementAround(lines, where.line);
+    const bool isPython = isScript(where.file);
+    const auto [first, last] = statementAround(lines, where.line, isPython);
     std::size_t begin = std::string::npos;
     std::size_t end = 0;
     for (int number = first; number <= last; ++number) {
       const std::string shown = shownSource(lines[number - 1]);
       gutter(shown, number);
       begin = std::min(begin, shown.find_first_not_of(' '));
-      end = std::max(end, widthOf(withoutComment(shown)));
+      end = std::max(end, widthOf(withoutComment(shown, isPython)));
     }
     if (begin >= end) return "";
     std::string indent(begin, ' ');

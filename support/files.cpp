@@ -119,6 +119,8 @@ std::string folderOf(const std::string& path) {
 
 std::string fileNameOf(const std::string& path) { return fs::path(path).filename(); }
 
+bool isScript(const std::string& path) { return lowerCase(path).ends_with(".py"); }
+
 std::string stemOf(const std::string& path) { return fs::path(path).stem(); }
 
 std::string joinPaths(const std::string& folder, const std::string& path) {

@@ -36,8 +36,14 @@ std::vector<std::string> listFolder(const std::string& path);
 std::string folderOf(const std::string& path);  // "." if the path names none
 std::string fileNameOf(const std::string& path);
 std::string stemOf(const std::string& path);
+// A Python source file, by its name.
+bool isScript(const std::string& path);
 // `path` itself if it is absolute.
 std::string joinPaths(const std::string& folder, const std::string& path);
+// The same file, in a form that no compiler takes for an option or a file of options.
+inline std::string notAnOption(const std::string& path) {
+  return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
+}
 std::string absolutePath(const std::string& path);
 std::string relativePath(const std::string& path, const std::string& folder);
 // Relative if it lies in or below the current folder, and absolute otherwise.

@@ -4,6 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include "support/text.hpp"
+
 namespace mpisim::toolchain {
 
 struct MpiLibrary {
@@ -20,6 +22,12 @@ constexpr auto kMpiLibraries = std::to_array<MpiLibrary>({
     {"libmpi.so.40", "abi/openmpi/libmpi.so.40", "Open MPI", "mpicc.openmpi"},
     {"libmpi_mpifh.so.40", "abi/openmpi/libmpi_mpifh.so.40", "Open MPI", "mpicc.openmpi"},
 });
+
+// The C++ and Fortran libraries of an MPI, which call its C library and so run as they are.
+inline bool isLanguageBinding(std::string_view name) {
+  return startsWithAny(
+      name, {"libmpichcxx.", "libmpicxx.", "libmpichfort.", "libmpifort.", "libmpi_cxx.", "libmpi_usempi"});
+}
 
 // By its soname, or the name of its file, which goes on with further numbers.
 constexpr const MpiLibrary* findMpiLibrary(std::string_view name) {

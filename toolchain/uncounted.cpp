@@ -7,8 +7,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "support/text.hpp"
 #include "toolchain/compiler.hpp"
-#include "toolchain/rewriting/lines.hpp"
+#include "toolchain/mpi_libraries.hpp"
 #include "toolchain/rewriting/rewrite.hpp"
 
 namespace mpisim::toolchain {
@@ -67,8 +68,7 @@ class Binary {
       inSource_ = false;
     } else if (symbol == "mpisim_executed") {
       usesCounter = true;
-    } else if (rewriting::startsWithAny(symbol,
-                                        {"mpisim_skips", "mpisim_folded_malloc", "mpisim_partly_folded"})) {
+    } else if (startsWithAny(symbol, {"mpisim_skips", "mpisim_folded_malloc", "mpisim_partly_folded"})) {
       takesShortcuts = true;
     }
   }
@@ -81,12 +81,13 @@ class Binary {
 bool isLanguageRuntime(const std::string& library) {
   const std::string stem = library.substr(0, library.find(".so"));
   const std::string_view known =
-      " libmpisim libc libm libmvec libdl librt libpthread libgcc_s libstdc++ libc++ libc++abi libunwind"
+      " libmpisim libc libm libmvec libdl librt libutil libpthread libgcc_s libstdc++ libc++ libc++abi "
+      "libunwind"
       " libgfortran libquadmath libgomp libomp libatomic libubsan ";
-  return known.find(' ' + stem + ' ') != std::string_view::npos ||
-         rewriting::startsWithAny(
-             stem, {"ld-", "libblas", "libcblas", "libgslcblas", "libopenblas", "libflexiblas", "libblis",
-                    "libatlas", "libf77blas", "liblapack", "libmkl_"});
+  return contains(known, ' ' + stem + ' ') || findMpiLibrary(library) != nullptr ||
+         isLanguageBinding(library) ||
+         startsWithAny(stem, {"ld-", "libblas", "libcblas", "libgslcblas", "libopenblas", "libflexiblas",
+                              "libblis", "libatlas", "libf77blas", "liblapack", "libmkl_"});
 }
 
 // A library outside the program's own search path is the system's, and so not counted.

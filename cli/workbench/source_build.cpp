@@ -16,10 +16,6 @@ namespace {
 using toolchain::Language;
 using toolchain::Words;
 
-std::string notAnOption(const std::string& path) {
-  return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
-}
-
 class SourceBuild {
  public:
   SourceBuild(const Recipe& recipe, const std::string& folder, const std::string& place)

@@ -11,6 +11,7 @@
 #include "mpi_shim/threads/openmp/team.hpp"
 #include "mpi_shim/threads/turns.hpp"
 #include "simcore/protocol/port.hpp"
+#include "support/text.hpp"
 
 namespace mpisim::threads {
 namespace {
@@ -20,10 +21,6 @@ using Hold = Thread::Hold;
 // Once a thread has tried a lock, it matters how long others hold theirs.
 struct TriedLocks {};
 
-bool mentions(std::string_view call, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return call.find(part) != call.npos; });
-}
-
 enum class Runtime : std::uint8_t { None, Compiled, Python };
 
 [[gnu::noinline]] Runtime languageRuntimeAt(Address site) {
@@ -32,7 +29,7 @@ enum class Runtime : std::uint8_t { None, Compiled, Python };
   const auto [entry, isNew] = known.try_emplace(site);
   Dl_info file{};
   if (!isNew || dladdr(reinterpret_cast<const void*>(site), &file) == 0) return entry->second;
-  if (mentions(file.dli_fname, {"libgfortran.so", "libstdc++.so", "libgcc_s.so"}))
+  if (containsAny(file.dli_fname, {"libgfortran.so", "libstdc++.so", "libgcc_s.so"}))
     return entry->second = Runtime::Compiled;
   Dl_info python{};
   if (dladdr(dlsym(RTLD_DEFAULT, "Py_IsInitialized"), &python) != 0 && python.dli_fbase == file.dli_fbase)
@@ -43,14 +40,14 @@ enum class Runtime : std::uint8_t { None, Compiled, Python };
 // Such as those around Fortran's units, or Python's global one, which guard nothing that the program can see.
 bool isLockOfRuntime(const Caller& caller) {
   // Python makes these calls for that lock, or while it holds it.
-  if (mentions(caller.name, {"cond", "sem_trywait", "sem_post"}))
+  if (containsAny(caller.name, {"cond", "sem_trywait", "sem_post"}))
     return languageRuntimeAt(caller.site) == Runtime::Python;
-  return mentions(caller.name, {"mutex", "rwlock", "once"}) &&
+  return containsAny(caller.name, {"mutex", "rwlock", "once"}) &&
          languageRuntimeAt(caller.site) != Runtime::None;
 }
 
 bool triesLock(const Step& step) {
-  return step.kind == Step::Kind::Take && mentions(step.caller.name, {"try", "_test_"}) &&
+  return step.kind == Step::Kind::Take && containsAny(step.caller.name, {"try", "_test_"}) &&
          !isLockOfRuntime(step.caller);
 }
 
@@ -159,7 +156,7 @@ class ExploredTurns {
   bool isBoundToWait(const Context& thread) const {
     const Step& step = thread.step;
     if (thread.hold != Hold::Early || step.kind == Step::Kind::Mpi || step.kind == Step::Kind::Give ||
-        triesLock(step) || mentions(step.caller.name, {"rdlock"}))
+        triesLock(step) || containsAny(step.caller.name, {"rdlock"}))
       return false;
     return anyOther(
                [&](const Context& other) {
@@ -303,13 +300,13 @@ class ExploredTurns {
 // It lists only those that are made often.
 bool isLocalCall(std::string_view call) {
   return call == "MPI_Wait" || call == "MPI_Waitall" ||
-         mentions(call, {"MPI_Comm_rank",    "MPI_Comm_size",      "MPI_Wti",
-                         "MPI_Type_",        "MPI_Group_",         "MPI_Get_count",
-                         "MPI_Get_elements", "MPI_Get_address",    "MPI_Get_processor_name",
-                         "MPI_Query_thread", "MPI_Is_thread_main", "MPI_Cart_rank",
-                         "MPI_Cart_coords",  "MPI_Cart_shift",     "MPI_Error_",
-                         "MPI_Pack",         "MPI_Unpack",         "MPI_Aint_",
-                         "MPI_Initialized",  "MPI_Finalized",      "mpisim_enter"});
+         containsAny(call, {"MPI_Comm_rank",    "MPI_Comm_size",      "MPI_Wti",
+                            "MPI_Type_",        "MPI_Group_",         "MPI_Get_count",
+                            "MPI_Get_elements", "MPI_Get_address",    "MPI_Get_processor_name",
+                            "MPI_Query_thread", "MPI_Is_thread_main", "MPI_Cart_rank",
+                            "MPI_Cart_coords",  "MPI_Cart_shift",     "MPI_Error_",
+                            "MPI_Pack",         "MPI_Unpack",         "MPI_Aint_",
+                            "MPI_Initialized",  "MPI_Finalized",      "mpisim_enter"});
 }
 
 bool isInTeam(const Context& thread) {

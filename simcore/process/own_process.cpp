@@ -9,6 +9,7 @@
 
 #include "simcore/process/process_start.hpp"
 #include "simcore/process/python_ending.hpp"
+#include "simcore/process/python_host_name.hpp"
 #include "simcore/process/sole_rank.hpp"
 #include "simcore/ranks/host_signals.hpp"
 #include "simcore/ranks/interruptions.hpp"
@@ -139,7 +140,13 @@ relay::PlaceOnNode introduce() {
   const bool isSystems = (EngineScope(), programPath().starts_with("/usr/bin/"));
   if (soleRank->python() != nullptr) soleRank->python()->followInterpreter(reportPythonException);
   if (soleRank->setup().exploring) hookArea.watching = HookArea::Accesses;
-  if (soleRank->setup().exploring && soleRank->python() != nullptr) shortenPythonEnding();
+  if (soleRank->setup().exploring && soleRank->python() != nullptr) {
+    shortenPythonEnding();
+    readPythonSources([](const PythonSource& source) {
+      noteFinalisers(source);
+      noteUseOfHostName(source);
+    });
+  }
   if (soleRank->setup().exploring && soleRank->python() == nullptr && !isSystems) soleRank->fetchFills();
   hookArea.setFill(this_rank::unsetFill);
   if (!soleRank->isUnderChecker()) soleRank->fetchCore();

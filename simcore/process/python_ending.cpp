@@ -8,11 +8,10 @@
 
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/process/copies.hpp"
-#include "simcore/process/python_host_name.hpp"
 #include "simcore/process/python_interface.hpp"
 #include "simcore/ranks/program_layout.hpp"
 #include "simcore/ranks/unwinding.hpp"
-#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace mpisim::own_process {
 namespace {
@@ -25,10 +24,6 @@ struct EndingFunctions {
   Object* (*call)(Object*, const char* method, const char* format, ...) = Named{"PyObject_CallMethod"};
   Object* (*wrap)(MethodDefinition*, Object*, Object*) = Named{"PyCFunction_NewEx"};
   Object* (*build)(const char* format, ...) = Named{"Py_BuildValue"};
-  Object* (*item)(Object*, ssize_t) = Named{"PyTuple_GetItem"};
-  Object* (*attribute)(Object*, const char*) = Named{"PyObject_GetAttrString"};
-  const char* (*asUtf8)(Object*) = Named{"PyUnicode_AsUTF8"};
-  void (*release)(Object*) = Named{"Py_DecRef"};
   void (*clearError)() = Named{"PyErr_Clear"};
   Object* (*compile)(const char*, const char*, int) = Named{"Py_CompileString"};
   Object* (*evaluate)(Object* code, Object* globals, Object* locals) = Named{"PyEval_EvalCode"};
@@ -47,26 +42,6 @@ PythonObject* lastSteps = nullptr;
 
 bool freeingMatters = false;
 Range firstCallerOfMpi;
-
-// An object's last words are in __del__, in a weak reference's callback, or in a generator that is closed.
-bool mayActWhenFreed(const std::string& text, bool isPackage) {
-  const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
-  const bool acts =
-      has("__del__") || has("weakref") || (has("yield") && (has("finally") || has("with ") || has("except")));
-  return acts && (!isPackage || has("mpi4py") || has("MPI."));
-}
-
-void inspectSource(const char* name) {
-  const EngineScope scope;
-  const std::string file = name;
-  const bool isPackage = file.find("-packages/") != std::string::npos;
-  const bool isPythons =
-      file.starts_with("<frozen") || (!isPackage && file.find("/lib/python3") != std::string::npos);
-  if (isPythons || !isRegularFile(file)) return;
-  const std::string text = readFile(file);
-  freeingMatters = freeingMatters || mayActWhenFreed(text, isPackage);
-  noteUseOfHostName(text, isPackage);
-}
 
 // With sys.exit, it is called from elsewhere, and the status is not known here.
 bool scriptHasReturned() {
@@ -109,15 +84,8 @@ void registerEnding() {
   endingFunctions->clearError();
 }
 
-int onAudit(const char* event, PythonObject* arguments, void* /*data*/) {
+int onAudit(const char* event, PythonObject* /*arguments*/, void* /*data*/) {
   if (std::strcmp(event, "cpython.run_file") == 0) registerEnding();
-  if (std::strcmp(event, "exec") != 0) return 0;
-  PythonObject* name = endingFunctions->attribute(endingFunctions->item(arguments, 0), "co_filename");
-  const char* file = name != nullptr ? endingFunctions->asUtf8(name) : nullptr;
-  freeingMatters = freeingMatters || file == nullptr;
-  if (file != nullptr) inspectSource(file);
-  endingFunctions->release(name);
-  endingFunctions->clearError();
   return 0;
 }
 
@@ -127,6 +95,14 @@ void shortenPythonEnding() {
   static const EndingFunctions kFunctions;
   endingFunctions = &kFunctions;
   endingFunctions->addAuditHook(onAudit, nullptr);
+}
+
+// An object's last words are in __del__, in a weak reference's callback, or in a generator that is closed.
+void noteFinalisers(const PythonSource& source) {
+  const std::string_view text = source.text;
+  if (source.isPackage && !containsAny(text, {"mpi4py", "MPI."})) return;
+  freeingMatters = freeingMatters || !source.isKnown || containsAny(text, {"__del__", "weakref"}) ||
+                   (contains(text, "yield") && containsAny(text, {"finally", "with ", "except"}));
 }
 
 void noteCallerOfMpi(Address returnAddress) {

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "simcore/base/ids.hpp"
+#include "simcore/process/python_sources.hpp"
 
 namespace mpisim::own_process {
 
 // Before the interpreter starts.
 void shortenPythonEnding();
+void noteFinalisers(const PythonSource& source);
 // Another library than mpi4py may call MPI as its objects are freed.
 void noteCallerOfMpi(Address returnAddress);
 

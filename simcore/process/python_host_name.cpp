@@ -1,9 +1,7 @@
 #include "simcore/process/python_host_name.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "simcore/protocol/port.hpp"
+#include "support/text.hpp"
 
 namespace mpisim::own_process {
 namespace {
@@ -14,12 +12,11 @@ bool wasGiven = false;
 
 }  // namespace
 
-void noteUseOfHostName(std::string_view source, bool isPackage) {
-  const auto has = [&](const char* word) { return source.find(word) != std::string_view::npos; };
+void noteUseOfHostName(const PythonSource& source) {
   hasSeenSource = true;
   if (isNamed) return;
-  isNamed = std::ranges::any_of(std::array{"nodename", "gethostname", "getfqdn", "platform.node"}, has) ||
-            (!isPackage && std::ranges::any_of(std::array{"uname", "platform", "socket", "ctypes"}, has));
+  isNamed = containsAny(source.text, {"nodename", "gethostname", "getfqdn", "platform.node"}) ||
+            (!source.isPackage && containsAny(source.text, {"uname", "platform", "socket", "ctypes"}));
   // Python keeps an earlier answer.
   if (isNamed && wasGiven) port::nodeOf(port::rank());
 }

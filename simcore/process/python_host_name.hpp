@@ -2,12 +2,12 @@
 // try other layouts of nodes, each of which would start every interpreter again.
 #pragma once
 
-#include <string_view>
+#include "simcore/process/python_sources.hpp"
 
 namespace mpisim::own_process {
 
 // For each source that Python executes under `check`, but for its own library.
-void noteUseOfHostName(std::string_view source, bool isPackage);
+void noteUseOfHostName(const PythonSource& source);
 // False only for a Python program in which no source has shown an interest in it.
 bool mayReadHostName();
 

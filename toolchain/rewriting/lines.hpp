@@ -31,16 +31,6 @@ inline std::string_view unindented(std::string_view line) {
                           : line.substr(start, line.find_last_not_of(" \t\n") + 1 - start);
 }
 
-inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != nowhere; }
-
-inline bool containsAny(std::string_view text, Names parts) {
-  return std::any_of(parts.begin(), parts.end(), [&](auto part) { return contains(text, part); });
-}
-
-inline bool startsWithAny(std::string_view word, Names names) {
-  return std::any_of(names.begin(), names.end(), [&](auto name) { return word.starts_with(name); });
-}
-
 // The name of the label that a line defines, or nothing.
 inline std::string_view labelIn(std::string_view text) {
   const std::string_view word = takeWord(text);
