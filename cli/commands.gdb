@@ -35,7 +35,12 @@ end
 
 # By address, since gdb disables a condition whose symbol is not yet loaded when the program restarts.
 define mpisim-break
-  eval "break $arg1 if *(int *) %#lx == $arg0", (unsigned long) &mpisim_current_rank
+  mpisim-find-rank
+  break $arg1 if *$mpisim_rank == $arg0
+end
+
+define mpisim-find-rank
+  with language c -- set $mpisim_rank = (int *) &mpisim_current_rank
 end
 
 define mpisim-show-stack
@@ -100,6 +105,14 @@ catch signal SIGSEGV SIGBUS SIGFPE SIGILL SIGABRT
 commands
   silent
   mpisim-at-fault
+end
+
+# Where gdb may not turn off address randomisation, as in a container, each run loads the library elsewhere.
+catch load libmpisim
+commands
+  silent
+  mpisim-find-rank
+  continue
 end
 
 set breakpoint pending auto

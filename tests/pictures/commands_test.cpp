@@ -135,9 +135,11 @@ TEST(Gdb, CommandsWorkInFortran) {
   EXPECT_CONTAINS(session, "$1 = 1\n");
 }
 
+// Addresses are random, as they are in a container.
 TEST(Gdb, BreaksInOneRankOnly) {
-  const std::string session = debug("run -n 3 " + program("faults") + " null",
-                                    "mpi-break 1 awaitRank\nrun\nprint badge\ncontinue\nprint badge\n");
+  const std::string session = debug(
+      "run -n 3 " + program("faults") + " null",
+      "set disable-randomization off\nmpi-break 1 awaitRank\nrun\nprint badge\ncontinue\nprint badge\n");
   EXPECT_CONTAINS(session, "$1 = 101\n");
   EXPECT_CONTAINS(session, "$2 = 102\n");
 }
