@@ -98,6 +98,12 @@ struct Invocation {
     return false;
   }
 
+  bool mayCompileFortran() const {
+    return language == Language::Fortran || std::ranges::any_of(arguments, [](const std::string& word) {
+             return languageOf(word) == Language::Fortran;
+           });
+  }
+
   // These replace malloc and the threads library, as mpisim does.
   bool asksForThreadSanitizer() const {
     return std::any_of(arguments.begin(), arguments.end(), [](const std::string& word) {
@@ -169,6 +175,7 @@ Words commandFor(const Invocation& call, const Layout& layout, bool link) {
   if (clang) command.emplace_back("-Qunused-arguments");
   command.emplace_back("-g");
   command += compileFlags(call.language, layout, layout.plugin());
+  command += missingDefaults(call.arguments, call.mayCompileFortran());
   command += call.arguments;
   command += codeOptions(call.family());
   if (call.asksForThreadSanitizer()) command.emplace_back("-fno-sanitize=thread");
@@ -228,8 +235,9 @@ Words compilerCommand(Language language, const Words& arguments, const Layout& l
   const Invocation call(language, arguments);
   const bool link = call.links() && call.hasInput();
   Words command = commandFor(call, layout, link);
-  // Where Linux loads a program without address randomisation, which a container may forbid turning off.
-  if (link && call.linksPlainExecutable()) command += {"-pie", "-Wl,-Ttext-segment=0x555555554000"};
+  // A container may forbid turning address randomisation off.
+  if (link && call.linksPlainExecutable())
+    command += {"-pie", std::string("-Wl,-Ttext-segment=") + kProgramAddress};
   return command;
 }
 

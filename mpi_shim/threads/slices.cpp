@@ -14,7 +14,8 @@ std::uint64_t printOfLoop(const hooks::Arguments& state, Address site) {
   constexpr std::size_t kNearestBytes = 256;
   const auto first = reinterpret_cast<Address>(state.onStack);
   const Range variables{first, first + std::min(kNearestBytes, this_rank::runningStack().end - first)};
-  const Fingerprint registers = Fingerprint::of(std::as_bytes(std::span(state.inRegisters)));
+  const Fingerprint registers = Fingerprint::of(std::as_bytes(std::span(state.inRegisters)))
+                                    .add(Fingerprint::of(std::as_bytes(state.temporaries)));
   return Fingerprint::of(variables.bytes()).add(registers).add(state.result).add(site).low;
 }
 

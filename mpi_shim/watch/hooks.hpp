@@ -5,18 +5,21 @@
 
 #include "simcore/base/hook_area.hpp"
 #include "simcore/base/library_code.hpp"
+#include "support/processor.hpp"
+#include MPISIM_FOR_PROCESSOR(mpi_shim/watch, saved_frame.hpp)
 
 namespace mpisim::hooks {
 
 // The integer arguments of the call that the program is about to make.
 struct Arguments {
-  std::array<std::uint64_t, 6> inRegisters;
+  decltype(SavedFrame::arguments) inRegisters;
   std::uint64_t result;  // after the call
   const std::uint64_t* onStack;
+  std::span<const std::uint64_t> temporaries;  // other registers that compilers are quick to use
 };
 
 // Has `list` give the variable arguments, which follow `named` others. Floating-point ones are not kept.
-void startVariableArguments(const Arguments& arguments, unsigned named, std::va_list list);
+void startVariableArguments(const Arguments& arguments, unsigned named, std::va_list& list);
 
 // `site` is a return address. Both must be set before `hookArea.watching` is.
 inline void (*onAccessMissed)(Address address, AccessCode code, Address site) = nullptr;

@@ -1,8 +1,8 @@
 // What the code that the compiler plugin inserts shares with the runtime. Programs have its layout
 // compiled in, so members are only ever added at the end.
 //
-// A register that programs do not use points at it. So inserted code needs no register to reach it, is the
-// same in executables and libraries, and has none of it among the ranks' variables.
+// Inserted code finds it by a segment register or by the name `mpisim_hook_area`. So that code is the same in
+// executables and libraries, and has none of it among the ranks' variables.
 #pragma once
 
 #include <array>
@@ -33,7 +33,8 @@ struct AccessCode {
   std::uint32_t atomic : 1 = 0;      // it reads and writes in one step
   std::uint32_t inFrame : 1 = 0;
   std::uint32_t declaredAtomic : 1 = 0;  // by the source, whatever the instruction
-  std::uint32_t unused : 9 = 0;
+  std::uint32_t lanes : 8 = 0;  // of a vector whose elements a predicate chooses, in the processor's terms
+  std::uint32_t unused : 1 = 0;
 };
 
 // The memory that a library call, or an instruction that repeats, uses through one of its arguments.
@@ -151,6 +152,6 @@ struct alignas(64) HookArea {
   std::array<TracedStep, 1 << 16> trace{};
 };
 
-inline constinit HookArea hookArea;
+[[gnu::visibility("hidden")]] extern constinit HookArea hookArea;
 
 }  // namespace mpisim

@@ -1,14 +1,16 @@
 #include <gtest/gtest.h>
 
+#include "support/processor.hpp"
 #include "tests/support/command.hpp"
 #include "toolchain/compiler.hpp"
+#include MPISIM_FOR_PROCESSOR(tests/toolchain, options.hpp)
 
 namespace mpisim::test {
 namespace {
 
 class Toolchain : public testing::Test, public Workspace {
  protected:
-  void SetUp() override { succeed("cp '" + sourcePath("tests/toolchain/programs") + "'/* ."); }
+  void SetUp() override { succeed("cp -r '" + sourcePath("tests/toolchain/programs") + "'/* ."); }
 
   std::string succeed(const std::string& command) const {
     const CommandResult result = run(command);
@@ -86,15 +88,26 @@ TEST_F(Toolchain, OptimisedCallsKeepTheirLines) {
 }
 
 TEST_F(Toolchain, CountsExactlyWhatTheProcessorExecutes) {
-  for (const std::string options :
-       {"-O0", "-O2", "-Os -fPIC -fcf-protection", "-cxx=clang++ -O2", "-cxx=clang++ -O1 -fPIC"}) {
-    const std::string build = "mpicxx -compile-info " + options +
-                              " -fno-plt -Wl,-z,now,--no-as-needed -mno-red-zone shapes.cc '" HOOKS_ALONE "'";
+  for (const std::string options : kSteppedBuilds) {
+    const std::string build = "mpicxx -compile-info " + options + " -I" + kProcessorName +
+                              " -fno-plt -Wl,-z,now,--no-as-needed shapes.cc '" HOOKS_ALONE "'";
     const std::string stepped =
         succeed(build + " -DSINGLE_STEP | sed -E 's/ -f(\"plugin=[^\"]*\"|plugin=[^ ]*)//' | sh && ./a.out");
     EXPECT_EQ(succeed(build + " | sh && ./a.out"), stepped) << options;
     EXPECT_EQ(succeed("WATCHING=1 ./a.out"), stepped) << options;
     EXPECT_EQ(succeed("WATCHING=hop ./a.out"), stepped) << options;
+  }
+}
+
+TEST_F(Toolchain, RewrittenCodeComputesTheSameOnEveryProcessor) {
+  write("counter.c", "long mpisim_executed = -1L << 59;\n");
+  for (const std::string options : kWaysToGenerateCode) {
+    succeed("mpicc -compile-info " + options +
+            " -Wl,--no-as-needed stretches.c counter.c '" HOOKS_ALONE "' | sh");
+    for (const std::string mode : {"", "WATCHING=1", "WATCHING=hop"}) {
+      EXPECT_EQ(succeed(mode + " ./a.out"), "2250301019 60 2065652674292443337 -0x1.116e6a3c75p+13 -76\n")
+          << options << ' ' << mode;
+    }
   }
 }
 

@@ -29,7 +29,7 @@ class AccessChecker {
         if (statement.kind != Statement::Kind::Label || listing_.isReached(statement.text)) checked_.clear();
         continue;
       }
-      for (MemoryOperand& operand : processor::memoryOperands(statement.text, surroundings(i))) {
+      for (MemoryOperand& operand : processor::memoryOperands(listing_, i)) {
         operand.isHot = listing_.compilation.optimised && listing_.functions[statement.function].hasLoop &&
                         operand.place == MemoryOperand::Place::Pointer;
         checkOperand(i, operand);
@@ -49,15 +49,16 @@ class AccessChecker {
     const auto* size = std::find(AccessCode::kSizes.begin(), AccessCode::kSizes.end(), operand.size);
     AccessCode code{.sizeIndex = static_cast<unsigned>(size - AccessCode::kSizes.begin()),
                     .writes = operand.writes,
-                    .inFrame = inFrame};
+                    .inFrame = inFrame,
+                    .lanes = operand.lanes};
     if (listing_.compilation.optimised && !operand.writes) judgeLoad(index, operand, code);
-    code.atomic = processor::isAtomicUpdate(statement.text);
+    code.atomic = operand.atomic;
     // Unoptimised code passes the operands of an atomic operation through its frame.
-    code.declaredAtomic = (!inFrame || listing_.compilation.optimised) &&
-                          atomics_.includes(statement.text, operand.writes, code.atomic != 0);
+    code.declaredAtomic =
+        (!inFrame || listing_.compilation.optimised) && atomics_.includes(statement.text, operand);
     code.mayPoll =
         !operand.writes && operand.size <= sizeof(Address) && polls_.includes(index, operand.address);
-    if (inFrame && !listing_.compilation.optimised) {
+    if (inFrame && !listing_.compilation.optimised && operand.displacement == 0) {
       // Unoptimised code goes back to its variables all the time.
       const Variable variable{statement.function, operand.address, operand.size, operand.writes};
       if (!checked_.insert(variable).second) return;
@@ -75,10 +76,9 @@ class AccessChecker {
   // selects or shuffles what it needs, or keeps the value for a loop.
   void judgeLoad(std::size_t index, const MemoryOperand& operand, AccessCode& code) const {
     constexpr std::size_t farthestLook = 100;
-    constexpr unsigned smallestVector = 16;
     bool selected = false;
     bool shuffled = false;
-    bool usedAtOnce = processor::compares(listing_.statements[index].text);
+    bool usedAtOnce = operand.isCompared;
     for (std::size_t i = index; i < std::min(index + farthestLook, listing_.statements.size()); ++i) {
       const Statement& statement = listing_.statements[i];
       if (statement.kind == Statement::Kind::Label && listing_.isReached(statement.text)) break;
@@ -90,7 +90,7 @@ class AccessChecker {
       shuffled |= processor::shuffles(statement.text);
     }
     const bool variable = operand.place != MemoryOperand::Place::Pointer;
-    const bool vector = operand.size >= smallestVector;
+    const bool vector = operand.isVector;
     Certainty certainty = selected || (variable && !usedAtOnce) ? Certainty::Likely : Certainty::Sure;
     if (selected && (variable || vector)) certainty = Certainty::Doubtful;
     code.certainty = static_cast<unsigned>(certainty);

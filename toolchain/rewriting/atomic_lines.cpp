@@ -114,13 +114,13 @@ AtomicLines::AtomicLines(std::string_view assembly) : fromHereOn_{{assembly.data
   }
 }
 
-bool AtomicLines::includes(std::string_view instruction, bool writes, bool isLocked) const {
+bool AtomicLines::includes(std::string_view instruction, const processor::MemoryOperand& operand) const {
   const unsigned names = std::prev(fromHereOn_.upper_bound(instruction.data()))->second;
   if (names == kCountsReferences) return false;
   // Assigning to a variable of an atomic type, and using the result of its increment, name nothing.
-  if (isLocked && containsAny(instruction, {"xadd", "xchg"}) && !contains(instruction, "cmpxchg"))
-    return true;
-  return (names & (isLocked ? kUpdate : writes ? kStore : kLoad)) != 0;
+  return operand.declaredAtomic || (names & (operand.atomic   ? kUpdate
+                                             : operand.writes ? kStore
+                                                              : kLoad)) != 0;
 }
 
 }  // namespace mpisim::rewriting

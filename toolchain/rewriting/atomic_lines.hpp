@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "toolchain/rewriting/processor.hpp"
+
 namespace mpisim::rewriting {
 
 class AtomicLines {
@@ -15,7 +17,7 @@ class AtomicLines {
 
   // Leaves out updates whose order does not matter, such as a reduction's. `instruction` is part of the
   // assembly text.
-  bool includes(std::string_view instruction, bool writes, bool isLocked) const;
+  bool includes(std::string_view instruction, const processor::MemoryOperand& operand) const;
 
  private:
   static constexpr unsigned kLoad = 1;

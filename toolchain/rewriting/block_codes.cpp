@@ -30,14 +30,13 @@ class BlockWriter {
     const processor::Surroundings& around = listing_.surroundingsOf(index);
     if (operations_.empty())
       edits_.insertBefore(statement, processor::traceBlock(label(), listing_.flagsInUse(index), around));
-    for (const MicroOperation& operation :
-         processor::microOperations(statement.text, around, statement.function))
+    for (const MicroOperation& operation : processor::microOperations(listing_, index))
       operations_.push_back(operation);
     const processor::Flow flow = statement.instruction.flow;
     if (const LibraryCost* cost = flow == processor::Flow::Call ? listing_.libraryCostOf(statement) : nullptr)
       operations_.push_back(
           processor::libraryOperation(cost->instructions, isMathFunction(statement.instruction.target)));
-    if (flow != processor::Flow::Next && flow != processor::Flow::Repeat) endBlock();
+    if (!processor::goesStraightOn(flow)) endBlock();
   }
 
   void endBlock() {
@@ -61,6 +60,12 @@ class BlockWriter {
 };
 
 }  // namespace
+
+MicroOperation::Holder slotOfFrame(std::int64_t offset, std::size_t function) {
+  constexpr std::size_t kSlots = 256 - MicroOperation::kFirstSlot;
+  const auto word = static_cast<std::size_t>(offset / 4 + (1 << 30));
+  return MicroOperation::kFirstSlot + (word + function * 71) % kSlots;
+}
 
 std::string traceBlocks(const Listing& listing, Edits& edits) { return BlockWriter(listing, edits).run(); }
 

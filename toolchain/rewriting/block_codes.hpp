@@ -8,4 +8,7 @@ namespace mpisim::rewriting {
 // lines for the end of the file.
 std::string traceBlocks(const Listing& listing, Edits& edits);
 
+// What stands for the variable at that offset in a function's frame.
+MicroOperation::Holder slotOfFrame(std::int64_t offset, std::size_t function);
+
 }  // namespace mpisim::rewriting

@@ -102,6 +102,8 @@ class Counter {
       handOver(debt_, index);
       insertBefore(index,
                    processor::addRepeats(statement.text, listing_.flagsInUse(index), surroundings(index)));
+    } else if (flow == Flow::Helper) {
+      handOver(debt_, index);
     } else if (flow == Flow::Leave) {
       handOver(0, index);
     } else if (flow == Flow::Branch || flow == Flow::Jump) {

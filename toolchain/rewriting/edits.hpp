@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "toolchain/rewriting/listing.hpp"
@@ -15,13 +16,18 @@ class Edits {
   void insertBefore(const Statement& statement, std::string code) {
     insertions_.push_back({statement.lines.data(), std::move(code)});
   }
+  // Nothing else comes between this and the statement.
+  void insertRightBefore(const Statement& statement, std::string code) {
+    insertions_.push_back({statement.lines.data(), std::move(code), true});
+  }
   void insertAfter(const Statement& statement, std::string code) {
     insertions_.push_back({statement.lines.data() + statement.lines.size(), std::move(code)});
   }
 
   std::string appliedTo(std::string_view text) {
-    std::stable_sort(insertions_.begin(), insertions_.end(),
-                     [](const Insertion& a, const Insertion& b) { return a.place < b.place; });
+    std::stable_sort(insertions_.begin(), insertions_.end(), [](const Insertion& a, const Insertion& b) {
+      return std::tie(a.place, a.isLast) < std::tie(b.place, b.isLast);
+    });
     std::string result;
     const char* copied = text.data();
     for (const Insertion& insertion : insertions_) {
@@ -35,6 +41,7 @@ class Edits {
   struct Insertion {
     const char* place;
     std::string code;
+    bool isLast = false;
   };
 
   std::vector<Insertion> insertions_;

@@ -10,15 +10,19 @@ std::string gateLabel(std::string_view role, std::size_t index) {
   return ".Lmpisim_" + std::string(role) + std::to_string(index);
 }
 
-// The last statement of the loop before which the flags are of no use, or Listing::none.
+// The last statement of the loop before which the flags are of no use, or Listing::none. A gate that can keep
+// them, at a price, stays in the loop's last block.
 std::size_t placeOfGate(const Listing& listing, std::size_t head, std::size_t branch) {
   if (!listing.flagsInUse(branch)) return branch;
   for (std::size_t i = branch; i > head; --i) {
     const Statement& statement = listing.statements[i];
     if (statement.kind == Statement::Kind::SectionChange) break;
+    if (processor::gatesKeepFlags && statement.kind == Statement::Kind::Label &&
+        listing.isReached(statement.text))
+      break;
     if (statement.instruction.flags == processor::Flags::Clobbers) return i;
   }
-  return Listing::none;
+  return processor::gatesKeepFlags ? branch : Listing::none;
 }
 
 // A sample holds addresses in libraries, so it must also end before one is unloaded.
@@ -53,8 +57,8 @@ bool Gates::open(std::size_t index, Count count) {
   const std::size_t limit =
       copy_ == Copy::Plain ? offsetof(HookArea, plainLimit) : offsetof(HookArea, watchedLimit);
   edits_.insertBefore(listing_.statements[index],
-                      processor::jumpAtLimit(limit, count.inAccumulator, gateLabel("gate", index),
-                                             listing_.surroundingsOf(index)) +
+                      processor::jumpAtLimit(limit, count.inAccumulator, listing_.flagsInUse(index),
+                                             gateLabel("gate", index), listing_.surroundingsOf(index)) +
                           gateLabel("past", index) + ":\n");
   return true;
 }

@@ -56,7 +56,7 @@ class Reader {
 
   void readData(std::string_view text) {
     if (const std::string_view label = labelIn(text); !label.empty()) inJumpTable_ = isJumpTable(label);
-    if (startsWithAny(text, {".long", ".quad"}))
+    if (startsWithAny(text, {".long", ".quad", ".word", ".xword"}))
       noteLabels(text, inJumpTable_ ? listing_.cases : listing_.entries);
   }
 
@@ -103,7 +103,7 @@ class Reader {
     noteLabels(text, jumps ? listing_.targets : listing_.entries);
     if (jumps && listing_.labels.contains(instruction.target)) listing_.functions.back().hasLoop = true;
     if (instruction.flags != processor::Flags::Keeps)
-      compared_ = instruction.flow == Flow::Next && !contains(text, "%rsp");
+      compared_ = instruction.flow == Flow::Next && !processor::namesStackPointer(text);
     const bool prefixed =
         !listing_.statements.empty() && listing_.statements.back().instruction.flow == Flow::Prefix;
     if (prefixed) {
@@ -191,13 +191,16 @@ std::optional<std::string> copyOfCode(std::string_view lines) {
 bool isCopyable(std::string_view lines) {
   while (!lines.empty()) {
     std::string_view line = takeLine(lines);
-    line = line.substr(0, line.find('#'));
+    if (unindented(line).starts_with('#')) continue;
+    line = line.substr(0, line.find(processor::commentMark));
     for (line = unindented(line); !line.empty();) {
       const std::string_view word = takeWord(line);
       const std::size_t colon = word.find(':');
-      const bool defines = colon != nowhere && !contains(word, "%") && std::isdigit(word[0]) == 0;
-      const bool directs =
-          word.starts_with('.') && !startsWithAny(word, {".L", ".byte", ".p2align", ".loc", ".cfi_"});
+      // Operands have colons too, as in %fs:8 and :lo12:name.
+      const bool defines = colon != nowhere && colon != 0 && !containsAny(word, {"%", "#:", ":lo12:"}) &&
+                           std::isdigit(word[0]) == 0;
+      const bool directs = word.starts_with('.') &&
+                           !startsWithAny(word, {".L", ".byte", ".inst", ".p2align", ".loc", ".cfi_"});
       if (defines || directs) return false;
     }
   }
@@ -206,6 +209,7 @@ bool isCopyable(std::string_view lines) {
 
 Listing::Listing(std::string_view text, const Compilation& how) : assembly(text), compilation(how) {
   Reader(*this, text).read();
+  processor::annotate(*this);
   findCallersOfMpi(*this);
 }
 
@@ -216,14 +220,36 @@ std::size_t Listing::find(std::string_view label) const {
 
 bool Listing::flagsInUse(std::size_t index) const {
   constexpr int farthestLook = 200;
+  // Those that go by a register. Both of their ways are followed.
+  std::vector<std::size_t> branches;
+  std::size_t branchesDone = 0;
   for (int steps = 0; steps < farthestLook && index < statements.size(); ++steps) {
     const Statement& statement = statements[index];
-    if (statement.kind == Kind::InlineAssembly || statement.kind == Kind::SectionChange) return true;
-    if (statement.instruction.flags != processor::Flags::Keeps)
-      return statement.instruction.flags == processor::Flags::Reads;
-    index = statement.instruction.flow == Flow::Jump ? find(statement.instruction.target) : index + 1;
+    const auto& [flow, flags, target] = statement.instruction;
+    if (statement.kind == Kind::InlineAssembly || statement.kind == Kind::SectionChange ||
+        flags == processor::Flags::Reads) {
+      return true;
+    }
+    if (flags == processor::Flags::Clobbers || std::ranges::count(branches, index) > 0) {
+      if (branchesDone == branches.size()) return false;
+      index = find(statements[branches[branchesDone++]].instruction.target);
+      continue;
+    }
+    if (flow == Flow::Branch) branches.push_back(index);
+    index = flow == Flow::Jump ? find(target) : index + 1;
   }
   return true;
+}
+
+std::vector<std::span<const Statement>> Listing::bodies() const {
+  std::vector<std::span<const Statement>> found;
+  for (auto begin = statements.begin(); begin != statements.end();) {
+    const auto end = std::find_if(begin, statements.end(),
+                                  [&](const Statement& next) { return next.function != begin->function; });
+    found.emplace_back(begin, end);
+    begin = end;
+  }
+  return found;
 }
 
 const LibraryCost* Listing::libraryCostOf(const Statement& call) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -29,6 +30,7 @@ struct Statement {
   processor::Instruction instruction;
   int weight = 0;  // in instructions
   std::size_t function = 0;
+  [[no_unique_address]] processor::Annotation annotation;
 };
 
 struct Function {
@@ -63,6 +65,9 @@ struct Listing {
   const processor::Surroundings& surroundingsOf(std::size_t index) const {
     return functions[statements[index].function].surroundings;
   }
+
+  // The statements of each function.
+  std::vector<std::span<const Statement>> bodies() const;
 
   static constexpr std::size_t none = -1;
 

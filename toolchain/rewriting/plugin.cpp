@@ -12,13 +12,13 @@
 #include <cstring>
 
 #include "toolchain/code_options.hpp"
-#include "toolchain/rewriting/processor.hpp"
 #include "toolchain/rewriting/rewrite.hpp"
 
 namespace mpisim::rewriting {
 namespace {
 
 using toolchain::Family;
+using toolchain::has;
 using toolchain::Words;
 
 constexpr const char* thisCompiler = "/proc/self/exe";
@@ -29,8 +29,8 @@ constexpr const char* thisCompiler = "/proc/self/exe";
 }
 
 // From the kernel, because GCC has edited its argv by now.
-Words commandLine() {
-  std::FILE* file = std::fopen("/proc/self/cmdline", "r");
+Words commandLine(const std::string& process = "self") {
+  std::FILE* file = std::fopen(("/proc/" + process + "/cmdline").c_str(), "r");
   if (file == nullptr) fail("read the compiler's arguments");
   Words words;
   char* word = nullptr;
@@ -38,10 +38,6 @@ Words commandLine() {
   std::free(word);
   std::fclose(file);
   return words;
-}
-
-bool has(const Words& words, std::string_view word) {
-  return std::find(words.begin(), words.end(), word) != words.end();
 }
 
 bool optimises(const Words& command) {
@@ -57,6 +53,11 @@ bool optimises(const Words& command) {
 }
 
 // A build system that takes its flags from the wrappers leaves out most of them.
+void ensureDefaults(const Words& command, bool forFortran) {
+  if (const Words options = toolchain::missingDefaults(command, forFortran); !options.empty())
+    restartWith(command, options);
+}
+
 void ensureOptions(const Words& command, Family family) {
   Words options = toolchain::codeOptions(family);
   if (std::all_of(options.begin(), options.end(), [&](const auto& option) { return has(command, option); })) {
@@ -98,7 +99,7 @@ void rewriteOutput() {
 
 void rewriteAtExit(const Words& command, bool sharedLibrary) {
   const auto option = std::find(command.begin(), command.end() - 1, "-o");
-  if (option == command.end() - 1 || !processor::supported) return;
+  if (option == command.end() - 1) return;
   output = new Output{option[1], -1, {sharedLibrary, optimises(command)}};
   if (output->path == "-") {
     const int held = memfd_create("assembly", 0);
@@ -119,7 +120,13 @@ void joinGcc(const Words& command) {
 [[noreturn]] void compileInTwoSteps(Words command) {
   const std::string text = pathOf(memfd_create("assembly", 0));
   std::string& outputPath = std::find(command.begin(), command.end(), "-o")[1];
-  const Words assemble = {command[0], "-c", "-x", "assembler", text, "-o", outputPath};
+  Words assemble = {command[0], "-cc1as", "-filetype", "obj", text, "-o", outputPath};
+  for (auto word = command.begin(); word + 1 != command.end(); ++word) {
+    if (*word == "-triple" || *word == "-target-cpu" || *word == "-target-feature" ||
+        *word == "-mrelocation-model")
+      assemble.insert(assemble.end(), word, word + 2);
+    if (word->find("-mrelax-relocations") != std::string::npos) assemble.push_back(*word);
+  }
   outputPath = "-";
   *std::find(command.begin(), command.end(), "-emit-obj") = "-S";
   const pid_t child = fork();
@@ -133,8 +140,15 @@ void joinGcc(const Words& command) {
 void joinClang(const Words& command) {
   if (!has(command, "-cc1")) {
     // The compiler is running inside its driver, where its real arguments cannot be seen.
+    ensureDefaults(command, false);
     ensureOptions(command, Family::Clang);
-  } else if (has(command, "-emit-obj")) {
+    return;
+  }
+  // A driver with more to do than one compilation does not load the plugin.
+  const Words missing = toolchain::missingDefaults(commandLine(std::to_string(getppid())), false);
+  if (const Words adapted = toolchain::adaptedForProcessor(command, missing); adapted != command)
+    restartWith(adapted);
+  if (has(command, "-emit-obj")) {
     compileInTwoSteps(command);
   } else if (has(command, "-S") && !has(command, "-emit-llvm")) {
     rewriteAtExit(command, has(command, "-pic-level") && !has(command, "-pic-is-pie"));
@@ -145,6 +159,7 @@ void joinClang(const Words& command) {
   const Words command = commandLine();
   const std::string_view name = basename(command.at(0).c_str());
   if (name == "cc1" || name == "cc1plus" || name == "f951") {
+    ensureDefaults(command, name == "f951");
     joinGcc(command);
   } else if (name != "lto1") {
     joinClang(command);

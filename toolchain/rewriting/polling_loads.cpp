@@ -103,7 +103,7 @@ bool PollingLoads::includes(std::size_t index, std::string_view address) const {
     const Statement& statement = listing_.statements[index];
     dependents.follow(statement.text);
     if (statement.instruction.flow == processor::Flow::Leave) return dependents.includeResult();
-    if (statement.instruction.flow == processor::Flow::Branch && dependents.includeFlags())
+    if (statement.instruction.flow == processor::Flow::Branch && dependents.decideBranch())
       return endsLoop(index) || guardsLoop(index);
     index = instructionFrom(index + 1);
   }

@@ -1,4 +1,5 @@
-// All that rewriting needs to know about a processor and its assembly language.
+// All that rewriting needs to know about a processor and its assembly language. A folder for each implements
+// it, and has its types and constants in traits.hpp.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,10 @@
 
 #include "simcore/base/hook_area.hpp"
 #include "simcore/base/library_code.hpp"
+#include "support/processor.hpp"
 #include "toolchain/rewriting/library_costs.hpp"
+#include "toolchain/rewriting/rewrite.hpp"
+#include MPISIM_FOR_PROCESSOR(toolchain/rewriting, traits.hpp)
 
 namespace mpisim::rewriting {
 class Edits;
@@ -17,15 +21,11 @@ struct Listing;
 
 namespace mpisim::rewriting::processor {
 
-// False if the machine that mpisim was built for is not the one described here.
-#if defined(__x86_64__)
-inline constexpr bool supported = true;
-#else
-inline constexpr bool supported = false;
-#endif
-
-// Has GCC leave the best register for the counter alone. Clang has no such option.
-inline constexpr const char* reserveRegister = "-ffixed-r11";
+// The compiler's output in the form that the rest expects: comments start a line with `#`, and nothing in it
+// relies on the distances between instructions.
+std::string prepared(std::string_view assembly);
+// Makes the rewritten text fit for the assembler.
+std::string finished(std::string text, const Compilation& compilation);
 
 enum class Flow : std::uint8_t {
   Next,
@@ -34,8 +34,13 @@ enum class Flow : std::uint8_t {
   Call,
   Leave,   // returns or traps
   Repeat,  // one instruction that copies or fills a whole block of memory
+  Helper,  // a call of the compiler's own that stands for one instruction
   Prefix,  // part of the next instruction
 };
+
+inline bool goesStraightOn(Flow flow) {
+  return flow == Flow::Next || flow == Flow::Repeat || flow == Flow::Helper;
+}
 
 // What happens to the condition flags. `Clobbers` means that their old value is of no further use.
 enum class Flags : std::uint8_t { Keeps, Reads, Clobbers };
@@ -49,33 +54,10 @@ struct Instruction {
 
 Instruction decode(std::string_view text);
 
-// What inserted code may take for granted in one function.
-struct Surroundings {
-  // Takes in each line of the function, without its indentation.
-  void observe(std::string_view text);
-  // Whether a register is free to hold the counter from one call to the next.
-  bool hasAccumulator() const;
-  bool usesRedZone() const { return !calls && deepestOffset > 0; }
-  Surroundings ofNextFunction() const { return {sharedLibrary, otherSyntax}; }
+// Adds to the statements what only their whole function tells.
+void annotate(Listing& listing);
 
-  bool sharedLibrary = false;
-  bool otherSyntax = false;
-  bool scratchInUse = false;
-  bool vectorInUse = false;
-  bool spareVectorInUse = false;
-  bool wideVectors = false;
-  bool extendedState = false;  // any register that not every processor has
-  bool unwindsByStackPointer = false;
-  bool checksAccesses = false;  // which takes the scratch register
-  bool calls = false;
-  bool callsForeignCode = false;
-  bool hasFramePointer = false;
-  bool lowersStack = false;
-  bool addressesStack = false;
-  bool frameEscapes = false;  // it takes the address of a variable
-  int deepestOffset = 0;      // below the stack or frame pointer
-};
-
+bool namesStackPointer(std::string_view text);
 bool takesStack(std::string_view text);
 // Inserts code that gives unset variables the runtime's fill.
 void fillFrames(const Listing& listing, Edits& edits);
@@ -87,18 +69,22 @@ struct MemoryOperand {
   unsigned size = 1;  // one of AccessCode::kSizes
   bool writes = false;
   Place place = Place::Pointer;
-  bool isHot = false;  // it is worth longer code
+  unsigned displacement = 0;  // from the address, for a later piece of an access
+  std::uint8_t lanes = 0;     // as in AccessCode
+  bool isVector = false;
+  bool isCompared = false;      // by this instruction, or the first to use what it loads
+  bool atomic = false;          // it reads and writes in one step
+  bool declaredAtomic = false;  // only an atomic operation whose order may show gives this instruction
+  bool isHot = false;           // it is worth longer code
 };
 
-std::vector<MemoryOperand> memoryOperands(std::string_view text, const Surroundings& around);
+std::vector<MemoryOperand> memoryOperands(const Listing& listing, std::size_t index);
 // Of a Flow::Repeat instruction.
 std::vector<ArgumentCode> repeatedOperands(std::string_view text);
 // Whether the instruction chooses between values without a branch.
 bool selects(std::string_view text);
 // Whether it moves elements within or between vectors.
 bool shuffles(std::string_view text);
-bool compares(std::string_view text);
-bool isAtomicUpdate(std::string_view text);
 
 // The registers and variables whose values depend on one load.
 class Dependents {
@@ -107,32 +93,34 @@ class Dependents {
 
   // Takes in the load, and then each instruction that is executed after it.
   void follow(std::string_view text);
-  bool includeFlags() const { return flags_; }
+  // Whether the branch that was just taken in goes by them.
+  bool decideBranch() const { return decideBranch_; }
   bool includeResult() const;
 
  private:
   std::vector<std::string_view> holders_;
   bool flags_ = false;
+  bool decideBranch_ = false;
   bool first_ = true;
 };
 
-// Jumps if the runtime watches at least that much. Changes the flags.
+// Jumps if the runtime watches at least that much. May change the flags.
 std::string jumpIfWatching(HookArea::Watching least, const std::string& target);
 // These return lines that go right before the instruction, and disturb nothing.
 std::string checkAccess(const MemoryOperand& operand, AccessCode access, bool flagsInUse,
                         const Surroundings& around);
 std::string checkArgument(ArgumentCode argument, const Surroundings& around);
 
-// What an instruction does in a core. `frame` tells one function's slots from another's.
-std::vector<MicroOperation> microOperations(std::string_view text, const Surroundings& around,
-                                            std::size_t frame);
+// What an instruction does in a core.
+std::vector<MicroOperation> microOperations(const Listing& listing, std::size_t index);
 // Of a call that costs that many instructions.
 MicroOperation libraryOperation(int instructions, bool isMath);
 // Adds the block that has that label to the trace, if one is being taken. Disturbs nothing.
 std::string traceBlock(const std::string& label, bool flagsInUse, const Surroundings& around);
 
-// These change the flags. The first jumps if the counter has reached that member of the hook area.
-std::string jumpAtLimit(std::size_t limit, bool inAccumulator, const std::string& target,
+// These change the flags, unless `gatesKeepFlags`. The first jumps if the counter has reached that member of
+// the hook area.
+std::string jumpAtLimit(std::size_t limit, bool inAccumulator, bool flagsInUse, const std::string& target,
                         const Surroundings& around);
 std::string jumpUnlessWatching(const std::string& target);
 std::string jump(const std::string& target);

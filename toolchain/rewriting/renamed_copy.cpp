@@ -73,18 +73,21 @@ class Copier {
     const std::string_view lines = takeUntil("#NO_APP");
     // If it cannot be copied, its function has no fork. What the compiler says in there must still add up.
     const bool copyable = isCopyable(lines);
+    lines_.emplace_back("#APP");
     for (std::string_view rest = lines; !rest.empty() && sections_.holds == Holds::Code;) {
       const std::string_view text = unindented(takeLine(rest));
       if (copyable ? !text.starts_with('#') : startsWithAny(text, {".cfi_", ".loc "})) selectInSection(text);
     }
+    lines_.emplace_back("#NO_APP");
   }
 
   static bool isAboutSymbolOrFile(std::string_view text) {
     const std::string_view word = takeWord(text);
     return text.starts_with('=') ||
-           isOneOf(word, {".globl", ".weak", ".weakref", ".hidden", ".protected", ".internal", ".local",
-                          ".comm", ".lcomm", ".largecomm", ".tls_common", ".set", ".symver", ".file",
-                          ".ident", ".cfi_sections", ".addrsig", ".addrsig_sym"});
+           isOneOf(word, {".globl",  ".global",    ".variant_pcs",  ".weak",    ".weakref",
+                          ".hidden", ".protected", ".internal",     ".local",   ".comm",
+                          ".lcomm",  ".largecomm", ".tls_common",   ".set",     ".symver",
+                          ".file",   ".ident",     ".cfi_sections", ".addrsig", ".addrsig_sym"});
   }
 
   std::string_view takeUntil(std::string_view last) {

@@ -63,13 +63,16 @@ std::string rewritten(std::string_view assembly, const Listing& listing, Copy co
 
 }  // namespace
 
-std::string rewrite(std::string_view assembly, const Compilation& compilation) {
+std::string rewrite(std::string_view output, const Compilation& compilation) {
+  const std::string assembly = processor::prepared(output);
   Listing listing(assembly, compilation);
   std::string result = rewritten(assembly, listing, Copy::Plain);
   result.append("\n\t.set ").append(countedMark).append(", 1\n");
-  if (listing.hasOtherSyntax()) return result;
-  for (Function& function : listing.functions) function.surroundings.checksAccesses = true;
-  return result + rewritten(assembly, listing, Copy::Watched);
+  if (!listing.hasOtherSyntax()) {
+    for (Function& function : listing.functions) function.surroundings.checksAccesses = true;
+    result += rewritten(assembly, listing, Copy::Watched);
+  }
+  return processor::finished(std::move(result), compilation);
 }
 
 }  // namespace mpisim::rewriting

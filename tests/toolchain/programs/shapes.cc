@@ -1,12 +1,11 @@
 // Prints the result and the instruction count of code of many shapes. With -DSINGLE_STEP the processor
 // does the counting, by trapping after each instruction.
-#include <signal.h>
 #include <stdio.h>
-#include <string.h>
-#include <ucontext.h>
 
 volatile long mpisim_executed;
 extern char __executable_start, etext;
+
+#include "stepping.h"
 
 static volatile int input = 9;
 static long data[40];
@@ -121,7 +120,29 @@ static long exceptions(int n) {
 
 static long inlineAssembly(int n) {
   long sum = 0;
-  for (int i = 0; i < n; ++i) asm volatile("addq $2, %0\n\tincq %0" : "+r"(sum) : : "xmm15");
+  for (int i = 0; i < n; ++i) ADD_THREE(sum);
+  return sum;
+}
+
+// The loop is closed by a test of a register on some processors, and holds no comparison.
+static long linkedList(int n) {
+  static long* next[40];
+  for (int i = 0; i < n; ++i) next[i] = reinterpret_cast<long*>(&next[i + 1]);
+  long length = 0;
+  for (long** volatile first = next, **at = first; at != nullptr; at = reinterpret_cast<long**>(*at)) {
+    ADD_THREE(length);
+  }
+  return length;
+}
+
+[[gnu::noinline]] static long largeFrames(int n) {
+  volatile long pages[20000];
+  long sum = 0;
+  for (int i = 1; i < n; ++i) {
+    volatile long varying[100 * i];
+    pages[2000 * i] = varying[i] = i;
+    sum += pages[2000 * i] + varying[i];
+  }
   return sum;
 }
 
@@ -136,36 +157,25 @@ static long strings(int n) {
   return sum;
 }
 
-static void onStep(int, siginfo_t*, void* context) {
-  const char* next = reinterpret_cast<char*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
-  if (next < &__executable_start || next >= &etext) return;
-  // Neither padding nor the linker's jumps to shared libraries are counted.
-  if (next[0] == '\xff' && next[1] == '\x25') return;
-  next += strspn(next, "\x66\x2e");
-  if (next[0] != '\x90' && !(next[0] == '\x0f' && next[1] == '\x1f')) mpisim_executed = mpisim_executed + 1;
-}
-
 [[gnu::noinline]] static long count(long (*volatile shape)(int), long& result) {
   const long before = mpisim_executed;
 #ifdef SINGLE_STEP
-  asm volatile("pushfq; orq $0x100, (%rsp); popfq");
+  START_STEPPING();
 #else
   asm volatile("");
 #endif
   result = shape(input);
-  asm volatile("pushfq; andq $~0x100, (%rsp); popfq");
+  STOP_STEPPING();
   return mpisim_executed - before;
 }
 
 int main() {
-  struct sigaction action = {};
-  action.sa_sigaction = onStep;
-  action.sa_flags = SA_SIGINFO;
-  sigaction(SIGTRAP, &action, nullptr);
+  prepareStepping();
   long result = 0;
   const long overhead = count(nothing, result);
   long (*const shapes[])(int) = {recursion,    shortLoops,  strings,       sorting,    jumpTable,
-                                 computedGoto, sharedFlags, manyRegisters, exceptions, inlineAssembly};
+                                 computedGoto, sharedFlags, manyRegisters, exceptions, inlineAssembly,
+                                 linkedList,   largeFrames};
   for (const auto shape : shapes) {
     const long instructions = count(shape, result) - overhead;
     printf("%ld in %ld\n", result, instructions);

@@ -1,6 +1,7 @@
 // Which memory an instruction accesses, and the code that checks it. Where a size is not sure, it errs low.
 #include <bit>
 
+#include "toolchain/rewriting/listing.hpp"
 #include "toolchain/rewriting/x86_64/assembly.hpp"
 
 namespace mpisim::rewriting::processor {
@@ -105,9 +106,7 @@ MemoryOperand::Place placeOf(std::string_view address, const Surroundings& aroun
   return address.ends_with("(%rip)") ? MemoryOperand::Place::Global : MemoryOperand::Place::Pointer;
 }
 
-}  // namespace
-
-std::vector<MemoryOperand> memoryOperands(std::string_view text, const Surroundings& around) {
+std::vector<MemoryOperand> operandsInMemory(std::string_view text, const Surroundings& around) {
   const Parts parts(text);
   if (isUnchecked(text, parts)) return {};
   if (isStringInstruction(parts)) {
@@ -124,6 +123,21 @@ std::vector<MemoryOperand> memoryOperands(std::string_view text, const Surroundi
     return {{address, sizeOfAccess(parts, operand), writesTo(parts, operand), placeOf(address, around)}};
   }
   return {};
+}
+
+}  // namespace
+
+std::vector<MemoryOperand> memoryOperands(const Listing& listing, std::size_t index) {
+  const std::string_view text = listing.statements[index].text;
+  std::vector<MemoryOperand> operands = operandsInMemory(text, listing.surroundingsOf(index));
+  for (MemoryOperand& operand : operands) {
+    operand.isVector = operand.size >= 16;
+    operand.isCompared = compares(text);
+    operand.atomic = startsWithAny(text, {"lock", "xchg"});
+    operand.declaredAtomic =
+        operand.atomic && containsAny(text, {"xadd", "xchg"}) && !contains(text, "cmpxchg");
+  }
+  return operands;
 }
 
 std::vector<ArgumentCode> repeatedOperands(std::string_view text) {

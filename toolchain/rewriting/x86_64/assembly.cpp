@@ -65,6 +65,14 @@ void observeStack(std::string_view text, Surroundings& around) {
 
 }  // namespace
 
+std::string prepared(std::string_view assembly) { return std::string(assembly); }
+
+std::string finished(std::string text, const Compilation& /*compilation*/) { return text; }
+
+void annotate(Listing& /*listing*/) {}
+
+bool namesStackPointer(std::string_view text) { return contains(text, "%rsp"); }
+
 bool isMnemonic(std::string_view mnemonic, Names names) {
   const bool sized = mnemonic.find_last_of("bwlq") + 1 == mnemonic.size();
   return std::any_of(names.begin(), names.end(), [&](std::string_view name) {

@@ -16,6 +16,8 @@ inline constexpr int redZone = 128;
 // With or without the letter for the operand's size.
 bool isMnemonic(std::string_view mnemonic, Names names);
 
+bool compares(std::string_view text);
+
 struct Parts {
   explicit Parts(std::string_view text);
 

@@ -50,7 +50,7 @@ std::string oppositeBranch(std::string_view branch, const std::string& target) {
   return "\tj" + (condition.starts_with('n') ? condition.substr(1) : 'n' + condition) + ' ' + target + '\n';
 }
 
-std::string jumpAtLimit(std::size_t limit, bool inAccumulator, const std::string& target,
+std::string jumpAtLimit(std::size_t limit, bool inAccumulator, bool /*flagsInUse*/, const std::string& target,
                         const Surroundings& around) {
   Insertion code(around);
   if (inAccumulator && !accumulatesInScratch(around)) {

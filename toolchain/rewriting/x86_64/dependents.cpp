@@ -8,6 +8,7 @@ namespace mpisim::rewriting::processor {
 void Dependents::follow(std::string_view text) {
   const Parts parts(text);
   const Instruction instruction = decode(text);
+  decideBranch_ = flags_;
   if (instruction.flow == Flow::Call) std::erase(holders_, "a");
   if (instruction.flow != Flow::Next || parts.operands.empty()) return;
   const bool replaces = startsWithAny(parts.mnemonic, {"mov", "lea", "set"}) ||
@@ -27,7 +28,5 @@ void Dependents::follow(std::string_view text) {
 }
 
 bool Dependents::includeResult() const { return std::ranges::find(holders_, "a") != holders_.end(); }
-
-bool isAtomicUpdate(std::string_view text) { return startsWithAny(text, {"lock", "xchg"}); }
 
 }  // namespace mpisim::rewriting::processor

@@ -5,13 +5,13 @@
 #include <utility>
 
 #include "toolchain/rewriting/edits.hpp"
+#include "toolchain/rewriting/fills.hpp"
 #include "toolchain/rewriting/library_buffers.hpp"
 #include "toolchain/rewriting/x86_64/assembly.hpp"
 
 namespace mpisim::rewriting::processor {
 namespace {
 
-constexpr std::int64_t mostFilledInline = 256;
 constexpr std::int64_t pageSize = 4096;
 
 // The operand that says by how much an instruction lowers the stack pointer, or nothing.
@@ -157,10 +157,7 @@ class FrameFiller {
 
   // Changes the flags.
   std::string tellRuntime(ArgumentCode::Extent what) const {
-    // Optimised code has no place of its own for each variable.
-    if (!around_.checksAccesses || (what == ArgumentCode::FrameFilled && optimised_)) return "";
-    return jumpIfWatching(HookArea::Watching::AccessesAndFills, "8428f") + "\tjmp 8429f\n8428:\n" +
-           checkArgument({.extent = what}, around_) + "8429:\n";
+    return tellOfFill(what, listing_.compilation, around_);
   }
 
   void fillRegistersAfter(const Statement& call) {
@@ -213,13 +210,7 @@ class FrameFiller {
 bool takesStack(std::string_view text) { return contains(text, "%rsp") && !bytesTaken(Parts(text)).empty(); }
 
 void fillFrames(const Listing& listing, Edits& edits) {
-  const std::span all(listing.statements);
-  for (auto begin = all.begin(); begin != all.end();) {
-    const auto end = std::find_if(begin, all.end(),
-                                  [&](const Statement& next) { return next.function != begin->function; });
-    FrameFiller({begin, end}, listing, edits).run();
-    begin = end;
-  }
+  for (const std::span<const Statement> body : listing.bodies()) FrameFiller(body, listing, edits).run();
 }
 
 }  // namespace mpisim::rewriting::processor

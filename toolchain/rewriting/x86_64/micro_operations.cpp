@@ -2,6 +2,8 @@
 // accuracy.
 #include "toolchain/rewriting/x86_64/assembly.hpp"
 
+#include "toolchain/rewriting/block_codes.hpp"
+
 namespace mpisim::rewriting::processor {
 namespace {
 
@@ -123,13 +125,11 @@ void findHolders(const Parts& parts, const Instruction& instruction, MicroOperat
   }
 }
 
-void addAccess(const MemoryOperand& access, std::size_t frame, const Parts& parts,
+void addAccess(const MemoryOperand& access, std::size_t function, const Parts& parts,
                MicroOperation& operation) {
   const bool updates = access.writes && operation.unit != Unit::Move && readsDestination(parts);
   if (access.place == MemoryOperand::Place::Frame) {
-    constexpr std::size_t kSlots = 256 - MicroOperation::kFirstSlot;
-    const auto word = static_cast<std::size_t>(numberIn(access.address).value_or(0) / 4 + (1 << 30));
-    operation.address[0] = MicroOperation::kFirstSlot + (word + frame * 71) % kSlots;
+    operation.address[0] = slotOfFrame(numberIn(access.address).value_or(0), function);
     operation.memory = updates         ? MicroOperation::FrameUpdate
                        : access.writes ? MicroOperation::FrameStore
                                        : MicroOperation::FrameLoad;
@@ -145,15 +145,15 @@ void addAccess(const MemoryOperand& access, std::size_t frame, const Parts& part
 
 }  // namespace
 
-std::vector<MicroOperation> microOperations(std::string_view text, const Surroundings& around,
-                                            std::size_t frame) {
+std::vector<MicroOperation> microOperations(const Listing& listing, std::size_t index) {
+  const std::string_view text = listing.statements[index].text;
   const Parts parts(text);
   const Instruction instruction = decode(text);
   MicroOperation operation{.unit = unitOf(text, parts, instruction)};
   findHolders(parts, instruction, operation);
   std::vector<MicroOperation> operations;
-  for (const MemoryOperand& access : memoryOperands(text, around))
-    addAccess(access, frame, parts, operations.emplace_back(operation));
+  for (const MemoryOperand& access : memoryOperands(listing, index))
+    addAccess(access, listing.statements[index].function, parts, operations.emplace_back(operation));
   if (!operations.empty()) return operations;
 
   if (isMnemonic(parts.mnemonic, {"push", "call"})) {

@@ -1,106 +1,26 @@
 // The routines that toolchain/rewriting/x86_64 calls. %gs points at the hook area.
-#include "mpi_shim/watch/hooks.hpp"
-
 #include <asm/prctl.h>
 #include <cpuid.h>
 #include <sys/syscall.h>
 
-#include <bit>
 #include <cstring>
 
+#include "mpi_shim/watch/hooks.hpp"
+#include "mpi_shim/watch/routines.hpp"
+
 namespace mpisim::hooks {
-namespace {
-
-static_assert(offsetof(HookArea, bytesToFill) == 24 && offsetof(HookArea, spilled) == 32 &&
-              offsetof(HookArea, deepestFilled) == 112 && offsetof(HookArea, bytesRefilled) == 120 &&
-              offsetof(HookArea, slots) == 256 && sizeof(AccessSlot) == 32 && AccessCode::kSlots == 1 << 16);
-static_assert(offsetof(HookArea, ageOfValidRanges) == 128 && offsetof(HookArea, recentRanges) == 0x200100 &&
-              sizeof(RecentRange) == 32 && RecentRange::kUnit == 64 && RecentRange::kCount == 1 << 16);
-static_assert(offsetof(HookArea, traceRoom) == 152 && offsetof(HookArea, trace) == 0x600100);
-
-// As the routines push them.
-struct SavedFrame {
-  std::array<std::uint64_t, 6> arguments;
-  std::uint64_t rax;
-  std::uint64_t r10;
-  std::uint64_t r11;
-  std::array<std::uint64_t, 2> spilled;
-  std::uint64_t flags;
-  std::uint64_t rbp;
-  Address returnAddress;
-
-  Arguments ofCall() const { return {arguments, rax, &returnAddress + 1}; }
-  // It is the displacement of the no-op that follows the call.
-  template <class Code>
-  Code code() const {
-    std::uint32_t word = 0;
-    std::memcpy(&word, reinterpret_cast<const char*>(returnAddress) + 3, sizeof word);
-    return std::bit_cast<Code>(word);
-  }
-};
-
-}  // namespace
 
 extern "C" {
 
-void mpisimFillStack();
-void mpisimFillRegisters();
-void mpisimAccessMissed();
-void mpisimWideAccessMissed();
-void mpisimArgumentUsed();
-void mpisimWideArgumentUsed();
-void mpisimGateReached();
-void mpisimWideGateReached();
-void mpisimLibraryCalled();
-void mpisimWideLibraryCalled();
 void mpisimBlockEntered();
-void mpisimAccessTraced();
 
 [[gnu::used]] std::uint64_t mpisimWideStateSize = 0;
-[[gnu::used]] std::array<std::uint8_t, 8> mpisimAccessSizes = AccessCode::kSizes;
-
-[[gnu::used]] void mpisimHandleAccess(const SavedFrame& frame) {
-  const auto code = frame.code<AccessCode>();
-  onAccessMissed(hookArea.slots[code.slot()].begin + frame.r11, code, frame.returnAddress);
-}
-
-[[gnu::used]] void mpisimHandleArgument(const SavedFrame& frame) {
-  if (!hookArea.metering) onArgumentUsed(frame.ofCall(), frame.code<ArgumentCode>(), frame.returnAddress);
-}
-
-[[gnu::used]] void mpisimHandleGate(const SavedFrame& frame) {
-  const bool mustLeave = frame.code<std::uint32_t>() != 0;
-  if (onGateReached != nullptr) onGateReached(frame.returnAddress, mustLeave);
-  if (onLoopInterrupted != nullptr && !mustLeave) onLoopInterrupted(frame.ofCall(), frame.returnAddress);
-}
-
-[[gnu::used]] void mpisimHandleLibrary(const SavedFrame& frame) {
-  if (hookArea.metering) onLibraryCalled(frame.ofCall(), frame.code<LibraryCode>());
-}
-
-// The loader calls this resolver as it relocates, and so before the constructors of any library.
-[[gnu::used]] static HookArea::Routine mpisimInstallHooks() {
-  hookArea.fillStack = mpisimFillStack;
-  hookArea.fillRegisters = mpisimFillRegisters;
-  hookArea.accessMissed = {mpisimAccessMissed, mpisimWideAccessMissed};
-  hookArea.argumentUsed = {mpisimArgumentUsed, mpisimWideArgumentUsed};
-  hookArea.gateReached = {mpisimGateReached, mpisimWideGateReached};
-  hookArea.libraryCalled = {mpisimLibraryCalled, mpisimWideLibraryCalled};
-  hookArea.blockEntered = mpisimBlockEntered;
-  hookArea.accessTraced = mpisimAccessTraced;
-  hookArea.plainLimit = hookArea.watchedLimit = HookArea::kNoLimit;
-  long result = SYS_arch_prctl;
-  asm volatile("syscall" : "+a"(result) : "D"(ARCH_SET_GS), "S"(&hookArea) : "rcx", "r11", "memory");
-  return [] {};
-}
-[[gnu::ifunc("mpisimInstallHooks")]] static void mpisimHooksInstalled();
 
 }  // extern "C"
 
 namespace {
 
 [[gnu::constructor]] void measureWideState() {
-  mpisimHooksInstalled();
   constexpr unsigned kExtendedState = 13;
   std::array<unsigned, 4> answer{};
   __get_cpuid_count(kExtendedState, 0, answer.data(), &answer[1], &answer[2], &answer[3]);
@@ -108,6 +28,12 @@ namespace {
 }
 
 }  // namespace
+
+void prepareProcessor() {
+  hookArea.blockEntered = mpisimBlockEntered;
+  long result = SYS_arch_prctl;
+  asm volatile("syscall" : "+a"(result) : "D"(ARCH_SET_GS), "S"(&hookArea) : "rcx", "r11", "memory");
+}
 
 void keepingAllRegisters(void (*function)()) {
   std::array<std::byte, 108> x87{};
@@ -118,7 +44,7 @@ void keepingAllRegisters(void (*function)()) {
   asm volatile("frstor %0" : : "m"(x87));
 }
 
-void startVariableArguments(const Arguments& arguments, unsigned named, std::va_list list) {
+void startVariableArguments(const Arguments& arguments, unsigned named, std::va_list& list) {
   // As the System V ABI lays a va_list out.
   const struct {
     std::uint32_t integerOffset;
@@ -133,26 +59,6 @@ void startVariableArguments(const Arguments& arguments, unsigned named, std::va_
 
 asm(R"(
   .pushsection .text
-  .set .Lfill, 0
-  .set .LbytesToFill, 24
-  .set .Lspilled, 32
-  .set .LdeepestFilled, 112
-  .set .LbytesRefilled, 120
-  .set .LageOfValidRanges, 128
-  .set .LtraceRoom, 152
-  .set .Lslots, 256
-  .set .LrecentRanges, 0x200100
-  .set .Ltrace, 0x600100
-
-  .macro mpisim_routine name
-  .globl \name
-  .hidden \name
-  .type \name, @function
-  .p2align 4
-\name:
-  .cfi_startproc
-  .endm
-
   # Fills the bytes that the caller has just taken from the stack. It uses no stack, which may be full.
   mpisim_routine mpisimFillStack
   mov %rax, %gs:.Lspilled
