@@ -3,18 +3,11 @@
 #include <algorithm>
 
 #include "simcore/computing/branch_predictor.hpp"
+#include "simcore/computing/modelled_addresses.hpp"
 #include "simcore/computing/pipeline.hpp"
 
 namespace mpisim {
 namespace {
-
-// Ranks' own memory has the same addresses on every host, but that of libraries and files does not. It is
-// taken to be in the first cache. See simcore/ranks/address_space.hpp.
-bool isModelled(std::uint64_t address) {
-  const std::uint64_t terabyte = address >> 40;
-  const bool ofLibraries = address >> 38 == 2;
-  return (terabyte < 56 && !ofLibraries) || (terabyte >= 85 && terabyte < 120);
-}
 
 class Replay {
  public:
@@ -48,7 +41,7 @@ class Replay {
       for (const MicroOperation& operation : block.operations()) {
         std::uint64_t address = operation.isTraced() && atAddress() ? trace_[--left_].address() : 0;
         Transfer transfer;
-        if (address != 0 && isModelled(address)) {
+        if (address != 0 && modelledAddresses.contains(address)) {
           transfer = caches_.access<kTimed>(address >> Core::kLineBits, operation.stores());
         } else {
           address = 0;

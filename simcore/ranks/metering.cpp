@@ -4,7 +4,9 @@
 
 #include "simcore/base/engine_scope.hpp"
 #include "simcore/computing/library_work.hpp"
+#include "simcore/computing/modelled_addresses.hpp"
 #include "simcore/computing/sampler.hpp"
+#include "simcore/ranks/address_map.hpp"
 
 namespace mpisim {
 namespace {
@@ -34,6 +36,10 @@ void Meter::DeleteSampler::operator()(Sampler* sampler) const { delete sampler; 
 
 void Metering::start(std::size_t (*bytesInUse)()) {
   bytesInUse_ = bytesInUse;
+  const AddressMap& map = addressMap();
+  modelledAddresses = {
+      map.threadStacks.end,
+      {{{map.bootHeap.begin, map.bootHeap.size()}, {map.mappedFiles.begin, map.mappedFiles.size()}}}};
   hookArea.metering = true;
   hookArea.accessMissed = {hookArea.accessTraced, hookArea.accessTraced};
   stopTracing();
