@@ -1,6 +1,7 @@
 #include "mpi_shim/fortran/generator/routine.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "support/text.hpp"
 
@@ -83,6 +84,8 @@ std::vector<SizedType> sizedTypes() {
     add("logical", kind, kind);
   }
   for (const int kind : {4, 8, 10, 16}) {
+    // Only the 80 bits of x87 are of this kind.
+    if (kind == 10 && std::numeric_limits<long double>::digits != 64) continue;
     const int bytes = kind == 10 ? 16 : kind;
     add("real", kind, bytes);
     add("complex", kind, 2 * bytes);
