@@ -7,6 +7,7 @@
 #include "cli/supervisor.hpp"
 #include "report/python/findings.hpp"
 #include "simcore/base/fingerprint.hpp"
+#include "support/processor.hpp"
 #include "support/refusal.hpp"
 
 namespace mpisim {
@@ -50,6 +51,7 @@ ScheduleFile scheduleFileFor(const Program& program, const Job& job, const Sched
                     .interpreter = program.interpreter(),
                     .program = program.name(),
                     .fingerprint = program.fingerprint(),
+                    .processor = timed ? kProcessorName : "",
                     .arguments = program.arguments(),
                     .variables = keptVariables(),
                     .input = input.size() <= kMostInputKept ? std::optional(input) : std::nullopt,

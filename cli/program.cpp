@@ -17,6 +17,7 @@
 #include "simcore/base/fingerprint.hpp"
 #include "support/files.hpp"
 #include "support/limits.hpp"
+#include "support/processor.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
 #include "toolchain/compiler.hpp"
@@ -46,6 +47,10 @@ void requireRunnable(const std::string& name, const std::string& path, const Deb
         name +
         " was saved with Windows line ends or a byte-order mark, with which Linux cannot start a script; "
         "convert it, as with dos2unix");
+  }
+  if (file.isElf() && !file.isForThisProcessor()) {
+    throw Refusal(name + " was built for another processor than this " + kProcessorName +
+                  " one; build it again here, or give mpisim its source");
   }
   if (file.isElf() && file.neededLibraries().empty())
     throw Refusal(

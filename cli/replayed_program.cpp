@@ -11,6 +11,7 @@
 #include "cli/python.hpp"
 #include "platforms/presets.hpp"
 #include "support/files.hpp"
+#include "support/processor.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
 
@@ -158,6 +159,13 @@ ReplayedProgram findProgram(ScheduleFile& file, const std::string& path, const s
   ReplayedProgram replayed{Program(words, file.folder)};
   file.fingerprint = replayed.program.fingerprint();
   if (replacement.empty()) replayed.doubts = search.doubtsAbout(replayed.program);
+  if (!file.processor.empty() && file.processor != kProcessorName) {
+    replayed.doubts.push_back(
+        fmt::format("this run was saved on {}, whose instructions differ. Its steps are followed, but what "
+                    "simulated time "
+                    "alone decided may go another way here; a schedule from `check` leaves nothing to time",
+                    file.processor));
+  }
   return replayed;
 }
 

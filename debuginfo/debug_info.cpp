@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+extern "C" [[gnu::visibility("hidden")]] const Elf64_Ehdr __ehdr_start;
+
 namespace mpisim {
 namespace {
 
@@ -75,6 +77,11 @@ DebugInfo::~DebugInfo() {
 }
 
 bool DebugInfo::isElf() const { return elf_kind(elf_) == ELF_K_ELF; }
+
+bool DebugInfo::isForThisProcessor() const {
+  GElf_Ehdr header;
+  return gelf_getehdr(elf_, &header) != nullptr && header.e_machine == __ehdr_start.e_machine;
+}
 
 std::vector<std::string> DebugInfo::neededLibraries() const {
   std::vector<std::string> names;

@@ -27,6 +27,7 @@ class DebugInfo {
   DebugInfo& operator=(const DebugInfo&) = delete;
 
   bool isElf() const;
+  bool isForThisProcessor() const;
   std::vector<std::string> neededLibraries() const;
   // The symbols, versions and libraries that it names to the loader.
   std::vector<std::string> dynamicNames() const;

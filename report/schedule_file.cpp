@@ -190,6 +190,8 @@ void readSetting(const std::string& key, Words& words, ScheduleFile& file) {
     file.origin = words.text("the folder");
   } else if (key == "fingerprint") {
     file.fingerprint = lowerCase(words.text("the fingerprint"));
+  } else if (key == "processor") {
+    file.processor = lowerCase(words.text("the processor"));
   } else if (key == "interpreter") {
     file.interpreter.push_back(words.text("the interpreter"));
   } else if (key == "processes") {
@@ -277,6 +279,7 @@ std::string scheduleText(const ScheduleFile& file) {
   for (const std::string& entry : file.variables) add("variable", inQuotes(entry));
   add("ranks", std::to_string(job.ranks));
   add("mode", job.mode == Mode::Run ? "run" : "check");
+  if (!file.processor.empty()) add("processor", inQuotes(file.processor));
   if (const MachineRow* row = rowOf(job.machine)) add("machine", std::string(row->name));
   if (job.seed != 0) add("seed", std::to_string(job.seed));
   for (const auto& [key, value] : kHardwareTexts) {

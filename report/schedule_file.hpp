@@ -34,6 +34,7 @@ struct ScheduleFile {
   std::vector<std::string> interpreter;  // the words before a Python script
   std::string program;
   std::string fingerprint;  // of the program's file; empty if it is not known
+  std::string processor;    // on which a timed run was made; empty if it is not known
   std::vector<std::string> arguments;
   std::vector<std::string> variables;  // NAME=value, of those that begin with kKeptVariables
   // What the program read from standard input. Empty if that was too long to keep: replay then uses its own.

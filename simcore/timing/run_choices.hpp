@@ -52,7 +52,7 @@ class RunChoices {
   const Schedule& made() const { return made_; }
 
  private:
-  static constexpr std::size_t kMostRecorded = 200;
+  static constexpr std::size_t kMostRecorded = 1000;
   enum Purpose { kDelay, kDelayScale, kUnbuffered, kFirstLook = 100, kMisses, kStart };
 
   // Depends on nothing but its arguments, so that a replay draws the same whatever its script forces.
