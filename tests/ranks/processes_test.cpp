@@ -84,6 +84,9 @@ TEST_F(Mishaps, CrashesNameTheirCauseAndLineAndKeepTheOutput) {
   for (const Expected& each : std::initializer_list<Expected>{
            {"null", "rank 1 used a null pointer"},
            {"call", "rank 1 used a null pointer"},
+           {"wild", "memory that it does not have"},
+           {"division", "divided an integer by zero"},
+           {"trap", "illegal instruction"},
            {"literal", "wrote to read-only memory"},
            {"array", "stack overflow"},
            {"abort", "called abort()"},
@@ -107,9 +110,11 @@ TEST_F(Mishaps, CrashesNameTheirCauseAndLineAndKeepTheOutput) {
 }
 
 TEST_F(Mishaps, ALoopWithoutMpiIsProvedEndlessOrStoppedAtTheBudget) {
-  const CommandResult proved = folder->run("mpisim run -n 2 ./mishaps spin");
-  EXPECT_CONTAINS(proved.errors, "changes nothing");
-  EXPECT_CONTAINS(proved.errors, placeOf("spin"));
+  for (const std::string name : {"spin", "calls"}) {
+    const CommandResult proved = folder->run("mpisim run -n 2 ./mishaps " + name);
+    EXPECT_CONTAINS(proved.errors, "changes nothing");
+    EXPECT_CONTAINS(proved.errors, placeOf(name));
+  }
   const CommandResult stopped = provoke("run", "count");
   EXPECT_CONTAINS(stopped.errors, "after 500000000 instructions");
   EXPECT_CONTAINS(stopped.errors, placeOf("count"));

@@ -29,6 +29,9 @@ int main(int argc, char** argv) {
 
   if (asked("null")) *pointer = 1;
   if (asked("call")) function();
+  if (asked("wild")) (function = reinterpret_cast<void (*)()>(0x7e7e7e7e7e7e7e7e))();
+  if (asked("division")) never = rank / never;
+  if (asked("trap")) __builtin_trap();
   if (asked("literal")) *const_cast<volatile char*>("text") = 0;
   if (asked("recursion")) recurse(0);
   if (asked("array")) memset(alloca(never + 400000000), 1, 8);
@@ -40,6 +43,7 @@ int main(int argc, char** argv) {
   if (asked("inner-free")) free(pointer = static_cast<int*>(malloc(40)) + 1);
   if (asked("lock")) pthread_mutex_lock(&mutex), pthread_mutex_lock(&mutex);
   if (asked("spin")) while (!never) continue;
+  if (asked("calls")) while (!__atomic_fetch_or(&never, 0, __ATOMIC_SEQ_CST) && strlen(argv[1]) * 0.5 > 1) ignore(0);
   if (asked("count")) for (long i = 0; !never; ++i) pointer = pointer + 1;
   if (asked("fork")) fork();
   if (asked("socket")) socket(AF_UNIX, SOCK_STREAM, 0);
