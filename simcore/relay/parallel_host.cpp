@@ -5,14 +5,19 @@
 #include <chrono>
 
 #include "simcore/relay/walled_host.hpp"
+#include "support/limits.hpp"
 
 namespace mpisim::relay {
 namespace {
 
+// With all cores to use, the kernel shares them best: no core idles while a rank is woken, and ranks of
+// unequal work end closer together.
+int mostWorkingFor(int jobs) { return jobs >= availableCores() ? 4 * jobs : jobs; }
+
 class ParallelHost final : public WalledHost {
  public:
   ParallelHost(const Job& job, const RemoteHostOptions& options)
-      : WalledHost(job, options, job.ranks), jobs_(job.search.jobs), pausesTaken_(job.ranks) {
+      : WalledHost(job, options, job.ranks), mostWorking_(mostWorkingFor(job.search.jobs)), pausesTaken_(job.ranks) {
     sigemptyset(&progress_);
     sigaddset(&progress_, kSignalOfProgress);
     sigprocmask(SIG_BLOCK, &progress_, nullptr);
@@ -32,7 +37,7 @@ class ParallelHost final : public WalledHost {
 
   Said exchangeOnFreeCore(RankId rank, const Writer& answer) {
     giveUpIfBoundByMessages();
-    await([&] { return std::ssize(working_) < jobs_; });
+    await([&] { return std::ssize(working_) < mostWorking_; });
     return WalledHost::exchange(rank, answer);
   }
 
@@ -76,7 +81,7 @@ class ParallelHost final : public WalledHost {
     if (exchanges_ * kAnExchange > used) throw StartAgain{Hosting::Fibers};
   }
 
-  int jobs_;
+  int mostWorking_;
   std::vector<std::optional<std::uint32_t>> pausesTaken_;  // of the ranks that are ahead of the engine
   std::vector<RankId> working_;                            // those of them that are using a core
   sigset_t progress_{};
