@@ -163,13 +163,64 @@ static double copy(long n) {
   return b[n / 2];
 }
 
+static unsigned draw(void) {
+  static unsigned long state = 1;
+  return (state = state * 6364136223846793005 + 1442695040888963407) >> 33;
+}
+
+static double search(long n) {
+  long *sorted = malloc(n * sizeof *sorted), found = 0;
+  for (long i = 0; i < n; i++) sorted[i] = 3 * i;
+  start = MPI_Wtime();
+  for (int query = 0; query < 500000; query++) {
+    const long wanted = draw() % (3 * n);
+    long low = 0, high = n - 1;
+    while (low < high) {
+      const long middle = (low + high) / 2;
+      if (sorted[middle] < wanted) low = middle + 1; else high = middle;
+    }
+    found += sorted[low] == wanted;
+  }
+  return found;
+}
+
+static double tree(long n) {
+  struct node {
+    unsigned key;
+    struct node *left, *right;
+  } *root = NULL;
+  long steps = 0;
+  start = MPI_Wtime();
+  for (long i = 0; i < n; i++) {
+    const unsigned key = draw();
+    struct node **place = &root;
+    for (; *place != NULL; steps++) place = key < (*place)->key ? &(*place)->left : &(*place)->right;
+    *place = malloc(sizeof **place);
+    **place = (struct node){key};
+  }
+  return steps;
+}
+
+static double hashing(long n) {
+  unsigned *table = malloc(2 * n * sizeof *table);
+  long probes = 0;
+  for (long i = 0; i < 2 * n; i++) table[i] = draw() % 2 * draw();
+  start = MPI_Wtime();
+  for (int query = 0; query < 3000000; query++) {
+    const unsigned key = draw();
+    for (long at = key % (2 * n); table[at] != 0 && table[at] != key; at = (at + 1) % (2 * n)) probes++;
+  }
+  return probes;
+}
+
 static const struct {
   const char *name;
   double (*run)(long);
 } kernels[] = {{"dot", dot},       {"integral", integral},   {"mandelbrot", mandelbrot},
                {"bodies", bodies}, {"histogram", histogram}, {"transpose", transpose},
                {"sort", sort},     {"primes", primes},       {"sparse", sparse},
-               {"waves", waves},   {"tiles", tiles},         {"copy", copy}};
+               {"waves", waves},   {"tiles", tiles},         {"copy", copy},
+               {"search", search}, {"tree", tree},           {"hashing", hashing}};
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);

@@ -74,39 +74,6 @@ static double fft(long n) {
   return z[2];
 }
 
-static double search(long n) {
-  long *sorted = malloc(n * sizeof *sorted), found = 0;
-  for (long i = 0; i < n; i++) sorted[i] = 3 * i;
-  start = MPI_Wtime();
-  for (int query = 0; query < 500000; query++) {
-    const long wanted = draw() % (3 * n);
-    long low = 0, high = n - 1;
-    while (low < high) {
-      const long middle = (low + high) / 2;
-      if (sorted[middle] < wanted) low = middle + 1; else high = middle;
-    }
-    found += sorted[low] == wanted;
-  }
-  return found;
-}
-
-static double tree(long n) {
-  struct node {
-    unsigned key;
-    struct node *left, *right;
-  } *root = NULL;
-  long steps = 0;
-  start = MPI_Wtime();
-  for (long i = 0; i < n; i++) {
-    const unsigned key = draw();
-    struct node **place = &root;
-    for (; *place != NULL; steps++) place = key < (*place)->key ? &(*place)->left : &(*place)->right;
-    *place = malloc(sizeof **place);
-    **place = (struct node){key};
-  }
-  return steps;
-}
-
 static double sieve(long n) {
   char *crossed = malloc(n);
   long primes = 0;
@@ -186,24 +153,86 @@ static double gauss(long n) {
   return a[n * n - 1];
 }
 
-static double hashing(long n) {
-  unsigned *table = malloc(2 * n * sizeof *table);
-  long probes = 0;
-  for (long i = 0; i < 2 * n; i++) table[i] = draw() % 2 * draw();
+static double breadth(long n) {
+  int *edges = malloc(8 * n * sizeof *edges), *depth = malloc(n * sizeof *depth), *queue = malloc(n * sizeof *queue);
+  for (long i = 0; i < 8 * n; i++) edges[i] = draw() % n;
+  for (long i = 0; i < n; i++) depth[i] = queue[i] = -1;
   start = MPI_Wtime();
-  for (int query = 0; query < 3000000; query++) {
-    const unsigned key = draw();
-    for (long at = key % (2 * n); table[at] != 0 && table[at] != key; at = (at + 1) % (2 * n)) probes++;
+  long tail = 1;
+  queue[0] = depth[0] = 0;
+  for (long head = 0; head < tail; head++) {
+    for (int k = 0; k < 8; k++) {
+      const int next = edges[8L * queue[head] + k];
+      if (depth[next] >= 0) continue;
+      depth[next] = depth[queue[head]] + 1;
+      queue[tail++] = next;
+    }
   }
-  return probes;
+  return tail;
+}
+
+static void swap(double *a, double *b) {
+  const double kept = *a;
+  *a = *b;
+  *b = kept;
+}
+
+static double heapsort(long n) {
+  double *a = doubles(n);
+  start = MPI_Wtime();
+  for (long end = n, first = n / 2; end > 1;) {
+    if (first > 0) first--; else swap(a, a + --end);
+    for (long at = first, child; (child = 2 * at + 1) < end; at = child) {
+      if (child + 1 < end && a[child] < a[child + 1]) child++;
+      if (a[at] >= a[child]) break;
+      swap(a + at, a + child);
+    }
+  }
+  return a[n / 2];
+}
+
+static double unions(long n) {
+  int *parent = malloc(n * sizeof *parent);
+  long joined = 0;
+  for (long i = 0; i < n; i++) parent[i] = i;
+  start = MPI_Wtime();
+  for (long i = 0; i < n; i++) {
+    int a = draw() % n, b = draw() % n;
+    while (parent[a] != a) a = parent[a] = parent[parent[a]];
+    while (parent[b] != b) b = parent[b] = parent[parent[b]];
+    joined += a != b;
+    parent[a] = b;
+  }
+  return joined;
+}
+
+static double spins(long n) {
+  signed char *spin = malloc(n * n);
+  long flips = 0;
+  for (long i = 0; i < n * n; i++) spin[i] = draw() % 2 * 2 - 1;
+  start = MPI_Wtime();
+  for (int step = 0; step < 5000000; step++) {
+    const long i = n + draw() % (n * n - 2 * n);
+    if (spin[i] * (spin[i - 1] + spin[i + 1] + spin[i - n] + spin[i + n]) > 0) continue;
+    spin[i] = -spin[i];
+    flips++;
+  }
+  return flips;
+}
+
+static double shuffle(long n) {
+  double *a = doubles(n);
+  start = MPI_Wtime();
+  for (long i = n - 1; i > 0; i--) swap(a + i, a + draw() % (i + 1));
+  return a[0];
 }
 
 static const struct {
   const char *name;
   double (*run)(long);
-} kernels[] = {{"life", life},   {"heat", heat},     {"fft", fft},     {"search", search},
-               {"tree", tree},   {"sieve", sieve},   {"darts", darts}, {"paths", paths},
-               {"edits", edits}, {"queens", queens}, {"gauss", gauss}, {"hashing", hashing}};
+} kernels[] = {{"life", life},         {"heat", heat},     {"fft", fft},       {"sieve", sieve},    {"darts", darts},
+               {"paths", paths},       {"edits", edits},   {"queens", queens}, {"gauss", gauss},    {"breadth", breadth},
+               {"heapsort", heapsort}, {"unions", unions}, {"spins", spins},   {"shuffle", shuffle}};
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);

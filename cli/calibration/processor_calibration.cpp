@@ -14,6 +14,10 @@
 namespace mpisim {
 namespace {
 
+// The probes are ideal loops. Programs lose this much to what the model leaves out, such as page faults,
+// translation buffers and decoding. See docs/computation.md.
+constexpr double kShareOfIdeal = 0.87;
+
 void measureCore(Seconds cycle, Processor& processor) {
   processor.width = cycle / probes::emptyInstruction();
   processor.floatLoads = cycle / probes::floatLoad();
@@ -68,7 +72,7 @@ void measureProcessor(MeasuredMachine& machine) {
   measureMemory(cycle, cores, processor);
 
   machine.setAttribute("core", std::to_string(cores));
-  machine.setAttribute("speed", fmt::format("{:.4g}Gf", kInstructionsPerCycle / cycle / 1e9));
+  machine.setAttribute("speed", fmt::format("{:.4g}Gf", kShareOfIdeal * kInstructionsPerCycle / cycle / 1e9));
   for (const ProcessorProperty& property : processorProperties()) {
     double& value = processor.*property.member;
     if (value == 0 && property.least > 0) continue;

@@ -60,6 +60,13 @@ inline Pipeline::Times Pipeline::addressReady(const MicroOperation& operation) c
   return later(readyAt_[operation.address[0]], readyAt_[operation.address[1]]);
 }
 
+double Pipeline::whenAsked(const MicroOperation& operation, double inOrder) const {
+  double early = inOrder;
+  for (const WrongPath& path : wrongPaths_) early -= operations_ < path.end ? path.duration : 0;
+  const double known = std::max(linesArriveAt_[operation.address[0]], linesArriveAt_[operation.address[1]]);
+  return std::min(inOrder, std::max(early, known));
+}
+
 inline Pipeline::Times Pipeline::load(const MicroOperation& operation, std::uint64_t address,
                                       Transfer transfer) {
   Times start = loads_.take(entry_);
@@ -73,8 +80,10 @@ inline Pipeline::Times Pipeline::load(const MicroOperation& operation, std::uint
   const Line line = address >> Core::kLineBits;
   Pending<double>& arriving = arrivingLines_[line % kRecent];
   transfer.writtenBackTo = 0;
-  if (transfer.from != 0) arriving = {line, move(transfer, askedAt[0])};
-  return arriving.place == line ? later(loaded, Times{arriving.readyAt, 0}) : loaded;
+  if (transfer.from != 0) arriving = {line, move(transfer, whenAsked(operation, askedAt[0]))};
+  if (arriving.place != line) return loaded;
+  latestArrival_ = arriving.readyAt;
+  return later(loaded, Times{arriving.readyAt, 0});
 }
 
 // Returns when the operation may leave.
@@ -85,6 +94,7 @@ inline Pipeline::Times Pipeline::store(const MicroOperation& operation, std::uin
   const Times done = later(value, stores_.take(entry_));
   if (!operation.isTraced()) {
     readyAt_[operation.address[0]] = reloadable;
+    linesArriveAt_[operation.address[0]] = linesArriveAt_[operation.results[0]];
     return done;
   }
   storedWords_[(address >> kWordBits) % kRecent] = {address, reloadable};
@@ -103,7 +113,15 @@ void Pipeline::execute(const MicroOperation& operation, std::uint64_t address, T
   Unit& unit = units_[operation.unit];
   Times start = later(later(readyAt_[operation.sources[0]], readyAt_[operation.sources[1]]),
                       later(readyAt_[operation.sources[2]], unit.take(entry_)));
-  if (operation.loads()) start = later(start, load(operation, address, transfer));
+  double linesArrive = std::max({linesArriveAt_[operation.sources[0]], linesArriveAt_[operation.sources[1]],
+                                 linesArriveAt_[operation.sources[2]]});
+  if (operation.loads()) {
+    latestArrival_ = 0;
+    start = later(start, load(operation, address, transfer));
+    linesArrive = std::max({linesArrive, latestArrival_, linesArriveAt_[operation.address[0]],
+                            linesArriveAt_[operation.address[1]]});
+  }
+  linesArriveAt_[operation.results[0]] = linesArriveAt_[operation.results[1]] = linesArrive;
   Times done = start + unit.latency;
   if (operation.unit == MicroOperation::Library) [[unlikely]] {
     const int length = operation.instructions();
@@ -114,6 +132,12 @@ void Pipeline::execute(const MicroOperation& operation, std::uint64_t address, T
   readyAt_[operation.results[0]] = readyAt_[operation.results[1]] = lastResult_ = done;
   if (operation.stores()) done = store(operation, address, transfer, done);
   exits_[operations_++ % Core::kLargestWindow] = exit_ = later(exit_, done);
+}
+
+void Pipeline::mispredict() {
+  const Times resumed = later(entry_, lastResult_ + both(core_->branchMiss));
+  wrongPaths_ = {WrongPath{resumed[0] - entry_[0], operations_ + core_->window / 2}, wrongPaths_[0]};
+  entry_ = resumed;
 }
 
 void Pipeline::jump() { entry_ = jumps_.take(entry_); }

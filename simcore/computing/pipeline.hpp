@@ -15,7 +15,7 @@ class Pipeline {
   void execute(const MicroOperation& operation, std::uint64_t address, Transfer transfer);
   // After the operation that ends a block.
   void jump();
-  void mispredict() { entry_ = later(entry_, lastResult_ + both(core_->branchMiss)); }
+  void mispredict();
 
   Work soFar() const {
     return {instructions_, static_cast<Ticks>(exit_[0]), static_cast<Ticks>(exit_[0] - exit_[1])};
@@ -40,6 +40,12 @@ class Pipeline {
     Times interval{};
     Times freeAt{};
   };
+  // It mostly joins the right path again, and so has asked early for the lines of the next operations. That
+  // is not true of addresses that the branch decides, so only two are allowed for at once.
+  struct WrongPath {
+    double duration = 0;
+    std::uint64_t end = 0;  // in operations
+  };
   template <class Time>
   struct Pending {
     std::uint64_t place = 0;
@@ -49,6 +55,7 @@ class Pipeline {
   Times load(const MicroOperation& operation, std::uint64_t address, Transfer transfer);
   Times store(const MicroOperation& operation, std::uint64_t address, Transfer transfer, Times value);
   Times addressReady(const MicroOperation& operation) const;
+  double whenAsked(const MicroOperation& operation, double inOrder) const;
   double move(Transfer transfer, double askedAt);
 
   static constexpr std::size_t kRecent = 128;
@@ -60,13 +67,16 @@ class Pipeline {
   Times entry_{};
   Times exit_{};
   Times lastResult_{};
+  std::array<WrongPath, 2> wrongPaths_{};  // the latest first
+  double latestArrival_ = 0;               // of the operation's own line
   Unit loads_;
   Unit floatLoads_;
   Unit stores_;
   Unit jumps_;
   std::array<Unit, MicroOperation::kUnits> units_{};
   std::array<double, Core::kCaches + 1> levelFreeAt_{};
-  std::array<Times, 256> readyAt_{};  // by holder
+  std::array<Times, 256> readyAt_{};         // by holder
+  std::array<double, 256> linesArriveAt_{};  // likewise: the last of those that its value comes from
   std::array<Times, Core::kLargestWindow> exits_{};
   std::array<Pending<Times>, kRecent> storedWords_{};
   std::array<Pending<double>, kRecent> arrivingLines_{};

@@ -8,21 +8,18 @@ namespace {
 
 constexpr std::uint64_t kFewestGranules = 48;
 
-// Only the low bits of an address are the same whichever rank allocates first.
-std::uint64_t scrambled(Line line) { return (line % (1 << 20)) * 0x9e3779b97f4a7c15 >> 48; }
-
 }  // namespace
 
-ResidentMemory::Caches& ResidentMemory::cachesOf(const Core& core) {
-  if (caches_) return *caches_;
-  caches_ = std::make_unique<Caches>();
+ResidentMemory::History& ResidentMemory::historyFor(const Core& core) {
+  if (history_) return *history_;
+  history_ = std::make_unique<History>();
   for (int level = 0; level < Core::kCaches; ++level) {
-    Cache& cache = (*caches_)[level];
+    Cache& cache = history_->caches[level];
     const std::uint64_t lines = core.levels[level].bytes >> Core::kLineBits;
     cache.granuleBits = static_cast<int>(std::bit_width(lines / kFewestGranules | 1)) - 1;
     cache.capacity = lines >> cache.granuleBits;
   }
-  return *caches_;
+  return *history_;
 }
 
 bool ResidentMemory::Cache::isBeyondFrontier(Line line) const {
@@ -64,22 +61,22 @@ void ResidentMemory::Cache::noteUse(std::size_t count, const auto& lineAt) {
 
 int ResidentMemory::levelOf(Line line, const Core& core) const {
   static constinit const Caches kEmpty{};
-  const Caches& caches = caches_ ? *caches_ : kEmpty;
+  const Caches& caches = history_ ? history_->caches : kEmpty;
   int level = 0;
   while (level < Core::kCaches && !caches[level].holds(line, core.levels[level].bytes, bytesInUse_)) ++level;
   return level;
 }
 
 void ResidentMemory::noteUse(std::span<const Line> lines, const Core& core) {
-  if (lines.empty() && !caches_) return;
-  for (Cache& cache : cachesOf(core))
+  if (lines.empty() && !history_) return;
+  for (Cache& cache : historyFor(core).caches)
     cache.noteUse(lines.size(), [&](std::size_t index) { return lines[index]; });
 }
 
 int ResidentMemory::sweep(Line first, std::uint64_t lines, const Core& core) {
   int level = std::max(levelOf(first, core), levelOf(first + lines - 1, core));
   while (level < Core::kCaches && lines << Core::kLineBits > core.levels[level].bytes) ++level;
-  for (Cache& cache : cachesOf(core)) {
+  for (Cache& cache : historyFor(core).caches) {
     cache.noteUse((lines >> cache.granuleBits) + 2, [&](std::size_t index) {
       return first + std::min<std::uint64_t>(index << cache.granuleBits, lines - 1);
     });

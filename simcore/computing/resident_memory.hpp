@@ -10,12 +10,9 @@
 #include <span>
 #include <vector>
 
-#include "simcore/computing/processor.hpp"
+#include "simcore/computing/scattered_lines.hpp"
 
 namespace mpisim {
-
-// An address without the bits within its cache line.
-using Line = std::uint64_t;
 
 class ResidentMemory {
  public:
@@ -24,13 +21,20 @@ class ResidentMemory {
   void addFoldedBytes(std::int64_t bytes) { foldedBytes_ += bytes; }
   // The nearest of the core's levels that has the line.
   int levelOf(Line line, const Core& core) const;
+  // Likewise, for a line that is no part of a stream.
+  int levelOfScattered(Line line, const Core& core) const {
+    return history_ ? history_->scattered.levelOf(line, core) : Core::kCaches;
+  }
+  void noteScatteredUse(std::span<const Line> lines, const Core& core) {
+    historyFor(core).scattered.noteUse(lines, bytesInUse_);
+  }
   // The latest come last.
   void noteUse(std::span<const Line> lines, const Core& core);
   // Returns the level that it is read from.
   int sweep(Line first, std::uint64_t lines, const Core& core);
   // Until any use has been noted, its answers depend on this alone.
   std::optional<std::uint64_t> bytesIfUnused() const {
-    return caches_ ? std::nullopt : std::optional(bytesInUse_);
+    return history_ ? std::nullopt : std::optional(bytesInUse_);
   }
 
  private:
@@ -50,9 +54,14 @@ class ResidentMemory {
 
   using Caches = std::array<Cache, Core::kCaches>;
 
-  Caches& cachesOf(const Core& core);
+  struct History {
+    Caches caches;
+    ScatteredLines scattered;
+  };
 
-  std::unique_ptr<Caches> caches_;  // most of a million ranks never need them
+  History& historyFor(const Core& core);
+
+  std::unique_ptr<History> history_;  // most of a million ranks never need one
   std::uint64_t bytesInUse_ = 0;
   std::uint64_t foldedBytes_ = 0;
 };

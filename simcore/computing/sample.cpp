@@ -26,7 +26,9 @@ class Replay {
     const Work after = pipeline_.soFar();
     const Ticks ticks = after.ticks - before.ticks;
     const Ticks stalled = std::clamp<Ticks>(after.stalled - before.stalled, 0, ticks);
-    return {{after.instructions - before.instructions, ticks, stalled}, caches_.firstUses()};
+    return {{after.instructions - before.instructions, ticks, stalled},
+            caches_.firstUses(),
+            caches_.wereScattered()};
   }
 
  private:
@@ -75,7 +77,7 @@ class FirstSamples {
     std::vector<TracedStep> trace;
     Core core;
     std::uint64_t bytesInUse = 0;
-    Work work;
+    Replayed replayed;
     std::vector<Line> linesUsed;
   };
 
@@ -100,14 +102,14 @@ Replayed replaySample(std::span<const TracedStep> trace, const Core& core, const
   static auto& firstSamples = *new FirstSamples;
   FirstSamples::Sample& known = firstSamples.placeFor(trace);
   if (known.bytesInUse != *bytesInUse || known.core != core || !std::ranges::equal(known.trace, trace)) {
-    const auto [work, linesUsed] = replay.run(trace, core, resident);
+    known.replayed = replay.run(trace, core, resident);
     known.trace.assign(trace.begin(), trace.end());
     known.core = core;
     known.bytesInUse = *bytesInUse;
-    known.work = work;
-    known.linesUsed.assign(linesUsed.begin(), linesUsed.end());
+    known.linesUsed.assign(known.replayed.linesUsed.begin(), known.replayed.linesUsed.end());
+    known.replayed.linesUsed = known.linesUsed;
   }
-  return {known.work, known.linesUsed};
+  return known.replayed;
 }
 
 }  // namespace mpisim

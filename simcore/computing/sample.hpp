@@ -8,6 +8,7 @@ namespace mpisim {
 struct Replayed {
   Work work;
   std::span<const Line> linesUsed;  // until the next replay
+  bool scattered = false;
 };
 
 // Replays a trace on a core, and returns the work of its last part. The rest warms up the caches and the

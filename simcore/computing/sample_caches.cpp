@@ -11,6 +11,7 @@ void SampleCaches::begin(const Core& core, const ResidentMemory& resident) {
   firstUses_.clear();
   fetches_ = {};
   lastFetched_ = 0;
+  scatter_ = 0;
   for (int level = 0; level < Core::kCaches; ++level)
     ways_[level] = std::max<std::uint64_t>((core.levels[level].bytes >> Core::kLineBits) / kLinesPerPage, 1);
 }
@@ -33,7 +34,13 @@ Transfer SampleCaches::fetch(Line line, int level) {
       .from = static_cast<std::uint8_t>(level), .prefetched = continuesStream(line), .conflicts = conflicts};
 }
 
-Transfer SampleCaches::firstFetch(Line line) { return fetch(line, resident_->levelOf(line, *core_)); }
+Transfer SampleCaches::firstFetch(Line line) {
+  Transfer transfer = fetch(line, resident_->levelOf(line, *core_));
+  const bool isScattered = transfer.from > 1 && !transfer.prefetched && !transfer.conflicts;
+  scatter_ += isScattered ? kOthersForAScatteredLine : -1;
+  if (isScattered) transfer.from = std::min<int>(transfer.from, resident_->levelOfScattered(line, *core_));
+  return transfer;
+}
 
 Transfer SampleCaches::refetch(Line line, unsigned rivals) {
   int level = 1;

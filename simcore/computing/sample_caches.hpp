@@ -46,9 +46,12 @@ class SampleCaches {
   }
 
   std::span<const Line> firstUses() const { return firstUses_; }
+  // Whether many of them were far away, and no part of a stream.
+  bool wereScattered() const { return scatter_ > 0; }
 
  private:
   static constexpr int kLinesPerPage = 64;
+  static constexpr int kOthersForAScatteredLine = 3;
   static constexpr std::size_t kEntries = 1 << 15;
   static constexpr std::size_t kMostLines = kEntries / 4 * 3;
 
@@ -76,6 +79,7 @@ class SampleCaches {
   const ResidentMemory* resident_ = nullptr;
   std::uint32_t sample_ = 0;
   Line lastFetched_ = 0;
+  int scatter_ = 0;
   std::array<std::uint64_t, Core::kCaches> ways_{};
   std::array<std::uint16_t, kLinesPerPage> fetches_{};
   std::vector<Line> firstUses_;

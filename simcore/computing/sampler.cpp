@@ -51,11 +51,12 @@ int Sampler::look(Address site) {
 }
 
 void Sampler::learn(std::span<const TracedStep> trace, const Core& core) {
-  const auto [work, linesUsed] = replaySample(trace, core, resident_);
+  const auto [work, linesUsed, scattered] = replaySample(trace, core, resident_);
   const auto place = findLoop();
   const bool isKnown = place != loops_.end() && place->site == site_;
   // The first sample of each loop finds the starts of its arrays, which would so seem to stay in the caches.
   if (isKnown) resident_.noteUse(linesUsed, core);
+  if (isKnown && scattered) resident_.noteScatteredUse(linesUsed, core);
   credit_ -= length_;
   samples_ = std::min(samples_ + 1, kLongestSample);
   Loop& loop = isKnown ? *place : *loops_.insert(place, {site_});

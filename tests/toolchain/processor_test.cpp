@@ -44,6 +44,17 @@ TEST_F(ProcessorModel, LoopsTakeWhatTheirSlowestPartTakes) {
   }
 }
 
+TEST_F(ProcessorModel, SearchesOfLargeTablesDoNotWaitForMemoryAtEachStep) {
+  constexpr double kMemoryLatency = 100;
+  build("loops.c");
+  // Of 25 steps, 21 reach a new line, and a cache of 24 MiB can hold those of the first 18.
+  const double search = nanoseconds("search 33554432", "-n 1 --platform laptop");
+  EXPECT_GT(search, 3 * kMemoryLatency);
+  EXPECT_LT(search, 10 * kMemoryLatency);
+  // Every second probe would wait in full, had the wrong path not asked for its line.
+  EXPECT_LT(nanoseconds("probe 134217728", "-n 1 --platform laptop"), kMemoryLatency / 3);
+}
+
 TEST_F(ProcessorModel, UnoptimisedCodeWaitsForItsVariables) {
   build("loops.c", "-O0");
   EXPECT_NEAR(nanoseconds("chain 1000000"), (13 + 3 + 8) * 0.3, 0.3);

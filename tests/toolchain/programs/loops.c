@@ -71,6 +71,32 @@ static long branch(long percent) {
   return 400000;
 }
 
+/* Only the last steps of a search miss the caches. */
+static long search(long n) {
+  int *sorted = malloc(n * sizeof *sorted);
+  unsigned long state = 1;
+  for (long i = 0; i < n; i++) sorted[i] = i;
+  start = MPI_Wtime();
+  for (long query = 0; query < 300000; query++) {
+    const long wanted = ((state = state * 6364136223846793005 + 1) >> 33) % n;
+    long low = 0;
+    for (long half = n / 2; half > 0; half /= 2) low += half * (sorted[low + half] <= wanted);
+    sink = low;
+  }
+  return 300000;
+}
+
+/* Each branch is a toss, and waits for memory. */
+static long probe(long n) {
+  char *coins = malloc(n);
+  unsigned long state = 1;
+  for (long i = 0; i < n; i += 64) coins[i] = (state = state * 6364136223846793005 + 1) >> 63;
+  start = MPI_Wtime();
+  for (long i = 0; i < 400000; i++)
+    if (coins[((state = state * 6364136223846793005 + 1) >> 33) % n / 64 * 64]) sink = 1;
+  return 400000;
+}
+
 static long copy(long n) {
   double *a = ones(n), *b = ones(n);
   start = MPI_Wtime();
@@ -100,6 +126,8 @@ int main(int argc, char **argv) {
                      : !strcmp(name, "chain")   ? divide(n, 1)
                      : !strcmp(name, "divide")  ? divide(n, 0)
                      : !strcmp(name, "branch")  ? branch(n)
+                     : !strcmp(name, "search")  ? search(n)
+                     : !strcmp(name, "probe")   ? probe(n)
                      : !strcmp(name, "copy")    ? copy(n)
                                                 : exact(n);
   const double mine = (MPI_Wtime() - start) / steps * 1e9;
