@@ -161,7 +161,9 @@ class Reduction final : public Exchange {
       parts.push_back(partOf(contribution));
     }
     op_.checkOrder(parts, result_, order_, call);
-    op_.fold(parts, result_, order_);
+    // A real library shares this work out over its rounds. A reduce-scatter has shared it by parts already.
+    const bool isShared = operation.shape != CollectiveShape::ReduceScatter;
+    op_.fold(parts, result_, order_, isShared ? std::bit_width(parts.size() - 1) : parts.size());
   }
 
   Operation op_;

@@ -10,6 +10,7 @@
 #include "mpi_shim/core/names.hpp"
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
+#include "simcore/ranks/metering.hpp"
 
 namespace mpisim::shim {
 namespace {
@@ -140,7 +141,8 @@ void foldWith(Kernel kernel, std::span<const Bytes> operands, FoldOrder order, s
   std::ranges::copy(foldInOrder(order, operands, load, join), result);
 }
 
-void Operation::fold(std::span<const Bytes> operands, const Buffer& result, FoldOrder order) const {
+void Operation::fold(std::span<const Bytes> operands, const Buffer& result, FoldOrder order,
+                     std::size_t timedJoins) const {
   if (result.bytes() == 0) return;
   if (!user_) {
     std::vector<std::byte> sum(operands[0].size());
@@ -153,9 +155,11 @@ void Operation::fold(std::span<const Bytes> operands, const Buffer& result, Fold
     unpack(operand, value.buffer());
     return value;
   };
+  std::size_t joins = 0;
   const auto join = [&](Scratch left, Scratch right) {
     if (order == FoldOrder::FromLast && user_->commutative) std::swap(left, right);
-    apply(left.buffer(), right.buffer());
+    const auto applyOnce = [&] { apply(left.buffer(), right.buffer()); };
+    ++joins <= timedJoins ? applyOnce() : metering.waive(applyOnce);
     return right;
   };
   unpack(Packed(foldInOrder(order, operands, load, join).buffer()).bytes(), result);

@@ -39,8 +39,9 @@ class Operation {
   // inout = in op inout. Both have the same count and type.
   void apply(const Buffer& in, const Buffer& inout) const;
   // Puts operands[0] op operands[1] op ... into `result`. Each operand is packed, and as long as `result`.
-  void fold(std::span<const Bytes> operands, const Buffer& result,
-            FoldOrder order = FoldOrder::FromFirst) const;
+  // Only the first `timedJoins` calls of the program's own operation take time.
+  void fold(std::span<const Bytes> operands, const Buffer& result, FoldOrder order = FoldOrder::FromFirst,
+            std::size_t timedJoins = SIZE_MAX) const;
   // left op right, for the program's own operation. All three are packed, and as long as `model`.
   std::vector<std::byte> joined(Bytes left, Bytes right, const Buffer& model) const;
   // This machine's, if the order could change the result of so many operands.

@@ -127,6 +127,17 @@ void Metering::addFoldedBytes(std::int64_t bytes) {
   sampler().resident().addFoldedBytes(bytes);
 }
 
+void Metering::waive(const std::function<void()>& work) {
+  if (core() == nullptr) return work();
+  if (isTracing()) endSample();
+  const std::uint64_t before = mpisim_executed;
+  running_ = false;
+  work();
+  mpisim_executed = std::min(before, mpisim_executed);
+  running_ = meter_ != nullptr;
+  if (running_ && !isTracing()) awaitLook();
+}
+
 void Metering::abandon() {
   running_ = false;
   if (std::exchange(meter_, nullptr) == nullptr) return;

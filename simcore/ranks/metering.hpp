@@ -1,6 +1,7 @@
 // Turns the running thread's count of instructions into work, and traces its samples.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -99,6 +100,8 @@ class Metering {
   void add(const Work& work) { work_ += work; }
   // Of memory that the rank has gained or lost outside its heap.
   void addFoldedBytes(std::int64_t bytes);
+  // What the program executes within it takes no time, unless it calls the engine.
+  void waive(const std::function<void()>& work);
   // For a rank that is about to be ended outside the model. Real time has decided how far it got, so its last
   // work is not charged.
   void abandon();
