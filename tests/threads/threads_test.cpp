@@ -87,6 +87,14 @@ TEST_F(Threads, ClangsConstructsWorkAsFibersAndAsProcesses) {
     expectStatus(0, "mpisim " + std::string(command) + " -n 2 ./constructs");
 }
 
+TEST_F(Threads, AnAtomicStoreMayHideInAHeaderOnTheIncludePath) {
+  const std::string samples = "'" + sourcePath("tests/programs/thread_checks") + "'";
+  expectStatus(0, "cp " + samples + "/atomic_store_in_header.c quoted.c");
+  expectStatus(0, R"(sed 's/"publish.h"/<publish.h>/' quoted.c > angled.c)");
+  for (const char* build : {"quoted.c -I", "angled.c -isystem ", "-cc=clang angled.c -I"})
+    expectStatus(0, "mpicc -pthread " + (build + samples) + " && mpisim check -n 1 ./a.out");
+}
+
 TEST_F(Threads, PythonKeepsAListener) {
   if (folder.run("/usr/bin/python3 -c 'import mpi4py'").status != 0) GTEST_SKIP() << "no mpi4py";
   expectStatus(0, "mpisim run -n 2 " + threadsSample("listener.py"));

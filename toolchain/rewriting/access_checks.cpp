@@ -128,7 +128,7 @@ class AccessChecker {
   const Listing& listing_;
   Edits& edits_;
   const PollingLoads polls_{listing_};
-  const AtomicLines atomics_{listing_.assembly};
+  const AtomicLines atomics_{listing_.assembly, listing_.compilation.includeFolders};
   std::array<std::size_t, AccessCode::kSlots / AccessCode::kSlotsPerShape> nextNumbers_{};
   std::map<Variable, unsigned> numbers_;
   std::set<Variable> checked_;  // since the last call, or place that a jump reaches

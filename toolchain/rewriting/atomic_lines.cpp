@@ -1,9 +1,7 @@
 #include "toolchain/rewriting/atomic_lines.hpp"
 
 #include <charconv>
-#include <filesystem>
 #include <fstream>
-#include <optional>
 
 #include "toolchain/rewriting/lines.hpp"
 
@@ -63,26 +61,52 @@ unsigned AtomicLines::namedBy(std::string_view line) {
   return kUpdate | (contains(line, "atomic_load") ? kLoad : 0) | (stores ? kStore : 0);
 }
 
-AtomicLines::Lines AtomicLines::linesOf(const std::string& path, Definitions& defined) {
-  Lines lines;
+unsigned AtomicLines::namedByMacrosIn(std::string_view line) const {
+  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyz0123456789_";
+  unsigned names = 0;
+  for (std::size_t end = 0; !macros_.empty() && end != nowhere;) {
+    line.remove_prefix(std::min(line.find_first_of(kLetters, end), line.size()));
+    end = line.find_first_not_of(kLetters);
+    if (const auto macro = macros_.find(line.substr(0, end)); macro != macros_.end()) names |= macro->second;
+  }
+  return names;
+}
+
+void AtomicLines::readHeader(std::string_view directive, const std::filesystem::path& includer) {
+  const std::size_t opening = directive.find_first_of("\"<");
+  if (opening == nowhere) return;
+  const std::string_view rest = directive.substr(opening + 1);
+  const std::string_view name = rest.substr(0, rest.find_first_of("\">"));
+  const auto reads = [&](const std::filesystem::path& folder) {
+    std::error_code missing;
+    const bool exists = std::filesystem::is_regular_file(folder / name, missing);
+    if (exists) linesOf(folder / name);
+    return exists;
+  };
+  if (directive[opening] == '"' && reads(includer.parent_path())) return;
+  for (const std::string& folder : includeFolders_) {
+    if (reads(folder)) return;
+  }
+}
+
+const AtomicLines::Lines& AtomicLines::linesOf(const std::filesystem::path& path) {
   std::error_code missing;
-  if (!defined.filesRead.insert(std::filesystem::canonical(path, missing)).second) return lines;
-  std::map<std::string, unsigned>& macros = defined.macros;
+  const auto [entry, isNew] = files_.try_emplace(std::filesystem::canonical(path, missing));
+  Lines& lines = entry->second;
+  if (!isNew) return lines;
   std::string macro;  // that the line defines
   std::ifstream file(path);
   std::size_t number = 0;
   for (std::string line; std::getline(file, line);) {
     ++number;
-    if (std::string_view rest = unindented(line); rest.starts_with("#include") && contains(rest, "\""))
-      linesOf(std::filesystem::path(path).parent_path() / takeQuoted(rest), defined);
+    if (unindented(line).starts_with('#') && contains(line, "include")) readHeader(line, path);
     std::ranges::transform(line, line.begin(), [](char letter) {
       return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
     });
-    unsigned names = namedBy(line);
-    for (const auto& [name, itsNames] : macros) names |= contains(line, name) ? itsNames : 0;
+    unsigned names = namedBy(line) | namedByMacrosIn(line);
     if (std::string_view rest = unindented(line); takeWord(rest) == "#define")
       macro = rest.substr(0, rest.find_first_of("( \t"));
-    if (names != 0 && !macro.empty()) macros[macro] |= names;
+    if (names != 0 && !macro.empty()) macros_[macro] |= names;
     if (!contains(line, "\\")) macro.clear();
     if (names == 0) continue;
     lines[number] |= names;
@@ -91,10 +115,11 @@ AtomicLines::Lines AtomicLines::linesOf(const std::string& path, Definitions& de
   return lines;
 }
 
-AtomicLines::AtomicLines(std::string_view assembly) : fromHereOn_{{assembly.data(), 0}} {
+AtomicLines::AtomicLines(std::string_view assembly, const std::vector<std::string>& includeFolders)
+    : includeFolders_(includeFolders), fromHereOn_{{assembly.data(), 0}} {
   struct Source {
     std::string path;
-    std::optional<Lines> lines;
+    const Lines* lines = nullptr;
   };
   std::map<std::size_t, Source> sources;
   while (!assembly.empty()) {
@@ -106,7 +131,7 @@ AtomicLines::AtomicLines(std::string_view assembly) : fromHereOn_{{assembly.data
       source = {pathInFileDirective(text)};
       continue;
     }
-    if (Definitions defined; !source.lines) source.lines = linesOf(source.path, defined);
+    if (source.lines == nullptr) source.lines = &linesOf(source.path);
     const auto line = source.lines->find(takeDecimal(text));
     unsigned names = line != source.lines->end() ? line->second : 0;
     if (containsAny(source.path, {"/ext/atomicity.h", "/bits/shared_ptr_base.h"})) names = kCountsReferences;

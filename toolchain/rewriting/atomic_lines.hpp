@@ -2,8 +2,8 @@
 // instruction, and nothing else in the assembly text tells.
 #pragma once
 
+#include <filesystem>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -13,7 +13,7 @@ namespace mpisim::rewriting {
 
 class AtomicLines {
  public:
-  explicit AtomicLines(std::string_view assembly);
+  AtomicLines(std::string_view assembly, const std::vector<std::string>& includeFolders);
 
   // Leaves out updates whose order does not matter, such as a reduction's. `instruction` is part of the
   // assembly text.
@@ -26,15 +26,15 @@ class AtomicLines {
   static constexpr unsigned kCountsReferences = 8;  // in the C++ library, where the order cannot show
   using Lines = std::map<std::size_t, unsigned>;
 
-  // By a source and the headers that it names in quotes.
-  struct Definitions {
-    std::map<std::string, unsigned> macros;
-    std::set<std::string> filesRead;
-  };
-
   static unsigned namedBy(std::string_view line);
-  static Lines linesOf(const std::string& path, Definitions& defined);
+  unsigned namedByMacrosIn(std::string_view line) const;
+  // Reads each file once, and the headers that it names.
+  const Lines& linesOf(const std::filesystem::path& path);
+  void readHeader(std::string_view directive, const std::filesystem::path& includer);
 
+  const std::vector<std::string>& includeFolders_;
+  std::map<std::filesystem::path, Lines> files_;
+  std::map<std::string, unsigned, std::less<>> macros_;
   std::map<const char*, unsigned> fromHereOn_;  // by place in the assembly text
 };
 

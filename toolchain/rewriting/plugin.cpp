@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "support/text.hpp"
 #include "toolchain/code_options.hpp"
 #include "toolchain/rewriting/rewrite.hpp"
 
@@ -44,6 +45,16 @@ bool optimises(const Words& command) {
   const auto last =
       std::find_if(command.rbegin(), command.rend(), [](const auto& word) { return word.starts_with("-O"); });
   return last != command.rend() && *last != "-O0";
+}
+
+// The system's folders would bring all of Boost.
+Words includeFolders(const Words& command) {
+  Words folders;
+  for (auto word = command.begin(); word + 1 < command.end(); ++word) {
+    if (isOneOf(*word, {"-I", "-iquote", "-isystem", "-idirafter"}) && !word[1].starts_with("/usr/"))
+      folders.push_back(word[1]);
+  }
+  return folders;
 }
 
 [[noreturn]] void restartWith(Words command, const Words& more = {}) {
@@ -100,7 +111,7 @@ void rewriteOutput() {
 void rewriteAtExit(const Words& command, bool sharedLibrary) {
   const auto option = std::find(command.begin(), command.end() - 1, "-o");
   if (option == command.end() - 1) return;
-  output = new Output{option[1], -1, {sharedLibrary, optimises(command)}};
+  output = new Output{option[1], -1, {sharedLibrary, optimises(command), includeFolders(command)}};
   if (output->path == "-") {
     const int held = memfd_create("assembly", 0);
     output->realStdout = dup(STDOUT_FILENO);

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace mpisim::rewriting {
 
@@ -11,6 +12,7 @@ inline constexpr std::string_view countedMark = "mpisim.counted";
 struct Compilation {
   bool sharedLibrary = false;
   bool optimised = false;
+  std::vector<std::string> includeFolders;  // the user's own
 };
 
 // Returns a compiler's output with code that counts its instructions and fills its frames, followed by a
