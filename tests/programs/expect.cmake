@@ -1,9 +1,9 @@
 # Holds a program, or the two examples of a lesson, to the expectation in its first line:
 #
 #   expect: KIND ranks=N [code=CODE] [only=run|check] [schedules=N] [saying="TEXT"] [fix="TEXT"] [avoiding="TEXT"]
-#           [optimise=-O2]
+#           [optimise=-O0,-O2]
 #
-# It must hold under both run and check, unless `only` names one.
+# It must hold under both run and check, unless `only` names one, and at each level of `optimise`.
 #   ok                                 No finding, not even a warning, and every rank returns 0.
 #   deadlock, error, crash, warning    A finding with that code, and none with another that is as grave. It
 #                                      names a line marked "<- here", if there is one, and contains TEXT. A fault
@@ -202,12 +202,7 @@ function(hold_repaired)
   hold_under(check)
 endfunction()
 
-# A further argument is what the kind and code of the expectation must match, as "KIND CODE".
-function(hold source)
-  read_expectation()
-  if(ARGN AND NOT "${kind} ${code}" MATCHES "${ARGN}")
-    message(FATAL_ERROR "${source} expects ${kind} ${code}, which is not what its lesson is about")
-  endif()
+function(hold_as_built)
   compile()
   foreach(mode ${only})
     hold_under(${mode})
@@ -215,6 +210,21 @@ function(hold source)
   if(text MATCHES "#if[a-z]* REPAIRED|REPAIRED = ")
     hold_repaired()
   endif()
+endfunction()
+
+# A further argument is what the kind and code of the expectation must match, as "KIND CODE".
+function(hold source)
+  read_expectation()
+  if(ARGN AND NOT "${kind} ${code}" MATCHES "${ARGN}")
+    message(FATAL_ERROR "${source} expects ${kind} ${code}, which is not what its lesson is about")
+  endif()
+  if(NOT optimise)
+    hold_as_built()
+  endif()
+  string(REPLACE "," ";" levels "${optimise}")
+  foreach(optimise ${levels})
+    hold_as_built()
+  endforeach()
 endfunction()
 
 function(hold_example part about)

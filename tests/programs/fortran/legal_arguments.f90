@@ -1,4 +1,4 @@
-! expect: ok ranks=2 optimise=-O2
+! expect: ok ranks=2 optimise=-O0,-O2
 ! Each of these looks like a mistake, and is none.
 ! It takes any buffer, under one type.
 subroutine share_anything(buffer, count, datatype)
@@ -7,7 +7,7 @@ subroutine share_anything(buffer, count, datatype)
   integer :: buffer(*), count, datatype, ierr
   call MPI_Bcast(buffer, count, datatype, 0, MPI_COMM_WORLD, ierr)
 end subroutine
-program legal_arguments_at_O2
+program legal_arguments
   implicit none
   include 'mpif.h'
   integer :: rank, ierr

@@ -1,6 +1,6 @@
-! expect: error ranks=2 code=buffer-released saying="copy of 'grid(0,:)'" fix="contiguous array" optimise=-O0
+! expect: error ranks=2 code=buffer-released saying="copy of 'grid(0,:)'" fix="contiguous array" optimise=-O0,-O2
 ! A row of a matrix has gaps.
-program row_to_irecv_at_O0
+program row_to_irecv
   use mpi
   implicit none
   integer :: rank, ierr

@@ -1,6 +1,6 @@
-! expect: error ranks=2 code=buffer-released saying="temporary copy" optimise=-O2
+! expect: error ranks=2 code=buffer-released saying="temporary copy" optimise=-O0,-O2
 ! The routine cannot tell that its argument has gaps.
-program assumed_shape_to_isend_at_O2
+program assumed_shape_to_isend
   use mpi_f08
   implicit none
   integer :: rank, ierr
