@@ -7,5 +7,7 @@ namespace {
 
 [[gnu::used]] std::string (*const kFormat)(fmt::string_view, fmt::format_args) = fmt::vformat;
 [[gnu::used]] void (*const kPrint)(fmt::string_view, fmt::format_args) = fmt::vprint;
+// fmt::join needs this one, which the compiler may have inlined wherever those use it.
+[[gnu::used]] bool (*const kIsPrintable)(std::uint32_t) = fmt::detail::is_printable;
 
 }  // namespace
