@@ -16,6 +16,7 @@
 #include "mpi_shim/libc/process.hpp"
 #include "mpi_shim/libc/rank_clock.hpp"
 #include "simcore/process/own_process.hpp"
+#include "simcore/process/python_clock.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::libc {
@@ -128,6 +129,7 @@ std::optional<long> timeCall(const SystemCall& call) {
 // These two need not enter libc's code: the loader may bind them straight to the kernel's.
 
 MPISIM_INTERPOSE time_t time(time_t* copy) noexcept {
+  if (runningAsRank && own_process::readsDateInVain()) return copy != nullptr ? *copy = kEpoch : kEpoch;
   const auto argument = reinterpret_cast<long>(copy);
   return older::time({0, &argument});
 }

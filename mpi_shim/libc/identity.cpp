@@ -80,8 +80,7 @@ int processId() {
 }
 
 void fillWithRandomBytes(std::span<std::byte> bytes) {
-  const std::int64_t stream =
-      this_rank::id() + (this_rank::hasOwnProcess ? std::int64_t{own_process::serialNumber()} << 32U : 0);
+  const std::int64_t stream = this_rank::hasOwnProcess ? own_process::randomStream() : this_rank::id();
   for (std::size_t done = 0; done < bytes.size(); done += sizeof(std::uint64_t)) {
     const std::uint64_t word = randomBits({stream, static_cast<std::int64_t>(process().randomWordsDrawn++)});
     std::memcpy(&bytes[done], &word, std::min(sizeof word, bytes.size() - done));

@@ -1,6 +1,7 @@
 #include "mpi_shim/libc/own_process_calls.hpp"
 
 #include <alloca.h>
+#include <elf.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/syscall.h>
@@ -14,6 +15,7 @@
 #include "simcore/process/python_clock.hpp"
 #include "simcore/protocol/port.hpp"
 #include "simcore/ranks/host_signals.hpp"
+#include "support/text.hpp"
 
 namespace mpisim::libc {
 namespace {
@@ -24,11 +26,36 @@ bool sameName(const char* entry, const char* other) {
   return std::strncmp(entry, other, std::strcspn(other, "=") + 1) == 0;
 }
 
+// Nothing can be preloaded into such a program.
+bool isLinkedStatically(const char* path) {
+  const long file = systemCall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  Elf64_Ehdr header{};
+  systemCall(SYS_read, file, &header, sizeof header);
+  bool isStatic = std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_ident[EI_CLASS] == ELFCLASS64;
+  for (std::size_t index = 0; isStatic && index < header.e_phnum; ++index) {
+    Elf64_Phdr segment{};
+    systemCall(SYS_pread64, file, &segment, sizeof segment, header.e_phoff + index * sizeof segment);
+    isStatic = segment.p_type != PT_INTERP;
+  }
+  systemCall(SYS_close, file);
+  return isStatic;
+}
+
+// Python asks ldconfig where libraries are, and the other two go on to load a program in the usual way.
+bool leavesFilesAlone(std::string_view staticProgram) {
+  return staticProgram.ends_with("/ldconfig") || containsAny(staticProgram, {"/valgrind/", "/ld-linux"});
+}
+
 // This may be a child that shares its parent's memory, so nothing is left on the heap.
 long startProgram(const char* path, char* const* arguments, char* const* environment) {
   if (port::exploring() && systemCall(SYS_faccessat, AT_FDCWD, path, F_OK) != 0 && access(path, F_OK) == 0) {
     refuse(fmt::format(
         "starting {} is not supported by `check`, under which the files that ranks write are not real",
+        path));
+  }
+  if (port::exploring() && !leavesFilesAlone(path) && isLinkedStatically(path)) {
+    refuse(fmt::format(
+        "starting {} is not supported by `check`: it is linked statically, and so would use the real files",
         path));
   }
   std::size_t count = 0;

@@ -7,6 +7,7 @@
 #include "mpi_shim/libc/clocks.hpp"
 #include "mpi_shim/libc/outside_waits.hpp"
 #include "mpi_shim/threads/ending.hpp"
+#include "simcore/process/own_process.hpp"
 #include "simcore/protocol/port.hpp"
 
 namespace mpisim::threads {
@@ -155,6 +156,7 @@ int Semaphore::wait(const Caller& caller, const Deadline& deadline) {
     };
     return libc::awaitOutside(take, deadline.limit()) ? 0 : deadline.onlyTries() ? EBUSY : ETIMEDOUT;
   }
+  if (value_ == 0 && !deadline.onlyTries()) script::noteWaitingLine();
   step({Step::Kind::Take, this, caller});
   while (value_ == 0) {
     if (!deadline.onlyTries()) heedCancel();

@@ -1,5 +1,6 @@
 #include "mpi_shim/threads/scheduler.hpp"
 
+#include <pthread.h>
 #include <sys/single_threaded.h>
 
 #include <algorithm>
@@ -27,6 +28,12 @@ void exchangeWithRank(Context& thread) {
   libc::Process& process = libc::process();
   thread.exitHandlers.swap(process.threadExitHandlers);
   thread.specifics.swap(process.threadSpecifics);
+}
+
+[[gnu::constructor]] void watchForks() {
+  pthread_atfork(nullptr, nullptr, [] {
+    if (Scheduler* threads = schedulerIfAny()) threads->abandonOthers();
+  });
 }
 
 }  // namespace
@@ -88,6 +95,16 @@ void Scheduler::remove(Context& thread) {
   for (const RequestId id : thread.blockingRequests) shim::freeRequestId(id);
   this_rank::removeThread(thread.id);
   delete std::exchange(threads_[thread.id], nullptr);
+}
+
+void Scheduler::abandonOthers() {
+  for (Context* thread : threads_) {
+    if (thread == nullptr || thread == current_) continue;
+    static_cast<Thread&>(*thread) = {.id = thread->id, .wait = {Wait::For::Ever}};
+  }
+  waiters_.clear();
+  active_ = 1;
+  this_rank::threads.sharing = nullptr;
 }
 
 void Scheduler::activate() {

@@ -33,6 +33,8 @@ class Scheduler {
   [[noreturn]] void end(void* result);
   // Frees one that has ended.
   void remove(Context& thread);
+  // In the child of a fork, which has only the thread that made it.
+  void abandonOthers();
 
   void step(const Step& step);
   // False if the time ran out first.

@@ -152,7 +152,8 @@ relay::RemoteHost* startRemoteHost(const Job& job) {
     PollBudget::instructionsPerPoll = PollBudget::kInstructionsPerRelayedPoll;
   // Ranks run as the same user, who could otherwise read and write this process.
   if (!job.underDebugger) prctl(PR_SET_DUMPABLE, 0);
-  const relay::RemoteHostOptions options{spinLimitOf(job), whileRanksRun,
+  const bool buffersAlways = job.mode == Mode::Run && job.seed == 0 && !job.underDebugger;
+  const relay::RemoteHostOptions options{spinLimitOf(job), buffersAlways ? kEagerLimit + 1 : 0, whileRanksRun,
                                          [] { return engineHeap.bytesInUse(); }};
   if (job.hosting == Hosting::Walled) return relay::makeWalledHost(job, options).release();
   if (job.hosting == Hosting::Parallel) return relay::makeParallelHost(job, options).release();

@@ -1,6 +1,7 @@
 #include "simcore/process/images.hpp"
 
 #include <cstring>
+#include <utility>
 
 // The checked form refuses a jump to another stack.
 extern "C" [[noreturn]] void mpisimLongJump(const std::jmp_buf, int) noexcept asm("_longjmp");
@@ -9,7 +10,6 @@ namespace mpisim::own_process {
 namespace {
 
 using machine::kCacheLine;
-using machine::pageSize;
 
 // The ring begins with the number of bytes that have ever been put in it.
 constexpr std::size_t kRingStart = kCacheLine;
@@ -19,14 +19,15 @@ constexpr std::size_t kLargestImage = kMiB;
 
 struct Images::Header {
   int base = 0;
-  std::size_t size = 0;  // of the pieces that follow
+  Range stack;           // its bytes follow
+  std::size_t size = 0;  // of those, and of the pieces after them
   std::jmp_buf registers;
 };
 
-// Its bytes follow.
+// The lines follow.
 struct Images::Piece {
-  Address address = 0;
-  std::size_t size = 0;
+  Address sheet = 0;
+  LineSet lines = 0;
 };
 
 std::byte* Images::at(std::uint64_t position) const {
@@ -43,28 +44,26 @@ ImageId Images::write(const std::jmp_buf& registers) {
     memory_.populate({begin, std::min(begin + kLargestImage + kLargestImage / 4, ring_.end)});
   }
   std::byte* const first = at(image) + sizeof(Header);
-  std::byte* next = first;
-  const auto add = [&](Range range) {
-    if (next + sizeof(Piece) + range.size() > at(image) + kLargestImage) return false;
-    new (next) Piece{range.begin, range.size()};
-    next = std::copy_n(range.data(), range.size(), next + sizeof(Piece));
-    return true;
-  };
   Range stack = memory_.mainStack();
   if (machine::stackPointer() < stack.end && stack.end - machine::stackPointer() < kGiB)
     stack.begin = roundDown(machine::stackPointer(), kCacheLine);
-  bool fits = add(stack);
-  for (const WrittenMemory::Changed& page : memory_.changes()) {
-    for (std::size_t line = 0; line < pageSize() && fits; line += kCacheLine) {
-      const Range now{page.address + line, page.address + line + kCacheLine};
-      if (std::memcmp(now.data(), page.before->data() + line, kCacheLine) != 0) fits = add(now);
-    }
+  std::size_t size = stack.size();
+  for (const WrittenMemory::Sheet& sheet : memory_.ownSheets())
+    size += sheet.changed != 0 ? sizeof(Piece) + std::popcount(sheet.changed) * kLineSize : 0;
+  if (sizeof(Header) + size > kLargestImage) return 0;
+
+  std::byte* next = std::copy_n(stack.data(), stack.size(), first);
+  for (const WrittenMemory::Sheet& sheet : memory_.ownSheets()) {
+    if (sheet.changed == 0) continue;
+    next = reinterpret_cast<std::byte*>(new (next) Piece{sheet.address, sheet.changed} + 1);
+    forEachLine(sheet.changed, [&](std::size_t line) {
+      next = static_cast<std::byte*>(mempcpy(next, sheet.now() + line, kLineSize));
+    });
   }
-  // What did not fit has overwritten older images all the same.
-  written = roundUp(image + sizeof(Header) + (next - first), kCacheLine);
-  Header& header = *new (at(image)) Header{memory_.base(), static_cast<std::size_t>(next - first)};
+  written = roundUp(image + sizeof(Header) + size, kCacheLine);
+  Header& header = *new (at(image)) Header{memory_.base(), stack, size};
   std::memcpy(header.registers, registers, sizeof header.registers);
-  return fits ? image : 0;
+  return image;
 }
 
 std::optional<ImageId> Images::save() {
@@ -74,14 +73,18 @@ std::optional<ImageId> Images::save() {
 }
 
 void Images::apply() {
-  for (const WrittenMemory::Changed& page : memory_.changes())
-    std::memcpy(reinterpret_cast<void*>(page.address), page.before, pageSize());
+  for (const WrittenMemory::Sheet& sheet : memory_.ownSheets())
+    forEachLine(sheet.changed,
+                [&](std::size_t line) { std::memcpy(sheet.now() + line, sheet.before + line, kLineSize); });
   const auto& header = *reinterpret_cast<const Header*>(at(restored_));
-  const auto* next = reinterpret_cast<const std::byte*>(&header + 1);
-  for (const std::byte* const end = next + header.size; next < end;) {
-    const auto& piece = *reinterpret_cast<const Piece*>(next);
-    std::memcpy(reinterpret_cast<void*>(piece.address), &piece + 1, piece.size);
-    next += sizeof piece + piece.size;
+  const auto* const first = reinterpret_cast<const std::byte*>(&header + 1);
+  std::memcpy(header.stack.data(), first, header.stack.size());
+  for (const std::byte* next = first + header.stack.size(); next < first + header.size;) {
+    const auto& piece = *reinterpret_cast<const Piece*>(std::exchange(next, next + sizeof(Piece)));
+    forEachLine(piece.lines, [&](std::size_t line) {
+      std::memcpy(reinterpret_cast<void*>(piece.sheet + line), std::exchange(next, next + kLineSize),
+                  kLineSize);
+    });
   }
   mpisimLongJump(header.registers, 1);
 }

@@ -10,6 +10,7 @@
 #include "simcore/process/process_start.hpp"
 #include "simcore/process/python_ending.hpp"
 #include "simcore/process/python_host_name.hpp"
+#include "simcore/process/shared_start.hpp"
 #include "simcore/process/sole_rank.hpp"
 #include "simcore/ranks/host_signals.hpp"
 #include "simcore/ranks/interruptions.hpp"
@@ -91,6 +92,13 @@ void keepBindings() {
 }  // namespace
 
 unsigned serialNumber() { return soleRank->serialNumber(); }
+std::int64_t randomStream() {
+  const PythonFrames* python = soleRank->python();
+  const bool isForHashSeed = python != nullptr && !python->isInterpreterAlive();
+  return (isForHashSeed ? soleRank->current % relay::kKindsOfStart : soleRank->current) +
+         (std::int64_t{serialNumber()} << 32U);
+}
+
 bool speaksForRank() { return soleRank->speaksForRank(); }
 std::string_view jobDirectory() { return soleRank->setup().directory.data(); }
 int reservedDescriptor() { return relay::kChannelDescriptor; }
@@ -139,6 +147,7 @@ relay::PlaceOnNode introduce() {
   // To run an interpreter or a shell again with other unset bytes would only test those.
   const bool isSystems = (EngineScope(), programPath().starts_with("/usr/bin/"));
   if (soleRank->python() != nullptr) soleRank->python()->followInterpreter(reportPythonException);
+  if (soleRank->python() != nullptr && !soleRank->setup().exploring) watchPythonArenas();
   if (soleRank->setup().exploring) hookArea.watching = HookArea::Accesses;
   if (soleRank->setup().exploring && soleRank->python() != nullptr) {
     shortenPythonEnding();

@@ -13,6 +13,8 @@ namespace mpisim::own_process {
 
 // Counts the rank's processes, from 0 for the one that a launcher would start.
 unsigned serialNumber();
+// Which random bytes the process gets next.
+std::int64_t randomStream();
 // True for that first process, and for one that has called MPI. The end of any other is no finding.
 bool speaksForRank();
 bool hasChildren();
@@ -29,12 +31,14 @@ std::span<const char* const> bindingVariables();
 
 }  // namespace mpisim::own_process
 
-// For a Python program, whose MPI calls are made by mpi4py. The first two may be asked of any rank.
+// For a Python program, whose MPI calls are made by mpi4py. The first three may be called for any rank.
 namespace mpisim::script {
 
 bool isThisRank();
 // The interpreter is gone, and the process is about to exit.
 bool isOver();
+// For a thread that is about to wait for one of Python's locks, and cannot be asked for its line meanwhile.
+void noteWaitingLine();
 // For a call that returns an error. If nothing catches the exception for it, the rank ends with this finding.
 void noteRejection(const Finding& finding);
 

@@ -8,6 +8,7 @@
 
 #include "simcore/process/python_interface.hpp"
 #include "simcore/ranks/program_layout.hpp"
+#include "support/text.hpp"
 
 namespace mpisim::own_process {
 namespace {
@@ -32,6 +33,7 @@ constexpr int kTakesArray = 0x80;  // METH_FASTCALL, which none of them has up t
 std::array<void* (*)(void*, void*), kClocks.size()> originalClocks;
 Range interpreterCode;
 bool scriptIsAsking = false;
+bool nextDateIsUnused = false;
 
 template <std::size_t kIndex>
 void* readForScript(void* module, void* argument) {
@@ -57,6 +59,10 @@ bool wrapClocks(MethodDefinition* methods, std::index_sequence<kIndices...> /*al
 
 }  // namespace
 
+void findInterpreterCode() {
+  interpreterCode = codeAround(reinterpret_cast<Address>(dlsym(RTLD_DEFAULT, "Py_IsInitialized")));
+}
+
 void watchPythonClocks() {
   auto* const* const modules = static_cast<BuiltInModule**>(dlsym(RTLD_DEFAULT, "PyImport_Inittab"));
   for (const BuiltInModule* module = modules != nullptr ? *modules : nullptr;
@@ -65,9 +71,14 @@ void watchPythonClocks() {
     const ModuleDefinition* definition = module->define();
     if (std::string_view(definition->name) == "time" &&
         wrapClocks(definition->methods, std::make_index_sequence<kClocks.size()>()))
-      interpreterCode = codeAround(reinterpret_cast<Address>(module->define));
+      return;
   }
+  interpreterCode = {};
 }
+
+void notePythonEvent(std::string_view module) { nextDateIsUnused = isOneOf(module, {"time", "_ctypes"}); }
+
+bool readsDateInVain() { return std::exchange(nextDateIsUnused, false); }
 
 bool readsClockForDeadline(Address caller) { return !scriptIsAsking && interpreterCode.contains(caller); }
 

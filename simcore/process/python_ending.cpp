@@ -28,8 +28,9 @@ struct EndingFunctions {
   Object* (*compile)(const char*, const char*, int) = Named{"Py_CompileString"};
   Object* (*evaluate)(Object* code, Object* globals, Object* locals) = Named{"PyEval_EvalCode"};
   int (*isTrue)(Object*) = Named{"PyObject_IsTrue"};
-  int (*runMain)() = Named{"Py_RunMain"};
-  int (*finalize)() = Named{"Py_FinalizeEx"};
+  Object* (*findModule)(const char*) = Named{"PyImport_AddModule"};
+  int (*hasAttribute)(Object*, const char*) = Named{"PyObject_HasAttrString"};
+  void (*exit)(int) = Named{"Py_Exit"};
 };
 const EndingFunctions* endingFunctions = nullptr;
 
@@ -43,17 +44,16 @@ PythonObject* lastSteps = nullptr;
 bool freeingMatters = false;
 Range firstCallerOfMpi;
 
-// With sys.exit, it is called from elsewhere, and the status is not known here.
+// With sys.exit, the status is not known here. The interpreter takes a script's name away once it has
+// returned.
 bool scriptHasReturned() {
+  const EndingFunctions& py = *endingFunctions;
+  if (py.hasAttribute(py.findModule("__main__"), "__file__") != 0) return false;
   const EngineScope scope;
-  const std::vector<Address> stack = unwindStack();
-  const auto isIn = [](Address address, auto* function) {
+  return std::ranges::none_of(unwindStack(), [&](Address address) {
     return _Unwind_FindEnclosingFunction(reinterpret_cast<void*>(address)) ==
-           reinterpret_cast<void*>(function);
-  };
-  return std::ranges::adjacent_find(stack, [&](Address inner, Address outer) {
-           return isIn(inner, endingFunctions->finalize) && isIn(outer, endingFunctions->runMain);
-         }) != stack.end();
+           reinterpret_cast<void*>(py.exit);
+  });
 }
 
 bool hasOpenFiles() {

@@ -240,13 +240,19 @@ void PythonFrames::beginScript() {
 
 void PythonFrames::followInterpreter(void (*report)(CrashCause, std::string_view, Address)) {
   report_ = report;
+  findInterpreterCode();
   // A program that only embeds the interpreter starts no script.
   if (stopwatch.isWanted() && std::string_view(program_invocation_short_name).starts_with("python"))
     stopwatch.hold();
   py_.addAuditHook(
       [](const char* event, PythonObject* arguments, void* self) {
         static bool hasImported = false;
-        if (!hasImported && (hasImported = std::strcmp(event, "import") == 0)) watchPythonClocks();
+        const bool imports = std::strcmp(event, "import") == 0;
+        if (imports && !std::exchange(hasImported, true)) watchPythonClocks();
+        const PythonFunctions& py = static_cast<PythonFrames*>(self)->py_;
+        const char* module = imports ? py.asUtf8(py.item(arguments, 0)) : "";
+        if (module == nullptr) py.clearError();
+        notePythonEvent(module != nullptr ? module : "");
         if (isOneOf(event,
                     {"cpython.run_file", "cpython.run_module", "cpython.run_command", "cpython.run_stdin"}))
           static_cast<PythonFrames*>(self)->beginScript();

@@ -13,6 +13,9 @@ own_process::PythonFrames* frames() {
 
 bool isThisRank() { return frames() != nullptr && frames()->hasScript(); }
 bool isOver() { return isThisRank() && !frames()->isInterpreterAlive(); }
+void noteWaitingLine() {
+  if (isThisRank()) own_process::soleRank->noteWhereabouts();
+}
 void noteRejection(const Finding& finding) { frames()->noteRejection(finding); }
 
 }  // namespace mpisim::script

@@ -9,6 +9,7 @@
 
 #include "simcore/process/own_process.hpp"
 #include "simcore/process/python_ending.hpp"
+#include "simcore/process/shared_start.hpp"
 #include "simcore/ranks/heap/sanitizer_heap.hpp"
 #include "simcore/ranks/host_signals.hpp"
 #include "simcore/ranks/rank_process.hpp"
@@ -35,9 +36,12 @@ bool isUnderValgrind() {
 }
 
 // Each heap is laid out as if all ranks were here, so that a block has the address that it has among fibers.
-std::unique_ptr<RankHeap> makeOwnHeap(HeapUser user, const relay::Setup& setup) {
+std::unique_ptr<RankHeap> makeOwnHeap(HeapUser user, const relay::Setup& setup, bool isInterpreter) {
   if (hasSanitizer()) return nullptr;
-  const HeapOptions options{.user = user, .ranks = setup.ranks, .useFaults = false};
+  const HeapOptions options{.user = user,
+                            .ranks = setup.ranks,
+                            .useFaults = false,
+                            .layouts = isInterpreter ? relay::kKindsOfStart : 0};
   if (setup.exploring) return makeCanonicalHeap(options);
   return user == HeapUser::Program ? makePrivateHeap(options) : makeSharedHeap(options);
 }
@@ -48,10 +52,10 @@ SoleRank::SoleRank(relay::Channel& channel, const ProgramLayout& layout)
     : RelayedEngine(*this, channel),
       setup_(channel.setup),
       layout_(layout),
-      ownProgramHeap_(makeOwnHeap(HeapUser::Program, setup_)),
-      ownShimHeap_(makeOwnHeap(HeapUser::Shim, setup_)),
-      stack_(mainStack()),
       python_(PythonFrames::find(link)),
+      ownProgramHeap_(makeOwnHeap(HeapUser::Program, setup_, python_ != nullptr)),
+      ownShimHeap_(makeOwnHeap(HeapUser::Shim, setup_, python_ != nullptr)),
+      stack_(mainStack()),
       isUnderChecker_(hasSanitizer() || isUnderValgrind()),
       isFirst_(getppid() == setup_.engine || (setup_.underDebugger && channel.debugged == getpid())) {
   mpisim_current_rank = current = setup_.rank;
@@ -137,6 +141,9 @@ Address SoleRank::siteOf(RankId /*rank*/) {
 std::vector<ThreadStatus> SoleRank::threadsOf(RankId /*rank*/) {
   std::vector<ThreadStatus> threads = this_rank::describeThreads(ownBacktrace());
   for (ThreadStatus& thread : threads) {
+    if (const auto site = sitesOfThreads_.find(thread.thread);
+        site != sitesOfThreads_.end() && site->second != 0)
+      thread.stack = {site->second};
     for (Address& address : thread.stack) address = siteFor(address);
     if (thread.lockedAt != 0) thread.lockedAt = siteFor(thread.lockedAt);
   }
@@ -151,9 +158,15 @@ std::optional<Thrown> SoleRank::exceptionOf(RankId /*rank*/) {
   return thrown;
 }
 
+void SoleRank::noteScriptSite(Address site) {
+  scriptSite_ = site;
+  const EngineScope scope;
+  sitesOfThreads_[this_rank::threads.running] = site;
+}
+
 void SoleRank::noteWhereabouts() {
   if (python_ == nullptr || !runningAsRank) return;
-  if (const Address site = python_->currentSite()) scriptSite_ = site;
+  if (const Address site = python_->currentSite()) noteScriptSite(site);
 }
 
 Address SoleRank::siteOfCall(Address returnAddress) {
@@ -161,7 +174,7 @@ Address SoleRank::siteOfCall(Address returnAddress) {
   if (python_ == nullptr) return siteFor(returnAddress);
   noteCallerOfMpi(returnAddress);
   // mpi4py ends MPI once the script is over.
-  scriptSite_ = python_->currentSite();
+  noteScriptSite(python_->currentSite());
   return scriptSite_ != 0 ? scriptSite_ : siteFor(returnAddress);
 }
 
@@ -210,7 +223,7 @@ void SoleRank::crashRank(CrashCause cause, int signal, std::string_view detail,
 
 std::optional<OpenFiles> SoleRank::filesIfSelfContained() {
   if (!isFirst_ || isUnderChecker_ || hasChildren()) return std::nullopt;
-  constexpr std::size_t kLargestRing = 256 * kMiB;
+  constexpr std::size_t kLargestRing = 64 * kMiB;
   const auto channel = reinterpret_cast<Address>(&link.channel());
   const std::size_t ring =
       setup_.exploring ? std::min(kLargestRing, setup_.memoryLimit / 8 / setup_.ranks) : 0;
@@ -220,7 +233,7 @@ std::optional<OpenFiles> SoleRank::filesIfSelfContained() {
 
 std::optional<Fingerprint> SoleRank::printFrom(Address stackPointer, bool hasJustKept) {
   const int error = errno;
-  const std::optional<OpenFiles> files = filesIfSelfContained();
+  const std::optional<OpenFiles> files = hasJustKept ? filesKept_ : filesIfSelfContained();
   std::optional<Fingerprint> print = files ? past_->print(*files, stackPointer, hasJustKept) : std::nullopt;
   errno = error;
   if (print)
@@ -245,6 +258,7 @@ relay::Copy SoleRank::leaveCopy() {
   if (!files) return {};
   const unsigned processesStarted = link.channel().processesStarted;
   if (const std::optional<relay::Copy> copy = past_->keep(*files)) {
+    filesKept_ = files;
     hasJustKept_ = copy->image != 0 && suspendedAt_ != 0;
     return *copy;
   }
@@ -254,6 +268,10 @@ relay::Copy SoleRank::leaveCopy() {
   speaker_ = getpid();
   if (link.becomeSuccessor()) host_signals::rearmAfterFork();
   return {speaker_};
+}
+
+int SoleRank::shareStart(const std::vector<int>& lenders) {
+  return !isUnderChecker_ && borrowOrLend(lenders, programHeap->lastingMemory(current)) ? getpid() : 0;
 }
 
 relay::Copy SoleRank::takeUp(std::uint64_t image) {

@@ -55,21 +55,24 @@ class SoleRank final : RankSeat, public Residence, public relay::RelayedEngine {
 
  private:
   [[gnu::noinline]] void awaitNextTurn();
+  void noteScriptSite(Address site);
   std::optional<Fingerprint> printMemory(bool withoutTallies) override;
   relay::Copy leaveCopy() override;
   relay::Copy takeUp(std::uint64_t image) override;
+  int shareStart(const std::vector<int>& lenders) override;
   std::optional<Fingerprint> printFrom(Address stackPointer, bool hasJustKept);
   std::optional<OpenFiles> filesIfSelfContained();
 
   const relay::Setup setup_;
   const ProgramLayout& layout_;
+  std::unique_ptr<PythonFrames> python_;
   std::unique_ptr<RankHeap> ownProgramHeap_;
   std::unique_ptr<RankHeap> ownShimHeap_;
   Range stack_;
   SiteTable sites_{link};
-  Past* past_ = nullptr;  // made when it is first needed
-  std::unique_ptr<PythonFrames> python_;
-  Address scriptSite_ = 0;  // where the script last stood
+  Past* past_ = nullptr;                             // made when it is first needed
+  Address scriptSite_ = 0;                           // where the script last stood
+  std::map<std::uint64_t, Address> sitesOfThreads_;  // likewise
 
   bool isUnderChecker_;
   bool isFirst_;  // its parent is the engine
@@ -78,6 +81,7 @@ class SoleRank final : RankSeat, public Residence, public relay::RelayedEngine {
   Address suspendedAt_ = 0;
   std::uint64_t turn_ = 0;
   bool hasJustKept_ = false;  // and has not run since
+  std::optional<OpenFiles> filesKept_;
   std::uint64_t executedThisTurn_ = 0;
   Meter meter_;
 };

@@ -36,11 +36,6 @@ class ProcFile {
   const int descriptor;
 };
 
-bool holds(const WrittenMemory::Ranges& ranges, Address page) {
-  return std::ranges::any_of(
-      ranges, [&](const Range& range) { return range.begin <= page && range.end >= page + pageSize(); });
-}
-
 std::uint64_t layoutNumber() { return pages::layoutChanges + filesLoadedSoFar(); }
 
 long pageFaultsSoFar() {
@@ -112,20 +107,17 @@ bool WrittenMemory::visitPages(Visit visit) {
   return true;
 }
 
-// A page of zeros counts as one that has never been touched.
-Fingerprint WrittenMemory::printOf(const std::byte* contents, Address page) const {
-  static constexpr Page kZeros{};
-  if (holds(unprinted_, page)) return {};
+Fingerprint WrittenMemory::printOf(const std::byte* contents, Address sheet, LineSet lines) const {
+  alignas(kLineSize) std::array<std::byte, kSheetSize> blanked;
   for (const Range& blank : unprinted_) {
-    if (blank.end <= page || blank.begin >= page + pageSize()) continue;
-    if (contents != blanked_.data())
-      contents = static_cast<std::byte*>(std::memcpy(blanked_.data(), contents, pageSize()));
-    std::fill(blanked_.data() + (std::max(blank.begin, page) - page),
-              blanked_.data() + (std::min(blank.end, page + pageSize()) - page), std::byte{});
+    if (blank.end <= sheet || blank.begin >= sheet + kSheetSize) continue;
+    if (blank.begin <= sheet && blank.end >= sheet + kSheetSize) return {};
+    if (contents != blanked.data())
+      contents = static_cast<std::byte*>(std::memcpy(blanked.data(), contents, kSheetSize));
+    std::fill(blanked.data() + (std::max(blank.begin, sheet) - sheet),
+              blanked.data() + (std::min(blank.end, sheet + kSheetSize) - sheet), std::byte{});
   }
-  return std::memcmp(contents, kZeros.data(), pageSize()) == 0
-             ? Fingerprint{}
-             : Fingerprint::of({contents, pageSize()}).add(page);
+  return printOfLines(contents, sheet, lines);
 }
 
 bool WrittenMemory::survey() {
@@ -133,8 +125,9 @@ bool WrittenMemory::survey() {
   surveyed_ = {};
   bytesSurveyed_ = 0;
   return listMappings() && visitPages([this](Address page, std::uint64_t entry, const Mapping& mapping) {
-           if ((entry & (kPresent | kSwapped)) != 0 || mapping.isOfFile)
-             surveyed_.include(printOf(reinterpret_cast<const std::byte*>(page), page));
+           const bool isInUse = (entry & (kPresent | kSwapped)) != 0 || mapping.isOfFile;
+           for (Address sheet = page; isInUse && sheet < page + pageSize(); sheet += kSheetSize)
+             surveyed_.include(printOf(reinterpret_cast<const std::byte*>(sheet), sheet, kAllLines));
            bytesSurveyed_ += (entry & kExclusive) != 0 ? pageSize() : 0;
            return true;
          });
@@ -145,18 +138,18 @@ void WrittenMemory::setBase(int process) {
   layoutAtBase_ = layoutNumber();
   faultsSeen_ = 0;
   known_.clear();
-  changes_.clear();
 }
 
 bool WrittenMemory::learnEarlierState(Address page, int baseMemory) {
-  const auto place = std::ranges::lower_bound(known_, page, {}, &Changed::address);
+  auto place = std::ranges::lower_bound(known_, page, {}, &Sheet::address);
   if (place != known_.end() && place->address == page) return true;
-  if (known_.size() == kMostChanged) return false;
-  Page& contents = knownPages_[known_.size()];
-  if (pread(baseMemory, contents.data(), pageSize(), static_cast<off_t>(page)) !=
-      static_cast<ssize_t>(pageSize()))
+  const std::size_t used = known_.size() * kSheetSize;
+  if (used == kMostOwnPages * pageSize() ||
+      pread(baseMemory, &bytesBefore_[used], pageSize(), static_cast<off_t>(page)) !=
+          static_cast<ssize_t>(pageSize()))
     return false;
-  known_.insert(place, {page, printOf(contents.data(), page), &contents});
+  for (std::size_t offset = 0; offset < pageSize(); offset += kSheetSize)
+    place = known_.insert(place, {page + offset, &bytesBefore_[used + offset]}) + 1;
   return true;
 }
 
@@ -179,10 +172,9 @@ bool WrittenMemory::findChanges() {
     setBase(0);
     return false;
   }
-  changes_.clear();
-  for (const Changed& page : known_) {
-    if (std::memcmp(page.before, reinterpret_cast<const void*>(page.address), pageSize()) != 0)
-      changes_.push_back(page);
+  for (Sheet& sheet : known_) {
+    if (sheet.changed != 0 || std::memcmp(sheet.now(), sheet.before, kSheetSize) != 0)
+      sheet.changed = linesThatDiffer(sheet.now(), sheet.before);
   }
   return true;
 }
@@ -196,9 +188,10 @@ void WrittenMemory::populate(Range apart) {
 
 Fingerprint WrittenMemory::print() const {
   Fingerprint print = surveyed_;
-  for (const Changed& page : changes_) {
-    print.exclude(page.printBefore);
-    print.include(printOf(reinterpret_cast<const std::byte*>(page.address), page.address));
+  for (const Sheet& sheet : known_) {
+    if (sheet.changed == 0) continue;
+    print.exclude(printOf(sheet.before, sheet.address, sheet.changed));
+    print.include(printOf(sheet.now(), sheet.address, sheet.changed));
   }
   return print;
 }

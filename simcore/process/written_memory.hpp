@@ -8,18 +8,20 @@
 #include <optional>
 #include <string_view>
 
-#include "simcore/ranks/address_space.hpp"
+#include "simcore/process/memory_lines.hpp"
 
 namespace mpisim::own_process {
 
 class WrittenMemory {
  public:
-  using Page = std::array<std::byte, machine::kLargestPageSize>;
   using Ranges = boost::container::static_vector<Range, 16>;
-  struct Changed {
+  // One of a page that is no longer shared.
+  struct Sheet {
     Address address = 0;
-    Fingerprint printBefore;
-    const Page* before = nullptr;
+    const std::byte* before = nullptr;
+    LineSet changed = 0;  // as of the last search
+
+    std::byte* now() const { return reinterpret_cast<std::byte*>(address); }
   };
 
   // `apart` is no part of the process's state. `unprinted` is, but only as a cache.
@@ -36,14 +38,15 @@ class WrittenMemory {
   bool findChanges();
   // Before writing there, since any other fault makes the next search for changes a long one.
   void populate(Range apart);
-  std::span<const Changed> changes() const { return {changes_.data(), changes_.size()}; }
+  std::span<const Sheet> ownSheets() const { return {known_.data(), known_.size()}; }
 
   // As of the last survey and the changes found since. The main stack is left out of all of these.
   Fingerprint print() const;
   Range mainStack() const { return mainStack_; }
 
  private:
-  static constexpr std::size_t kMostChanged = 2048;
+  static constexpr std::size_t kMostOwnPages = 2048;
+  static constexpr std::size_t kMostOwnBytes = kMostOwnPages * machine::kLargestPageSize;
   struct Mapping {
     Range range;
     bool isOfFile = false;
@@ -55,7 +58,7 @@ class WrittenMemory {
   bool visitPages(Visit visit);
   bool findOwnPages();
   bool learnEarlierState(Address page, int baseMemory);
-  Fingerprint printOf(const std::byte* contents, Address page) const;
+  Fingerprint printOf(const std::byte* contents, Address sheet, LineSet lines) const;
 
   Ranges apart_;
   Ranges unprinted_;
@@ -66,10 +69,8 @@ class WrittenMemory {
   int base_ = 0;
   long faultsSeen_ = 0;  // page faults of this process, as of the last search for its own pages
   std::uint64_t layoutAtBase_ = 0;
-  boost::container::static_vector<Changed, kMostChanged> changes_;
-  boost::container::static_vector<Changed, kMostChanged> known_;  // ascending
-  std::array<Page, kMostChanged> knownPages_;
-  mutable Page blanked_;  // too large for the stack
+  boost::container::static_vector<Sheet, kMostOwnBytes / kSheetSize> known_;  // ascending
+  alignas(kLineSize) std::array<std::byte, kMostOwnBytes> bytesBefore_;
   std::array<std::uint64_t, 8192> entries_;
 };
 

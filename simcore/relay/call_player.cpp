@@ -59,7 +59,13 @@ void CallPlayer::playCall(const typename Called::Arguments& arguments, bool isLa
   } else {
     if (!isLast) rejectMessage();
     played_ = Played::Answered;
-    const Result result = Called::call(target, arguments);
+    Result result = Called::call(target, arguments);
+    if constexpr (kIsOneOf<Called, &Engine::machineFor>) {
+      cursor.askedForMachine = true;
+      // The rank can then go its known way on a machine that differs in something else.
+      const Variation asked = std::get<0>(arguments);
+      if (Engine::active->exploring && asked != Variation::None && asked != result.variation) result = {};
+    }
     if (played_ == Played::Ended) return;
     Orders::write<&OrderTaker::answer>(orders);
     orders.put(result);

@@ -12,6 +12,7 @@ struct Cursor {
   bool keepsReply = true;  // of the call that the rank is suspended in
   bool awaitsFiles = false;
   bool awaitsThread = false;
+  bool askedForMachine = false;
 };
 
 class CallPlayer final : public HostCalls {
@@ -36,6 +37,9 @@ class CallPlayer final : public HostCalls {
   Core core() override;
   void executed(const Work& work) override;
   void usedRealFiles(std::uint64_t uses, bool mapsOne) override;
+  Replied sendAhead(const Send& operation, Bytes data) override {
+    return Engine::active->sendAndWait(operation, data, false);
+  }
   bool handOver() override { return true; }
   bool end(const Ending& ending) override;
 

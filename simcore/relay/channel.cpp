@@ -40,23 +40,31 @@ Channel* Channel::map(int descriptor) {
 
 void Channel::unmap() { machine::systemCall(SYS_munmap, this, sizeof(Channel)); }
 
+void Channel::stayAwake(Side side, Vigil vigil) const {
+  for (std::uint32_t looks = 0; looks < vigil.looks; ++looks) {
+    if (isTurnOf(side)) return;
+  }
+  for (std::uint32_t yields = 0; yields < vigil.yields && !isTurnOf(side); ++yields)
+    machine::systemCall(SYS_sched_yield);
+}
+
 bool Channel::await(Side side, const KeepWaiting& keepWaiting) {
   for (;;) {
-    const std::uint32_t seen = turn_;
+    std::uint32_t seen = turn_;
     const bool knocked = side == Side::Engine && (seen & kKnock) != 0;
     if (knocked) turn_.fetch_and(~kKnock);
     if ((seen & 1U) == static_cast<std::uint32_t>(side)) return true;
-    if (!knocked) {
-      sleepWhile(turn_, seen);
-    } else if (!keepWaiting()) {
-      return (turn_ & 1U) == static_cast<std::uint32_t>(side);
-    }
+    if (knocked && !keepWaiting()) return isTurnOf(side);
+    if (!knocked && turn_.compare_exchange_strong(seen, seen | kAsleep)) sleepWhile(turn_, seen | kAsleep);
   }
 }
 
 void Channel::pass(Side from) {
-  from == Side::Rank ? turn_.fetch_or(1) : turn_.fetch_and(~1U);
-  wakeAll(turn_);
+  const std::uint32_t other = from == Side::Rank ? 1 : 0;
+  std::uint32_t seen = turn_;
+  while (!turn_.compare_exchange_weak(seen, (seen & kKnock) | other)) {
+  }
+  if ((seen & kAsleep) != 0) wakeAll(turn_);
 }
 
 bool Channel::send(Side from, std::string_view message, const KeepWaiting& keepWaiting) {
@@ -69,7 +77,8 @@ bool Channel::send(Side from, std::string_view message, const KeepWaiting& keepW
   }
 }
 
-bool Channel::receive(Side to, std::string& message, const KeepWaiting& keepWaiting) {
+bool Channel::receive(Side to, std::string& message, const KeepWaiting& keepWaiting, Vigil vigil) {
+  stayAwake(to, vigil);
   for (message.clear(); await(to, keepWaiting); pass(to)) {
     const std::uint64_t left = left_;
     message.append(piece_, std::min<std::uint64_t>(left, kRoom));
@@ -98,6 +107,7 @@ void Channel::unlock() {
 void Channel::renew() {
   ++generation;
   speaker_ = 0;
+  pace = {};
   turn_ = static_cast<std::uint32_t>(Side::Rank);
 }
 

@@ -11,6 +11,7 @@
 
 #include "simcore/base/ids.hpp"
 #include "simcore/computing/work.hpp"
+#include "simcore/relay/pacing.hpp"
 
 namespace mpisim::relay {
 
@@ -31,6 +32,8 @@ struct Setup {
   bool underDebugger = false;
   bool mayNeedProcesses = false;
   bool worksAhead = false;  // through the pauses of a long computation
+  // A standard send of fewer bytes is over at once, so the rank need not wait to be told.
+  std::uint64_t sendsAheadBelow = 0;
   std::uint64_t spinLimit = 0;
   std::uint64_t memoryLimit = 0;
   int engine = 0;                          // its process id
@@ -51,7 +54,7 @@ class Channel {
 
   // Only in the side's own turn, which then passes.
   bool send(Side from, std::string_view message, const KeepWaiting& keepWaiting);
-  bool receive(Side to, std::string& message, const KeepWaiting& keepWaiting);
+  bool receive(Side to, std::string& message, const KeepWaiting& keepWaiting, Vigil vigil = {});
   // Ends the engine's current or next wait. Safe in a signal handler.
   void knock() { turn_.fetch_or(kKnock); }
 
@@ -69,23 +72,28 @@ class Channel {
   std::array<Work, 16> workBeforePauses;
   std::atomic<std::uint32_t> pauses;
   std::atomic<bool> workIsOver;
-  volatile int core;  // see one_core
-  int debugged;       // the process that a debugger follows, whose parent is not the engine
+  Pace pace;                  // of the rank's present turn; only the rank reads it
+  std::array<int, 2> placed;  // the process that has last moved to the core of that, and the core
+  int debugged;               // the process that a debugger follows, whose parent is not the engine
   // Something may be writing to the rank's real output.
   std::atomic<bool> hasOutsideWriters;
 
  private:
   static constexpr std::uint32_t kKnock = 2;
+  static constexpr std::uint32_t kAsleep = 4;  // the side that waits must be woken
   static constexpr std::size_t kRoom = 128 << 10;
 
+  bool isTurnOf(Side side) const { return (turn_ & 1U) == static_cast<std::uint32_t>(side); }
+  void stayAwake(Side side, Vigil vigil) const;
   bool await(Side side, const KeepWaiting& keepWaiting);
   void pass(Side from);
 
-  std::atomic<std::uint32_t> turn_;
   std::atomic<std::uint32_t> speaker_;
   std::atomic<std::uint32_t> queueing_;
+  // A short message crosses to another core together with the turn.
+  alignas(64) std::atomic<std::uint32_t> turn_;
   volatile std::uint64_t left_;  // of the message, with the piece that is here
-  alignas(64) char piece_[kRoom];
+  char piece_[kRoom];
 };
 
 }  // namespace mpisim::relay

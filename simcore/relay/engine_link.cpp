@@ -3,7 +3,6 @@
 #include <sys/syscall.h>
 
 #include "simcore/ranks/machine.hpp"
-#include "simcore/relay/one_core.hpp"
 
 namespace mpisim::relay {
 namespace {
@@ -80,6 +79,13 @@ void EngineLink::notePause(const Work& before) {
   machine::systemCall(SYS_kill, channel_.setup.engine, kSignalOfProgress);
 }
 
+void EngineLink::followPace() {
+  const Pace pace = channel_.pace;
+  vigil_ = pace.ofRank;
+  const std::array place{process_, pace.core};
+  if (channel_.placed != place) keepToCore((channel_.placed = place).back());
+}
+
 void EngineLink::deliver() {
   const Turn turn(*this);
   sendBatch();
@@ -90,8 +96,8 @@ void EngineLink::deliverAndWait(OrderTaker& taker, Inbox& inbox) {
   const Turn turn(*this);
   if (!batch.bytes.empty()) sendBatch();
   for (waiting_ = true; waiting_;) {
-    channel_.receive(Channel::Side::Rank, inbox.message, {});
-    one_core::follow(channel_.core);
+    channel_.receive(Channel::Side::Rank, inbox.message, {}, vigil_);
+    followPace();
     inbox.storage.release();
     Reader orders(inbox.message, inbox.storage);
     Writer result;

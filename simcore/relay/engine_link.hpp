@@ -53,12 +53,14 @@ class EngineLink {
 
   void say(Writer& message, Speech speech);
   void sendBatch();
+  void followPace();
   void exchange(Writer& question, Inbox& answer);
 
   Channel& channel_;
   int process_;
   std::uint32_t generation_;
   int turnsHeld_ = 0;
+  Vigil vigil_;
   bool waiting_ = false;
   bool isWorkingAhead_ = false;
   std::optional<std::uint64_t> textBegin_;

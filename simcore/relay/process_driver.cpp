@@ -14,7 +14,7 @@ namespace {
 
 // Such as the end of an interpreter. Looking for a way round a step decides only the speed, so real time may
 // decide that.
-constexpr std::chrono::milliseconds kLongStep{4};
+constexpr std::chrono::microseconds kLongStep{300};
 
 Fingerprint conductOf(const Said& said) {
   return Fingerprint::of(std::as_bytes(std::span(std::string_view(said.calls).substr(0, said.comparable))));
@@ -68,9 +68,10 @@ void ProcessDriver::startInThisProcess() {
   isStarted_ = true;
 }
 
-// An equal state may have been given the answer already.
+// An equal state may have been given the answer already. The fingerprint of a landmark is known anyway.
 Ref<Moment> ProcessDriver::earlierAlike(const Ref<Moment>& moment) {
-  if (!leavesCopies_ || !beforeLongSteps_.contains(moment->conduct) || !moment->memoryIsState) return moment;
+  const bool isWorthALook = moment->isLandmark || beforeLongSteps_.contains(moment->conduct);
+  if (!leavesCopies_ || !isWorthALook || !moment->memoryIsState) return moment;
   const std::optional<Fingerprint> print = look<&OrderTaker::printMemory>(moment, false);
   return print ? history_->firstAlike(Fingerprint(*print).add(rank_).add(moment->conduct), moment) : moment;
 }
@@ -90,8 +91,10 @@ Ref<Moment> ProcessDriver::follow(const Ref<Moment>& from, std::string answer) {
   Ref<Moment> moment = new Moment(history_ != nullptr ? from : nullptr, std::move(answer), nameAfter(alike));
   const auto start = std::chrono::steady_clock::now();
   std::optional<Said> said = give(*moment);
-  if (from && leavesCopies_ && std::chrono::steady_clock::now() - start > kLongStep)
-    beforeLongSteps_.insert(from->conduct);
+  if (from && leavesCopies_) {
+    const bool isLong = std::chrono::steady_clock::now() - start > kLongStep;
+    isLong ? void(beforeLongSteps_.insert(from->conduct)) : void(beforeLongSteps_.erase(from->conduct));
+  }
   if (!said) said = endOfProcess();
   if (history_ != nullptr) moment->conduct = conductOf(*said);
   moment->keep(withOutputInFront(link_.takeOutsideOutput(), std::move(said->calls)));
@@ -112,6 +115,8 @@ void ProcessDriver::leaveCopyAtLandmark(Moment& moment) {
 bool ProcessDriver::takeUp(Moment& moment) {
   const Copy copy = std::exchange(moment.copy, {});
   if (copy.process == 0 || !history_->useSleeper(copy.process)) return false;
+  std::uint64_t& lost = latestImagesLost_[copy.process];
+  if (copy.bytes == 0 && copy.image <= lost) return false;
   const auto takesImage = [&] {
     return link_.order<&OrderTaker::takeUp>(copy.image).value_or(Copy{}).process != 0;
   };
@@ -121,7 +126,10 @@ bool ProcessDriver::takeUp(Moment& moment) {
       history_->dropSleeper(copy.process);
       return false;
     }
-    if (copy.bytes == 0 && !takesImage()) return false;
+    if (copy.bytes == 0 && !takesImage()) {
+      lost = copy.image;
+      return false;
+    }
   }
   moment.copy = copy;
   return true;

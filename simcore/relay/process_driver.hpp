@@ -18,6 +18,9 @@ class ProcessDriver {
   // Runs it anew from its start. Like all that repeats its past, this throws Refusal if it then differs.
   void repeat(const Ref<Moment>& moment);
   void startInThisProcess();
+  int shareStart(const std::vector<int>& lenders) {
+    return link_.order<&OrderTaker::shareStart>(lenders).value_or(0);
+  }
 
   // For an order that only looks.
   template <auto kMethod, class... Arguments>
@@ -50,6 +53,7 @@ class ProcessDriver {
   bool leavesCopies_;
   bool isStarted_ = false;
   std::unordered_set<Fingerprint, Fingerprint::Hash> beforeLongSteps_;  // conducts
+  std::unordered_map<int, std::uint64_t> latestImagesLost_;             // by sleeper; older ones are gone too
   Ref<Moment> at_;                                                      // where the process stands
 };
 

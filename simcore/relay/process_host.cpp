@@ -18,6 +18,8 @@ struct Position {
   Ref<Moment> moment;  // null before the start
   Cursor cursor;
   bool hasWaited = false;  // for another rank
+  bool hasAskedForMachine = false;
+  bool hasShared = false;  // its start
   bool hasEnded = false;
 };
 
@@ -45,11 +47,17 @@ class ProcessHost final : public RemoteHost {
     for (;;) {
       Writer answer;
       const CallPlayer::Played played = player_.play(rank, position.moment->calls, position.cursor, answer);
-      if (played == CallPlayer::Played::Suspended) return Stop::Suspended;
+      if (played == CallPlayer::Played::Suspended) {
+        shareStartOf(rank);
+        return Stop::Suspended;
+      }
       if (played == CallPlayer::Played::Ended) break;
       // An interpreter takes long to start.
       const bool waits = !position.cursor.keepsReply && !position.cursor.awaitsFiles;
       if (waits && !std::exchange(position.hasWaited, true)) position.moment->isLandmark = true;
+      if (position.cursor.askedForMachine && !position.hasWaited &&
+          !std::exchange(position.hasAskedForMachine, true))
+        position.moment->isLandmark = true;
       position.moment = processes_[rank].follow(position.moment, std::move(answer.bytes));
       position.cursor = {};
     }
@@ -119,6 +127,16 @@ class ProcessHost final : public RemoteHost {
  private:
   bool isAlive(RankId rank) const { return positions_[rank].moment && !positions_[rank].hasEnded; }
 
+  void shareStartOf(RankId rank) {
+    if (mode_ != Mode::Run || positions_.size() <= kKindsOfStart ||
+        std::exchange(positions_[rank].hasShared, true))
+      return;
+    constexpr std::size_t kMostLenders = 4;
+    std::vector<int>& lenders = lenders_.at(rank % kKindsOfStart);
+    if (const int lender = processes_[rank].shareStart(lenders)) lenders.insert(lenders.begin(), lender);
+    lenders.resize(std::min(lenders.size(), kMostLenders));
+  }
+
   template <auto kMethod, class... Arguments>
   ResultOf<kMethod> look(RankId rank, const Arguments&... arguments) {
     return processes_[rank].look<kMethod>(positions_[rank].moment, arguments...);
@@ -141,6 +159,7 @@ class ProcessHost final : public RemoteHost {
   std::deque<ProcessDriver> processes_;
   std::vector<Position> positions_;
   std::vector<Ref<Moment>> firstEnds_;
+  std::array<std::vector<int>, kKindsOfStart> lenders_;
   RankId lastEnded_ = -1;
 };
 

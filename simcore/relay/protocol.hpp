@@ -41,6 +41,8 @@ class HostCalls {
   virtual PlaceOnNode placeOnNode() = 0;
   virtual void executed(const Work& work) = 0;
   virtual void usedRealFiles(std::uint64_t uses, bool mapsOne) = 0;
+  // Engine::sendAndWait, by a rank that has not waited.
+  virtual Replied sendAhead(const Send& operation, Bytes data) = 0;
   // Delivers the batch, from a process that is about to leave or to start another program.
   virtual bool handOver() = 0;
   virtual bool end(const Ending& ending) = 0;
@@ -59,7 +61,7 @@ using Calls =
                &Engine::sleep, &Engine::write, &Engine::report, &Engine::keepWaiting, &Engine::fail,
                &Engine::refuse, &Engine::pauseInWork, &HostCalls::fills, &HostCalls::experimented,
                &HostCalls::placeOnNode, &HostCalls::executed, &HostCalls::usedRealFiles, &HostCalls::handOver,
-               &HostCalls::end, &HostCalls::core>;
+               &HostCalls::end, &HostCalls::core, &HostCalls::sendAhead>;
 
 // Whether a call that blocks leaves the data of the last reply as it is.
 template <class Called, auto... kMethods>
@@ -67,7 +69,7 @@ constexpr bool kIsOneOf = (std::is_same_v<Called, Method<kMethods>> || ...);
 template <class Called>
 constexpr bool kKeepsReply =
     kIsOneOf<Called, &Engine::pauseInWork, &Engine::collective, &Engine::cancel, &Engine::sleep,
-             &Engine::write, &Engine::report, &Engine::fail, &Engine::refuse>;
+             &Engine::write, &Engine::report, &Engine::fail, &Engine::refuse, &HostCalls::sendAhead>;
 
 class LookupService {
  public:
@@ -116,6 +118,10 @@ struct Copy {
       0;  // that `process` adds to the memory in use; 0 unless it is new, and asleep in this state
 };
 
+// Interpreters of ranks that are so far apart have the same hash seed and addresses, and so nearly the same
+// memory. No common pattern of communication has a prime for its stride.
+constexpr int kKindsOfStart = 31;
+
 // Most are RankHost's.
 class OrderTaker {
  public:
@@ -143,16 +149,20 @@ class OrderTaker {
   virtual Copy leaveCopy() { rejectMessage(); }
   // Likewise answers with its own id, or with none if it is too unlike the image.
   virtual Copy takeUp(std::uint64_t /*image*/) { rejectMessage(); }
+  // Shares its memory with one of these processes, which have started alike. Returns its id if it lends
+  // instead.
+  virtual int shareStart(const std::vector<int>& /*lenders*/) { rejectMessage(); }
 
  protected:
   ~OrderTaker() = default;
 };
 
-using Orders = MethodList<&OrderTaker::answer, &OrderTaker::resume, &OrderTaker::describeCall,
-                          &OrderTaker::backtrace, &OrderTaker::siteOf, &OrderTaker::threadsOf,
-                          &OrderTaker::exceptionOf, &OrderTaker::printWithoutTallies, &OrderTaker::reset,
-                          &OrderTaker::save, &OrderTaker::restore, &OrderTaker::drop, &OrderTaker::stateSize,
-                          &OrderTaker::printMemory, &OrderTaker::leaveCopy, &OrderTaker::takeUp>;
+using Orders =
+    MethodList<&OrderTaker::answer, &OrderTaker::resume, &OrderTaker::describeCall, &OrderTaker::backtrace,
+               &OrderTaker::siteOf, &OrderTaker::threadsOf, &OrderTaker::exceptionOf,
+               &OrderTaker::printWithoutTallies, &OrderTaker::reset, &OrderTaker::save, &OrderTaker::restore,
+               &OrderTaker::drop, &OrderTaker::stateSize, &OrderTaker::printMemory, &OrderTaker::leaveCopy,
+               &OrderTaker::takeUp, &OrderTaker::shareStart>;
 
 // The last byte of each message from a rank.
 enum class Speech : std::uint8_t {

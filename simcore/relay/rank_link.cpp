@@ -1,6 +1,7 @@
 #include "simcore/relay/rank_link.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -13,7 +14,6 @@
 #include "simcore/files/stand_in.hpp"
 #include "simcore/link/channels.hpp"
 #include "simcore/ranks/machine.hpp"
-#include "simcore/relay/one_core.hpp"
 #include "support/limits.hpp"
 #include "support/refusal.hpp"
 
@@ -21,14 +21,14 @@ namespace mpisim::relay {
 namespace {
 
 Channel* volatile awaitedChannel = nullptr;
+Pacer pacer;
 
 // A timer on each wait would cost as much as the wait.
 void knockFromTimeToTime() {
   static bool knocks = false;
   if (std::exchange(knocks, true)) return;
   struct sigaction action {};
-  action.sa_handler = [](int signal) {
-    if (signal == SIGALRM) one_core::noteTick();
+  action.sa_handler = [](int) {
     if (Channel* channel = awaitedChannel) channel->knock();
   };
   action.sa_flags = SA_RESTART;
@@ -88,7 +88,7 @@ void RankLink::renewChannel() {
   stop();
   takeOutsideOutput();
   channel_->renew();
-  channel_->core = -1;
+  vigil_ = {};
   channel_->setup = options_.setup;
   channel_->setup.rank = rank_;
   channel_->setup.engine = getpid();
@@ -101,7 +101,7 @@ void RankLink::becomeRank(int input) const {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpgid(0, 0);
   }
-  one_core::follow(-1);
+  keepToCore(kAnyCore);
   dup2(input, STDIN_FILENO);
   dup2(outputs_[0], STDOUT_FILENO);
   dup2(outputs_[1], STDERR_FILENO);
@@ -156,10 +156,27 @@ bool RankLink::revive(int copy) {
   return process_ != 0;
 }
 
+void RankLink::refuseIfStalled() {
+  const Setup& setup = options_.setup;
+  // Under `run` it may well be waiting for a slow server.
+  const std::chrono::seconds limit(setup.exploring ? 4 : 15);
+  if (rank_ == Setup::kAllRanks || setup.ranks == 1 || setup.underDebugger ||
+      !stalls_.hasStalled(process_, limit))
+    return;
+  throw Refusal(fmt::format(
+      "rank {} has waited for {} s outside MPI, as for a socket, a named pipe or a lock on a file. Ranks "
+      "that wait for "
+      "each other in such a way are not supported, as only one runs at a time; let them talk through MPI",
+      rank_, limit.count()));
+}
+
 bool RankLink::keepWaiting() {
   options_.whileWaiting();
   if (process_ == 0) return options_.setup.underDebugger;
-  if (waitpid(process_, &status_, WNOHANG) != process_) return true;
+  if (waitpid(process_, &status_, WNOHANG) != process_) {
+    refuseIfStalled();
+    return true;
+  }
   process_ = 0;
   channel_->hasOutsideWriters = true;
   return false;
@@ -174,7 +191,12 @@ std::chrono::nanoseconds RankLink::processorTime() const {
 
 bool RankLink::sendOrders() {
   awaitedChannel = channel_;
-  if (!options_.setup.worksAhead) channel_->core = one_core::current();
+  if (!options_.setup.worksAhead) {
+    const Pace pace = pacer.paceFor(rank_);
+    vigil_ = pace.ofEngine;
+    // Writing would take the line away from the rank's core.
+    if (channel_->pace != pace) channel_->pace = pace;
+  }
   const bool sent = channel_->send(Channel::Side::Engine, orders.bytes, keepWaiting_);
   orders.bytes.clear();
   return sent;
@@ -182,7 +204,7 @@ bool RankLink::sendOrders() {
 
 std::optional<Speech> RankLink::awaitSpeech() {
   awaitedChannel = channel_;
-  while (channel_->receive(Channel::Side::Engine, message_, keepWaiting_)) {
+  while (channel_->receive(Channel::Side::Engine, message_, keepWaiting_, vigil_)) {
     if (message_.empty()) rejectMessage();
     const auto speech = static_cast<Speech>(message_.back());
     message_.pop_back();

@@ -7,6 +7,7 @@
 #include "simcore/job/job.hpp"
 #include "simcore/relay/channel.hpp"
 #include "simcore/relay/protocol.hpp"
+#include "simcore/relay/stall_watch.hpp"
 
 namespace mpisim::relay {
 
@@ -69,6 +70,7 @@ class RankLink {
  private:
   void renewChannel();
   [[noreturn]] void becomeRank(int input) const;
+  void refuseIfStalled();
   bool sendOrders();
   std::optional<Speech> awaitSpeech();
 
@@ -80,6 +82,8 @@ class RankLink {
   std::array<std::size_t, 2> outputsTaken_{};
   int process_ = 0;
   int status_ = 0;
+  Vigil vigil_;
+  StallWatch stalls_;
   std::string message_;
   const Channel::KeepWaiting keepWaiting_ = [this] { return keepWaiting(); };
 };

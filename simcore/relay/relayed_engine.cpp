@@ -26,7 +26,9 @@ this_rank::FillExperiment converted(this_rank::FillExperiment experiment, Addres
 }  // namespace
 
 RelayedEngine::RelayedEngine(RankSeat& rankSeat, Channel& channel)
-    : Engine(rankSeat, channel.setup.ranks, channel.setup.exploring), link(channel) {
+    : Engine(rankSeat, channel.setup.ranks, channel.setup.exploring),
+      link(channel),
+      sendsAheadBelow_(channel.setup.sendsAheadBelow) {
   link.batch.nameSite = this_rank::siteFor;
   command_link::deputy = this;
 }
@@ -91,7 +93,10 @@ void RelayedEngine::noteSurroundings() {
 void RelayedEngine::send(const Send& operation, Bytes data, bool lend) {
   post<&Engine::send>(operation, data, lend);
 }
-void RelayedEngine::receive(const Receive& operation) { post<&Engine::receive>(operation); }
+void RelayedEngine::receive(const Receive& operation) {
+  hasServiceHandler_ = hasServiceHandler_ || operation.role == ReceiveRole::Service;
+  post<&Engine::receive>(operation);
+}
 void RelayedEngine::completed(RequestId request, const Origin& origin) {
   post<&Engine::completed>(request, origin);
 }
@@ -134,9 +139,18 @@ Replied RelayedEngine::wait(const Await& awaited) { return post<&Engine::wait>(a
 Replied RelayedEngine::waitAtMost(const Await& awaited, const TimeLimit& limit) {
   return post<&Engine::waitAtMost>(awaited, limit);
 }
+
+// While it scrubs, the engine compares the ranks' states, which must then not be ahead of it.
 Replied RelayedEngine::sendAndWait(const Send& operation, Bytes data, bool lend) {
-  return post<&Engine::sendAndWait>(operation, data, lend);
+  constexpr std::size_t kLongestBatch = 32 << 10;
+  const bool needsAnswer = operation.mode != SendMode::Standard || hasServiceHandler_ ||
+                           this_rank::scrubbing || data.size() + operation.extraBytes >= sendsAheadBelow_ ||
+                           link.batch.bytes.size() > kLongestBatch;
+  if (needsAnswer) return post<&Engine::sendAndWait>(operation, data, lend);
+  post<&HostCalls::sendAhead>(operation, data);
+  return Replied::Now;
 }
+
 Replied RelayedEngine::receiveAndWait(const Receive& operation) {
   return post<&Engine::receiveAndWait>(operation);
 }

@@ -95,7 +95,8 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
   Replied post(const Arguments&... arguments) {
     const EngineScope scope;
     if constexpr (kIsOneOf<Method<kMethod>, &Engine::send, &Engine::receive, &Engine::sendAndWait,
-                           &Engine::receiveAndWait, &Engine::probe, &Engine::collective>) {
+                           &Engine::receiveAndWait, &Engine::probe, &Engine::collective,
+                           &HostCalls::sendAhead>) {
       if (isForkedFromRank_)
         link.lookUp<&LookupService::refuseJob>(
             "a process that a rank has made by fork communicates through MPI, which only the rank itself may "
@@ -118,6 +119,8 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
     Reply reply;
   };
 
+  const std::uint64_t sendsAheadBelow_;
+  bool hasServiceHandler_ = false;
   Inbox results_;
   std::unique_ptr<Inbox> next_ = std::make_unique<Inbox>();
   std::unordered_map<RankId, KeptReply> replies_;

@@ -9,6 +9,7 @@ namespace mpisim::relay {
 
 struct RemoteHostOptions {
   std::uint64_t spinLimit = 0;
+  std::uint64_t sendsAheadBelow = 0;  // as in Setup
   void (*whileWaiting)() = nullptr;
   std::size_t (*engineMemory)() = nullptr;
 };
@@ -40,6 +41,7 @@ class RemoteHost : public RankHost {
                       .underDebugger = job.underDebugger,
                       .mayNeedProcesses = job.mayNeedProcesses,
                       .worksAhead = job.hosting == Hosting::Parallel,
+                      .sendsAheadBelow = options.sendsAheadBelow,
                       .spinLimit = options.spinLimit,
                       .memoryLimit = job.memoryLimit},
                      directory_,

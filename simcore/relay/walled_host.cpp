@@ -11,6 +11,9 @@ struct WalledHost::WalledSnapshot final : Snapshot {
   WalledSnapshot(RankLink& owner, const Saved& saved, Standing where)
       : link(owner), id(saved.id), standing(std::move(where)) {
     fingerprint = saved.fingerprint;
+    // In the middle of a batch, its memory is ahead of it.
+    if (standing.batch && standing.cursor.position < standing.batch->calls.size())
+      fingerprint.add(standing.cursor.position);
   }
   ~WalledSnapshot() override { Orders::write<&OrderTaker::drop>(link.orders, id); }
 

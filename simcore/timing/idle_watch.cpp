@@ -9,6 +9,9 @@ namespace {
 constexpr Seconds kPollCost = 200e-9;
 constexpr Seconds kClockReadCost = 40e-9;
 constexpr std::uint64_t kFirstSample = 64;  // misses
+// A loop that reads a clock may only be timing its work, and nothing else limits how far it is hurried.
+constexpr double kHurryTowardsTimeout = 1. / 4096;
+constexpr double kHurryTowardsEvent = 1. / 256;
 
 }  // namespace
 
@@ -30,11 +33,15 @@ Seconds IdleWatch::miss(RankId rank, const Await& poll, const Probe* probe, bool
   loop.status.origin = poll.origin;
   if (loop.misses++ < kFirstSample) loop.status.addPoll(poll.requests, probe);
   if (!quiet || loop.activitySeen != activity_) loop.quietMisses = loop.quietWork = 0;
+  if (loop.activitySeen != activity_) loop.hurry = {};
   loop.activitySeen = activity_;
   ++loop.quietMisses;
+  constexpr double kMostHurry = 5000;
+  if (!quiet) return kPollCost * loop.hurry.turn(kHurryTowardsEvent, kMostHurry);
+  if (!loop.readsClock) return kPollCost;
   // When nothing else can happen, a loop that watches the clock is hurried towards its timeout.
-  return kPollCost *
-         (loop.readsClock ? std::clamp(static_cast<double>(loop.quietMisses) / 1000, 1.0, 5000.0) : 1);
+  return kPollCost * std::clamp(static_cast<double>(loop.quietMisses) / 1000,
+                                loop.hurry.turn(kHurryTowardsTimeout, kMostHurry), kMostHurry);
 }
 
 IdleWatch::AfterMiss IdleWatch::afterMiss(RankId rank) {
@@ -63,17 +70,26 @@ bool IdleWatch::repeats(RankId rank) {
   return same && (!loop.hasEffects || loop.quietMisses >= kFirstSample);
 }
 
+void IdleWatch::noteEffort(RankId rank) {
+  clockHurry_ = {};
+  if (PollingLoop* loop = loopOf(rank)) loop->hurry = {};
+}
+
 // A loop that does nothing but watch the clock is hurried, by a thousandth of its time so far at most.
 Seconds IdleWatch::costOfClockRead(RankId rank, std::uint64_t instructionsBefore) {
   constexpr std::uint64_t kIdleLoop = 40;
   constexpr std::uint64_t kReadsBeforeHurry = 1'000'000;
+  constexpr double kMostHurry = 1000;
   PollingLoop* loop = loopOf(rank);
   if (loop != nullptr) loop->readsClock = true;
   ++clockReads_;
   const bool idle = instructionsBefore <= kIdleLoop && activityAtClockRead_ == activity_ && loop == nullptr;
   activityAtClockRead_ = activity_;
   idleClockReads_ = idle ? idleClockReads_ + 1 : 0;
-  return kClockReadCost * (idleClockReads_ > kReadsBeforeHurry ? 1000 : 1);
+  if (!idle || instructionsBefore > 0) clockHurry_ = {};
+  return kClockReadCost * (idleClockReads_ > kReadsBeforeHurry
+                               ? kMostHurry
+                               : clockHurry_.turn(kHurryTowardsTimeout, kMostHurry));
 }
 
 Fingerprint IdleWatch::outside() const {
@@ -82,6 +98,7 @@ Fingerprint IdleWatch::outside() const {
 }
 
 bool IdleWatch::print(RankId rank, std::size_t bytes) {
+  noteEffort(rank);
   // Each of many ranks may well print a few lines.
   const std::uint64_t unwatched = 16 * static_cast<std::uint64_t>(ranks_);
   if (std::exchange(activityAtPrint_, activity_) != activity_) {
@@ -103,6 +120,7 @@ std::optional<Finding> IdleWatch::printsForEver(RankId rank, std::size_t busyEve
 }
 
 std::optional<Finding> IdleWatch::sleep(RankId rank, Seconds duration, std::size_t busyEvents) {
+  noteEffort(rank);
   PollingLoop* loop = loopOf(rank);
   if (loop != nullptr) loop->hasEffects = true;
   if (std::exchange(activityAtSleep_, activity_) != activity_) sleepers_.clear();

@@ -2,6 +2,7 @@
 // vain.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <set>
@@ -12,11 +13,28 @@
 
 namespace mpisim {
 
+// Code that is not counted takes no time, so a loop of it would need millions of turns to wait for a second,
+// and each is slow in a process of its own. Once it has had many in a row, each lasts a share of its wait so
+// far.
+class Hurry {
+ public:
+  // Counts a turn, and returns how many usual ones it stands for.
+  double turn(double share, double most) {
+    const double length = std::clamp(waited_ * share, 1.0, most);
+    waited_ += length;
+    return length;
+  }
+
+ private:
+  double waited_ = 0;
+};
+
 // Polls that found nothing, with no other operation between them.
 struct PollingLoop {
   std::uint64_t misses = 0;
   std::uint64_t quietMisses = 0;  // since anything else last happened
   std::uint64_t quietWork = 0;
+  Hurry hurry;
   std::uint64_t activitySeen = 0;
   std::uint32_t operation = 0;
   bool readsClock = false;
@@ -50,6 +68,8 @@ class IdleWatch {
   // A suspended rank whose state repeats will poll in the same way until something reaches it.
   bool repeats(RankId rank);
 
+  // The rank has computed, printed or slept, and so does more than wait.
+  void noteEffort(RankId rank);
   Seconds costOfClockRead(RankId rank, std::uint64_t instructionsBefore);
   // A finding if the rank sleeps for ever. `busyEvents` are those that are not output or wakes of pollers.
   std::optional<Finding> sleep(RankId rank, Seconds duration, std::size_t busyEvents);
@@ -71,6 +91,7 @@ class IdleWatch {
   std::uint64_t activity_ = 0;
   std::uint64_t activityAtClockRead_ = 0;
   std::uint64_t idleClockReads_ = 0;
+  Hurry clockHurry_;
   std::uint64_t activityAtSleep_ = 0;
   std::map<RankId, SleepWatch> sleepers_;  // since then
   std::uint64_t clockReads_ = 0;

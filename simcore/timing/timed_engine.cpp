@@ -194,6 +194,7 @@ void TimedEngine::compute(double instructions, Seconds duration) {
   interruptPolls();
   charge();
   run_.timeline.compute(rank, duration + run_.timeline.timeFor(rank, instructions));
+  run_.idle.noteEffort(rank);
   if (PollingLoop* loop = run_.idle.loopOf(rank)) loop->hasEffects = true;
 }
 

@@ -196,6 +196,7 @@ void TimedEngine::missPoll(RankId rank, PollingLoop& loop, const Probe* probe) {
                                                     std::uint64_t instructions) {
   constexpr std::uint64_t kLongestIdleTurn = 100;
   loop.quietWork += instructions;
+  if (instructions > 0) loop.hurry = {};
   if (instructions > kLongestIdleTurn) stopWaitingInPolls(loop, began);
   if (!loop.waitingIn) return;
   const Seconds duration = run_.timeline.clock(mpisim_current_rank) - began;

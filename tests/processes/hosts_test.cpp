@@ -79,6 +79,19 @@ TEST_F(Errands, NoProcessOutlivesTheCommand) {
   EXPECT_EQ(folder.run("grep -ls '" + folder.path("mar[k]") + "' /proc/[0-9]*/cmdline").output, "");
 }
 
+TEST_F(Errands, CheckRefusesAChildThatWouldUseTheRealFiles) {
+  folder.write("static.c",
+               "int creat(const char *, int);\nint main(void) { return creat(\"real\", 0600) < 0; }\n");
+  ASSERT_EQ(folder.run("cc -static static.c -o static").status, 0);
+  EXPECT_CONTAINS(expectStatus(2, "mpisim check -n 2 sh -c './static; ./errands'").errors,
+                  "linked statically");
+  EXPECT_FALSE(folder.has("real"));
+  expectStatus(0, "mpisim run -n 2 sh -c './static; ./errands'");
+  EXPECT_TRUE(folder.has("real"));
+}
+
+TEST_F(Errands, TheChildOfAForkHasOneThread) { expectStatus(0, "mpisim run -n 2 ./errands threads"); }
+
 TEST_F(Errands, CheckersOfMemoryWork) {
   ASSERT_EQ(folder.run("mpicc -w -fsanitize=address " + sample("errands.c") + " -o sanitized").status, 0);
   expectStatus(0, "mpisim check -n 2 ./sanitized");
@@ -104,7 +117,7 @@ TEST(Hosts, AgreeOnRandomPrograms) {
   const char* wanted = std::getenv("MPISIM_SEEDS");
   std::set<int> statuses;
   for (int seed = 0; seed < (wanted != nullptr ? std::atoi(wanted) : 12); ++seed) {
-    for (const char* command : {"run --seed 3", "check --keep-going"}) {
+    for (const char* command : {"run", "run --seed 3", "check --keep-going"}) {
       const auto under = [&](const char* option) {
         return folder.run(
             fmt::format("rm -rf mpisim-schedules; mpisim {} -n 4 {} ./traffic {}", command, option, seed));
@@ -146,6 +159,66 @@ TEST_F(Python, EveryOrderIsSearched) {
                                       "if world.rank: world.send(world.rank, dest=0)\n"
                                       "else: assert sum(world.recv() for _ in range(4)) == 10\n");
   EXPECT_CONTAINS(result.errors, "ok: no fault in 24 schedules");
+  EXPECT_EQ(result.errors.find("clocks"), std::string::npos)
+      << "the interpreter's own readings count for nothing";
+  EXPECT_CONTAINS(launch("check -n 2", "import time\ntime.localtime()\n").errors, "samples of clocks");
+}
+
+TEST_F(Python, ALongWaitInALoopTakesFewTurnsAndEndsOnTime) {
+  const CommandResult result =
+      launch("run -n 2",
+             "import time\n"
+             "turns = 0\n"
+             "if world.rank == 0:\n"
+             "    while not world.iprobe(): turns += 1\n"
+             "    assert 2 <= MPI.Wtime() < 2.01 and turns < 10_000, (MPI.Wtime(), turns)\n"
+             "    world.recv()\n"
+             "    while MPI.Wtime() < 2.1: turns += 1\n"
+             "    assert MPI.Wtime() < 2.1001 and turns < 50_000, (MPI.Wtime(), turns)\n"
+             "else:\n"
+             "    time.sleep(2)\n"
+             "    world.send(0, dest=0)\n");
+  EXPECT_EQ(result.status, 0) << result.errors;
+}
+
+TEST_F(Python, PollsBetweenPiecesOfWorkAreNotHurried) {
+  const CommandResult result = launch("run -n 2",
+                                      "for _ in range(5000): world.iprobe()\n"
+                                      "assert MPI.Wtime() < 5000 * 201e-9, MPI.Wtime()\n");
+  EXPECT_EQ(result.status, 0) << result.errors;
+}
+
+TEST_F(Python, ManyRanksShareTheirStartAndStayApart) {
+  const CommandResult result =
+      launch("run -n 44",
+             "import os, random\n"
+             "own = [str(world.rank) * i for i in range(300)]\n"
+             "world.Barrier()\n"
+             "own[7] = random.random()\n"
+             "assert len(set(world.allgather(own[7]))) == 44\n"
+             "assert own[299] == os.environ['PMI_RANK'] * 299\n"
+             "assert len(set(world.allgather(hash('word')))) == 31\n"
+             "assert any('rw-p' in line and 'mpisim-channel' in line for line in open('/proc/self/maps'))\n");
+  EXPECT_EQ(result.status, 0) << result.errors;
+}
+
+TEST_F(Python, AWaitThatNoRankCanEndIsRefusedByName) {
+  const CommandResult result =
+      launch("check -n 2", "import socket\none, other = socket.socketpair()\none.recv(1)\n");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_CONTAINS(result.errors, "outside MPI, as for a socket");
+}
+
+TEST_F(Python, EachThreadIsShownAtItsOwnLineWhichIsUnderlinedInFull) {
+  const CommandResult result =
+      launch("run -n 1",
+             "import threading\n"
+             "lock = threading.Lock()\n"
+             "lock.acquire()\n"
+             "threading.Thread(target=lambda: world.recv(tag=4 // 2)).start()  # helps\n"
+             "lock.acquire()\n");
+  EXPECT_CONTAINS(result.errors, "my script.py:7");
+  EXPECT_CONTAINS(result.errors, " " + std::string(63, '^') + "\n");
 }
 
 TEST_F(Python, WhatHappensAsObjectsAreFreedIsNotSkipped) {

@@ -17,6 +17,7 @@ class PrivateHeap final : public RankHeap {
       : slotBits_(std::bit_width(
                       std::min(addressMap().rankHeap.size() / 4 / std::max(options.ranks, 4), 64 * kGiB)) -
                   1),
+        layouts_(options.layouts != 0 ? options.layouts : options.ranks),
         owners_(options.ranks),
         large_(options.useFaults) {
     const std::size_t firstZones = roundUp(options.ranks, 2) << slotBits_;
@@ -72,6 +73,11 @@ class PrivateHeap final : public RankHeap {
     machine::prefetch<4>(reinterpret_cast<Address>(entry.zones[kSmall]));
     for (Address page = entry.firstPages.begin; page < entry.firstPages.end; page += machine::pageSize())
       machine::prefetchLine(page);
+  }
+
+  Range lastingMemory(RankId owner) const override {
+    const Zone* zone = owners_[owner].zones[kSmall];
+    return zone != nullptr ? zone->used() : Range{};
   }
 
   std::size_t bytesToSave(RankId owner) const override { return owners_[owner].bytes; }
@@ -166,15 +172,16 @@ class PrivateHeap final : public RankHeap {
     const std::size_t size = roundUp(2 * size_classes::sizeOf(list / 2) + slot / 2 + 2 * kHugePage, slot);
     const bool isFirst = size == slot && owners_[owner].zones[kind] == nullptr;
     if (!isFirst && size > unused_.size()) return {};
-    const bool fromTop = allocatesDownwards(owner);
+    const RankId layout = owner % layouts_;
+    const bool fromTop = allocatesDownwards(layout);
     // Where a rank's first zones lie does not depend on the other ranks, which may be in other processes.
     const Range room = isFirst ? addressMap().rankHeap : unused_;
-    const std::size_t skipped = isFirst ? (owner / 2 * 2 + kind) * slot : 0;
+    const std::size_t skipped = isFirst ? (layout / 2 * 2 + kind) * slot : 0;
     const Range slots = fromTop ? Range{room.end - skipped - size, room.end - skipped}
                                 : Range{room.begin + skipped, room.begin + skipped + size};
     // Large blocks start near the edge of a huge page, so that the first one is well used.
-    const std::size_t margin = slot / 8 + roundDown(scatter(owner, slot / 8), kHugePage) +
-                               scatter(owner, kind == kLarge ? kHugePage / 8 : kHugePage) +
+    const std::size_t margin = slot / 8 + roundDown(scatter(layout, slot / 8), kHugePage) +
+                               scatter(layout, kind == kLarge ? kHugePage / 8 : kHugePage) +
                                machine::pageSize();
 
     const EngineScope scope;
@@ -212,6 +219,7 @@ class PrivateHeap final : public RankHeap {
   }
 
   unsigned slotBits_;
+  int layouts_;
   std::vector<Zone*> zoneAt_;  // by slot
   std::vector<Owner> owners_;
   std::deque<Zone> zones_;

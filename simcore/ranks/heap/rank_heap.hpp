@@ -39,6 +39,8 @@ class RankHeap {
   virtual this_rank::Region regionAround(Address address) = 0;
   // For a rank that is about to run.
   virtual void prefetch(RankId /*owner*/) const {}
+  // Memory of the rank's that the heap will never give back to the kernel.
+  virtual Range lastingMemory(RankId /*owner*/) const { return {}; }
   // Ends the running rank, `owner`, if it is seen to have written outside its blocks.
   virtual void verify(RankId /*owner*/) {}
 
@@ -61,6 +63,7 @@ struct HeapOptions {
   HeapUser user = HeapUser::Program;
   int ranks = 1;
   bool useFaults = true;
+  int layouts = 0;  // of private heaps in different processes: ranks so far apart get the same addresses
 };
 
 // These two keep their bookkeeping out of the program's reach, and restore only the empty image.

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <dlfcn.h>
 #include <mpi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,24 @@ static void ask_child(int rank) {
   assert(read(ends[0], &answer, sizeof answer) == sizeof answer && answer == rank);
   assert(wait(&status) > 0 && WEXITSTATUS(status) == 3);
   if (rank == 0) puts("forked");
+}
+
+static void *mark_later(void *mark) {
+  usleep(1000);
+  *(int *)mark = 1;
+  return NULL;
+}
+
+static void fork_beside_thread(void) {
+  pthread_t thread;
+  int mark = 0, status;
+  pthread_create(&thread, NULL, mark_later, &mark);
+  if (fork() == 0) {
+    usleep(5000);
+    _exit(mark);
+  }
+  pthread_join(thread, NULL);
+  assert(mark == 1 && wait(&status) > 0 && status == 0);
 }
 
 /* A file goes from a rank to a command, and from that to another rank. */
@@ -67,6 +86,7 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[i], "log") && rank == 0) fputs("once\n", fopen("log.txt", "a"));
     if (!strcmp(argv[i], "load")) load(rank);
     if (!strcmp(argv[i], "fork")) ask_child(rank);
+    if (!strcmp(argv[i], "threads")) fork_beside_thread();
     if (!strcmp(argv[i], "shell")) use_shell(rank);
     if (!strcmp(argv[i], "new")) send_something_new(rank);
     if (!strcmp(argv[i], "share")) share_memory(rank);
