@@ -4,6 +4,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "mpi_shim/reductions/half.hpp"
 #include "simcore/base/conventions.hpp"
 
 namespace mpisim::shim {
@@ -154,6 +155,7 @@ Kernel kernelFor(MPI_Op op, MPI_Datatype element) {
   if (is(MPI_INTEGER16)) return integer<__int128_t>(op);
   if (is(MPI_LONG_DOUBLE)) return number<long double>(op);
   if (is(MPI_REAL16)) return number<Quad>(op);
+  if (is(MPI_REAL2)) return number<Half>(op);
   if (is(MPI_BYTE)) return bits(op);
 
   if (is(MPI_C_BOOL, MPI_CXX_BOOL, MPI_LOGICAL1)) return logical<std::int8_t>(op);
@@ -167,6 +169,7 @@ Kernel kernelFor(MPI_Op op, MPI_Datatype element) {
     return complex<double>(op);
   }
   if (is(MPI_C_LONG_DOUBLE_COMPLEX, MPI_CXX_LONG_DOUBLE_COMPLEX)) return complex<long double>(op);
+  if (is(MPI_COMPLEX4)) return complex<Half>(op);
   if (is(MPI_COMPLEX32)) return complex<Quad>(op);
 
   if (is(MPI_DOUBLE_INT)) return located<double>(op);
