@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "support/files.hpp"
 #include "support/refusal.hpp"
 #include "support/text.hpp"
 #include "toolchain/code_options.hpp"
@@ -245,7 +246,7 @@ bool usesOpenMp(std::string_view text) { return std::ranges::any_of(linesOf(text
 
 Words buildCommand(Language language, const std::string& source, std::string_view text,
                    const std::string& executable, const Layout& layout) {
-  Words arguments = {source.starts_with('-') ? "./" + source : source, "-o", executable, "-lm"};
+  Words arguments = {notAnOption(source), "-o", executable, "-lm"};
   if (usesOpenMp(text)) arguments.emplace_back("-fopenmp");
   if (language == Language::Fortran) {
     // Silences the warning for each MPI routine that is given buffers of two types.
