@@ -33,17 +33,17 @@ constexpr double kLeastLoss = 0.2;
 constexpr double kLeastShown = 0.05;
 constexpr std::size_t kMostPathPartsShown = 4;
 
-// A line may hold several copies of one call, as in an unrolled loop.
+// A line may hold several copies of one call, as in an unrolled loop, and a method of mpi4py may make
+// several.
 std::vector<PathLine> linesOfPath(const std::vector<PathShare>& shares, Symbolizer& symbolizer) {
   std::vector<PathLine> lines;
   std::map<std::tuple<std::string, int, std::string, bool>, std::size_t> places;
   for (const PathShare& share : shares) {
     const SourceLine where = symbolizer.lineOf(share.site);
+    const std::string call = callAsWritten(share.call, share.site, symbolizer);
     const auto [place, isNew] =
-        places.try_emplace({where.file, where.line, share.call, share.sleeping > 0}, lines.size());
-    PathLine& line = isNew ? lines.emplace_back(PathLine{
-                                 where, callAsWritten(share.call, share.site, symbolizer), share.rank})
-                           : lines[place->second];
+        places.try_emplace({where.file, where.line, call, share.sleeping > 0}, lines.size());
+    PathLine& line = isNew ? lines.emplace_back(PathLine{where, call, share.rank}) : lines[place->second];
     line.rank = mainRankOf({line.rank, line.computing}, {share.rank, share.computing});
     line.computing += share.computing;
     line.latency += share.latency;
