@@ -17,6 +17,7 @@
 #include "simcore/ranks/rank_process.hpp"
 #include "simcore/ranks/spin_watch.hpp"
 #include "simcore/ranks/unwinding.hpp"
+#include "simcore/ranks/user_code_list.hpp"
 
 extern "C" {
 [[gnu::weak, gnu::visibility("default")]] void __asan_set_error_report_callback(void (*)(const char*));
@@ -122,6 +123,7 @@ void start(relay::Channel& channel, const ProgramLayout& layout) {
   this_rank::hasOwnProcess = true;
   residence = soleRank = new SoleRank(channel, layout);
   keepBindings();
+  listUserCode(layout);
   unwindStack();
   instruction_counter::take();
   pthread_atfork([] { soleRank->prepareFork(); }, nullptr,

@@ -67,6 +67,12 @@ TEST_F(Errands, AWrapperScriptStartsEachRankAndItsFaultReplays) {
                   "Windows line ends");
 }
 
+TEST_F(Errands, GdbStopsInTheUsersFrame) {
+  expectStatus(1, "mpisim check -n 2 --processes ./errands stuck");
+  EXPECT_CONTAINS(folder.run("echo 'print argv[i]' | mpisim replay --gdb mpisim-schedules/*").output,
+                  "\"stuck\"\n");
+}
+
 TEST_F(Errands, ARankThatDoesNotRepeatItselfGetsNoVerdict) {
   EXPECT_CONTAINS(expectStatus(2, "mpisim check -n 2 --processes ./errands new").errors,
                   "rank 0 does not repeat itself");
