@@ -30,7 +30,8 @@ void CallPlayer::writeResumption(const Cursor& cursor, Writer& orders) {
   std::pmr::monotonic_buffer_resource storage;
   completions_.clear();
   Reply told{.interruption = std::exchange(reply.interruption, Reply::Interruption::None)};
-  if (!cursor.keepsReply) {
+  // A last look answers nothing, and what the engine last answered is gone.
+  if (!cursor.keepsReply && told.interruption != Reply::Interruption::LastLook) {
     for (const Completion& completion : reply.completions)
       completions_.push_back(withoutLeftovers(completion, storage));
     told.completions = completions_;
