@@ -81,6 +81,9 @@ bool Channel::receive(Side to, std::string& message, const KeepWaiting& keepWait
   stayAwake(to, vigil);
   for (message.clear(); await(to, keepWaiting); pass(to)) {
     const std::uint64_t left = left_;
+    // The other side may lie.
+    constexpr std::uint64_t kMostReserved = 256 << 20;
+    if (message.empty()) message.reserve(std::min(left, kMostReserved));
     message.append(piece_, std::min<std::uint64_t>(left, kRoom));
     if (left <= kRoom) return true;
   }

@@ -1,14 +1,25 @@
 // A rank that computes for long pauses at set points, where the engine turns to the others. Nothing can reach
 // the rank there, so here it need not wait: it works ahead, and the engine takes its pauses in the usual
 // order.
+#include <sys/syscall.h>
+
 #include <algorithm>
 #include <chrono>
 
+#include "simcore/ranks/machine.hpp"
 #include "simcore/relay/walled_host.hpp"
 #include "support/limits.hpp"
 
 namespace mpisim::relay {
 namespace {
+
+using Clock = std::chrono::steady_clock;
+
+Clock::duration ownProcessorTime() {
+  timespec used{};
+  machine::systemCall(SYS_clock_gettime, CLOCK_PROCESS_CPUTIME_ID, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
 
 // With all cores to use, the kernel shares them best: no core idles while a rank is woken, and ranks of
 // unequal work end closer together.
@@ -17,13 +28,21 @@ int mostWorkingFor(int jobs) { return jobs >= availableCores() ? 4 * jobs : jobs
 class ParallelHost final : public WalledHost {
  public:
   ParallelHost(const Job& job, const RemoteHostOptions& options)
-      : WalledHost(job, options, job.ranks), mostWorking_(mostWorkingFor(job.search.jobs)), pausesTaken_(job.ranks) {
+      : WalledHost(job, options, job.ranks),
+        mostWorking_(mostWorkingFor(job.search.jobs)),
+        pausesTaken_(job.ranks) {
     sigemptyset(&progress_);
     sigaddset(&progress_, kSignalOfProgress);
     sigprocmask(SIG_BLOCK, &progress_, nullptr);
   }
 
  private:
+  struct Reading {
+    Clock::time_point time;
+    Clock::duration relaying;
+    Clock::duration computing;
+  };
+
   bool takesOrders(RankId rank) const override { return !pausesTaken_[rank]; }
 
   Said exchange(RankId rank, const Writer& answer) override {
@@ -71,21 +90,37 @@ class ParallelHost final : public WalledHost {
     }
   }
 
-  // A program may compute at first, and then mostly communicate.
+  // A program may compute at first, and then mostly communicate. This process does little but relay, and the
+  // ranks' side of that costs about as much, which tells how long one process would have taken.
   void giveUpIfBoundByMessages() {
-    constexpr std::chrono::microseconds kAnExchange{30};
-    constexpr std::int64_t kBetweenLooks = 2048;
-    if (++exchanges_ % kBetweenLooks != 0 || directory_.filesHaveChanged()) return;
-    std::chrono::nanoseconds used{};
+    using namespace std::chrono_literals;
+    const Clock::time_point now = Clock::now();
+    if (now < nextLook_ || directory_.filesHaveChanged()) return;
+    nextLook_ = now + 50ms + 100us * pausesTaken_.size();
+    const Clock::duration relaying = ownProcessorTime();
+    if (!start_) start_ = {now, relaying, ranksProcessorTime()};
+    const Clock::duration taken = now - start_->time;
+    const Clock::duration overhead = relaying - start_->relaying;
+    const Clock::duration alone = ranksProcessorTime() - start_->computing - overhead;
+    // Starting again wastes all that has been done, so it takes more reason later on. Without much overhead,
+    // other programs are to blame.
+    const bool loses = taken < 1s ? taken > alone * 9 / 8 && overhead > alone / 8
+                                  : taken > alone * 2 && overhead > alone / 2;
+    if (taken > 100ms && loses) throw StartAgain{Hosting::Fibers};
+  }
+
+  Clock::duration ranksProcessorTime() const {
+    Clock::duration used{};
     for (RankId rank = 0; rank < std::ssize(pausesTaken_); ++rank) used += linkOf(rank).processorTime();
-    if (exchanges_ * kAnExchange > used) throw StartAgain{Hosting::Fibers};
+    return used;
   }
 
   int mostWorking_;
   std::vector<std::optional<std::uint32_t>> pausesTaken_;  // of the ranks that are ahead of the engine
   std::vector<RankId> working_;                            // those of them that are using a core
   sigset_t progress_{};
-  std::int64_t exchanges_ = 0;
+  std::optional<Reading> start_;
+  Clock::time_point nextLook_;
 };
 
 }  // namespace
