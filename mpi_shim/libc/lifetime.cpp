@@ -135,13 +135,17 @@ void finish(int status) {
 
 // The exception belongs to the program's C++ runtime, which is not the one that this library has.
 const std::type_info* (*currentExceptionType)() = nullptr;
-void (*currentException)(void** object) = nullptr;
+// Returned as a std::exception_ptr is, since it too has a destructor.
+struct ExceptionPointer {
+  void* object;
+  ~ExceptionPointer() {}  // NOLINT(modernize-use-equals-default): that would be trivial
+};
+ExceptionPointer (*currentException)() = nullptr;
 
 std::string describeUncaughtException() {
   const std::type_info* type = currentExceptionType();
   if (!type) return "a call to std::terminate";
-  void* object = nullptr;
-  currentException(&object);
+  void* object = currentException().object;
   std::string text = fmt::format("an uncaught exception of type {}", readableName(*type));
   if (typeid(std::exception).__do_catch(type, &object, 1)) {
     text += fmt::format(": {}", static_cast<const std::exception*>(object)->what());
@@ -175,7 +179,7 @@ void redirectLifetime(Runtimes& runtimes) {
   if (!this_rank::hasOwnProcess) runtimes.c.redirect({{"exit", exitInOrder}});
   if (!runtimes.cxx.isLoaded()) return;
   currentExceptionType = runtimes.cxx.function<const std::type_info*()>("__cxa_current_exception_type");
-  currentException = runtimes.cxx.function<void(void**)>("_ZSt17current_exceptionv");
+  currentException = runtimes.cxx.function<ExceptionPointer()>("_ZSt17current_exceptionv");
   runtimes.cxx.redirect({{"_ZN9__gnu_cxx27__verbose_terminate_handlerEv", reportUncaughtException},
                          {"_ZNSt8ios_base15sync_with_stdioEb", stayInStepWithStdio}});
   if (this_rank::hasOwnProcess) return;

@@ -6,6 +6,7 @@
 #include "simcore/ranks/rank_threads.hpp"
 
 #include "simcore/ranks/metering.hpp"
+#include "simcore/ranks/unwinding.hpp"
 
 namespace mpisim {
 namespace {
@@ -50,9 +51,13 @@ void SpinWatch::begin(Phase phase) {
 
 // The head is the first instruction of the outermost function that takes part in the loop.
 void SpinWatch::considerAsHead(machine::Interrupted rank) {
-  const Spot spot{rank.stackPointer(), rank.instruction()};
+  Spot spot{rank.stackPointer(), rank.instruction()};
   if (!layout_.isUserCode(spot.instruction) || spot.stackPointer < head_.stackPointer) return;
-  if (spot.stackPointer > head_.stackPointer || spot.instruction < head_.instruction) head_ = spot;
+  // Where a call pushes nothing, a function may share its caller's stack pointer.
+  if (!machine::kRecordEndsFrame) spot.frame = frameOfInterruptedFunction();
+  if (std::tie(spot.stackPointer, spot.frame, head_.instruction) >
+      std::tie(head_.stackPointer, head_.frame, spot.instruction))
+    head_ = spot;
 }
 
 void SpinWatch::seekProof(machine::Interrupted rank) {

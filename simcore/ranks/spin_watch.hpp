@@ -33,6 +33,7 @@ class SpinWatch {
   struct Spot {
     Address stackPointer = 0;
     Address instruction = 0;
+    Address frame = 0;
   };
 
   void begin(Phase phase);

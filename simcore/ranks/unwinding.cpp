@@ -3,6 +3,7 @@
 #include <unwind.h>
 
 #include <csetjmp>
+#include <utility>
 
 #include "simcore/ranks/program_layout.hpp"
 
@@ -35,6 +36,24 @@ std::vector<Address> unwindStack() {
   if (_setjmp(walk.escape) == 0) _Unwind_Backtrace(visit, nullptr);
   walk.active = false;
   return {walk.frames.begin(), walk.frames.begin() + walk.count};
+}
+
+Address frameOfInterruptedFunction() {
+  struct Search {
+    bool isAtCaller = false;
+    Address frame = 0;
+  } search;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* frame, void* state) {
+        auto& [isAtCaller, found] = *static_cast<Search*>(state);
+        int interrupted = 0;
+        _Unwind_GetIPInfo(frame, &interrupted);
+        if (!std::exchange(isAtCaller, interrupted != 0)) return _URC_NO_REASON;
+        found = _Unwind_GetCFA(frame);
+        return _URC_END_OF_STACK;
+      },
+      &search);
+  return search.frame;
 }
 
 void abandonUnwinding() {

@@ -10,6 +10,9 @@ namespace mpisim {
 // handler, it starts at the interrupted instruction.
 std::vector<Address> unwindStack();
 
+// Under a signal handler: where the frame of the interrupted function begins; 0 if that is not known.
+Address frameOfInterruptedFunction();
+
 // For the handler of faults: if a damaged stack has led unwindStack() astray, makes it return what it has.
 void abandonUnwinding();
 
