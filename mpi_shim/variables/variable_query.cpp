@@ -155,7 +155,7 @@ std::vector<DeclaredVariable> variablesOfFrame(Address site) {
     const Address begin = addressOf(layout.slot, *frame);
     const Address end = begin + layouts.types[layout.type].size;
     // A large frame is taken a page at a time.
-    if (layout.upperBounds.empty() && end > frame->stackPointer && end < frame->frameAddress)
+    if (layout.upperBounds.empty() && end > frame->stackPointer && end <= frame->frameAddress)
       variables.push_back({.name = layout.name, .begin = std::max(begin, frame->stackPointer), .end = end});
   }
   return variables;
