@@ -95,8 +95,8 @@ namespace {
 
 using Instruction = std::uint32_t;
 
-// What the compiler plugin runs in place of an integer division by zero, which would give 0: brk #0xd1.
-constexpr Instruction kDividedByZero = 0xd4200000 | 0xd1 << 5;
+// What the compiler plugin runs in place of an integer division by zero, which would give 0: udf #0xd1.
+constexpr Instruction kDividedByZero = 0xd1;
 
 struct Jump {
   std::array<Instruction, 4> code{};
@@ -188,9 +188,11 @@ siginfo_t Interrupted::blame(const siginfo_t& info) {
     registers.pc = registers.regs[30] - sizeof(Instruction);
     fault.si_signo = SIGSEGV;
   } else if (info.si_signo == SIGTRAP && info.si_code == TRAP_BRKPT) {
-    const bool divided = *reinterpret_cast<const Instruction*>(registers.pc) == kDividedByZero;
-    fault.si_signo = divided ? SIGFPE : SIGILL;
-    if (divided) fault.si_code = FPE_INTDIV;
+    fault.si_signo = SIGILL;  // __builtin_trap
+  } else if (info.si_signo == SIGILL &&
+             *reinterpret_cast<const Instruction*>(registers.pc) == kDividedByZero) {
+    fault.si_signo = SIGFPE;
+    fault.si_code = FPE_INTDIV;
   }
   return fault;
 }

@@ -93,7 +93,7 @@ std::string expansionOf(std::string_view text, bool trapsDivision) {
   } else {
     // The runtime takes this for a division by zero, which else gives 0.
     if (trapsDivision && parts.operands.size() == 3)
-      code.add("cbnz " + std::string(parts.operand(2)) + ", 8436f\n\tbrk 0xd1\n8436:");
+      code.add("cbnz " + std::string(parts.operand(2)) + ", 8436f\n\tudf 0xd1\n8436:");
     code.add(std::string(text));
   }
   return code.text();
