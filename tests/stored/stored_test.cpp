@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/json_report.hpp"
+#include "support/processor.hpp"
 #include "support/text.hpp"
 #include "tests/support/command.hpp"
 
@@ -48,6 +49,30 @@ TEST(Version1, SchedulesMakeTheSameChoicesAndGiveTheSameFindings) {
     ++replayed;
   }
   EXPECT_EQ(replayed + 1, linesOf(expected).size());
+}
+
+// Both processors saved the same bytes for the faults that `check` finds, and different ones for the timed
+// run.
+TEST(Schedules, TravelBetweenTheProcessors) {
+  const Workspace folder;
+  folder.run("cp " + shellWord(sourcePath("tests/stored/travelled")) +
+             "/* . && mpisim cc -g faults.c -o faults");
+  for (const auto& [fault, output, line] : {std::tuple{"division", "312\n", "29"},
+                                            {"threads", "231\n", "45"},
+                                            {"unset", "", "50"},
+                                            {"files", "", "55"}}) {
+    const CommandResult result =
+        folder.run(std::string("mpisim replay --program faults ") + fault + ".schedule");
+    EXPECT_EQ(result.status, 1) << result.errors;
+    EXPECT_EQ(result.output, output);
+    EXPECT_CONTAINS(result.errors, std::string("--> faults.c:") + line);
+  }
+  for (const auto& [processor, output] :
+       {std::pair<std::string, std::string>{"x86_64", "2060114772\n"}, {"aarch64", "1001229354\n"}}) {
+    const CommandResult result = folder.run("mpisim replay farm-" + processor + ".schedule");
+    EXPECT_EQ(result.output, output);
+    EXPECT_EQ(contains(result.errors, "this run was saved on " + processor), processor != kProcessorName);
+  }
 }
 
 TEST(Version1, ReportsOpenWhole) {
