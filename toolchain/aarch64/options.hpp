@@ -16,13 +16,22 @@ inline Words optionsForProcessor(Family family) {
   if (family == Family::Gcc) {
     // Filling a frame finds the stack's guard, and a probe would spoil the fill.
     options.emplace_back("-fno-stack-clash-protection");
+    // It pairs the loads or stores of two statements, and a report could then name the wrong one.
+    options.emplace_back("-fno-peephole2");
   } else {
     // Calls of outlined code keep registers and flags, and the distances in a short table would overflow.
     options.insert(options.end(), {"-mno-outline", "-mllvm", "-aarch64-enable-compress-jump-tables=0"});
+    // As for GCC's pairs.
+    options.insert(options.end(), {"-mllvm", "-aarch64-load-store-scan-limit=0"});
     // Each variable keeps a symbol of its own.
     options.emplace_back("-mno-global-merge");
   }
   return options;
+}
+
+// Those that earlier versions would refuse.
+inline Words optionsForGcc(int version) {
+  return version >= 14 ? Words{"-mno-early-ldp-fusion", "-mno-late-ldp-fusion"} : Words{};
 }
 
 // With these, a program computes what it does on x86-64.
@@ -41,7 +50,8 @@ inline Words adaptedForProcessor(Words command, const Words& missingDefaults) {
   });
   if (has(missingDefaults, "-ffp-contract=off")) command.emplace_back("-ffp-contract=off");
   command.insert(command.end(), {"-target-feature", "+reserve-x14", "-target-feature", "+reserve-x15"});
-  for (const char* option : {"-enable-machine-outliner=never", "-aarch64-enable-compress-jump-tables=0"}) {
+  for (const char* option : {"-enable-machine-outliner=never", "-aarch64-enable-compress-jump-tables=0",
+                             "-aarch64-load-store-scan-limit=0"}) {
     if (!has(command, option)) command.insert(command.end(), {"-mllvm", option});
   }
   return command;

@@ -1,5 +1,5 @@
 // Loaded into GCC or Clang by -fplugin, the only kind of option that CMake's FindMPI passes on and that
-// can change a compiler's output. It uses nothing of the compiler's own interface, so one build serves
+// can change a compiler's output. It asks the compiler for nothing but its version, so one build serves
 // every version of both: it reads the command line, and rewrites the assembly text as the compiler exits.
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -41,6 +41,8 @@ Words commandLine(const std::string& process = "self") {
   return words;
 }
 
+std::string_view nameOf(const Words& command) { return basename(command.at(0).c_str()); }
+
 bool optimises(const Words& command) {
   const auto last =
       std::find_if(command.rbegin(), command.rend(), [](const auto& word) { return word.starts_with("-O"); });
@@ -69,8 +71,7 @@ void ensureDefaults(const Words& command, bool forFortran) {
     restartWith(command, options);
 }
 
-void ensureOptions(const Words& command, Family family) {
-  Words options = toolchain::codeOptions(family);
+void ensureOptions(const Words& command, Words options) {
   if (std::all_of(options.begin(), options.end(), [&](const auto& option) { return has(command, option); })) {
     return;
   }
@@ -121,9 +122,13 @@ void rewriteAtExit(const Words& command, bool sharedLibrary) {
   std::atexit(rewriteOutput);
 }
 
-void joinGcc(const Words& command) {
+void joinGcc(const Words& command, int version) {
+  if (nameOf(command) == "lto1") return;
+  ensureDefaults(command, nameOf(command) == "f951");
   if (has(command, "-E") || has(command, "-fsyntax-only")) return;
-  ensureOptions(command, Family::Gcc);
+  ensureOptions(command, toolchain::codeOptions(Family::Gcc));
+  if (const Words options = toolchain::optionsForGcc(version); !options.empty() && !has(command, options[0]))
+    restartWith(command, options);
   rewriteAtExit(command, has(command, "-fPIC") || has(command, "-fpic"));
 }
 
@@ -152,7 +157,7 @@ void joinClang(const Words& command) {
   if (!has(command, "-cc1")) {
     // The compiler is running inside its driver, where its real arguments cannot be seen.
     ensureDefaults(command, false);
-    ensureOptions(command, Family::Clang);
+    ensureOptions(command, toolchain::codeOptions(Family::Clang));
     return;
   }
   // A driver with more to do than one compilation does not load the plugin.
@@ -166,15 +171,10 @@ void joinClang(const Words& command) {
   }
 }
 
-[[gnu::constructor]] void joinCompiler() {
+// Clang calls nothing in a plugin.
+[[gnu::constructor]] void joinUnlessGcc() {
   const Words command = commandLine();
-  const std::string_view name = basename(command.at(0).c_str());
-  if (name == "cc1" || name == "cc1plus" || name == "f951") {
-    ensureDefaults(command, name == "f951");
-    joinGcc(command);
-  } else if (name != "lto1") {
-    joinClang(command);
-  }
+  if (!isOneOf(nameOf(command), {"cc1", "cc1plus", "f951", "lto1"})) joinClang(command);
 }
 
 }  // namespace
@@ -183,5 +183,8 @@ void joinClang(const Words& command) {
 // GCC loads only a plugin that has these two.
 extern "C" {
 [[gnu::visibility("default")]] int plugin_is_GPL_compatible = 1;
-[[gnu::visibility("default")]] int plugin_init(void* /*arguments*/, void* /*version*/) { return 0; }
+[[gnu::visibility("default")]] int plugin_init(void* /*arguments*/, const char* const* version) {
+  mpisim::rewriting::joinGcc(mpisim::rewriting::commandLine(), std::atoi(*version));
+  return 0;
+}
 }

@@ -15,6 +15,8 @@ inline Words optionsForProcessor(Family family) {
   return options;
 }
 
+inline Words optionsForGcc(int /*version*/) { return {}; }
+
 inline constexpr std::array<DefaultOption, 0> defaultOptions{};
 
 // The command of a Clang whose driver may not have had those options. It does without them.
