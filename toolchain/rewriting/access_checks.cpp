@@ -86,7 +86,7 @@ class AccessChecker {
       const Flow flow = statement.instruction.flow;
       usedAtOnce |= flow == Flow::Call || flow == Flow::Leave;
       if (flow != Flow::Next) break;
-      selected |= processor::selects(statement.text);
+      selected |= processor::selects(statement.text, surroundings(i));
       shuffled |= processor::shuffles(statement.text);
     }
     const bool variable = operand.place != MemoryOperand::Place::Pointer;

@@ -25,7 +25,7 @@ namespace mpisim::rewriting::processor {
 // relies on the distances between instructions.
 std::string prepared(std::string_view assembly);
 // Makes the rewritten text fit for the assembler.
-std::string finished(std::string text, const Compilation& compilation);
+std::string finished(std::string_view text, const Compilation& compilation);
 
 enum class Flow : std::uint8_t {
   Next,
@@ -82,7 +82,7 @@ std::vector<MemoryOperand> memoryOperands(const Listing& listing, std::size_t in
 // Of a Flow::Repeat instruction.
 std::vector<ArgumentCode> repeatedOperands(std::string_view text);
 // Whether the instruction chooses between values without a branch.
-bool selects(std::string_view text);
+bool selects(std::string_view text, const Surroundings& around);
 // Whether it moves elements within or between vectors.
 bool shuffles(std::string_view text);
 

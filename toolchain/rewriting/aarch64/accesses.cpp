@@ -202,7 +202,9 @@ std::vector<ArgumentCode> repeatedOperands(std::string_view text) {
   return codes;
 }
 
-bool selects(std::string_view text) {
+bool selects(std::string_view text, const Surroundings& around) {
+  // Predicates also end loops, but only a comparison makes one that depends on data.
+  if (around.comparesLanes && containsAny(text, {"/m", "/z"}) && !contains(text, "[")) return true;
   const std::string_view mnemonic = takeWord(text);
   const bool onVectors = Register::named(text.substr(0, text.find(','))).isVector();
   return startsWithAny(mnemonic, {"cs", "cinc", "cinv", "ccm", "fcsel", "fccmp", "sbc", "sel"}) ||

@@ -240,6 +240,7 @@ void Surroundings::observe(std::string_view text) {
     return;
   }
   scalableVectors |= usesScalableVectors(parts);
+  comparesLanes |= startsWithAny(parts.mnemonic, {"cmp", "fcm", "fac"}) && parts.operand(0).starts_with('p');
   const std::string_view source = parts.operand(1);
   if (parts.operand(0) == "x29" && source == "sp") {
     hasFramePointer = true;

@@ -101,7 +101,7 @@ std::string expansionOf(std::string_view text, bool trapsDivision) {
 
 }  // namespace
 
-std::string finished(std::string text, const Compilation& compilation) {
+std::string finished(std::string_view text, const Compilation& compilation) {
   // Knowing that a division cannot trap, Clang's optimiser may move it ahead of the test of its divisor.
   const bool trapsDivision = !compilation.optimised || contains(text, "\t.ident\t\"GCC");
   std::string expanded;

@@ -34,6 +34,7 @@ struct Surroundings {
   bool sharedLibrary = false;
   bool checksAccesses = false;  // which takes both reserved registers
   bool scalableVectors = false;
+  bool comparesLanes = false;  // of such vectors
   bool hasFramePointer = false;
   bool frameEscapes = false;         // it takes the address of a variable
   std::uint64_t savedRegisters = 0;  // a bit for each Register::index

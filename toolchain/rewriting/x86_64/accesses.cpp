@@ -150,7 +150,7 @@ std::vector<ArgumentCode> repeatedOperands(std::string_view text) {
   return {{.pointer = 1, .first = 3, .unitLog = unitLog}, destination};
 }
 
-bool selects(std::string_view text) {
+bool selects(std::string_view text, const Surroundings& /*around*/) {
   const std::string_view mnemonic = takeWord(text);
   // Between registers or with a constant, this more likely takes an absolute value.
   if (contains(mnemonic, "andp")) return contains(text, "(") && !contains(text, ".LC");
