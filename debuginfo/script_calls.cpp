@@ -42,7 +42,8 @@ std::string calleeAt(const std::vector<std::string>& lines, const ScriptLine& pl
     if (number == place.line) part.remove_prefix(std::min<std::size_t>(place.column - 1, part.size()));
     code += bareCode(part);
   }
-  if (!code.ends_with(')')) return "";
+  // The place of such a statement includes its body.
+  if (!code.ends_with(')') || startsWithAny(code, {"with ", "for ", "async "})) return "";
   for (int depth = 0; !code.empty();) {
     depth += code.back() == ')' ? 1 : code.back() == '(' ? -1 : 0;
     code.pop_back();

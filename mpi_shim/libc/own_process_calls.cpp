@@ -90,6 +90,14 @@ long sleepBesideChild(const SystemCall& call) {
   return timeCall(call).value_or(0);
 }
 
+// `check` runs each rank again by itself, and a failure that comes of that is not the program's.
+long connectSocket(const SystemCall& call) {
+  const long result = passToKernel(call);
+  if ((result == -ECONNREFUSED || result == -EINPROGRESS) && own_process::hasAnyRankListened())
+    refuse("ranks that connect to each other through sockets are not supported by `check`; let them talk through MPI");
+  return result;
+}
+
 long setOwnAlarm(bool isSet) {
   struct sigaction action {};
   machine::setSignalAction(SIGALRM, nullptr, &action);
@@ -130,6 +138,11 @@ std::optional<long> simulatedCall(const SystemCall& call) {
       return call.at<int>(0) == ITIMER_REAL && own_process::speaksForRank() && this_rank::mpiState != nullptr
                  ? std::optional(setOwnAlarm(startsTimer(call)))
                  : std::nullopt;
+    case SYS_listen:
+      if (port::exploring() && port::worldSize() > 1) own_process::noteListening();
+      return std::nullopt;
+    case SYS_connect:
+      return connectSocket(call);
     case SYS_close:
       return call.at<int>(0) == own_process::reservedDescriptor() ? std::optional(-EBADF) : std::nullopt;
     case SYS_close_range:

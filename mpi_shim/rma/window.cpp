@@ -364,7 +364,7 @@ void api::Win_shared_query(MPI_Win win, int rank, MPI_Aint& size, MPI_Count& uni
                    "Make the window with MPI_Win_allocate_shared.");
   }
   if (!window.shared) {
-    const bool own = rank == window.comm->rank || rank == MPI_PROC_NULL;
+    const bool own = (rank == MPI_PROC_NULL ? 0 : rank) == window.comm->rank;
     size = own ? window.memory.shape.size : 0;
     unit = window.memory.shape.unit;
     base = own ? window.memory.base : nullptr;

@@ -110,6 +110,13 @@ bool hasChildren() {
   return systemCall(SYS_waitid, P_ALL, 0, &change, WEXITED | WNOHANG | WNOWAIT, nullptr) == 0;
 }
 
+void noteListening() { (EngineScope(), soleRank->link.lookUp<&relay::LookupService::noteListening>()); }
+
+bool hasAnyRankListened() {
+  const EngineScope scope;
+  return soleRank->link.lookUp<&relay::LookupService::hasListened>();
+}
+
 void prepareExec() {
   soleRank->link.channel().hasOutsideWriters = true;
   if (soleRank->speaksForRank()) soleRank->ask<&relay::HostCalls::handOver>();

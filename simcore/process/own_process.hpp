@@ -24,6 +24,9 @@ void chargeMeasuredWork();  // may be called for any rank
 std::string_view jobDirectory();
 // The descriptor that leads to the engine, which the program must not close.
 int reservedDescriptor();
+// For the whole job: whether any rank has listened on a socket.
+void noteListening();
+bool hasAnyRankListened();
 // Before the process becomes another program.
 void prepareExec();
 // The entries of the environment without which a program would not be part of the rank.

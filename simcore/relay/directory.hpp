@@ -24,6 +24,8 @@ class Directory final : public LookupService {
   bool lackMemory() override;
   bool needProcesses() override { return filesHaveChanged_ ? false : throw StartAgain{Hosting::Processes}; }
   bool noteChangeOfFiles() override { return filesHaveChanged_ = true; }
+  bool noteListening() override { return hasListened_ = true; }
+  bool hasListened() override { return hasListened_; }
 
   bool filesHaveChanged() const { return filesHaveChanged_; }
 
@@ -31,6 +33,7 @@ class Directory final : public LookupService {
   Module& moduleNamed(const std::string& path, Address bias, bool keepsBias);
 
   bool filesHaveChanged_ = false;
+  bool hasListened_ = false;
   // Outlasts the engine that defined them, as a rank may be taken through its past again.
   std::map<std::uint64_t, std::vector<RankId>> groups_;
   std::map<std::string, std::size_t, std::less<>> positions_;  // in command_link::modules()

@@ -86,6 +86,9 @@ class LookupService {
   // Nor does this, unless files have been changed.
   virtual bool needProcesses() = 0;
   virtual bool noteChangeOfFiles() = 0;
+  // Of a socket, by any rank.
+  virtual bool noteListening() = 0;
+  virtual bool hasListened() = 0;
 
  protected:
   ~LookupService() = default;
@@ -94,7 +97,7 @@ class LookupService {
 using Lookups =
     MethodList<&LookupService::membersOf, &LookupService::askCommand, &LookupService::readInput,
                &LookupService::placeModules, &LookupService::placeScriptLine, &LookupService::refuseJob,
-               &LookupService::lackMemory, &LookupService::needProcesses, &LookupService::noteChangeOfFiles>;
+               &LookupService::lackMemory, &LookupService::needProcesses, &LookupService::noteChangeOfFiles, &LookupService::noteListening, &LookupService::hasListened>;
 
 using SnapshotId = std::uint64_t;  // 0 for none
 

@@ -215,6 +215,18 @@ TEST_F(Python, AWaitThatNoRankCanEndIsRefusedByName) {
   EXPECT_CONTAINS(result.errors, "outside MPI, as for a socket");
 }
 
+TEST_F(Python, RanksThatConnectToEachOtherAreNotBlamedByCheck) {
+  const CommandResult result = launch("check -n 2",
+                                      "import os, socket\n"
+                                      "own, name = socket.socket(socket.AF_UNIX), '\\0' + os.getcwd()\n"
+                                      "if world.rank == 0: own.bind(name); own.listen()\n"
+                                      "world.Barrier()\n"
+                                      "if world.rank == 1: own.connect(name)\n"
+                                      "world.Barrier()\n");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_CONTAINS(result.errors, "through sockets are not supported");
+}
+
 TEST_F(Python, EachThreadIsShownAtItsOwnLineWhichIsUnderlinedInFull) {
   const CommandResult result =
       launch("run -n 1",
