@@ -90,12 +90,19 @@ long sleepBesideChild(const SystemCall& call) {
   return timeCall(call).value_or(0);
 }
 
+int listenOnSocket(int socket, int backlog) {
+  if (runningAsRank && port::exploring() && port::worldSize() > 1) own_process::noteListening();
+  return static_cast<int>(withErrno(systemCall(SYS_listen, socket, backlog)));
+}
+
 // `check` runs each rank again by itself, and a failure that comes of that is not the program's.
-long connectSocket(const SystemCall& call) {
-  const long result = passToKernel(call);
+int connectSocket(int socket, const void* address, unsigned size) {
+  const long result = systemCall(SYS_connect, socket, address, size);
   if ((result == -ECONNREFUSED || result == -EINPROGRESS) && own_process::hasAnyRankListened())
-    refuse("ranks that connect to each other through sockets are not supported by `check`; let them talk through MPI");
-  return result;
+    abandonJob(
+        "ranks that connect to each other through sockets are not supported by `check`; let them talk "
+        "through MPI");
+  return static_cast<int>(withErrno(result));
 }
 
 long setOwnAlarm(bool isSet) {
@@ -138,11 +145,6 @@ std::optional<long> simulatedCall(const SystemCall& call) {
       return call.at<int>(0) == ITIMER_REAL && own_process::speaksForRank() && this_rank::mpiState != nullptr
                  ? std::optional(setOwnAlarm(startsTimer(call)))
                  : std::nullopt;
-    case SYS_listen:
-      if (port::exploring() && port::worldSize() > 1) own_process::noteListening();
-      return std::nullopt;
-    case SYS_connect:
-      return connectSocket(call);
     case SYS_close:
       return call.at<int>(0) == own_process::reservedDescriptor() ? std::optional(-EBADF) : std::nullopt;
     case SYS_close_range:
@@ -198,7 +200,10 @@ long ownProcessCall(const SystemCall& call) {
 }
 
 void redirectOwnProcess(Runtimes& runtimes) {
-  runtimes.c.redirect({{"sigaction", setOwnAction}, {"clock_gettime", readOwnClock}});
+  runtimes.c.redirect({{"sigaction", setOwnAction},
+                       {"clock_gettime", readOwnClock},
+                       {"listen", listenOnSocket},
+                       {"connect", connectSocket}});
 }
 
 }  // namespace mpisim::libc

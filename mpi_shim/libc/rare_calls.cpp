@@ -128,8 +128,6 @@ void redirectRareCalls(Runtimes& runtimes) {
       {"pipe", +[](int* ends) { return syscall(SYS_pipe2, ends, 0); }},
       {"pipe2", bySystemCall<SYS_pipe2>},
       {"socketpair", bySystemCall<SYS_socketpair>},
-      {"listen", bySystemCall<SYS_listen>},
-      {"connect", bySystemCall<SYS_connect>},
       {"shmget", bySystemCall<SYS_shmget>},
       {"semget", bySystemCall<SYS_semget>},
       {"msgget", bySystemCall<SYS_msgget>},
