@@ -211,7 +211,7 @@ std::vector<Range> prepare(const ProgramLayout& layout, MainFunction main, char*
   copyArgumentsAndEnvironment(arguments);
 
   for (const auto redirect : {redirectAllocation, redirectSystemCalls, redirectLifetime, redirectExceptions,
-                              redirectIdentity, redirectSignals, redirectRareCalls}) {
+                              redirectIdentity, redirectSignals, redirectFileTimes, redirectRareCalls}) {
     redirect(runtimes);
   }
   runtimes.c.patch();
@@ -226,7 +226,7 @@ void prepareOwnProcess(const ProgramLayout& layout) {
   refuseSanitizers();
   Runtimes runtimes{{layout, "libc.so"}, {layout, "libstdc++.so"}};
   for (const auto redirect : {redirectAllocation, redirectSystemCalls, redirectLifetime, redirectExceptions,
-                              redirectIdentity, redirectOwnProcess}) {
+                              redirectIdentity, redirectFileTimes, redirectOwnProcess}) {
     redirect(runtimes);
   }
   runtimes.c.patch();

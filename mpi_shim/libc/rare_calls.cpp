@@ -53,7 +53,7 @@ long selectWithMask(int count, fd_set* read, fd_set* write, fd_set* failed, cons
 
 }  // namespace
 
-void redirectRareCalls(Runtimes& runtimes) {
+void redirectFileTimes(Runtimes& runtimes) {
   runtimes.c.redirect({
       {"utime", setWholeTimes},
       {"utimes",
@@ -67,6 +67,11 @@ void redirectRareCalls(Runtimes& runtimes) {
                         const timeval* times) { return setTimesAt(folder, path, times, 0); }},
       {"futimens",
        +[](int file, const timespec* times) { return syscall(SYS_utimensat, file, nullptr, times, 0); }},
+  });
+}
+
+void redirectRareCalls(Runtimes& runtimes) {
+  runtimes.c.redirect({
       {"fsetxattr", bySystemCall<SYS_fsetxattr>},
       {"removexattr", bySystemCall<SYS_removexattr>},
       {"lremovexattr", bySystemCall<SYS_lremovexattr>},

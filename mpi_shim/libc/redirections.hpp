@@ -57,6 +57,7 @@ struct Runtimes {
 
 void redirectAllocation(Runtimes& runtimes);
 void redirectSystemCalls(Runtimes& runtimes);
+void redirectFileTimes(Runtimes& runtimes);
 void redirectRareCalls(Runtimes& runtimes);  // for fibers only
 void redirectLifetime(Runtimes& runtimes);
 void redirectExceptions(Runtimes& runtimes);

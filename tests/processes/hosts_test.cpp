@@ -44,10 +44,11 @@ TEST_F(Errands, ProcessesAreChosenWhenNeededAndNothingHappensTwice) {
 }
 
 TEST_F(Errands, CheckLeavesFilesAloneThoughCommandsUseThem) {
-  const std::string before = folder.run("ls -A").output;
-  expectStatus(0, "mpisim check -n 2 ./errands shell");
-  EXPECT_EQ(folder.run("ls -A").output, before);
-  EXPECT_EQ(expectStatus(0, "mpisim run -n 2 ./errands shell").output, "begun\ndone\n");
+  const std::string before = folder.run("ls -Al").output;
+  expectStatus(0, "mpisim check -n 2 ./errands shell age");
+  EXPECT_EQ(folder.run("ls -Al").output, before);
+  EXPECT_EQ(expectStatus(0, "mpisim run -n 2 ./errands shell age").output, "begun\ndone\n");
+  EXPECT_EQ(folder.run("stat -c %Y counter.c").output, "1\n");
   EXPECT_EQ(folder.read("second.txt"), "HELLO\n");
 }
 

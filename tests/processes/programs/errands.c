@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utime.h>
 
 static void load(int rank) {
   int (*count)(void) = (int (*)(void))dlsym(dlopen("./libcounter.so", RTLD_NOW), "count");
@@ -87,6 +88,7 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[i], "load")) load(rank);
     if (!strcmp(argv[i], "fork")) ask_child(rank);
     if (!strcmp(argv[i], "threads")) fork_beside_thread();
+    if (!strcmp(argv[i], "age")) assert(utime("counter.c", &(struct utimbuf){1, 1}) == 0);
     if (!strcmp(argv[i], "shell")) use_shell(rank);
     if (!strcmp(argv[i], "new")) send_something_new(rank);
     if (!strcmp(argv[i], "share")) share_memory(rank);
