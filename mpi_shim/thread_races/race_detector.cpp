@@ -62,7 +62,7 @@ void RaceDetector::accessPage(Address page, const ThreadAccess& later, const Pag
       entries.pop_back();
     }
   }
-  if (isKept) return;
+  if (isKept || later.use == MemoryUse::UnsureRead) return;
   Entry& entry = entries.emplace_back();
   entry.access = later;
   entry.bytes.add(bytes);
@@ -71,8 +71,11 @@ void RaceDetector::accessPage(Address page, const ThreadAccess& later, const Pag
 
 void RaceDetector::meet(Address page, const Entry& earlier, const ThreadAccess& later,
                         const PageBytes& bytes) {
-  const bool conflicts = earlier.access.use == MemoryUse::Write || later.use == MemoryUse::Write;
-  const bool observes = earlier.access.use == MemoryUse::AtomicWrite && later.use == MemoryUse::Read;
+  const bool isUnsure = later.use == MemoryUse::UnsureRead;
+  const bool conflicts =
+      !isUnsure && (earlier.access.use == MemoryUse::Write || later.use == MemoryUse::Write);
+  const bool observes =
+      earlier.access.use == MemoryUse::AtomicWrite && (later.use == MemoryUse::Read || isUnsure);
   const std::size_t shared = conflicts || observes ? earlier.bytes.firstSharedWith(bytes) : kPageBytes;
   if (shared == kPageBytes) return;
   const Address base = page * kPageBytes;

@@ -9,8 +9,9 @@
 
 namespace mpisim::threads {
 
-// An atomic load is an ordinary instruction, so a read may meet an atomic write, and acquires from it.
-enum class MemoryUse : std::uint8_t { Read, Write, AtomicWrite };
+// An atomic load is an ordinary instruction, so a read may meet an atomic write, and acquires from it. An
+// unsure read, which the source may not ask for, does only that.
+enum class MemoryUse : std::uint8_t { Read, Write, AtomicWrite, UnsureRead };
 
 struct ThreadAccess {
   Epoch epoch;

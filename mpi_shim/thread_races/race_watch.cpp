@@ -136,8 +136,9 @@ class RaceWatch final : public shim::Watch {
         shim::Stripe::of(accesses.first, accesses.size, accesses.stride, accesses.count);
     if (accesses.atomic || accesses.declaredAtomic) return accessAtomically(accesses, bytes);
     if (accesses.access == Access::Writes) return record(bytes, MemoryUse::Write, accesses.site);
-    if (accesses.certainty == Certainty::Sure && !accesses.mayBeWider)
-      record(bytes, MemoryUse::Read, accesses.site);
+    if (accesses.mayBeWider) return;
+    record(bytes, accesses.certainty == Certainty::Sure ? MemoryUse::Read : MemoryUse::UnsureRead,
+           accesses.site);
   }
 
   void accessAtomically(const shim::Accesses& access, const shim::Stripe& bytes) {
