@@ -67,8 +67,7 @@ void LibraryData::withdrawAndSearch(Changes& changes) {
   changes = found_;
 
   if (useFaults_ && ++searches_ == kSearchesBeforeCooling) {
-    for (const std::size_t index : hot_) cool(pages_[index]);
-    hot_.clear();
+    std::erase_if(hot_, [this](std::size_t index) { return cool(pages_[index]); });
     searches_ = 0;
   }
 }
@@ -96,18 +95,20 @@ void LibraryData::heat(std::size_t index) {
   hot_.push_back(index);
 }
 
-void LibraryData::cool(Page& page) {
+bool LibraryData::cool(Page& page) {
   if (page.writable == page.range.data()) {
     const Range second = copyOfPage(page.range, MAP_SHARED);
-    // With an old size of zero, mremap maps the same memory once more.
+    // With an old size of zero, mremap maps the same memory once more. Emulators may refuse.
     if (machine::failed(machine::systemCall(SYS_mremap, second.begin, 0, pageSize(),
                                             MREMAP_MAYMOVE | MREMAP_FIXED, page.range.begin))) {
-      runOutOfMemory();
+      machine::systemCall(SYS_munmap, second.begin, pageSize());
+      return false;
     }
     page.writable = second.data();
   }
   pages::protect(page.range, pages::Access::Read);
   page.hot = false;
+  return true;
 }
 
 void LibraryData::prepareFork() {

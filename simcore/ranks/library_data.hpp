@@ -61,7 +61,8 @@ class LibraryData {
 
   void withdrawAndSearch(Changes& changes);
   void heat(std::size_t index);
-  void cool(Page& page);
+  // False if the page must stay hot.
+  bool cool(Page& page);
 
   bool useFaults_;
   std::vector<Page> pages_;
