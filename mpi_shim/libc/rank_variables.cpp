@@ -85,12 +85,14 @@ const Variable* madeOnDemand(std::string_view name) {
 
 }  // namespace
 
-void prepare(int ranks) {
+void prepare(int ranks, const ProgramLayout& layout) {
   worldSize = ranks;
   // Those of a launcher that started mpisim are not the ranks'.
   for (const Variable& variable : kVariables) unsetenv(variable.name);
-  // The linker gives such a program a copy, which takes the place of libc's variable.
-  programNamesEnviron = &environ != libc::original<char**>("environ");
+  programNamesEnviron = std::ranges::any_of(layout.files(), [](const LoadedFile& file) {
+    using namespace std::string_view_literals;
+    return !file.system && file.dynamicNames.find("environ\0"sv) != std::string_view::npos;
+  });
 }
 
 void setInOwnProcess(int rankOnNode, int sizeOfNode) {

@@ -3,10 +3,12 @@
 // demand, and they enter `environ` only where more than getenv will look.
 #pragma once
 
+#include "simcore/ranks/program_layout.hpp"
+
 namespace mpisim::rank_variables {
 
 // Call before the environment is copied for the ranks.
-void prepare(int ranks);
+void prepare(int ranks, const ProgramLayout& layout);
 
 // These two as the rank.
 void startRank();

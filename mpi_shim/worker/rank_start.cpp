@@ -60,8 +60,8 @@ void sendTroublesToEngine(relay::EngineLink& link) {
 }  // namespace
 
 RankHost& startRanksAsFibers(const ProgramStart& program, FiberHostOptions options) {
-  rank_variables::prepare(options.ranks);
   const auto& layout = *new ProgramLayout;
+  rank_variables::prepare(options.ranks, layout);
   options.bootMemory = libc::prepare(layout, program.main, program.arguments);
   options.rankMain = runRank;
   options.systemCall = libc::simulateSystemCall;

@@ -40,15 +40,17 @@ bool isSystemLibrary(std::string_view path) {
          path.find("/lib/mpisim/abi/") != std::string_view::npos;
 }
 
+Address dynamicValue(Range dynamic, int tag) {
+  for (auto* entry = reinterpret_cast<const Elf64_Dyn*>(dynamic.begin); entry && entry->d_tag; ++entry) {
+    if (entry->d_tag == tag) return entry->d_un.d_val;
+  }
+  return 0;
+}
+
 // In the order in which they are listed, after the single function of the old style.
 template <class Function>
 std::vector<Function> functionsOf(Range dynamic, Address bias, int singleTag, int arrayTag, int sizeTag) {
-  const auto valueOf = [&](int tag) -> Address {
-    for (auto* entry = reinterpret_cast<const Elf64_Dyn*>(dynamic.begin); entry && entry->d_tag; ++entry) {
-      if (entry->d_tag == tag) return entry->d_un.d_val;
-    }
-    return 0;
-  };
+  const auto valueOf = [&](int tag) { return dynamicValue(dynamic, tag); };
   const auto* array = reinterpret_cast<const Function*>(bias + valueOf(arrayTag));
   std::vector<Function> functions(array, array + valueOf(sizeTag) / sizeof(Function));
   if (const Address single = valueOf(singleTag))
@@ -80,6 +82,9 @@ LoadedFile describe(const dl_phdr_info& info) {
   }
 
   const Range dynamic = findSegment(segments, bias, PT_DYNAMIC);
+  // The loader has added the bias to this one.
+  file.dynamicNames = {reinterpret_cast<const char*>(dynamicValue(dynamic, DT_STRTAB)),
+                       dynamicValue(dynamic, DT_STRSZ)};
   file.constructors =
       functionsOf<LoadedFile::Constructor>(dynamic, bias, DT_INIT, DT_INIT_ARRAY, DT_INIT_ARRAYSZ);
   file.destructors =

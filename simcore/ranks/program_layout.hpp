@@ -31,6 +31,7 @@ struct LoadedFile {
   std::vector<Range> constants;
   std::vector<DataSegment> variables;
   Range threadLocals;
+  std::string_view dynamicNames;          // of the symbols that it gives and takes, each ended by a zero
   std::vector<Constructor> constructors;  // both in the order of calling
   std::vector<Destructor> destructors;
 };

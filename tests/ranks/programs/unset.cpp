@@ -68,7 +68,7 @@ int main(int argc, char** argv) {
   if (rank == 0) {
     long pages = 0;
     assert(std::fscanf(std::fopen("/proc/self/statm", "r"), "%*d %ld", &pages) == 1);
-    assert(pages * 4096 < kHuge / 4);
+    assert(pages * getpagesize() < kHuge / 4);
   }
   MPI_Finalize();
 }
