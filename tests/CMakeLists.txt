@@ -1,6 +1,12 @@
 find_package(GTest REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# After this many seconds a command is taken to hang. A cross build's tests run on an emulator.
+set(MPISIM_PATIENCE 180)
+if(CMAKE_CROSSCOMPILING)
+  set(MPISIM_PATIENCE 900)
+endif()
+
 # One GoogleTest executable from the sources directly in the calling folder.
 function(mpisim_unit_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -15,4 +15,4 @@ foreach(name hdf5 fftw mixes)
 endforeach()
 
 get_directory_property(tests TESTS)
-set_tests_properties(${tests} PROPERTIES TIMEOUT 180)
+set_tests_properties(${tests} PROPERTIES TIMEOUT ${MPISIM_PATIENCE})

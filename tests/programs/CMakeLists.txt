@@ -6,7 +6,7 @@ function(mpisim_expectation_test name file)
   add_test(NAME ${name}
            COMMAND ${CMAKE_COMMAND} -DMPISIM=${PROJECT_BINARY_DIR}/bin/mpisim -DINPUT=${file}
                    -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/${name} -P ${CMAKE_CURRENT_SOURCE_DIR}/expect.cmake)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 180)
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${MPISIM_PATIENCE})
 endfunction()
 
 foreach(program ${programs})

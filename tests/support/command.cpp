@@ -17,9 +17,9 @@ CommandResult Workspace::run(const std::string& command, const std::string& inpu
   const auto stream = [&streams](const char* name) { return joinPaths(streams.path(), name); };
   writeFile(stream("in"), input);
   const std::string line = "cd " + shellWord(path()) + " && PATH=" + shellWord(buildPath("bin")) +
-                           ":\"$PATH\" timeout --kill-after=5 120 bash -c " + shellWord(command) + " <" +
-                           shellWord(stream("in")) + " >" + shellWord(stream("out")) + " 2>" +
-                           shellWord(stream("err"));
+                           ":\"$PATH\" timeout --kill-after=5 " MPISIM_PATIENCE " bash -c " +
+                           shellWord(command) + " <" + shellWord(stream("in")) + " >" +
+                           shellWord(stream("out")) + " 2>" + shellWord(stream("err"));
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), readFile(stream("out")),
           readFile(stream("err"))};
