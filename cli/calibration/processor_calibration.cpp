@@ -1,7 +1,6 @@
 #include "cli/calibration/processor_calibration.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 
 #include "cli/calibration/processor_probes.hpp"
 #include "platforms/processor_properties.hpp"
+#include "support/files.hpp"
 #include "support/limits.hpp"
 
 namespace mpisim {
@@ -40,13 +40,20 @@ Seconds quietestLoad(std::size_t bytes, Seconds goodEnough) {
   return best;
 }
 
+// From the kernel, as sysconf knows none on AArch64.
+std::optional<double> sizeOfDataCache(int level) {
+  for (int index = 0;; ++index) {
+    const std::string folder = fmt::format("/sys/devices/system/cpu/cpu0/cache/index{}/", index);
+    if (!pathExists(folder + "size")) return std::nullopt;
+    if (std::stoi(readFile(folder + "level")) == level &&
+        !readFile(folder + "type").starts_with("Instruction"))
+      return 1024 * std::stod(readFile(folder + "size"));
+  }
+}
+
 void measureMemory(Seconds cycle, int cores, Processor& processor) {
-  const auto reported = [](int name, double otherwise) {
-    const long bytes = sysconf(name);
-    return bytes > 0 ? static_cast<double>(bytes) : otherwise;
-  };
-  processor.l1Bytes = reported(_SC_LEVEL1_DCACHE_SIZE, processor.l1Bytes);
-  processor.l2Bytes = reported(_SC_LEVEL2_CACHE_SIZE, processor.l2Bytes);
+  processor.l1Bytes = sizeOfDataCache(1).value_or(processor.l1Bytes);
+  processor.l2Bytes = sizeOfDataCache(2).value_or(processor.l2Bytes);
   const std::size_t beyondCaches = std::min<std::size_t>(256 << 20, memoryLimit().bytes / 4);
   const auto beyondL2 = static_cast<std::size_t>(2 * processor.l2Bytes);
   const Seconds l3Latency = quietestLoad(beyondL2, 0);
