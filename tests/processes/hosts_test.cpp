@@ -101,7 +101,9 @@ TEST_F(Errands, TheChildOfAForkHasOneThread) { expectStatus(0, "mpisim run -n 2 
 
 TEST_F(Errands, CheckersOfMemoryWork) {
   ASSERT_EQ(folder.run("mpicc -w -fsanitize=address " + sample("errands.c") + " -o sanitized").status, 0);
-  expectStatus(0, "mpisim check -n 2 ./sanitized");
+  expectStatus(0, "mpisim run -n 1 ./sanitized");
+  // On AArch64, each search for leaks takes seconds.
+  expectStatus(0, "ASAN_OPTIONS=detect_leaks=0 mpisim check -n 2 ./sanitized");
   const CommandResult sanitized = expectStatus(1, "mpisim run -n 2 ./sanitized overrun");
   EXPECT_CONTAINS(sanitized.errors, "rank 1 was stopped by AddressSanitizer for a heap-buffer-overflow");
   EXPECT_CONTAINS(sanitized.errors, "errands.c:");
