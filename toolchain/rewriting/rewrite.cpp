@@ -63,8 +63,8 @@ std::string rewritten(std::string_view assembly, const Listing& listing, Copy co
 
 }  // namespace
 
-std::string rewrite(std::string_view output, const Compilation& compilation) {
-  const std::string assembly = processor::prepared(output);
+std::string rewrite(std::string_view compiled, const Compilation& compilation) {
+  const std::string assembly = processor::prepared(compiled);
   Listing listing(assembly, compilation);
   std::string result = rewritten(assembly, listing, Copy::Plain);
   result.append("\n\t.set ").append(countedMark).append(", 1\n");

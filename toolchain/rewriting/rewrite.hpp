@@ -17,6 +17,6 @@ struct Compilation {
 
 // Returns a compiler's output with code that counts its instructions and fills its frames, followed by a
 // copy that also shows its loads and stores to the runtime.
-std::string rewrite(std::string_view output, const Compilation& compilation);
+std::string rewrite(std::string_view compiled, const Compilation& compilation);
 
 }  // namespace mpisim::rewriting
