@@ -45,6 +45,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Runs unmodified MPI programs on modelled hardware, explores every outcome that\nMPI allows, and explains each deadlock or misuse at its source line.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Or the stand-in for Open MPI would be taken to need the real one.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CPACK_PACKAGING_INSTALL_PREFIX}/lib/mpisim/abi/openmpi)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, g++, gfortran, libc6-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "bubblewrap, gdb, make, python3-mpi4py")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS clang)
