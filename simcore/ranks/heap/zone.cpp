@@ -1,5 +1,8 @@
 #include "simcore/ranks/heap/zone.hpp"
 
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -50,7 +53,12 @@ Range Zone::take(std::size_t size, std::size_t alignment) {
     const Range fresh = downwards_ ? Range{roundDown(taken.begin - ahead, kHugePage), mapped_.begin}
                                    : Range{mapped_.end, roundUp(taken.end + ahead, kHugePage)};
     if (!pages::tryMap(fresh)) return {};
-    if (!large_ && used_.size() > kMiB) pages::preferHuge(fresh);
+    if (!large_ && used_.size() > kMiB) {
+      pages::preferHuge(fresh);
+    } else if (used_.size() == 0) {
+      // Some kernels use huge pages unasked, which would cost each rank one for its first few bytes.
+      machine::systemCall(SYS_madvise, fresh.begin, fresh.size(), MADV_NOHUGEPAGE);
+    }
     mapped_ = {std::min(mapped_.begin, fresh.begin), std::max(mapped_.end, fresh.end)};
   }
   used_ = {std::min(used_.begin, taken.begin), std::max(used_.end, taken.end)};
