@@ -97,7 +97,8 @@ class LookupService {
 using Lookups =
     MethodList<&LookupService::membersOf, &LookupService::askCommand, &LookupService::readInput,
                &LookupService::placeModules, &LookupService::placeScriptLine, &LookupService::refuseJob,
-               &LookupService::lackMemory, &LookupService::needProcesses, &LookupService::noteChangeOfFiles, &LookupService::noteListening, &LookupService::hasListened>;
+               &LookupService::lackMemory, &LookupService::needProcesses, &LookupService::noteChangeOfFiles,
+               &LookupService::noteListening, &LookupService::hasListened>;
 
 using SnapshotId = std::uint64_t;  // 0 for none
 
