@@ -10,7 +10,7 @@ template <class T>
   const auto* bytes = reinterpret_cast<const char*>(&object);
 #pragma GCC unroll 8
   for (std::size_t offset = 0; offset < sizeof(T); offset += kLine) __builtin_prefetch(bytes + offset);
-  if constexpr (sizeof(T) > alignof(T)) __builtin_prefetch(bytes + sizeof(T) - 1);
+  __builtin_prefetch(bytes + sizeof(T) - 1);
   // Or compilers would take a function that only prefetches for one without effect, and drop its calls.
   asm volatile("");
 }
