@@ -2,14 +2,18 @@ find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 
 mpisim_sources(sources .)
-add_executable(mpisim ${sources})
-target_compile_options(mpisim PRIVATE -O1)
-# CLI11 takes several times as long to optimise as to compile.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(commands STATIC ${sources})
+target_compile_options(commands PRIVATE -O1)
 set_source_files_properties(calibration/processor_probes.cpp PROPERTIES COMPILE_OPTIONS -O2)
-target_compile_definitions(mpisim PRIVATE MPISIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(mpisim PRIVATE course report toolchain platforms CLI11::CLI11 spdlog::spdlog
+target_compile_definitions(commands PUBLIC MPISIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(commands PUBLIC course report toolchain platforms CLI11::CLI11 spdlog::spdlog
                       report_pictures)
+
+add_executable(mpisim main.cpp)
+# CLI11 takes several times as long to optimise as to compile.
+target_compile_options(mpisim PRIVATE -O0)
+target_link_libraries(mpisim PRIVATE commands)
 target_link_options(mpisim PRIVATE LINKER:--as-needed)
 add_dependencies(mpisim mpicc mpisim_interfaces)
 

@@ -19,6 +19,8 @@
 namespace mpisim {
 namespace {
 
+using Answers = std::map<std::size_t, std::optional<std::string>>;
+
 class Pool {
  public:
   Pool() {
@@ -64,17 +66,12 @@ class Pool {
     }
   }
 
-  // Waits for news, and adds the answers of those that ended. False if the command is to stop.
-  bool collect(std::map<std::size_t, std::optional<std::string>>& answers) {
-    if (const int signal = sigwaitinfo(&awaited_, nullptr); signal > 0 && signal != SIGCHLD) return false;
-    std::erase_if(running_, [&answers](const auto& entry) {
-      int status = 0;
-      if (waitpid(entry.first, &status, WNOHANG) != entry.first) return false;
-      std::string answer = takeContent(entry.second.answer);
-      answers[entry.second.index] = status == 0 ? std::optional(std::move(answer)) : std::nullopt;
-      return true;
-    });
-    return true;
+  // Adds the answers of those that have ended, or else waits for news. False if the command is to stop.
+  bool collect(Answers& answers) {
+    // It looks before it waits, as any other wait for a child may have used up the signal.
+    const timespec noWait{};
+    const int signal = sigtimedwait(&awaited_, nullptr, takeEnded(answers) ? &noWait : nullptr);
+    return signal <= 0 || signal == SIGCHLD;
   }
 
  private:
@@ -82,6 +79,17 @@ class Pool {
     std::size_t index;
     int answer;
   };
+
+  bool takeEnded(Answers& answers) {
+    const std::size_t ended = std::erase_if(running_, [&answers](const auto& entry) {
+      int status = 0;
+      if (waitpid(entry.first, &status, WNOHANG) != entry.first) return false;
+      std::string answer = takeContent(entry.second.answer);
+      answers[entry.second.index] = status == 0 ? std::optional(std::move(answer)) : std::nullopt;
+      return true;
+    });
+    return ended > 0;
+  }
 
   sigset_t awaited_{};
   sigset_t before_{};
@@ -93,7 +101,7 @@ class Pool {
 bool inParallel(std::size_t count, int jobs, const std::function<std::string(std::size_t)>& work,
                 const std::function<void(std::size_t, const std::optional<std::string>&)>& take) {
   Pool pool;
-  std::map<std::size_t, std::optional<std::string>> answers;
+  Answers answers;
   for (std::size_t started = 0, taken = 0; taken < count;) {
     while (started < count && pool.size() < jobs) pool.start(started++, work);
     if (!pool.collect(answers)) return false;

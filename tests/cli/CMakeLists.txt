@@ -1,1 +1,1 @@
-mpisim_unit_tests(cli_tests test_support)
+mpisim_unit_tests(cli_tests test_support commands)
