@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "simcore/base/random_bits.hpp"
+
 namespace mpisim {
 namespace {
 
@@ -76,7 +78,13 @@ void ResidentMemory::noteUse(std::span<const Line> lines, const Core& core) {
 int ResidentMemory::sweep(Line first, std::uint64_t lines, const Core& core) {
   int level = std::max(levelOf(first, core), levelOf(first + lines - 1, core));
   while (level < Core::kCaches && lines << Core::kLineBits > core.levels[level].bytes) ++level;
-  for (Cache& cache : historyFor(core).caches) {
+  // Noting a short one takes longer than the copy itself, so those are sampled too.
+  constexpr std::int64_t kAlwaysNoted = 64;
+  constexpr std::uint64_t kLinesForOneNoted = 32'768;
+  History& history = historyFor(core);
+  if (++history.sweeps > kAlwaysNoted && randomBits({history.sweeps}) % kLinesForOneNoted >= lines)
+    return level;
+  for (Cache& cache : history.caches) {
     cache.noteUse((lines >> cache.granuleBits) + 2, [&](std::size_t index) {
       return first + std::min<std::uint64_t>(index << cache.granuleBits, lines - 1);
     });

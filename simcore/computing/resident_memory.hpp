@@ -57,6 +57,7 @@ class ResidentMemory {
   struct History {
     Caches caches;
     ScatteredLines scattered;
+    std::int64_t sweeps = 0;
   };
 
   History& historyFor(const Core& core);

@@ -15,9 +15,14 @@ constexpr int kMostDebt = 16 * kShortestSample;
 constexpr int kSamplingPeriod = 280;
 
 constexpr int kSamplesAveraged = 6;
+// After so many that agree closely, samples thin out, to a quarter at most.
+constexpr int kSteadySamples = 4;
+constexpr int kMostSteadySamples = 4 * kSteadySamples;
 
-bool differ(Pace one, Pace other) {
-  return Ticks{2} * std::max(one.ticks, other.ticks) > Ticks{3} * std::min(one.ticks, other.ticks);
+// By more than this share of the quicker one.
+bool differ(Pace one, Pace other, int share) {
+  const Ticks least = std::min(one.ticks, other.ticks);
+  return (std::max(one.ticks, other.ticks) - least) * share > least;
 }
 
 }  // namespace
@@ -38,7 +43,9 @@ int Sampler::look(Address site) {
   pace_ = isKnown ? loop->pace : usualPace_;
   // Slow code leaves more time for sampling.
   const Ticks typical = Pace{}.ticks;
-  credit_ += kMeanInterval / kSamplingPeriod * std::min<Ticks>(pace_.ticks, 8 * typical) / typical;
+  const Ticks earned = kMeanInterval / kSamplingPeriod * std::min<Ticks>(pace_.ticks, 8 * typical) / typical;
+  // A loop whose samples tell nothing new needs fewer.
+  credit_ += earned * kSteadySamples / std::max(isKnown ? loop->steadySamples : 0, kSteadySamples);
 
   // A thread that does little has short samples, so that it can afford several.
   const std::int64_t wanted = std::min<std::int64_t>(kShortestSample + samples_ * 600, kLongestSample);
@@ -64,7 +71,9 @@ void Sampler::learn(std::span<const TracedStep> trace, const Core& core) {
   if (work.instructions >= kLeastMeasured) {
     const Pace measured = Pace::of(work);
     // A loop that has got other data is not held to its past.
-    loop.samples = differ(measured, loop.pace) ? 1 : std::min(loop.samples + 1, kSamplesAveraged);
+    loop.samples = differ(measured, loop.pace, 2) ? 1 : std::min(loop.samples + 1, kSamplesAveraged);
+    loop.steadySamples =
+        differ(measured, loop.pace, 8) ? 0 : std::min(loop.steadySamples + 1, kMostSteadySamples);
     loop.pace = loop.pace.towards(measured, loop.samples);
     usualPace_ = usualPace_.towards(measured, std::min(samples_, kSamplesAveraged));
   }

@@ -32,7 +32,8 @@ class Sampler {
   struct Loop {
     Address site = 0;
     Pace pace;
-    int samples = 0;  // that agree with `pace`
+    int samples = 0;        // that agree with `pace`
+    int steadySamples = 0;  // the latest that agree with it closely
   };
 
   // Where the loop of the last look is, or belongs.

@@ -110,7 +110,7 @@ class Counter {
       const std::size_t target = listing_.find(statement.instruction.target);
       if (target == Listing::none) {
         settle(0, accumulates(index) && flow == Flow::Branch ? Held::InBoth : Held::InMemory, index);
-      } else if (!doubleLoop(target, index)) {
+      } else if (!unrollLoop(target, index)) {
         arriveAt(target, index);
         waiting_.push_back(target);
       }
@@ -150,9 +150,10 @@ class Counter {
     blockStart_ = index + 1;
   }
 
-  // Even one addition slows a very short loop by half, so such a loop gets two rounds to the addition.
-  bool doubleLoop(std::size_t label, std::size_t branch) {
-    constexpr std::size_t longest = 10;
+  // Even one addition and a gate slow a very short loop by half, so its rounds share them.
+  bool unrollLoop(std::size_t label, std::size_t branch) {
+    constexpr std::size_t longest = 16;
+    constexpr std::size_t sharedBy = 48;  // instructions
     const std::size_t length = innerLoopLength(label, branch);
     if (length == 0 || length > longest || blockStart_ != label + 1 || held_ != Held::InAccumulator)
       return false;
@@ -166,14 +167,22 @@ class Counter {
     const auto copy = copyOfCode({statements_[label].lines.end(), statements_[branch].lines.begin()});
     if (!copy) return false;
 
-    const std::string end = ".Lmpisim_end" + std::to_string(branch);
+    const std::int64_t rounds = std::min<std::int64_t>(sharedBy / (length + 1), 6);
     const std::int64_t round = debt_ - debtAt_[label].value_or(0);
-    alignments_.emplace_back(label, processor::alignLoop(2 * length + 4));
-    insertAfter(label, *copy + processor::oppositeBranch(statements_[branch].text, end));
-    gates_.addDebt(branch, round);
-    settle(debt_ - 2 * round, Held::InAccumulator, branch);
-    debt_ += 2 * round;
-    insertAfter(branch, addToAccumulator(-round, surroundings(branch)) + end + ":\n");
+    const auto add = [&](std::int64_t amount) { return addToAccumulator(amount, surroundings(branch)); };
+    // Each way out falls through to that of the round before, and all end with the debt of the first.
+    std::string copies;
+    std::string exits;
+    for (int done = 1; done < rounds; ++done) {
+      const std::string exit = ".Lmpisim_end" + std::to_string(branch) + '_' + std::to_string(done);
+      copies += *copy + processor::oppositeBranch(statements_[branch].text, exit);
+      exits.insert(0, add(done + 1 < rounds ? round : -done * round) + exit + ":\n");
+    }
+    insertAfter(label, copies);
+    gates_.addDebt(branch, (rounds - 1) * round);
+    settle(debt_ - rounds * round, Held::InAccumulator, branch);
+    debt_ += rounds * round;
+    insertAfter(branch, exits);
     return true;
   }
 
@@ -226,7 +235,7 @@ class Counter {
   std::size_t innerLoopLength(std::size_t label, std::size_t branch) const {
     constexpr std::size_t longest = 100;
     if (label >= branch || branch - label > longest) return 0;
-    if (statements_[branch].instruction.flow != Flow::Branch) return 0;
+    if (statements_[branch].instruction.flow != Flow::Branch || !listing_.closesLoop(branch)) return 0;
     std::size_t length = 0;
     for (std::size_t i = label; i < branch; ++i) {
       if (listing_.find(statements_[i].instruction.target) < i) return 0;

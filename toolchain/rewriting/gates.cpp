@@ -39,8 +39,8 @@ Gates::Gates(const Listing& listing, Copy copy, Edits& edits)
     const Statement& statement = listing.statements[i];
     const processor::Flow flow = statement.instruction.flow;
     if ((flow != processor::Flow::Branch && flow != processor::Flow::Jump) || !isUsable(i)) continue;
+    if (!listing.closesLoop(i)) continue;
     const std::size_t head = listing.find(statement.instruction.target);
-    if (head > i || listing.statements[head].function != statement.function) continue;
     if (const std::size_t place = placeOfGate(listing, head, i); place != Listing::none)
       gates_.try_emplace(place, Gate{i});
   }

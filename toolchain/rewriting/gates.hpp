@@ -23,7 +23,7 @@ class Gates {
 
   // Inserts the gate that stands before this statement, and returns whether there is one.
   bool open(std::size_t index, Count count);
-  // For a loop that has been doubled ahead of its gate.
+  // For a loop that has been unrolled ahead of its gate.
   void addDebt(std::size_t branch, std::int64_t more);
   // The return address of a call names its place in reports, so MPI is always called from the plain copy.
   // The count must be exact and in memory.

@@ -241,6 +241,27 @@ bool Listing::flagsInUse(std::size_t index) const {
   return true;
 }
 
+bool Listing::closesLoop(std::size_t jump) const {
+  constexpr int farthestLook = 200;
+  const std::size_t head = find(statements[jump].instruction.target);
+  if (head > jump || statements[head].function != statements[jump].function) return false;
+  // Compilers also jump back to share an ending. Every way on from there is straight, and returns.
+  std::vector<std::size_t> ways{head};
+  for (int steps = 0; !ways.empty(); ++steps) {
+    const std::size_t index = ways.back();
+    if (steps == farthestLook || index == jump || index >= statements.size()) return true;
+    const Statement& statement = statements[index];
+    const Flow flow = statement.instruction.flow;
+    // A call may come back by way of an exception.
+    if (statement.kind == Kind::InlineAssembly || statement.kind == Kind::SectionChange || flow == Flow::Call)
+      return true;
+    ways.pop_back();
+    if (flow == Flow::Branch || flow == Flow::Jump) ways.push_back(find(statement.instruction.target));
+    if (flow != Flow::Jump && flow != Flow::Leave) ways.push_back(index + 1);
+  }
+  return false;
+}
+
 std::vector<std::span<const Statement>> Listing::bodies() const {
   std::vector<std::span<const Statement>> found;
   for (auto begin = statements.begin(); begin != statements.end();) {

@@ -57,6 +57,8 @@ struct Listing {
   bool mayCallMpi(const Statement& call) const;
   // Whether the flags as they are before a statement may yet be read.
   bool flagsInUse(std::size_t index) const;
+  // Whether a jump or branch goes back to code that may lead to it again.
+  bool closesLoop(std::size_t jump) const;
   // Whether control may come to a label from elsewhere than the statement before it.
   bool isReached(std::string_view label) const {
     return targets.contains(label) || entries.contains(label) || cases.contains(label);
