@@ -22,6 +22,8 @@ constexpr Property kProcessorProperties[] = {
     {"l2-size", &Processor::l2Bytes, Property::Size, 0x1p12, 0x1p33},
     {"l3-size", &Processor::l3Bytes, Property::Size, 0x1p12, 0x1p33},
     {"l3-cycles", &Processor::l3Cycles, Property::Number, 0, 1000},
+    {"conflict-load-cycles", &Processor::conflictLoadCycles, Property::Number, 0, 1000},
+    {"conflict-store-cycles", &Processor::conflictStoreCycles, Property::Number, 0, 1000},
     {"memory-latency", &Processor::memoryLatency, Property::Time, 0, 1e-3},
     {"parallel-misses", &Processor::parallelMisses, Property::Number, 1, 1000},
     {"core-bandwidth", &Processor::coreBandwidth, Property::Bandwidth, 1e6, 1e18},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <thread>
 
 #include "cli/calibration/processor_probes.hpp"
@@ -18,16 +19,39 @@ namespace {
 // translation buffers and decoding. See docs/computation.md.
 constexpr double kShareOfIdeal = 0.87;
 
-void measureCore(Seconds cycle, Processor& processor) {
-  processor.width = cycle / probes::emptyInstruction();
-  processor.floatLoads = cycle / probes::floatLoad();
-  processor.addCycles = probes::addition() / cycle;
-  processor.multiplyCycles = probes::multiplication() / cycle;
-  processor.divideCycles = probes::division() / cycle;
-  processor.reloadCycles = probes::storeLoadAndAdd() / cycle - 1;
-  processor.branchMissCycles = probes::branchMiss() / cycle;
-  processor.blasSpeed = probes::blasFlopsPerSecond().value_or(0);
-}
+// The clock changes, and another thread may share the core, for longer than a probe takes. So all are
+// repeated between the other measurements, and the quickest time of each counts.
+class CoreTimes {
+ public:
+  void measureAgain() {
+    using namespace probes;
+    for (const Probe probe : {cycle, emptyInstruction, floatLoad, addition, multiplication, division,
+                              storeLoadAndAdd, branchMiss, conflictingLoad, conflictingStore}) {
+      const Seconds time = probe();
+      Seconds& least = least_.try_emplace(probe, time).first->second;
+      least = std::min(least, time);
+    }
+  }
+
+  Seconds ofCycle() const { return least_.at(probes::cycle); }
+
+  void describe(Processor& processor) const {
+    const auto cycles = [this](Probe probe) { return least_.at(probe) / ofCycle(); };
+    processor.width = 1 / cycles(probes::emptyInstruction);
+    processor.floatLoads = 1 / cycles(probes::floatLoad);
+    processor.addCycles = cycles(probes::addition);
+    processor.multiplyCycles = cycles(probes::multiplication);
+    processor.divideCycles = cycles(probes::division);
+    processor.reloadCycles = cycles(probes::storeLoadAndAdd) - 1;
+    processor.branchMissCycles = cycles(probes::branchMiss);
+    processor.conflictLoadCycles = cycles(probes::conflictingLoad);
+    processor.conflictStoreCycles = cycles(probes::conflictingStore) - processor.conflictLoadCycles;
+  }
+
+ private:
+  using Probe = Seconds (*)();
+  std::map<Probe, Seconds> least_;
+};
 
 // Others who share the last cache come and go.
 Seconds quietestLoad(std::size_t bytes, Seconds goodEnough) {
@@ -51,32 +75,39 @@ std::optional<double> sizeOfDataCache(int level) {
   }
 }
 
-void measureMemory(Seconds cycle, int cores, Processor& processor) {
+void measureMemory(int cores, CoreTimes& coreTimes, Processor& processor) {
   processor.l1Bytes = sizeOfDataCache(1).value_or(processor.l1Bytes);
   processor.l2Bytes = sizeOfDataCache(2).value_or(processor.l2Bytes);
   const std::size_t beyondCaches = std::min<std::size_t>(256 << 20, memoryLimit().bytes / 4);
-  const auto beyondL2 = static_cast<std::size_t>(2 * processor.l2Bytes);
+  const auto beyondL2 = static_cast<std::size_t>(3 * processor.l2Bytes);
   const Seconds l3Latency = quietestLoad(beyondL2, 0);
-  processor.l3Cycles = l3Latency / cycle;
+  coreTimes.measureAgain();
   processor.memoryLatency = probes::randomLoad(beyondCaches);
+  coreTimes.measureAgain();
   processor.parallelMisses = processor.memoryLatency / probes::independentRandomLoad(beyondCaches);
   // A virtual machine has less of the last cache than it is told, and some cores reach only a part of it.
   std::size_t fits = beyondL2;
   const Seconds slowestHit = std::sqrt(l3Latency * processor.memoryLatency);
   while (fits < beyondCaches / 2 && quietestLoad(fits / 2 * 3, slowestHit) < slowestHit) fits = fits / 2 * 3;
   processor.l3Bytes = static_cast<double>(fits);
+  coreTimes.measureAgain();
   processor.coreBandwidth = probes::bytesPerSecond(beyondCaches, 1);
   processor.memoryBandwidth = std::max(processor.coreBandwidth, probes::bytesPerSecond(beyondCaches, cores));
+  coreTimes.measureAgain();
+  processor.l3Cycles = l3Latency / coreTimes.ofCycle();
 }
 
 }  // namespace
 
 void measureProcessor(MeasuredMachine& machine) {
   const int cores = availableCores();
-  const Seconds cycle = probes::cycle();
   Processor processor;
-  measureCore(cycle, processor);
-  measureMemory(cycle, cores, processor);
+  CoreTimes coreTimes;
+  coreTimes.measureAgain();
+  measureMemory(cores, coreTimes, processor);
+  coreTimes.describe(processor);
+  processor.blasSpeed = probes::blasFlopsPerSecond().value_or(0);
+  const Seconds cycle = coreTimes.ofCycle();
 
   machine.setAttribute("core", std::to_string(cores));
   machine.setAttribute("speed", fmt::format("{:.4g}Gf", kShareOfIdeal * kInstructionsPerCycle / cycle / 1e9));

@@ -52,7 +52,20 @@ Seconds eachStep(T start, const auto& step) {
     }
     hidden(value);
   };
-  return bestOf(50, chain) / (kRounds * kUnrolled);
+  return bestOf(10, chain) / (kRounds * kUnrolled);
+}
+
+Seconds downColumns(const auto& visit) {
+  constexpr std::size_t kRows = 128;
+  constexpr std::size_t kColumns = 4096 / sizeof(long);
+  std::vector<long> matrix(kRows * kColumns, 1);
+  const auto walk = [&] {
+    for (std::size_t column = 0; column < kColumns; ++column) {
+      for (std::size_t row = 0; row < kRows; ++row)
+        visit(static_cast<volatile long&>(matrix[row * kColumns + column]));
+    }
+  };
+  return bestOf(8, walk) / (kRows * kColumns);
 }
 
 double triadBytesPerSecond(std::size_t bytes, std::barrier<>& together) {
@@ -82,13 +95,13 @@ Seconds cycle() {
 }
 
 Seconds emptyInstruction() {
-  constexpr int kEach = 4;
-  return eachStep(0,
-                  [](int value) {
-                    asm volatile("nop; nop; nop; nop");
-                    return value;
-                  }) /
-         kEach;
+  // So many that it does not matter where the loop lies in its cache lines.
+  constexpr int kEach = 24;
+  const auto step = [](int value) {
+    asm volatile(".rept %c0\n\tnop\n\t.endr" : : "i"(kEach));
+    return value;
+  };
+  return eachStep(0, step) / kEach;
 }
 
 Seconds floatLoad() {
@@ -153,6 +166,14 @@ Seconds independentRandomLoad(std::size_t bytes) {
   return best / kLoads;
 }
 
+Seconds conflictingLoad() {
+  return downColumns([](volatile long& cell) { hidden<long>(cell); });
+}
+
+Seconds conflictingStore() {
+  return downColumns([](volatile long& cell) { cell = 0; });
+}
+
 Seconds branchMiss() {
   std::vector<char> coins(1 << 18);
   const auto toss = [&] {
@@ -160,10 +181,10 @@ Seconds branchMiss() {
       if (heads != 0) asm volatile("nop");
     }
   };
-  const Seconds foreseen = bestOf(20, toss);
+  const Seconds foreseen = bestOf(5, toss);
   std::ranges::generate(coins,
                         [random = std::mt19937(1)]() mutable { return static_cast<char>(random() & 1); });
-  return 2 * std::max(bestOf(20, toss) - foreseen, 0.0) / static_cast<double>(coins.size());
+  return 2 * std::max(bestOf(5, toss) - foreseen, 0.0) / static_cast<double>(coins.size());
 }
 
 double bytesPerSecond(std::size_t bytes, int threads) {

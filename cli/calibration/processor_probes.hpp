@@ -20,6 +20,9 @@ Seconds storeLoadAndAdd();
 Seconds randomLoad(std::size_t bytes);
 
 Seconds independentRandomLoad(std::size_t bytes);
+// All in one set of the first cache.
+Seconds conflictingLoad();
+Seconds conflictingStore();
 Seconds branchMiss();
 // Of a triad over that many bytes, in all the threads together.
 double bytesPerSecond(std::size_t bytes, int threads);

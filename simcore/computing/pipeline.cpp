@@ -7,7 +7,7 @@ namespace mpisim {
 namespace {
 
 constexpr Ticks kCycle = kTicksPerCycle;
-constexpr int kConflictsUnderWay = 5;
+constexpr int kConflictsUnderWay = 4;
 constexpr Ticks kVectorReload = 8 * kCycle;
 constexpr int kWordBits = 2;
 
@@ -45,14 +45,18 @@ double Pipeline::move(Transfer transfer, double askedAt) {
     const double earliest = entry_[0] - static_cast<double>(core_->levels[level].latency);
     return levelFreeAt_[level] = std::max(levelFreeAt_[level], earliest) + static_cast<double>(duration);
   };
-  if (transfer.writtenBackTo != 0)
-    occupy(transfer.writtenBackTo, core_->levels[transfer.writtenBackTo].perLine);
+  // Two sets take lines one and a half times as fast as one, and eight 4.5 times.
+  const auto ifCrowded = [&](Ticks inOneSet) {
+    return transfer.crowdedAmong != 0 ? 2 * inOneSet / (transfer.crowdedAmong + 1) : 0;
+  };
+  if (const int to = transfer.writtenBackTo; to != 0)
+    occupy(to, std::max(core_->levels[to].perLine, ifCrowded(core_->conflictStore)));
   if (transfer.from == 0) return 0;
   const Core::Level& level = core_->levels[transfer.from];
   if (transfer.prefetched) return occupy(transfer.from, level.perLine);
-  const Ticks inOneSet =
-      transfer.conflicts ? std::min(level.latency, core_->levels[2].latency) / kConflictsUnderWay : 0;
-  return std::max(occupy(transfer.from, std::max(level.perMiss, inOneSet)),
+  const Ticks crowded = ifCrowded(
+      std::max(core_->conflictLoad, std::min(level.latency, core_->levels[2].latency) / kConflictsUnderWay));
+  return std::max(occupy(transfer.from, std::max(level.perMiss, crowded)),
                   askedAt + static_cast<double>(level.latency));
 }
 

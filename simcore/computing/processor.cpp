@@ -38,6 +38,8 @@ Core coreOf(const Processor& processor, double speed, int cores, int busy) {
           .divide = ticksOfCycles(processor.divideCycles),
           .reload = ticksOfCycles(processor.reloadCycles),
           .branchMiss = ticksOfCycles(processor.branchMissCycles),
+          .conflictLoad = ticksOfCycles(processor.conflictLoadCycles),
+          .conflictStore = ticksOfCycles(processor.conflictStoreCycles),
           .perThousandFlops = wholeTicks(1000 / givenOr(processor.blasSpeed, 4 * speed) * ticksPerSecond),
           .levels = {level(processor.l1Bytes, 4, 0), level(processor.l2Bytes, 14, 1.25),
                      level(l3Bytes / busy + processor.l2Bytes, processor.l3Cycles, kL3CyclesPerLine), memory},

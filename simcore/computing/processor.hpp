@@ -20,6 +20,9 @@ struct Processor {
   double reloadCycles = 2;  // of an integer that has just been stored
   double branchMissCycles = 15;
   double l3Cycles = 50;
+  // Between lines that all go to one set of the first cache, as down a column of 4096-byte rows.
+  double conflictLoadCycles = 8;
+  double conflictStoreCycles = 24;  // besides that
 
   double l1Bytes = 48 << 10;
   double l2Bytes = 1 << 20;
@@ -55,6 +58,8 @@ struct Core {
   Ticks divide = 0;
   Ticks reload = 0;
   Ticks branchMiss = 0;
+  Ticks conflictLoad = 0;
+  Ticks conflictStore = 0;
   Ticks perThousandFlops = 0;  // of BLAS
   std::array<Level, kCaches + 1> levels{};
   Ticks perLineOfShare = 0;  // from memory, if its rank's share of the node's bandwidth were the only limit

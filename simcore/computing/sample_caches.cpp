@@ -10,7 +10,7 @@ void SampleCaches::begin(const Core& core, const ResidentMemory& resident) {
   ++sample_;
   firstUses_.clear();
   fetches_ = {};
-  lastFetched_ = 0;
+  crowded_ = {};
   scatter_ = 0;
   for (int level = 0; level < Core::kCaches; ++level)
     ways_[level] = std::max<std::uint64_t>((core.levels[level].bytes >> Core::kLineBits) / kLinesPerPage, 1);
@@ -29,14 +29,15 @@ bool SampleCaches::continuesStream(Line line) {
 
 Transfer SampleCaches::fetch(Line line, int level) {
   if (level == 0) return {};
-  const bool conflicts = (std::exchange(lastFetched_, line) - line) % kLinesPerPage == 0;
-  return {
-      .from = static_cast<std::uint8_t>(level), .prefetched = continuesStream(line), .conflicts = conflicts};
+  crowded_.noteFetch(line % kLinesPerPage);
+  return {.from = static_cast<std::uint8_t>(level),
+          .prefetched = continuesStream(line),
+          .crowdedAmong = crowded_.sharedAmong(line % kLinesPerPage)};
 }
 
 Transfer SampleCaches::firstFetch(Line line) {
   Transfer transfer = fetch(line, resident_->levelOf(line, *core_));
-  const bool isScattered = transfer.from > 1 && !transfer.prefetched && !transfer.conflicts;
+  const bool isScattered = transfer.from > 1 && !transfer.prefetched && transfer.crowdedAmong == 0;
   scatter_ += isScattered ? kOthersForAScatteredLine : -1;
   if (isScattered) transfer.from = std::min<int>(transfer.from, resident_->levelOfScattered(line, *core_));
   return transfer;

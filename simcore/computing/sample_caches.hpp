@@ -7,6 +7,7 @@
 
 #include <utility>
 
+#include "simcore/computing/crowded_sets.hpp"
 #include "simcore/computing/resident_memory.hpp"
 
 namespace mpisim {
@@ -16,7 +17,7 @@ struct Transfer {
   std::uint8_t from = 0;
   std::uint8_t writtenBackTo = 0;
   bool prefetched = false;
-  bool conflicts = false;  // it goes to the same set as the one before, as down a column of 4096-byte rows
+  std::uint8_t crowdedAmong = 0;  // sets; see CrowdedSets
 };
 
 class SampleCaches {
@@ -42,6 +43,7 @@ class SampleCaches {
     }
     entry.lastUse = fetches;
     if (writes) transfer.writtenBackTo = std::exchange(entry.source, 0);
+    if (transfer.writtenBackTo != 0) transfer.crowdedAmong = crowded_.sharedAmong(line % kLinesPerPage);
     return transfer;
   }
 
@@ -50,7 +52,7 @@ class SampleCaches {
   bool wereScattered() const { return scatter_ > 0; }
 
  private:
-  static constexpr int kLinesPerPage = 64;
+  static constexpr int kLinesPerPage = CrowdedSets::kSets;
   static constexpr int kOthersForAScatteredLine = 3;
   static constexpr std::size_t kEntries = 1 << 15;
   static constexpr std::size_t kMostLines = kEntries / 4 * 3;
@@ -78,7 +80,7 @@ class SampleCaches {
   const Core* core_ = nullptr;
   const ResidentMemory* resident_ = nullptr;
   std::uint32_t sample_ = 0;
-  Line lastFetched_ = 0;
+  CrowdedSets crowded_;
   int scatter_ = 0;
   std::array<std::uint64_t, Core::kCaches> ways_{};
   std::array<std::uint16_t, kLinesPerPage> fetches_{};

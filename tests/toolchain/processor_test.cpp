@@ -44,6 +44,15 @@ TEST_F(ProcessorModel, LoopsTakeWhatTheirSlowestPartTakes) {
   }
 }
 
+TEST_F(ProcessorModel, RowsOfAPowerOfTwoCrowdTheSetsAndPaddedOnesDoNot) {
+  build("loops.c");
+  constexpr double kInOneSet = (8 + 24) * 0.3;
+  EXPECT_NEAR(nanoseconds("scatter 512"), kInOneSet, kInOneSet / 4);
+  EXPECT_NEAR(nanoseconds("scatter 128"), kInOneSet * 2 / 5, kInOneSet / 8);
+  EXPECT_LT(nanoseconds("scatter 520"), kInOneSet / 10);
+  EXPECT_LT(nanoseconds("scatter 136"), kInOneSet / 10);
+}
+
 TEST_F(ProcessorModel, SearchesOfLargeTablesDoNotWaitForMemoryAtEachStep) {
   constexpr double kMemoryLatency = 100;
   build("loops.c");

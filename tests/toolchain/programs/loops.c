@@ -29,6 +29,18 @@ static long product(long n, int by_rows) {
   return rows * n * n;
 }
 
+/* Writes a matrix column by column. Its rows have n elements. */
+static long scatter(long n) {
+  const long rows = 256, passes = 20;
+  double *a = ones(rows * n);
+  start = MPI_Wtime();
+  for (long pass = 0; pass < passes; pass++)
+    for (long j = 0; j < n; j++)
+      for (long i = 0; i < rows; i++) a[i * n + j] += pass;
+  sink = a[n];
+  return passes * rows * n;
+}
+
 static long triad(long n) {
   double *a = ones(n), *b = ones(n), *c = ones(n);
   start = MPI_Wtime();
@@ -121,6 +133,7 @@ int main(int argc, char **argv) {
   const long n = atol(argv[2]);
   const long steps = !strcmp(name, "rows")      ? product(n, 1)
                      : !strcmp(name, "columns") ? product(n, 0)
+                     : !strcmp(name, "scatter") ? scatter(n)
                      : !strcmp(name, "triad")   ? triad(n)
                      : !strcmp(name, "chase")   ? chase(n)
                      : !strcmp(name, "chain")   ? divide(n, 1)
