@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "simcore/computing/branch_predictor.hpp"
 #include "simcore/computing/modelled_addresses.hpp"
 #include "simcore/computing/pipeline.hpp"
 
@@ -12,11 +11,12 @@ namespace {
 class Replay {
  public:
   [[gnu::flatten]] Replayed run(std::span<const TracedStep> trace, const Core& core,
-                                const ResidentMemory& resident) {
+                                const ResidentMemory& resident, BranchPredictor* trained) {
     trace_ = trace.data();
     left_ = trace.size();
     caches_.begin(core, resident);
-    predictor_.begin();
+    predictor_ = trained != nullptr ? trained : &untrained_;
+    if (trained == nullptr) untrained_.forget();
     pipeline_.begin(core);
     const std::size_t timed = std::max(left_ / 3, std::min<std::size_t>(left_ / 2, 1000));
     follow<false>(timed);
@@ -59,14 +59,15 @@ class Replay {
   void leave(const BlockCode& block, const BlockCode& next) {
     const MicroOperation::Unit last = block.operations().back().unit;
     const bool guessed = last == MicroOperation::Branch || last == MicroOperation::ComputedJump;
-    if (guessed && !predictor_.learn(block, next) && kTimed) pipeline_.mispredict();
+    if (guessed && !predictor_->learn(block, next) && kTimed) pipeline_.mispredict();
     if (kTimed && &next != block.following()) pipeline_.jump();
   }
 
   const TracedStep* trace_ = nullptr;
   std::size_t left_ = 0;
   Pipeline pipeline_;
-  BranchPredictor predictor_;
+  BranchPredictor* predictor_ = nullptr;
+  BranchPredictor untrained_;
   SampleCaches caches_;
 };
 
@@ -93,16 +94,17 @@ class FirstSamples {
 
 }  // namespace
 
-Replayed replaySample(std::span<const TracedStep> trace, const Core& core, const ResidentMemory& resident) {
+Replayed replaySample(std::span<const TracedStep> trace, const Core& core, const ResidentMemory& resident,
+                      BranchPredictor* trained) {
   // Nothing in it outlasts a sample, so all threads can share it.
   static constinit Replay replay;
   const std::optional<std::uint64_t> bytesInUse = resident.bytesIfUnused();
-  if (!bytesInUse) return replay.run(trace, core, resident);
+  if (!bytesInUse || trained != nullptr) return replay.run(trace, core, resident, trained);
 
   static auto& firstSamples = *new FirstSamples;
   FirstSamples::Sample& known = firstSamples.placeFor(trace);
   if (known.bytesInUse != *bytesInUse || known.core != core || !std::ranges::equal(known.trace, trace)) {
-    known.replayed = replay.run(trace, core, resident);
+    known.replayed = replay.run(trace, core, resident, nullptr);
     known.trace.assign(trace.begin(), trace.end());
     known.core = core;
     known.bytesInUse = *bytesInUse;

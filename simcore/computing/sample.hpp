@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simcore/base/block_code.hpp"
+#include "simcore/computing/branch_predictor.hpp"
 #include "simcore/computing/resident_memory.hpp"
 
 namespace mpisim {
@@ -13,6 +14,7 @@ struct Replayed {
 
 // Replays a trace on a core, and returns the work of its last part. The rest warms up the caches and the
 // branch predictor. The latest step comes first.
-Replayed replaySample(std::span<const TracedStep> trace, const Core& core, const ResidentMemory& resident);
+Replayed replaySample(std::span<const TracedStep> trace, const Core& core, const ResidentMemory& resident,
+                      BranchPredictor* trained);
 
 }  // namespace mpisim

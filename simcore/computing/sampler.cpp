@@ -14,6 +14,8 @@ constexpr int kMostDebt = 16 * kShortestSample;
 // One instruction is traced in the time of this many typical ones.
 constexpr int kSamplingPeriod = 280;
 
+// Only a thread that computes much is worth the memory of a predictor of its own.
+constexpr int kSamplesBeforeTraining = 12;
 constexpr int kSamplesAveraged = 6;
 // After so many that agree closely, samples thin out, to a quarter at most.
 constexpr int kSteadySamples = 4;
@@ -58,7 +60,8 @@ int Sampler::look(Address site) {
 }
 
 void Sampler::learn(std::span<const TracedStep> trace, const Core& core) {
-  const auto [work, linesUsed, scattered] = replaySample(trace, core, resident_);
+  if (samples_ == kSamplesBeforeTraining) predictor_ = std::make_unique<BranchPredictor>();
+  const auto [work, linesUsed, scattered] = replaySample(trace, core, resident_, predictor_.get());
   const auto place = findLoop();
   const bool isKnown = place != loops_.end() && place->site == site_;
   // The first sample of each loop finds the starts of its arrays, which would so seem to stay in the caches.

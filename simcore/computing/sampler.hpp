@@ -42,6 +42,7 @@ class Sampler {
   ResidentMemory resident_;
   std::vector<Loop> loops_;  // by site
   std::unique_ptr<AlgebraCall> algebraCall_;
+  std::unique_ptr<BranchPredictor> predictor_;  // it learns patterns that are longer than a sample
   Address site_ = 0;
   Pace pace_;
   Pace usualPace_;
