@@ -140,7 +140,8 @@ void Pipeline::execute(const MicroOperation& operation, std::uint64_t address, T
 
 void Pipeline::mispredict() {
   const Times resumed = later(entry_, lastResult_ + both(core_->branchMiss));
-  wrongPaths_ = {WrongPath{resumed[0] - entry_[0], operations_ + core_->window / 2}, wrongPaths_[0]};
+  std::shift_right(wrongPaths_.begin(), wrongPaths_.end(), 1);
+  wrongPaths_.front() = {resumed[0] - entry_[0], operations_ + core_->window / 2};
   entry_ = resumed;
 }
 

@@ -41,7 +41,7 @@ class Pipeline {
     Times freeAt{};
   };
   // It mostly joins the right path again, and so has asked early for the lines of the next operations. That
-  // is not true of addresses that the branch decides, so only two are allowed for at once.
+  // is not true of addresses that the branch decides, so only a few are allowed for at once.
   struct WrongPath {
     double duration = 0;
     std::uint64_t end = 0;  // in operations
@@ -67,7 +67,7 @@ class Pipeline {
   Times entry_{};
   Times exit_{};
   Times lastResult_{};
-  std::array<WrongPath, 2> wrongPaths_{};  // the latest first
+  std::array<WrongPath, 4> wrongPaths_{};  // the latest first
   double latestArrival_ = 0;               // of the operation's own line
   Unit loads_;
   Unit floatLoads_;
