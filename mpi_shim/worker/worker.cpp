@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -25,6 +24,7 @@
 #include "simcore/protocol/engine.hpp"
 #include "simcore/ranks/fiber_host.hpp"
 #include "simcore/ranks/heap/engine_heap.hpp"
+#include "simcore/relay/cores.hpp"
 #include "simcore/relay/remote_host.hpp"
 #include "simcore/rules/poll_budget.hpp"
 #include "simcore/trace/trace_writer.hpp"
@@ -139,9 +139,7 @@ bool paysToBeParallel(const Job& job, std::uint64_t messages) {
   constexpr double kSecondsToStartARank = 0.0005;
   constexpr double kMostSecondsWasted = 3;
   constexpr double kLeastSecondsForAMessage = 50e-6;
-  timespec used{};
-  machine::systemCall(SYS_clock_gettime, CLOCK_PROCESS_CPUTIME_ID, &used);
-  const double seconds = static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
+  const double seconds = std::chrono::duration<double>(relay::processorTimeOf(relay::kThisProcess)).count();
   return !libc::hasChangedRealFiles && seconds > kSecondsToStart + kSecondsToStartARank * job.ranks &&
          seconds < kMostSecondsWasted && seconds > static_cast<double>(messages) * kLeastSecondsForAMessage;
 }

@@ -72,6 +72,7 @@ class Channel {
   std::array<Work, 16> workBeforePauses;
   std::atomic<std::uint32_t> pauses;
   std::atomic<bool> workIsOver;
+  bool fetchesEngine;         // to its own core, which may be about to fall idle
   Pace pace;                  // of the rank's present turn; only the rank reads it
   std::array<int, 2> placed;  // the process that has last moved to the core of that, and the core
   int debugged;               // the process that a debugger follows, whose parent is not the engine

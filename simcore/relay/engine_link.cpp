@@ -51,6 +51,7 @@ bool EngineLink::becomeSuccessor() {
 void EngineLink::say(Writer& message, Speech speech) {
   if (isWorkingAhead_) {
     isWorkingAhead_ = false;
+    if (channel_.fetchesEngine) keepToCore(presentCore(), channel_.setup.engine);
     channel_.workIsOver = true;
     machine::systemCall(SYS_kill, channel_.setup.engine, kSignalOfProgress);
   }

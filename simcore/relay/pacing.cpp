@@ -1,12 +1,7 @@
 #include "simcore/relay/pacing.hpp"
 
-#include <sched.h>
-#include <sys/syscall.h>
-
 #include <algorithm>
 #include <utility>
-
-#include "simcore/ranks/machine.hpp"
 
 namespace mpisim::relay {
 namespace {
@@ -24,39 +19,7 @@ constexpr auto kLongestInterval = 1s;
 // Staying awake for turns that are longer than this would only waste power.
 constexpr auto kLongTurn = 50us;
 
-const cpu_set_t& allowedCores() {
-  static const cpu_set_t kAllowed = [] {
-    cpu_set_t allowed{};
-    machine::systemCall(SYS_sched_getaffinity, 0, sizeof allowed, &allowed);
-    return allowed;
-  }();
-  return kAllowed;
-}
-
-void keepTo(const cpu_set_t& cores) { machine::systemCall(SYS_sched_setaffinity, 0, sizeof cores, &cores); }
-
-void keepOffCore(int core) {
-  cpu_set_t cores = allowedCores();
-  CPU_CLR(core, &cores);
-  keepTo(cores);
-}
-
-int presentCore() {
-  unsigned core = 0;
-  machine::systemCall(SYS_getcpu, &core, nullptr, nullptr);
-  return static_cast<int>(core);
-}
-
 }  // namespace
-
-void keepToCore(int core) {
-  cpu_set_t cores = allowedCores();
-  if (core != kAnyCore) {
-    CPU_ZERO(&cores);
-    CPU_SET(core, &cores);
-  }
-  keepTo(cores);
-}
 
 Pace Pacer::paceFor(RankId rank) {
   ++turns_;
@@ -93,7 +56,7 @@ void Pacer::endStretch(Clock::time_point now) {
   if (best_ != Way::Apart && now - coreChosenAt_ > kTimeOnACore) return begin(Way::Anywhere, {});
   for (Rival& rival : rivals_) {
     if (rival.way == best_ || rival.nextTrial > now || perTurn > kLongTurn) continue;
-    if (rival.way == Way::Apart && CPU_COUNT(&allowedCores()) < 2) continue;
+    if (rival.way == Way::Apart && allowedCores().size() < 2) continue;
     onTrial_ = &rival;
     return begin(rival.way, kTrial);
   }

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "simcore/base/ids.hpp"
+#include "simcore/relay/cores.hpp"
 
 namespace mpisim::relay {
 
@@ -19,8 +20,6 @@ struct Vigil {
   bool operator==(const Vigil&) const = default;
 };
 
-constexpr int kAnyCore = -1;
-
 // For one turn of a rank.
 struct Pace {
   int core = kAnyCore;  // of the rank
@@ -29,8 +28,6 @@ struct Pace {
 
   bool operator==(const Pace&) const = default;
 };
-
-void keepToCore(int core);
 
 class Pacer {
  public:

@@ -182,13 +182,6 @@ bool RankLink::keepWaiting() {
   return false;
 }
 
-std::chrono::nanoseconds RankLink::processorTime() const {
-  clockid_t clock = 0;
-  timespec used{};
-  if (clock_getcpuclockid(process_, &clock) == 0) machine::systemCall(SYS_clock_gettime, clock, &used);
-  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
-}
-
 bool RankLink::sendOrders() {
   awaitedChannel = channel_;
   if (!options_.setup.worksAhead) {
@@ -226,14 +219,17 @@ std::optional<Said> RankLink::awaitCalls() {
   if (speech == Speech::BatchEndingInText && message_.size() > sizeof comparable) {
     std::memcpy(&comparable, &message_[message_.size() - sizeof comparable], sizeof comparable);
     message_.resize(message_.size() - sizeof comparable);
-  } else if (speech == Speech::BatchBeforeWork && options_.setup.worksAhead) {
-    channel_->pauses = 0;
-    channel_->workIsOver = false;
-    if (!channel_->send(Channel::Side::Engine, {}, keepWaiting_)) return std::nullopt;
-  } else if (speech != Speech::Batch) {
+  } else if (speech != Speech::Batch && (speech != Speech::BatchBeforeWork || !options_.setup.worksAhead)) {
     rejectMessage();
   }
   return Said{std::move(message_), comparable, speech == Speech::BatchBeforeWork};
+}
+
+void RankLink::letWork(bool fetchesEngine) {
+  channel_->pauses = 0;
+  channel_->workIsOver = false;
+  channel_->fetchesEngine = fetchesEngine;
+  channel_->send(Channel::Side::Engine, {}, keepWaiting_);
 }
 
 std::optional<Said> RankLink::exchange() { return sendOrders() ? awaitCalls() : std::nullopt; }

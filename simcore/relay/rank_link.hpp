@@ -49,6 +49,8 @@ class RankLink {
   std::optional<Said> exchange();
   // Without sending, after a start.
   std::optional<Said> awaitCalls();
+  // Must follow calls after which the rank goes on working.
+  void letWork(bool fetchesEngine);
   // Nothing if the process has ended.
   template <auto kMethod, class... Arguments>
   std::optional<ResultOf<kMethod>> order(const Arguments&... arguments) {
@@ -58,7 +60,7 @@ class RankLink {
   }
 
   const Channel& channel() const { return *channel_; }
-  std::chrono::nanoseconds processorTime() const;
+  int process() const { return process_; }
   // False once the process has ended.
   bool keepWaiting();
   // As from waitpid, once the process has ended.
