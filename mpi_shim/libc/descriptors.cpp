@@ -212,14 +212,6 @@ std::int64_t unlessOutOfDescriptors(std::int64_t result) {
   return result;
 }
 
-bool changesFiles(const FileRequest& request) {
-  using enum FileAction;
-  const FileAction action = request.action;
-  if (action == Open) return (request.flags & (O_CREAT | O_TRUNC)) != 0;
-  return action == Write || action == Truncate || action == Remove || action == Rename ||
-         action == MakeFolder;
-}
-
 long transferPiecesAt(OpenFile file, const SystemCall& call) {
   file.position = call.at<off_t>(3);
   return transferPieces(file, {call.at<const iovec*>(1), call.at<unsigned>(2)}, call.number() == SYS_preadv);
@@ -238,10 +230,10 @@ std::int64_t askFiles(const FileRequest& request, std::span<std::byte> reply) {
   if (!port::exploring()) {
     reachOutside();
     ++this_rank::realFileUses;
-    if (changesFiles(request)) aboutToChangeFiles();
+    const int error = errno;
+    if (const auto change = (EngineScope(), FileChange::madeBy(request))) aboutToChangeFiles(*change);
     faultIn(reply, true);
     faultIn(std::as_bytes(std::span(request.data)), false);
-    const int error = errno;
     const std::int64_t result = (EngineScope(), applyToRealFiles(request, reply));
     errno = error;
     return unlessOutOfDescriptors(result);

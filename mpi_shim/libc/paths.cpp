@@ -149,8 +149,9 @@ void prepareLink() {
 
 long changeMode(const std::string& path, mode_t mode) {
   reachOutside();
-  return port::exploring() ? checkAccess(path, F_OK)
-                           : machine::systemCall(SYS_fchmodat, AT_FDCWD, path.c_str(), mode);
+  if (port::exploring()) return checkAccess(path, F_OK);
+  aboutToChangeFiles();
+  return machine::systemCall(SYS_fchmodat, AT_FDCWD, path.c_str(), mode);
 }
 
 // By way of the older call.

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "simcore/base/engine_scope.hpp"
+#include "simcore/files/real_changes.hpp"
 #include "simcore/ranks/program_layout.hpp"
 #include "simcore/ranks/rank_process.hpp"
 
@@ -104,15 +105,15 @@ void reachOutside();
 std::string readableName(const std::type_info& type);
 // For what fibers cannot do. The job starts again with a process for each rank, or else is refused.
 [[noreturn]] void needOwnProcess(const std::string& what);
-// Set by the worker. It returns only if another process has changed files.
+// Set by the worker. It returns only if files have changed for good.
 inline void (*startAgainAsProcesses)() = nullptr;
-// After this the job cannot start again. So it does that now, if its program is likely to need it.
-void aboutToChangeFiles();
+// After this the job may be unable to start again. So it does that now, if its program is likely to need it.
+void aboutToChangeFiles(const FileChange& change = {});
 inline bool mayNeedProcesses = false;
-inline bool hasChangedRealFiles = false;
-// If set, these come first in reachOutside and aboutToChangeFiles.
+// Leads to the engine's RealChanges::note.
+inline bool (*noteChangeOfFiles)(const FileChange&) = nullptr;
+// If set, it comes first in reachOutside.
 inline void (*onReachingOutside)() = nullptr;
-inline void (*onFirstChangeOfFiles)() = nullptr;
 [[noreturn]] void refuseSharedMapping();
 [[noreturn]] void refuseTimer();
 // Of a setitimer.

@@ -139,15 +139,16 @@ void refuse(const std::string& message) {
   port::refuse(message, {(EngineScope(), Engine::active->seat.siteOf(this_rank::id())), 0});
 }
 
-void aboutToChangeFiles() {
-  if (mayNeedProcesses) (EngineScope(), startAgainAsProcesses());
-  if (!std::exchange(hasChangedRealFiles, true) && onFirstChangeOfFiles != nullptr)
-    (EngineScope(), onFirstChangeOfFiles());
+void aboutToChangeFiles(const FileChange& change) {
+  static bool hasWayBack = true;
+  const EngineScope scope;
+  if (mayNeedProcesses) startAgainAsProcesses();
+  hasWayBack = hasWayBack && noteChangeOfFiles(change);
 }
 
 void needOwnProcess(const std::string& what) {
   reachOutside();
-  if (!hasChangedRealFiles) (EngineScope(), startAgainAsProcesses());
+  (EngineScope(), startAgainAsProcesses());
   refuse(what +
          " needs a process for each rank, but the program has changed files by now and cannot be started "
          "again; pass --processes");

@@ -32,6 +32,9 @@ void sendTroublesToEngine(relay::EngineLink& link) {
   };
   onOutOfMemory = [] { (EngineScope(), linkOut->lookUp<&LookupService::lackMemory>()); };
   libc::startAgainAsProcesses = [] { linkOut->lookUp<&LookupService::needProcesses>(); };
+  libc::noteChangeOfFiles = [](const FileChange& change) {
+    return linkOut->lookUp<&LookupService::noteChangeOfFiles>(change);
+  };
 }
 
 [[noreturn]] void runWalledFibers(relay::Channel& channel, const ProgramStart& program) {
@@ -53,7 +56,6 @@ void sendTroublesToEngine(relay::EngineLink& link) {
   walled = new relay::WalledFibers(host, channel);
   sendTroublesToEngine(walled->link);
   libc::onReachingOutside = [] { walled->awaitEngine(); };
-  libc::onFirstChangeOfFiles = [] { linkOut->lookUp<&LookupService::noteChangeOfFiles>(); };
   walled->serve();
 }
 

@@ -67,6 +67,7 @@ std::size_t memoryAllowed = 0;
 
 [[noreturn]] void startAgain(Hosting hosting) {
   output.flush();
+  realChanges().undo();
   command_link::askToStartAgain(hosting, output.bytesGiven());
   _exit(kCannotDoTheJob);
 }
@@ -124,7 +125,10 @@ std::uint64_t spinLimitOf(const Job& job) {
 RankHost& startOwnHost(const Job& job, const ProgramStart& program) {
   if (job.ranks > 65536 && job.ranks * kLeastMemoryOfARank > usableMemory(memoryAllowed)) runOutOfMemory();
   libc::mayNeedProcesses = job.mayNeedProcesses;
-  libc::startAgainAsProcesses = [] { startAgain(Hosting::Processes); };
+  libc::startAgainAsProcesses = [] {
+    if (realChanges().canBeUndone()) startAgain(Hosting::Processes);
+  };
+  libc::noteChangeOfFiles = [](const FileChange& change) { return realChanges().note(change); };
   return startRanksAsFibers(program, {.ranks = job.ranks,
                                       .exploring = job.mode != Mode::Run,
                                       .underDebugger = job.underDebugger,
@@ -140,8 +144,8 @@ bool paysToBeParallel(const Job& job, std::uint64_t messages) {
   constexpr double kMostSecondsWasted = 3;
   constexpr double kLeastSecondsForAMessage = 50e-6;
   const double seconds = std::chrono::duration<double>(relay::processorTimeOf(relay::kThisProcess)).count();
-  return !libc::hasChangedRealFiles && seconds > kSecondsToStart + kSecondsToStartARank * job.ranks &&
-         seconds < kMostSecondsWasted && seconds > static_cast<double>(messages) * kLeastSecondsForAMessage;
+  return seconds > kSecondsToStart + kSecondsToStartARank * job.ranks && seconds < kMostSecondsWasted &&
+         seconds > static_cast<double>(messages) * kLeastSecondsForAMessage && realChanges().canBeUndone();
 }
 
 // Like the fibers' host, it lasts to the end of the process.
@@ -179,6 +183,8 @@ void stopPreloading() {
   const Job& job = assignment->job;
   output.skip(job.output.shownAlready);
   memoryAllowed = job.memoryLimit;
+  // Processes never start again, and a rank behind a wall must not have this process open files for it.
+  if (job.hosting == Hosting::Fibers || job.hosting == Hosting::Parallel) realChanges().keepOriginals();
   if (job.output.endsWithReader) output.endWithReader();
   // Unlike SIG_IGN, a handler is not inherited by the commands that ranks run.
   machine::setSignalHandler(SIGPIPE, [](int, siginfo_t*, void*) {});

@@ -22,17 +22,16 @@ class Directory final : public LookupService {
   Address placeScriptLine(std::string_view file, const ScriptLine& line) override;
   bool refuseJob(std::string_view reason) override;
   bool lackMemory() override;
-  bool needProcesses() override { return filesHaveChanged_ ? false : throw StartAgain{Hosting::Processes}; }
-  bool noteChangeOfFiles() override { return filesHaveChanged_ = true; }
+  bool needProcesses() override {
+    return realChanges().canBeUndone() ? throw StartAgain{Hosting::Processes} : false;
+  }
+  bool noteChangeOfFiles(const FileChange& change) override { return realChanges().note(change); }
   bool noteListening() override { return hasListened_ = true; }
   bool hasListened() override { return hasListened_; }
-
-  bool filesHaveChanged() const { return filesHaveChanged_; }
 
  private:
   Module& moduleNamed(const std::string& path, Address bias, bool keepsBias);
 
-  bool filesHaveChanged_ = false;
   bool hasListened_ = false;
   // Outlasts the engine that defined them, as a rank may be taken through its past again.
   std::map<std::uint64_t, std::vector<RankId>> groups_;

@@ -49,7 +49,7 @@ class ParallelHost final : public WalledHost {
   }
 
   Said exchangeOnFreeCore(RankId rank, const Writer& answer) {
-    if (!directory_.filesHaveChanged() && payoff_.isWorthStartingAgain()) throw StartAgain{Hosting::Fibers};
+    if (payoff_.isWorthStartingAgain() && realChanges().canBeUndone()) throw StartAgain{Hosting::Fibers};
     await([&] { return std::ssize(working_) < mostWorking_; });
     cores_.prepareTurnOf(linkOf(rank).process());
     return WalledHost::exchange(rank, answer);

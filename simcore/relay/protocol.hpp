@@ -7,6 +7,7 @@
 
 #include <memory>
 
+#include "simcore/files/real_changes.hpp"
 #include "simcore/job/outcome.hpp"
 #include "simcore/protocol/engine.hpp"
 #include "simcore/ranks/unset_memory.hpp"
@@ -85,7 +86,7 @@ class LookupService {
   virtual bool lackMemory() = 0;
   // Nor does this, unless files have been changed.
   virtual bool needProcesses() = 0;
-  virtual bool noteChangeOfFiles() = 0;
+  virtual bool noteChangeOfFiles(const FileChange& change) = 0;
   // Of a socket, by any rank.
   virtual bool noteListening() = 0;
   virtual bool hasListened() = 0;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static double work(long turns) {
@@ -13,6 +14,18 @@ static double work(long turns) {
   return sum;
 }
 
+// Doing any of these twice would show.
+static void keep_record(const char *way) {
+  int runs = 0;
+  FILE *file = fopen("log.txt", "r");
+  if (fscanf(file, "%d", &runs) != 1) runs = 0;
+  fclose(file);
+  if (strcmp(way, "anew") == 0) runs += mkdir("results", 0777) != 0 || !fopen("results/first", "wx") ? 100 : 0;
+  file = fopen("log.txt", strcmp(way, "append") == 0 ? "a" : strcmp(way, "update") == 0 ? "r+" : "w");
+  fprintf(file, "%d", runs + 1);
+  fclose(file);
+}
+
 int main(int argc, char **argv) {
   int rank, size, token = 0;
   MPI_Init(&argc, &argv);
@@ -20,6 +33,7 @@ int main(int argc, char **argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   const char *errand = argv[1];
   if (strcmp(errand, "input") == 0 && rank == 0 && scanf("%d", &token) != 1) return 1;
+  if (rank == 0 && argc > 2) keep_record(argv[2]);
   for (int round = 0; round < 3; round++) {
     MPI_Request request;
     MPI_Status status;
