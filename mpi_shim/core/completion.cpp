@@ -8,6 +8,7 @@
 #include "mpi_shim/errors/mistake.hpp"
 #include "mpi_shim/misuse/checks.hpp"
 #include "mpi_shim/threads/scheduler.hpp"
+#include "simcore/base/prefetch.hpp"
 #include "simcore/protocol/port.hpp"
 #include "simcore/ranks/machine.hpp"
 
@@ -143,9 +144,9 @@ class Batch {
   [[gnu::always_inline]] void prefetch(std::span<const Completion> completions) const {
     constexpr std::size_t kMost = 32;
     for (const Completion& completion : completions.first(std::min(completions.size(), kMost))) {
-      machine::prefetch<sizeof(Request) / machine::kCacheLine + 2>(
+      prefetchLines<sizeof(Request) / machine::kCacheLine + 2>(
           reinterpret_cast<Address>(rankState().requests.find(ids_[completion.position])));
-      if (!completion.data.empty()) machine::prefetch<4>(reinterpret_cast<Address>(completion.data.data()));
+      if (!completion.data.empty()) prefetchLines<4>(reinterpret_cast<Address>(completion.data.data()));
     }
   }
 

@@ -91,6 +91,7 @@ void discard(Range range) {
 }
 
 void preferHuge(Range range) { systemCall(SYS_madvise, range.begin, range.size(), MADV_HUGEPAGE); }
+void avoidHuge(Range range) { systemCall(SYS_madvise, range.begin, range.size(), MADV_NOHUGEPAGE); }
 
 }  // namespace pages
 

@@ -41,6 +41,7 @@ void move(Range source, Address destination);
 // Zeroes any range, and gives its whole pages back to the kernel.
 void discard(Range range);
 void preferHuge(Range range);
+void avoidHuge(Range range);
 // Counts the times that memory has been mapped, protected or dropped.
 inline std::uint64_t layoutChanges = 0;
 

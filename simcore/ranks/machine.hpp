@@ -17,14 +17,6 @@ namespace mpisim::machine {
 // For what must not depend on pageSize().
 constexpr std::size_t kSmallestPageSize = 4096;
 
-template <std::size_t kLines>
-[[gnu::always_inline]] inline void prefetch(Address begin) {
-#pragma GCC unroll 16
-  for (std::size_t line = 0; line < kLines; ++line) {
-    prefetchLine(begin + line * kCacheLine);
-  }
-}
-
 // Makes an empty stack look as if switchStacks had left it, about to call `start`, which must not return.
 Address prepareStack(Address top, void (*start)());
 // Calls a function as if the code that left a stack at `pointer` did. It changes only dead memory there.

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "simcore/base/prefetch.hpp"
 #include "simcore/ranks/address_space.hpp"
 
 namespace mpisim {
@@ -16,7 +17,7 @@ class SmallData {
 
   Range rowOf(RankId rank) const { return {rows_ + rank * rowSize_, rows_ + (rank + 1) * rowSize_}; }
   void initialise(RankId rank) const { std::memcpy(rowOf(rank).data(), initial_.data(), rowSize_); }
-  void prefetch(RankId rank) const { machine::prefetch<5>(rowOf(rank).begin); }
+  void prefetch(RankId rank) const { prefetchLines<5>(rowOf(rank).begin); }
 
   void takeOut(RankId rank) const { copy<true, false>({rowOf(rank).data(), nullptr}); }
   void putIn(RankId rank) const { copy<false, true>({nullptr, rowOf(rank).data()}); }

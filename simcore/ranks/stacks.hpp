@@ -42,8 +42,8 @@ class Stacks {
     prefetchObject(parked_[rank]);
   }
   void prefetch(RankId rank) const {
-    if (shared()) return machine::prefetch<6>(reinterpret_cast<Address>(parked_[rank].words.get()));
-    machine::prefetch<14>(pointer(rank) - 4 * machine::kCacheLine);
+    if (shared()) return prefetchLines<6>(reinterpret_cast<Address>(parked_[rank].words.get()));
+    prefetchLines<14>(pointer(rank) - 4 * machine::kCacheLine);
   }
 
  private:

@@ -77,6 +77,20 @@ TEST_F(MachinesTest, GivesOneReportForAnyJobsAndShards) {
   EXPECT_EQ(read("both.json"), read("one.json"));
 }
 
+TEST_F(MachinesTest, ASeedMovesTheDate) {
+  write("p.c",
+        "#include <mpi.h>\n#include <stdio.h>\n#include <time.h>\n"
+        "int main() { MPI_Init(0, 0); printf(\"%ld\", (long)time(0)); return MPI_Finalize(); }\n");
+  ASSERT_EQ(run("mpisim cc p.c -o p").status, 0);
+  const auto dateWith = [&](const std::string& options) {
+    return run("mpisim run -n 1 " + options + " ./p").output;
+  };
+  const std::string seeded = dateWith("--seed 1");
+  EXPECT_EQ(dateWith("--seed 1 --processes"), seeded);
+  EXPECT_NE(dateWith("--seed 2"), seeded);
+  EXPECT_NE(dateWith(""), seeded);
+}
+
 TEST_F(MachinesTest, SilencesAndSharpensAWarningAboutUnsetMemory) {
   build("unset_local_printed");
   EXPECT_EQ(run("mpisim check -n 1 --strict --json r.json ./p").status, 1);

@@ -111,6 +111,25 @@ TEST_F(Toolchain, RewrittenCodeComputesTheSameOnEveryProcessor) {
   }
 }
 
+TEST_F(Toolchain, OptimisedDivisionsStopAtAZeroThatIsNotGuarded) {
+  write("share.c", R"(#include <mpi.h>
+__attribute__((noinline)) int guarded(int all, int parts) { return parts != 0 ? all / parts : 1; }
+int main(int argc, char **argv) {
+  MPI_Init(&argc, &argv);
+  volatile int share = guarded(argc + 100, argc - 1) + 100 / (argc - 3);
+  share = share % (argc - 2);
+  MPI_Finalize();
+}
+)");
+  for (const std::string options : {"-O2", "-cc=clang -O0", "-cc=clang -O2"}) {
+    SCOPED_TRACE(options);
+    succeed("mpicc " + options + " share.c && mpisim check -n 1 ./a.out");
+    const std::string report = run("mpisim check -n 1 ./a.out zero").errors;
+    EXPECT_CONTAINS(report, "divided an integer by zero");
+    EXPECT_CONTAINS(report, "share.c:6");
+  }
+}
+
 TEST_F(Toolchain, BuildsFunctionsThatEndInALoop) {
   write("last.c", "void spin(int i) { volatile int a[8]; for (;;) a[i % 8] = 1; }\n");
   succeed("mpicc -O2 -c last.c && mpicc -cc=clang -O2 -c last.c");

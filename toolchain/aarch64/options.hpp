@@ -23,6 +23,8 @@ inline Words optionsForProcessor(Family family) {
     options.insert(options.end(), {"-mno-outline", "-mllvm", "-aarch64-enable-compress-jump-tables=0"});
     // As for GCC's pairs.
     options.insert(options.end(), {"-mllvm", "-aarch64-load-store-scan-limit=0"});
+    // The optimiser may divide ahead of the program's own test, so a divisor is checked before it optimises.
+    options.insert(options.end(), {"-Xclang", "-fsanitize=integer-divide-by-zero"});
     // Each variable keeps a symbol of its own.
     options.emplace_back("-mno-global-merge");
   }

@@ -25,7 +25,7 @@ namespace mpisim::rewriting::processor {
 // relies on the distances between instructions.
 std::string prepared(std::string_view assembly);
 // Makes the rewritten text fit for the assembler.
-std::string finished(std::string_view text, const Compilation& compilation);
+std::string finished(std::string_view text);
 
 enum class Flow : std::uint8_t {
   Next,

@@ -72,7 +72,7 @@ std::string rewrite(std::string_view compiled, const Compilation& compilation) {
     for (Function& function : listing.functions) function.surroundings.checksAccesses = true;
     result += rewritten(assembly, listing, Copy::Watched);
   }
-  return processor::finished(result, compilation);
+  return processor::finished(result);
 }
 
 }  // namespace mpisim::rewriting

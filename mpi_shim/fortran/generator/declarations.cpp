@@ -59,8 +59,9 @@ std::string functionTypes(const Table& table) {
   return text;
 }
 
+// Unless it is a target, the optimiser takes it that MPI keeps no pointer to it.
 std::string anyBuffer(const std::string& name) {
-  return "!GCC$ ATTRIBUTES NO_ARG_CHECK :: " + name + "\n  type(*), dimension(*) :: " + name;
+  return "!GCC$ ATTRIBUTES NO_ARG_CHECK :: " + name + "\n  type(*), dimension(*), target :: " + name;
 }
 
 std::string declaration(const Routine& routine, const Parameter& p, bool f08) {

@@ -28,10 +28,6 @@ inline Address plainAddress(Address saved) {
   return link;
 }
 
-[[gnu::always_inline]] inline void prefetchLine(Address address) {
-  asm volatile("prfm pldl1keep, [%0]" : : "r"(address));
-}
-
 [[gnu::always_inline]] inline void clearSpareResultRegisters() {
   asm volatile("mov x1, xzr; movi d0, #0; movi d1, #0; movi d2, #0; movi d3, #0" ::
                    : "x1", "v0", "v1", "v2", "v3");

@@ -1,6 +1,7 @@
 // The heap of everything but the ranks. libc's allocator cannot serve, as its state changes with the rank.
 #pragma once
 
+#include "simcore/base/prefetch.hpp"
 #include "simcore/ranks/heap/class_regions.hpp"
 
 namespace mpisim {
@@ -20,7 +21,7 @@ class EngineHeap {
     FreeBlock* block = sizeClass.free;
     if (!block || sizeClass.size >= kLarge) return allocateRarely(sizeClass);
     sizeClass.free = block->next;
-    machine::prefetchLine(reinterpret_cast<Address>(sizeClass.free));
+    prefetchLines(reinterpret_cast<Address>(sizeClass.free));
     bytesInUse_ += sizeClass.size;
     return block;
   }

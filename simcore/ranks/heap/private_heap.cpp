@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "simcore/base/engine_scope.hpp"
+#include "simcore/base/prefetch.hpp"
 #include "simcore/ranks/heap/large_blocks.hpp"
 #include "simcore/ranks/heap/page_stock.hpp"
 #include "simcore/ranks/heap/rank_heap.hpp"
@@ -70,9 +71,9 @@ class PrivateHeap final : public RankHeap {
   void prefetch(RankId owner) const override {
     const Owner& entry = owners_[owner];
     if (!entry.zones[kSmall]) return;
-    machine::prefetch<4>(reinterpret_cast<Address>(entry.zones[kSmall]));
+    prefetchLines<4>(reinterpret_cast<Address>(entry.zones[kSmall]));
     for (Address page = entry.firstPages.begin; page < entry.firstPages.end; page += machine::pageSize())
-      machine::prefetchLine(page);
+      prefetchLines(page);
   }
 
   Range lastingMemory(RankId owner) const override {

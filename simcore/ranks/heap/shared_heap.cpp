@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "simcore/base/engine_scope.hpp"
+#include "simcore/base/prefetch.hpp"
 #include "simcore/ranks/heap/class_regions.hpp"
 #include "simcore/ranks/heap/large_blocks.hpp"
 #include "simcore/ranks/heap/rank_heap.hpp"
@@ -83,7 +84,7 @@ class SharedHeap final : public RankHeap {
     const Located found{&sizeClass, reused ? sizeClass.firstFree : extend(sizeClass)};
     if (found.number == 0) return nullptr;
     if (reused) sizeClass.firstFree = found.record().value;
-    if (sizeClass.firstFree != 0) machine::prefetch<4>(sizeClass.block(sizeClass.firstFree));
+    if (sizeClass.firstFree != 0) prefetchLines<4>(sizeClass.block(sizeClass.firstFree));
     found.record() = {size, static_cast<std::uint64_t>(owner)};
     if (kForProgram) found.site() = request.site;
     bytesOwned_[owner] += size;

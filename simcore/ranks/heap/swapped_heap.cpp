@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "simcore/base/engine_scope.hpp"
+#include "simcore/base/prefetch.hpp"
 
 namespace mpisim {
 namespace {
@@ -78,7 +79,7 @@ this_rank::Region SwappedHeap::regionAround(Address address) {
 }
 
 void SwappedHeap::prefetch(RankId owner) const {
-  machine::prefetch<6>(reinterpret_cast<Address>(parked_[owner].packed.words.get()));
+  prefetchLines<6>(reinterpret_cast<Address>(parked_[owner].packed.words.get()));
 }
 
 std::size_t SwappedHeap::bytesToSave(RankId owner) const {

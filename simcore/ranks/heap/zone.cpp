@@ -1,8 +1,5 @@
 #include "simcore/ranks/heap/zone.hpp"
 
-#include <sys/mman.h>
-#include <sys/syscall.h>
-
 #include <algorithm>
 #include <limits>
 
@@ -57,7 +54,7 @@ Range Zone::take(std::size_t size, std::size_t alignment) {
       pages::preferHuge(fresh);
     } else if (used_.size() == 0) {
       // Some kernels use huge pages unasked, which would cost each rank one for its first few bytes.
-      machine::systemCall(SYS_madvise, fresh.begin, fresh.size(), MADV_NOHUGEPAGE);
+      pages::avoidHuge(fresh);
     }
     mapped_ = {std::min(mapped_.begin, fresh.begin), std::max(mapped_.end, fresh.end)};
   }

@@ -23,11 +23,6 @@ constexpr std::size_t kRedZone = 128;
 // A return address as it lies in a frame, without the signature that it may have there.
 inline Address plainAddress(Address saved) { return saved; }
 
-// GCC drops the calls of a function that does nothing but __builtin_prefetch.
-[[gnu::always_inline]] inline void prefetchLine(Address address) {
-  asm volatile("prefetcht0 %a0" : : "p"(address));
-}
-
 // Those that a caller must take for part of the result, if it does not know the function.
 [[gnu::always_inline]] inline void clearSpareResultRegisters() {
   asm volatile("xor %%edx, %%edx; pxor %%xmm0, %%xmm0; pxor %%xmm1, %%xmm1" ::: "rdx", "xmm0", "xmm1", "cc");

@@ -1,4 +1,4 @@
-! expect: ok ranks=2
+! expect: ok ranks=2 optimise=-O0,-O2
 program typed_handles
   use, intrinsic :: iso_c_binding
   use mpi_f08

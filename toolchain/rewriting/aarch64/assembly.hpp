@@ -13,6 +13,8 @@ namespace mpisim::rewriting::processor {
 // One line for the call that finds a thread-local variable and the directive that must stay with it. Unlike
 // other calls it keeps all registers but x0 and x30.
 inline constexpr std::string_view threadLocalCall = "tlsdesccall";
+// The runtime takes this for an integer division by zero, which else gives 0.
+inline constexpr std::string_view dividedByZero = "udf 0xd1";
 
 struct Register {
   static constexpr int kFramePointer = 29;

@@ -91,9 +91,9 @@ std::string expansionOf(std::string_view text, bool trapsDivision) {
     compareAndSwap(text, parts, code);
     code.loadLimit();
   } else {
-    // The runtime takes this for a division by zero, which else gives 0.
     if (trapsDivision && parts.operands.size() == 3)
-      code.add("cbnz " + std::string(parts.operand(2)) + ", 8436f\n\tudf 0xd1\n8436:");
+      code.add("cbnz " + std::string(parts.operand(2)) + ", 8436f\n\t" + std::string(dividedByZero) +
+               "\n8436:");
     code.add(std::string(text));
   }
   return code.text();
@@ -101,9 +101,9 @@ std::string expansionOf(std::string_view text, bool trapsDivision) {
 
 }  // namespace
 
-std::string finished(std::string_view text, const Compilation& compilation) {
-  // Knowing that a division cannot trap, Clang's optimiser may move it ahead of the test of its divisor.
-  const bool trapsDivision = !compilation.optimised || contains(text, "\t.ident\t\"GCC");
+std::string finished(std::string_view text) {
+  // Clang checks its divisors itself.
+  const bool trapsDivision = contains(text, "\t.ident\t\"GCC");
   std::string expanded;
   InlineAssembly inlineAssembly;
   for (std::string_view rest = text; !rest.empty();) {

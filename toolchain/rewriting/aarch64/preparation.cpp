@@ -62,6 +62,8 @@ class Preparer {
         lines_.back().starts_with(".tlsdesccall")) {
       takeWord(text);
       lines_.back().erase(0, 1).append(", ").append(text);
+    } else if (text == "bl\t__ubsan_handle_divrem_overflow_abort") {
+      lines_.emplace_back(dividedByZero);
     } else {
       lines_.emplace_back(text);
     }

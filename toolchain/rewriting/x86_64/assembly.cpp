@@ -67,7 +67,7 @@ void observeStack(std::string_view text, Surroundings& around) {
 
 std::string prepared(std::string_view assembly) { return std::string(assembly); }
 
-std::string finished(std::string_view text, const Compilation& /*compilation*/) { return std::string(text); }
+std::string finished(std::string_view text) { return std::string(text); }
 
 void annotate(Listing& /*listing*/) {}
 
