@@ -109,7 +109,10 @@ void RelayedEngine::order(const Ordering& ordering) { post<&Engine::order>(order
 void RelayedEngine::recall(Address site) { post<&Engine::recall>(site); }
 
 Machine RelayedEngine::machineFor(Variation variation) {
-  return exploring ? ask<&Engine::machineFor>(variation) : Machine{};
+  if (exploring) return ask<&Engine::machineFor>(variation);
+  if (variation != Variation::SkewedClocks) return {};
+  if (!clocksOfRun_) clocksOfRun_ = ask<&Engine::machineFor>(variation);
+  return *clocksOfRun_;
 }
 bool RelayedEngine::mayForget(Address site) { return exploring && ask<&Engine::mayForget>(site); }
 Seconds RelayedEngine::now() { return ask<&Engine::now>(); }

@@ -127,6 +127,7 @@ class RelayedEngine : public Engine, protected OrderTaker, command_link::Deputy 
   bool keepsReply_ = false;
   GroupTable groups_;
   std::string nodeName_;
+  std::optional<Machine> clocksOfRun_;
   this_rank::FillExperiment experiment_;
   std::size_t experimentTold_ = 0;
   std::deque<Core> cores_;

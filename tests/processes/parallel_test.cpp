@@ -14,11 +14,11 @@ class LongWork : public testing::Test {
               0);
   }
 
-  std::string allThatComesOf(const std::string& errand, int jobs) const {
+  std::string allThatComesOf(const std::string& errand, int jobs, const std::string& options = "") const {
     const CommandResult result = folder.run(
         "rm -rf results; echo '41 runs' > log.txt; echo 5 | mpisim run -n 4 --spin-limit 1e9 --json "
         "report.json -j " +
-        std::to_string(jobs) + " ./work " + errand);
+        std::to_string(jobs) + options + " ./work " + errand);
     return std::to_string(result.status) + result.output + result.errors + folder.read("report.json") +
            folder.read("log.txt");
   }
@@ -63,6 +63,7 @@ TEST_F(LongWork, GivesTheSameBytesOnAnyNumberOfCores) {
        {"none", "input", "crash", "abort", "exit", "deadlock", "spin", "fork", "file", "poll", "chatter"}) {
     EXPECT_EQ(allThatComesOf(errand, 1), allThatComesOf(errand, 3)) << errand;
   }
+  EXPECT_EQ(allThatComesOf("none", 1, " --seed 5"), allThatComesOf("none", 3, " --seed 5"));
 }
 
 }  // namespace

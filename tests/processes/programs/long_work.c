@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static double work(long turns) {
@@ -63,5 +64,6 @@ int main(int argc, char **argv) {
     printf("%d got %d from %d at %.12f: %g, %d\n", rank, got, status.MPI_SOURCE, MPI_Wtime(), sum, rand());
   }
   for (int i = 0; strcmp(errand, "chatter") == 0 && i < 100000; i++) MPI_Barrier(MPI_COMM_WORLD);
+  printf("%d ends at %ld\n", rank, (long)time(NULL));
   MPI_Finalize();
 }
