@@ -24,6 +24,7 @@
 #include "simcore/protocol/engine.hpp"
 #include "simcore/ranks/fiber_host.hpp"
 #include "simcore/ranks/heap/engine_heap.hpp"
+#include "simcore/ranks/page_fetcher.hpp"
 #include "simcore/relay/cores.hpp"
 #include "simcore/relay/remote_host.hpp"
 #include "simcore/rules/poll_budget.hpp"
@@ -37,6 +38,7 @@ namespace {
 constexpr std::uint64_t kExploringSpinLimit = 20'000'000'000;
 constexpr std::uint64_t kRunningSpinLimit = 1'000'000'000'000;
 constexpr std::size_t kLeastMemoryOfARank = 2 * kKiB;
+constexpr int kManyRanks = 65536;
 constexpr int kCannotDoTheJob = 2;
 
 constinit OutputBuffer output;
@@ -123,7 +125,10 @@ std::uint64_t spinLimitOf(const Job& job) {
 }
 
 RankHost& startOwnHost(const Job& job, const ProgramStart& program) {
-  if (job.ranks > 65536 && job.ranks * kLeastMemoryOfARank > usableMemory(memoryAllowed)) runOutOfMemory();
+  if (job.ranks > kManyRanks && job.ranks * kLeastMemoryOfARank > usableMemory(memoryAllowed))
+    runOutOfMemory();
+  if (job.ranks > kManyRanks && job.mode == Mode::Run && job.search.jobs > 1 && !job.underDebugger)
+    page_fetcher::start();
   libc::mayNeedProcesses = job.mayNeedProcesses;
   libc::startAgainAsProcesses = [] {
     if (realChanges().canBeUndone()) startAgain(Hosting::Processes);

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "simcore/ranks/page_fetcher.hpp"
+
 namespace mpisim {
 
 using machine::pageSize;
@@ -97,11 +99,12 @@ void avoidHuge(Range range) { systemCall(SYS_madvise, range.begin, range.size(),
 
 bool GrowingRegion::grow(std::size_t size, bool dense) {
   if (!hasRoomFor(size)) return false;
-  const std::size_t ahead = std::min(used().size() / 4, 64 * kMiB);
+  const std::size_t ahead = std::min(used().size() / 4, 16 * kMiB);
   const Range fresh{mapped_, std::min(roundUp(next_ + size + ahead, kHugePage), end_)};
   if (!pages::tryMap(fresh)) return false;
   // A small program must not pay for clearing a huge page in each region.
   if (dense && used().size() + size > (used().size() == 0 ? kMiB : 128 * kKiB)) pages::preferHuge(fresh);
+  if (dense && fresh.size() > 2 * kHugePage) page_fetcher::fetch(fresh);
   mapped_ = fresh.end;
   return true;
 }

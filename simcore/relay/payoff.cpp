@@ -25,7 +25,7 @@ bool Payoff::isWorthStartingAgain() {
   const Clock::duration alone = now.computing - start_->computing - overhead;
   // Starting again wastes all that has been done, so it takes more reason later on. Without much overhead,
   // other programs are to blame.
-  const double loss = std::clamp(std::chrono::duration<double>(taken).count(), 0.125, 1.0);
+  const double loss = std::clamp(std::chrono::duration<double>(taken).count(), 0.5, 1.0);
   return taken > 100ms && taken > alone * (1 + loss) && overhead > alone * loss / (1 + loss);
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "simcore/base/fingerprint.hpp"
+#include "simcore/base/prefetch.hpp"
 
 namespace mpisim {
 
@@ -50,7 +51,7 @@ class MatchQueue {
   bool empty() const { return live_ == 0; }
   std::uint32_t size() const { return live_; }
 
-  void prefetch() const { __builtin_prefetch(entries_.data() + head_); }
+  void prefetch() const { prefetchLines<2>(reinterpret_cast<Address>(entries_.data() + head_)); }
 
   void push(Envelope envelope, std::uint32_t item) {
     if (entries_.size() == entries_.capacity()) [[unlikely]]

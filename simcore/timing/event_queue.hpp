@@ -134,9 +134,9 @@ class EventQueue {
       lane.at(ahead).target->foresee(lane.at(ahead).token, stage);
     };
     prefetchObject(lane.at(32));
-    tell(12, Foresight::Far);
-    tell(6, Foresight::Middle);
-    tell(2, Foresight::Near);
+    tell(18, Foresight::Far);
+    tell(10, Foresight::Middle);
+    tell(4, Foresight::Near);
   }
 
   // With millions of events, the memory of lanes that have drained is worth giving back.

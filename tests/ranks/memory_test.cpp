@@ -44,6 +44,18 @@ TEST(Heap, AStrayWriteStaysInItsRankOrIsReportedAgainstIt) {
   hold("run -n 4096", "after", 2001, 24, 100000);
 }
 
+TEST(Heap, VeryManyRanksGetTheSamePagesFromAnotherCore) {
+  const Workspace folder;
+  const auto runWith = [&](int jobs) {
+    return folder.run(
+        fmt::format("mpisim run -n 70000 -j {} '{}' 1", jobs, sourcePath("bench/workloads/ring.c")));
+  };
+  const CommandResult alone = runWith(1);
+  EXPECT_EQ(alone.status, 0) << alone.errors;
+  const CommandResult helped = runWith(2);
+  EXPECT_EQ(helped.output + helped.errors, alone.output + alone.errors);
+}
+
 TEST(Heap, CheckNamesTheBlockWhoseRedZoneWasWritten) {
   const Workspace folder;
   ASSERT_EQ(build(folder, "mpicc", "trespass.c"), 0);
