@@ -16,6 +16,9 @@
 #define ADD_THREE(sum) asm volatile("add %0, %0, 2\n\tadd %0, %0, 1" : "+r"(sum))
 
 #ifdef SINGLE_STEP
+// The plugin would have replaced its calls.
+extern "C" [[gnu::weak]] void __ubsan_handle_divrem_overflow_abort() { abort(); }
+
 const unsigned kStart = 0xd4200020, kStop = 0xd4200040, kNop = 0xd503201f, kBranchToX17 = 0xd61f0220;
 
 // Neither padding nor the linker's jumps to shared libraries, of four instructions each, are counted.
