@@ -43,9 +43,11 @@ int Sampler::look(Address site) {
   const auto loop = findLoop();
   const bool isKnown = loop != loops_.end() && loop->site == site;
   pace_ = isKnown ? loop->pace : usualPace_;
-  // Slow code leaves more time for sampling.
+  // Slow code leaves more time for sampling. Going by the latest pace, one quick sample of a slow loop would
+  // stand for longer than the others.
   const Ticks typical = Pace{}.ticks;
-  const Ticks earned = kMeanInterval / kSamplingPeriod * std::min<Ticks>(pace_.ticks, 8 * typical) / typical;
+  const Ticks earned = kMeanInterval / kSamplingPeriod *
+                       std::min<Ticks>(isKnown ? loop->slowestOfLate : pace_.ticks, 8 * typical) / typical;
   // A loop whose samples tell nothing new needs fewer.
   credit_ += earned * kSteadySamples / std::max(isKnown ? loop->steadySamples : 0, kSteadySamples);
 
@@ -77,6 +79,7 @@ void Sampler::learn(std::span<const TracedStep> trace, const Core& core) {
     loop.samples = differ(measured, loop.pace, 2) ? 1 : std::min(loop.samples + 1, kSamplesAveraged);
     loop.steadySamples =
         differ(measured, loop.pace, 8) ? 0 : std::min(loop.steadySamples + 1, kMostSteadySamples);
+    loop.slowestOfLate = std::max(measured.ticks, loop.slowestOfLate - loop.slowestOfLate / 8);
     loop.pace = loop.pace.towards(measured, loop.samples);
     usualPace_ = usualPace_.towards(measured, std::min(samples_, kSamplesAveraged));
   }

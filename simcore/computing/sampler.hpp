@@ -32,6 +32,7 @@ class Sampler {
   struct Loop {
     Address site = 0;
     Pace pace;
+    std::int32_t slowestOfLate = pace.ticks;
     int samples = 0;        // that agree with `pace`
     int steadySamples = 0;  // the latest that agree with it closely
   };
