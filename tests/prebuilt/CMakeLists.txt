@@ -16,3 +16,5 @@ endforeach()
 
 get_directory_property(tests TESTS)
 set_tests_properties(${tests} PROPERTIES TIMEOUT ${MPISIM_PATIENCE})
+# Open MPI 5 has no C++ bindings.
+set_tests_properties(prebuilt/openmpi/classes.cpp PROPERTIES SKIP_REGULAR_EXPRESSION "MPI[^ ]+ has not been declared")
