@@ -74,10 +74,10 @@ TEST_F(ProcessorModel, RanksOfANodeShareItsMemory) {
   build("loops.c");
   // A step moves 32 bytes: at a core's 25 GB/s, and at an eighth of the node's 60 GB/s. Some hit the last
   // cache.
-  const double alone = nanoseconds("triad 4000000", "-n 1 --platform laptop");
+  const double alone = nanoseconds("triad 12000000", "-n 1 --platform laptop");
   EXPECT_NEAR(alone, 32 / 25.0, 0.4);
   EXPECT_NEAR(nanoseconds("triad 1000000", "-n 8 --platform laptop"), 32 / 7.5 * 5 / 6, 0.5);
-  EXPECT_NEAR(nanoseconds("triad 4000000", "-n 2 --platform cluster"), alone, 0.2);
+  EXPECT_NEAR(nanoseconds("triad 12000000", "-n 2 --platform cluster"), alone, 0.2);
   EXPECT_NEAR(nanoseconds("triad 1000", "-n 8 --platform laptop"), nanoseconds("triad 1000"), 0.01);
 }
 

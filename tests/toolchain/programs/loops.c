@@ -43,11 +43,12 @@ static long scatter(long n) {
 
 static long triad(long n) {
   double *a = ones(n), *b = ones(n), *c = ones(n);
+  const long passes = (4000000 + n - 1) / n;
   start = MPI_Wtime();
-  for (long pass = 0; pass < 4000000 / n; pass++)
+  for (long pass = 0; pass < passes; pass++)
     for (long i = 0; i < n; i++) a[i] += b[i] + 0.5 * c[i];
   sink = a[n / 2];
-  return 4000000;
+  return passes * n;
 }
 
 /* The first load of a node misses, and the second leads on. */
